@@ -1,0 +1,62 @@
+// How to solve, whatever the problem. An empty value means "choose for me"; resolving a job
+// fills it in.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "swarmfit/math/choices.hpp"
+
+namespace swarmfit {
+
+enum class DeviceKind : std::uint8_t { automatic, reference, cpu, cuda };
+enum class Precision : std::uint8_t { automatic, float32, float64 };
+enum class Strategy : std::uint8_t { automatic, plain };
+enum class Rule : std::uint8_t { inertia, constriction };
+
+struct Device {
+  DeviceKind kind = DeviceKind::automatic;
+  int index = 0;
+};
+
+// Falls linearly over the iterations, and jumps to `to` after iteration `drop_after`.
+struct Inertia {
+  double from = 0;
+  double to = 0;
+  std::optional<int> drop_after;
+};
+
+struct SwarmSettings {
+  Strategy strategy = Strategy::automatic;
+  std::optional<int> particles;
+  std::optional<int> iterations;
+  std::optional<int> restarts;
+  std::optional<Rule> rule;
+  std::optional<Inertia> inertia;  // stays empty under the constriction rule
+  std::optional<double> cognitive;
+  std::optional<double> social;
+  std::optional<double> max_velocity;
+  std::optional<Topology> topology;
+  std::optional<Boundary> boundary;
+};
+
+inline constexpr int kStallOff = 0;
+
+struct StopSettings {
+  std::optional<int> stall;
+  std::optional<double> target;  // this and the next two have no default
+  std::optional<std::int64_t> evaluations;
+  std::optional<double> seconds;
+};
+
+struct Settings {
+  std::uint64_t seed = 1;
+  Device device;
+  std::optional<int> threads;
+  Precision precision = Precision::automatic;
+  std::optional<bool> polish;
+  SwarmSettings swarm;
+  StopSettings stop;
+};
+
+}  // namespace swarmfit
