@@ -2,7 +2,10 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <variant>
+#include <vector>
 
 #include "swarmfit/core/settings.hpp"
 #include "swarmfit/pose/options.hpp"
@@ -24,6 +27,29 @@ struct FunctionJob {
 struct Job {
   Settings settings;
   std::variant<PoseJob, FunctionJob> problem;
+  std::filesystem::path file;  // empty if the job was made without one
 };
+
+// A value from the command line. It wins over the job file and over earlier overrides.
+struct Override {
+  std::string key;       // dotted: swarm.particles
+  std::string value;     // YAML, unless `literal`
+  std::string origin;    // what messages call it: --device
+  bool literal = false;  // the value is a path or other text, to be taken as it is
+};
+
+// The argument of `--set KEY=VALUE`.
+Override parse_assignment(std::string_view assignment);
+
+// Paths in the file are relative to the file, paths in overrides to the working directory.
+// Neither function opens the files that the job names. Both throw InputError.
+Job read_job(const std::filesystem::path& file, const std::vector<Override>& overrides = {});
+Job make_job(const std::vector<Override>& overrides);
+
+// Reads back to the same job from any folder: its paths are absolute.
+std::string job_to_yaml(const Job& job);
+
+// The job's own file and those that it names: what an output must not replace.
+std::vector<std::filesystem::path> input_files(const Job& job);
 
 }  // namespace swarmfit

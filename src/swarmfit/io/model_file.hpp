@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+#include "swarmfit/pose/model.hpp"
+
+namespace swarmfit {
+
+// A table of `point,x,y,z,MODE_x,MODE_y,MODE_z,...` with an optional `weight`. Throws InputError.
+Model read_model(const std::filesystem::path& file);
+
+Model built_in_face();
+
+}  // namespace swarmfit

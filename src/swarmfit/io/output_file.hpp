@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+namespace swarmfit {
+
+// A file that appears complete or not at all: until it is committed, the text goes to a temporary
+// file beside it. Devices, pipes and `-` (stdout) are written in place.
+class OutputFile {
+ public:
+  // Throws InputError if `path` cannot be written or is one of `inputs`.
+  OutputFile(std::filesystem::path path, const std::vector<std::filesystem::path>& inputs);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  // These throw MachineError. The last two return where the text now is.
+  void write(std::string_view text);
+  std::filesystem::path commit();
+  std::filesystem::path commit_partial();  // as NAME.partial.EXT, leaving NAME.EXT as it was
+
+ private:
+  std::filesystem::path commit_as(const std::filesystem::path& name);
+
+  std::filesystem::path path_;
+  std::filesystem::path temporary_;  // empty when writing in place, and once committed
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream_{nullptr, nullptr};
+};
+
+}  // namespace swarmfit

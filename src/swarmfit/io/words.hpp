@@ -1,0 +1,76 @@
+// What jobs and results call each choice.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "swarmfit/core/settings.hpp"
+#include "swarmfit/math/choices.hpp"
+#include "swarmfit/pose/options.hpp"
+
+namespace swarmfit {
+
+template <class Choice>
+struct Word {
+  std::string_view text;
+  Choice choice;
+};
+
+template <class Choice>
+inline constexpr auto kWords = nullptr;
+
+template <>
+inline constexpr auto kWords<DeviceKind> =
+    std::to_array<Word<DeviceKind>>({{"auto", DeviceKind::automatic},
+                                     {"reference", DeviceKind::reference},
+                                     {"cpu", DeviceKind::cpu},
+                                     {"cuda", DeviceKind::cuda}});
+template <>
+inline constexpr auto kWords<Precision> =
+    std::to_array<Word<Precision>>({{"auto", Precision::automatic},
+                                    {"float32", Precision::float32},
+                                    {"float64", Precision::float64}});
+template <>
+inline constexpr auto kWords<Strategy> =
+    std::to_array<Word<Strategy>>({{"auto", Strategy::automatic}, {"plain", Strategy::plain}});
+template <>
+inline constexpr auto kWords<Rule> =
+    std::to_array<Word<Rule>>({{"inertia", Rule::inertia}, {"constriction", Rule::constriction}});
+template <>
+inline constexpr auto kWords<Topology> =
+    std::to_array<Word<Topology>>({{"global", Topology::global}, {"ring", Topology::ring}});
+template <>
+inline constexpr auto kWords<Boundary> =
+    std::to_array<Word<Boundary>>({{"clamp", Boundary::clamp}, {"reflect", Boundary::reflect}});
+template <>
+inline constexpr auto kWords<Loss> = std::to_array<Word<Loss>>(
+    {{"cauchy", Loss::cauchy}, {"huber", Loss::huber}, {"squares", Loss::squares}});
+template <>
+inline constexpr auto kWords<PoseSearch> =
+    std::to_array<Word<PoseSearch>>({{"auto", PoseSearch::automatic}, {"all", PoseSearch::all}});
+// Only the test functions: a job cannot name the other objectives.
+template <>
+inline constexpr auto kWords<ObjectiveKind> =
+    std::to_array<Word<ObjectiveKind>>({{"sphere", ObjectiveKind::sphere},
+                                        {"rastrigin", ObjectiveKind::rastrigin},
+                                        {"rosenbrock", ObjectiveKind::rosenbrock},
+                                        {"ackley", ObjectiveKind::ackley},
+                                        {"griewank", ObjectiveKind::griewank}});
+
+template <class Choice>
+concept HasWords = requires { kWords<Choice>.size(); };
+
+template <HasWords Choice>
+std::string to_string(Choice choice) {
+  const auto word = std::ranges::find(kWords<Choice>, choice, &Word<Choice>::choice);
+  return std::string(word == kWords<Choice>.end() ? "" : word->text);
+}
+
+inline std::string to_string(Device device) {
+  const bool numbered = device.kind == DeviceKind::cuda && device.index != 0;
+  return to_string(device.kind) + (numbered ? ":" + std::to_string(device.index) : "");
+}
+
+}  // namespace swarmfit
