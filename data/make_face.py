@@ -23,44 +23,45 @@ class Measures:
     pupil_distance: float = 63
     eye_width: float = 27
     eye_opening: float = 9
-    brow_height: float = 19
+    brow_height: float = 22
     brow_protrusion: float = 9
     face_width: float = 146  # in front of the ears
-    face_depth: float = 75  # eyelids to ears
-    ear_drop: float = 4  # pupils to the top of the jaw line
-    jaw_fullness: float = 0.8  # 1 is an ellipse from the front, less is squarer
+    face_depth: float = 88  # eyelids to ears
+    ear_drop: float = 12  # pupils to the top of the jaw line
+    jaw_flare: float = 14  # 0 is an ellipse from the front, more is squarer
     chin_height: float = 43  # below the line of the lips
-    chin_protrusion: float = 5
+    chin_protrusion: float = 7
     nose_length: float = 45  # pupils to the base of the nose
     nose_width: float = 26  # across the nostrils
-    nose_protrusion: float = 14  # the tip, ahead of the base
+    nose_protrusion: float = 19  # the tip, ahead of the base
     nose_tip_height: float = 12  # the tip, above the base
-    midface_protrusion: float = 16  # the base of the nose
+    midface_protrusion: float = 19  # the base of the nose
     upper_lip_height: float = 22  # the base of the nose to the line of the lips
     lip_thickness: float = 8
-    lip_protrusion: float = 17
+    lip_protrusion: float = 22
     mouth_width: float = 54
-    mouth_depth: float = 15  # the corners, behind the lips' middle
+    mouth_depth: float = 18  # the corners, behind the lips' middle
     corner_lift: float = 0
     lip_gap: float = 3
     jaw_drop: float = 0  # at the chin
+    neutral_pitch_deg: float = 2.5  # turns the drawing nose down, to the pose that counts as level
 
 
 # One standard deviation of each mode. The most useful come first, since `shape: N` keeps N.
 MODES: dict[str, dict[str, float]] = {
-    "face_width": {"face_width": 8, "pupil_distance": 1.5},
-    "jaw_open": {"jaw_drop": 5},
+    "jaw_open": {"jaw_drop": 7},
     "smile": {"mouth_width": 6, "corner_lift": 3, "mouth_depth": 3, "lip_gap": 2},
-    "nose_length": {"nose_length": 3},
+    "mouth_protrusion": {"lip_protrusion": 2.5},
     "chin_height": {"chin_height": 4},
-    "face_depth": {"face_depth": 6},
+    "face_depth": {"face_depth": 9},  # wide: landmark schemes disagree on where the jaw lies
+    "nose_length": {"nose_length": 3},
+    "face_width": {"face_width": 8, "pupil_distance": 1.5},
     "brow_raise": {"brow_height": 3},
-    "eye_spacing": {"pupil_distance": 3},
-    "nose_protrusion": {"nose_protrusion": 2, "midface_protrusion": 1},
-    "lip_height": {"upper_lip_height": 2.5},
-    "jaw_width": {"jaw_fullness": -0.1},
     "mouth_width": {"mouth_width": 4},
-    "mouth_protrusion": {"lip_protrusion": 2},
+    "nose_protrusion": {"nose_protrusion": 2, "midface_protrusion": 1},
+    "chin_protrusion": {"chin_protrusion": 4},
+    "profile_slope": {"midface_protrusion": 2, "lip_protrusion": 2.5, "chin_protrusion": 3},
+    "upper_lip_height": {"upper_lip_height": 2.5},
     "nose_tilt": {"nose_tip_height": 1.5},
 }
 
@@ -73,7 +74,8 @@ TWINS = {
     **{48: 54, 49: 53, 50: 52, 58: 56, 59: 55, 60: 64, 61: 63, 67: 65},  # lips
 }
 
-WEIGHTS = [0.2] * 17 + [0.5] * 10 + [1.0] * 41
+# Inverse variances. Nothing on the skin marks a jaw point, and lips move more than the modes do.
+WEIGHTS = [0.3] * 17 + [1.0] * 31 + [0.6] * 20
 
 FIVE_POINTS = [range(36, 42), range(42, 48), [30], [48], [54]]
 
@@ -90,17 +92,16 @@ CLASSIC_MEAN = [
 def jaw(m: Measures) -> dict[int, Point]:
     """A quarter of a rounded oval, from the ear (0) to the chin (8)."""
     chin = m.nose_length + m.upper_lip_height + m.chin_height + m.jaw_drop
+    front = -m.chin_protrusion + 0.6 * m.jaw_drop  # the jaw swings back as it opens
     points = {}
     for i in range(9):
         turn = math.pi / 2 * i / 8
         out, down = math.cos(turn), math.sin(turn)
         points[i] = (
-            -m.face_width / 2 * out,
+            -(m.face_width / 2 + m.jaw_flare * down**2) * out,
             m.ear_drop + (chin - m.ear_drop) * down,
-            -m.chin_protrusion + (m.face_depth + m.chin_protrusion) * out**1.3,
+            front + (m.face_depth - front) * out**1.3,
         )
-        x, y, z = points[i]
-        points[i] = (x * (1 + (0.8 - m.jaw_fullness) * down**2), y, z + 0.5 * m.jaw_drop * down)
     return points
 
 
@@ -117,7 +118,7 @@ def brow(m: Measures) -> dict[int, Point]:
 
 def nose(m: Measures) -> dict[int, Point]:
     base_y, base_z = m.nose_length, -m.midface_protrusion
-    root_y, root_z = -1.0, -10.0
+    root_y, root_z = -3.0, -13.0
     tip_y, tip_z = base_y - m.nose_tip_height, base_z - m.nose_protrusion
     ridge = {
         27 + i: (0.0, root_y + (tip_y - root_y) * i / 3, root_z + (tip_z - root_z) * i / 3)
@@ -145,12 +146,12 @@ def eye(m: Measures) -> dict[int, Point]:
 def lips(m: Measures) -> dict[int, Point]:
     def at(out: float, below: float, inward: float = 0) -> Point:
         """`out` runs from 0 at the midline to 1 at the corner; `below` is from the lips' line."""
-        follows_jaw = 0.4 if below == 0 else 0.9 if below > 0 else 0.1
+        # The lower lip rides on the jaw, the corners follow in part, and the upper lip hardly.
+        drop = m.jaw_drop * (0.9 if below > 0 else 0.1 if below < 0 else 0.4)
         return (
             -m.mouth_width / 2 * out,
-            m.nose_length + m.upper_lip_height + below - m.corner_lift * out**2
-            + m.jaw_drop * follows_jaw,
-            -m.lip_protrusion + m.mouth_depth * out**2 + inward + 0.4 * m.jaw_drop * follows_jaw,
+            m.nose_length + m.upper_lip_height + below - m.corner_lift * out**2 + drop,
+            -m.lip_protrusion + m.mouth_depth * out**2 + inward + 0.4 * drop,
         )
 
     gap, lip = m.lip_gap / 2, m.lip_thickness
@@ -173,7 +174,10 @@ def lips(m: Measures) -> dict[int, Point]:
 def draw(m: Measures) -> Shape:
     left = jaw(m) | brow(m) | nose(m) | eye(m) | lips(m)
     right = {twin: (-left[i][0], left[i][1], left[i][2]) for i, twin in TWINS.items()}
-    return [point for _, point in sorted((left | right).items())]
+    pitch = math.radians(m.neutral_pitch_deg)
+    cos, sin = math.cos(pitch), math.sin(pitch)
+    points = [point for _, point in sorted((left | right).items())]
+    return [(x, cos * y - sin * z, sin * y + cos * z) for x, y, z in points]
 
 
 def mean(points: Sequence[Point]) -> Point:
@@ -211,6 +215,7 @@ def main() -> None:
     folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent
     m = Measures()
     modes = {name: mode(m, steps) for name, steps in MODES.items()}
+    folder.mkdir(parents=True, exist_ok=True)
     write(folder / "face.csv", centred(draw(m)), modes, WEIGHTS)
     reduced = {name: five_points(shape) for name, shape in modes.items()}
     moving = {name: shape for name, shape in reduced.items() if any(map(any, shape))}
