@@ -18,6 +18,9 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
+  // Whether `path` would be written in place.
+  static bool is_stream(const std::filesystem::path& path);
+
   // These throw MachineError. The last two return where the text now is.
   void write(std::string_view text);
   std::filesystem::path commit();

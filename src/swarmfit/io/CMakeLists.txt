@@ -1,0 +1,26 @@
+find_package(nlohmann_json 3 REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(yaml-cpp 0.7 REQUIRED)
+
+add_library(swarmfit_io STATIC
+  cells.cpp
+  input_file.cpp
+  job.cpp
+  job_fields.cpp
+  job_tree.cpp
+  landmark_file.cpp
+  landmark_npy.cpp
+  landmark_table.cpp
+  model_file.cpp
+  output_file.cpp
+  result_csv.cpp
+  result_json.cpp
+  result_summary.cpp
+  result_writer.cpp
+  row_reader.cpp
+  table.cpp
+  text.cpp)
+target_link_libraries(swarmfit_io
+  PUBLIC swarmfit_common
+  PRIVATE nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX ${YAML_CPP_LIBRARIES})
+swarmfit_embed(swarmfit_io data/face.csv)

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <fstream>
+#include <istream>
+#include <span>
+#include <string_view>
+
+namespace swarmfit {
+
+// Throws InputError with the system's reason.
+std::ifstream open_input(const std::filesystem::path& file);
+
+// Fills `into` unless the stream ends first, and returns the count. Throws MachineError.
+std::size_t read_bytes(std::istream& stream, std::span<char> into, std::string_view name);
+
+// The start of a text file without its byte order mark. Throws InputError if it is not text.
+std::string_view text_of(std::string_view bytes, std::string_view name);
+
+}  // namespace swarmfit

@@ -1,0 +1,86 @@
+#include "swarmfit/io/row_reader.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "swarmfit/core/error.hpp"
+#include "swarmfit/io/cells.hpp"
+#include "swarmfit/io/input_file.hpp"
+
+namespace swarmfit {
+namespace {
+
+constexpr std::size_t kBufferSize = 6 * RowReader::kLongestRow;
+constexpr std::string_view kAroundCells = ",;|\t \r\n";
+
+bool borders_a_cell(char c) { return kAroundCells.find(c) != std::string_view::npos; }
+
+// Quotes hide line breaks only if they enclose a whole cell, so a stray one spoils just its row.
+std::size_t skip_quoted(std::string_view text, std::size_t quote) {
+  if (quote > 0 && !borders_a_cell(text[quote - 1])) return quote + 1;
+  const std::size_t end = quote + quoted_length(text.substr(quote, RowReader::kLongestRow / 2));
+  const bool encloses = end > quote && (end == text.size() || borders_a_cell(text[end]));
+  return encloses ? end : quote + 1;
+}
+
+std::size_t row_length(std::string_view text) {
+  std::size_t at = 0;
+  while (true) {
+    // The library's vectorised search. The buffer ends in a NUL.
+    at += std::strcspn(text.begin() + at, "\"\r\n");
+    if (at == text.size() || text[at] == '\r' || text[at] == '\n') return at;
+    at = text[at] == '"' ? skip_quoted(text, at) : at + 1;
+  }
+}
+
+}  // namespace
+
+RowReader::RowReader(std::unique_ptr<std::istream> stream, std::string name)
+    : stream_(std::move(stream)),
+      name_(std::move(name)),
+      buffer_(std::make_unique_for_overwrite<char[]>(kBufferSize + 1)) {  // NOLINT(*-c-arrays)
+  refill();
+  uncut_ = text_of(uncut_, name_);
+}
+
+std::span<Row> RowReader::next() {
+  rows_.clear();
+  while (rows_.empty() && !(at_end() && uncut_.empty())) {
+    if (!at_end()) refill();
+    // With this much in reserve no row can be cut short by the end of the buffer.
+    const std::size_t reserve = at_end() ? 0 : kLongestRow + 2;
+    while (uncut_.size() > reserve) cut_row();
+  }
+  return rows_;
+}
+
+void RowReader::refill() {
+  std::size_t size = uncut_.size();
+  if (size > 0) std::memmove(buffer_.get(), uncut_.begin(), size);
+  size += read_bytes(*stream_, {buffer_.get() + size, kBufferSize - size}, name_);
+  buffer_[size] = '\0';
+  uncut_ = {buffer_.get(), size};
+}
+
+void RowReader::cut_row() {
+  const std::string_view text = uncut_.substr(0, row_length(uncut_));
+  if (text.size() > kLongestRow) {
+    throw InputError(fmt::format("{}:{}: the row is longer than the limit of 1 MiB", name_, line_));
+  }
+  // Spreadsheets write an empty row as its separators. Old DOS programs end a file with Ctrl-Z.
+  if (text.find_first_not_of(",;|\t \"\x1A") != std::string_view::npos) {
+    rows_.push_back({.text = text, .line = line_});
+  }
+  const bool spans_lines = text.find('\n') != std::string_view::npos;
+  line_ += 1 + (spans_lines ? std::ranges::count(text, '\n') : 0);
+
+  const std::size_t line_break = uncut_.substr(text.size()).starts_with("\r\n") ? 2 : 1;
+  const std::size_t length = std::min(text.size() + line_break, uncut_.size());
+  uncut_.remove_prefix(length);
+  bytes_cut_ += length;
+}
+
+}  // namespace swarmfit

@@ -1,0 +1,48 @@
+// Cuts a stream of text into a table's rows, without looking into the cells: that part can then
+// run in parallel.
+#pragma once
+
+#include <cstddef>
+#include <istream>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace swarmfit {
+
+struct Row {
+  std::string_view text;
+  std::size_t line = 0;
+};
+
+class RowReader {
+ public:
+  static constexpr std::size_t kLongestRow = std::size_t{1} << 20;
+
+  RowReader(std::unique_ptr<std::istream> stream, std::string name);
+
+  // The next few megabytes of rows, without blank ones, valid until the next call. Empty at the
+  // end.
+  std::span<Row> next();
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] bool at_end() const { return stream_->eof(); }
+  [[nodiscard]] std::size_t bytes_cut() const { return bytes_cut_; }
+
+ private:
+  void refill();
+  void cut_row();
+
+  std::unique_ptr<std::istream> stream_;
+  std::string name_;
+  // Not a vector, so that a small file touches only a few pages.
+  std::unique_ptr<char[]> buffer_;  // NOLINT(modernize-avoid-c-arrays)
+  std::string_view uncut_;          // followed by a NUL
+  std::vector<Row> rows_;
+  std::size_t line_ = 1;
+  std::size_t bytes_cut_ = 0;
+};
+
+}  // namespace swarmfit
