@@ -6,9 +6,8 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 #include <limits>
-
-#include "swarmfit/io/text.hpp"
 
 namespace swarmfit {
 namespace {
@@ -19,6 +18,12 @@ constexpr std::string_view kUnicodeMinus = "\xE2\x88\x92";
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 
 char other_mark(char decimal_mark) { return decimal_mark == '.' ? ',' : '.'; }
+
+// Unlike a loop, memchr does not mispredict the end of every cell.
+const char* find_byte(const char* at, const char* end, char byte) {
+  const void* const found = std::memchr(at, byte, end - at);
+  return found == nullptr ? end : static_cast<const char*>(found);
+}
 
 bool is_quoted(std::string_view cell) {
   return cell.starts_with('"') && quoted_length(cell) == cell.size();
@@ -82,14 +87,13 @@ void split_cells(std::string_view row, char separator, Cells& cells) {
   cells.clear();
   const bool by_blanks = separator == ' ';
   if (by_blanks) row = trim(row);
-  const char second_separator = by_blanks ? '\t' : separator;
   const char padding = separator == '\t' ? ' ' : '\t';
   const char* const end = row.end();
   for (const char* at = row.begin();; ++at) {
     while (at != end && (*at == ' ' || *at == padding)) ++at;
     const char* const start = at;
     if (at != end && *at == '"') at += quoted_length({at, end});
-    while (at != end && *at != separator && *at != second_separator) ++at;
+    at = by_blanks ? std::find_if(at, end, is_blank) : find_byte(at, end, separator);
     const char* stop = at;
     while (stop != start && is_blank(stop[-1])) --stop;
     cells.emplace_back(start, stop);
@@ -110,7 +114,7 @@ std::string unquote(std::string_view cell) {
   return text;
 }
 
-std::optional<double> cell_number(std::string_view cell, char decimal_mark) {
+std::optional<double> any_cell_number(std::string_view cell, char decimal_mark) {
   if (decimal_mark == '.') {
     double value = 0;
     const auto [stop, error] = std::from_chars(cell.begin(), cell.end(), value);

@@ -1,11 +1,15 @@
 // From a row's text to its cells and their values. Only `unquote` allocates for each cell.
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "swarmfit/io/text.hpp"
 
 namespace swarmfit {
 
@@ -29,7 +33,28 @@ std::string unquote(std::string_view cell);
 
 // NaN for an empty cell and for words such as NA. Nothing if the cell is not a finite number, or
 // if it could be two: 1,234 where the decimal mark is a point, and 1.234 where it is a comma.
-std::optional<double> cell_number(std::string_view cell, char decimal_mark);
+std::optional<double> any_cell_number(std::string_view cell, char decimal_mark);
+
+// The same, but much faster on short decimals. Up to 15 digits and their power of ten are
+// both exact doubles, so their quotient is correctly rounded (Clinger, 1990).
+inline std::optional<double> cell_number(std::string_view cell, char decimal_mark) {
+  static constexpr std::array kPowersOfTen{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
+                                           1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
+  if (cell.size() > kPowersOfTen.size()) return any_cell_number(cell, decimal_mark);
+  const bool negative = cell.starts_with('-');
+  const char* at = cell.begin() + (negative ? 1 : 0);
+  std::int64_t digits = 0;
+  const auto take_digits = [&] {
+    const char* const start = at;
+    for (; at != cell.end() && is_digit(*at); ++at) digits = (10 * digits) + (*at - '0');
+    return at - start;
+  };
+  const bool has_digits = take_digits() > 0;
+  if (at != cell.end() && *at == decimal_mark) ++at;
+  const double power = kPowersOfTen[take_digits()];
+  if (!has_digits || at != cell.end()) return any_cell_number(cell, decimal_mark);
+  return static_cast<double>(digits) / (negative ? -power : power);
+}
 
 // Why `cell_number` gave nothing.
 std::string why_no_number(std::string_view cell, char decimal_mark);

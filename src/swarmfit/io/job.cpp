@@ -76,7 +76,7 @@ Field swarm_section(SwarmSettings& swarm) {
 
 Field stop_section(StopSettings& stop) {
   // YAML 1.1 programs rewrite `off` as `false`.
-  const Format<int> stall = or_word("off", kStallOff, or_word("false", kStallOff, count(1)));
+  const Format<int> stall = named("off", kStallOff, or_word("false", kStallOff, count(1)));
   return section("stop", {field("stall", stop.stall, or_auto(stall)),
                           field("target", stop.target, if_given(number())),
                           field("evaluations", stop.evaluations, if_given(count<std::int64_t>(1))),
@@ -104,7 +104,7 @@ Field camera_section(Camera& camera) {
       "this looks like millimetres; in pixels it is focal length * image width / sensor width");
   const auto field_of_view = such_that(
       positive(), [](double degrees) { return degrees < 180; }, "expected an angle below 180");
-  const auto side = or_word("auto", 0.0, positive());
+  const auto side = named("auto", 0.0, positive());
   return section(
       "camera",
       {field("width", camera.width, side), field("height", camera.height, side),
@@ -126,7 +126,7 @@ Field bounds_section(PoseOptions& options) {
 
 Field pose_section(PoseJob& pose) {
   PoseOptions& options = pose.options;
-  const auto shape = or_word("auto", std::optional<int>(), or_empty("all", count(0)));
+  const auto shape = or_word("all", std::optional<int>(), or_auto(count(0)));
   return section(
       "pose",
       {required(field("landmarks", pose.landmarks, file_name())),

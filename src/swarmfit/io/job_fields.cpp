@@ -21,11 +21,8 @@ const std::string& scalar(const Node& node, std::string_view expected) {
 
 double read_number(const Node& node) {
   const auto value = parse_number(trim(scalar(node, "a number")));
-  if (value) return *value;
-  constexpr std::array<std::string_view, 1> kAuto{"auto"};
-  const std::string hint = suggest(node.text, kAuto);
-  const bool meant_auto = hint.ends_with('?') && !is_word(node, "auto");
-  node.refuse(meant_auto ? "expected a number; " + hint : "expected a finite number");
+  if (!value) node.refuse("expected a finite number");
+  return *value;
 }
 
 Node print_number(double value) { return make_node(Node::Kind::plain, fmt::to_string(value)); }
@@ -112,6 +109,10 @@ Node print_fields(const std::vector<Field>& fields) {
 }
 
 bool is_word(const Node& node, std::string_view word) { return lowercase(node.text) == word; }
+
+void refuse_if_misspelt(const Node& node, std::string_view word) {
+  if (resembles(node.text, word)) node.refuse(fmt::format("did you mean '{}'?", word));
+}
 
 std::size_t read_word(const Node& node, std::span<const std::string_view> words) {
   const std::string word =

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "swarmfit/core/error.hpp"
 #include "swarmfit/io/job_tree.hpp"
 #include "swarmfit/io/words.hpp"
 
@@ -38,6 +39,7 @@ Node print_fields(const std::vector<Field>& fields);
 
 // Whether the node is `word`, in any letter case.
 bool is_word(const Node& node, std::string_view word);
+void refuse_if_misspelt(const Node& node, std::string_view word);
 std::size_t read_word(const Node& node, std::span<const std::string_view> words);
 std::uint64_t read_count(const Node& node, std::uint64_t least, std::uint64_t most);
 
@@ -67,23 +69,34 @@ Format<Choice> choice() {
 
 // Also accepts `word`, which stands for `meaning`.
 template <class Value>
-Format<Value> or_word(std::string_view word, Value meaning, const Format<Value>& format) {
-  return {[=](const Node& node) { return is_word(node, word) ? meaning : format.read(node); },
-          [=](const Value& value) {
-            return value == meaning ? make_node(Node::Kind::text, std::string(word))
-                                    : format.print(value);
-          }};
+Format<Value> or_word(std::string_view word, Value meaning, Format<Value> format) {
+  format.read = [=, read = format.read](const Node& node) {
+    try {
+      return is_word(node, word) ? meaning : read(node);
+    } catch (const InputError&) {
+      refuse_if_misspelt(node, word);
+      throw;
+    }
+  };
+  return format;
+}
+
+// Prints `value` as `word`, and reads it back.
+template <class Value>
+Format<Value> named(std::string_view word, Value value, Format<Value> format) {
+  format.print = [=, print = format.print](const Value& other) {
+    return other == value ? make_node(Node::Kind::text, std::string(word)) : print(other);
+  };
+  return or_word(word, value, std::move(format));
 }
 
 // Also accepts `word`, which leaves the value empty.
 template <class Value>
 Format<std::optional<Value>> or_empty(std::string_view word, const Format<Value>& format) {
-  return {[=](const Node& node) {
-            return is_word(node, word) ? std::nullopt : std::optional(format.read(node));
-          },
-          [=](const std::optional<Value>& value) {
-            return value ? format.print(*value) : make_node(Node::Kind::text, std::string(word));
-          }};
+  const auto print = [=](const std::optional<Value>& value) {
+    return value ? format.print(*value) : make_node(Node::Kind::text, std::string(word));
+  };
+  return or_word<std::optional<Value>>(word, std::nullopt, {format.read, print});
 }
 
 template <class Value>
@@ -94,10 +107,7 @@ Format<std::optional<Value>> or_auto(const Format<Value>& format) {
 // For a key with no default: printed only when it is set, and unset by `auto` or `off`.
 template <class Value>
 Format<std::optional<Value>> if_given(const Format<Value>& format) {
-  return {[=](const Node& node) {
-            const bool unset = is_word(node, "auto") || is_word(node, "off");
-            return unset ? std::nullopt : std::optional(format.read(node));
-          },
+  return {or_word<std::optional<Value>>("off", std::nullopt, or_auto(format)).read,
           [=](const std::optional<Value>& value) { return value ? format.print(*value) : Node{}; }};
 }
 

@@ -98,12 +98,12 @@ Layout layout_from_header(const Table& table) {
 }
 
 Layout layout_by_position(const Table& table) {
+  const std::size_t width = table.width();
+  if (width < 4) throw InputError(fmt::format("{}: no faces found; {}", table.name(), kExpected));
   if (table.header_line() != 0) {
     throw InputError(fmt::format("{}: the header names no landmarks; {}",
                                  table.place(table.header_line()), kExpected));
   }
-  const std::size_t width = table.width();
-  if (width < 4) throw InputError(fmt::format("{}: no faces found; {}", table.name(), kExpected));
 
   Layout layout{.id = {}, .coordinates = std::vector<std::size_t>(width - (width % 2))};
   const bool words_last = holds_words(table, width - 1);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <sstream>
@@ -71,6 +72,13 @@ bool counts_the_columns(std::span<const std::string_view> cells) {
   return true;
 }
 
+bool is_unit(std::string_view cell) {
+  constexpr std::array<std::string_view, 7> kUnits{"", "-", "px", "pixel", "pixels", "mm", "unit"};
+  std::string unit = lowercase(unquote(cell));
+  std::erase_if(unit, [](char c) { return c == '(' || c == ')' || c == '[' || c == ']'; });
+  return std::ranges::find(kUnits, unit) != kUnits.end();
+}
+
 std::size_t size_or_zero(const std::filesystem::path& file) {
   std::error_code error;
   const std::size_t bytes = std::filesystem::file_size(file, error);
@@ -110,6 +118,10 @@ bool Table::skip_to_header(const IsHeader& is_header) {
     header_text_ = row.text;
     header_line_ = row.line;
     pending_ = pending_.subspan(&row - pending_.data() + 1);
+    if (!pending_.empty() && split(pending_.front(), cells) &&
+        std::ranges::all_of(cells, is_unit)) {
+      pending_ = pending_.subspan(1);
+    }
     return true;
   }
   return false;
@@ -178,8 +190,8 @@ bool Table::split(const Row& row, Cells& cells) const {
 }
 
 std::string Table::wrong_width(const Row& row, const Cells& cells) const {
-  return fmt::format("{}: the row has {} cells, but the table has {} columns", place(row.line),
-                     cells.size(), width_);
+  return fmt::format("{}: expected {} cells in the row, found {}", place(row.line), width_,
+                     cells.size());
 }
 
 std::string Table::no_number(const Row& row, const Cells& cells, std::size_t column) const {

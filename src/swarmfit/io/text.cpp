@@ -29,6 +29,14 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
+// A word that was cut short, such as `yaw` for `yaw_deg`, counts as one slip.
+std::size_t slips(std::string_view word, std::string_view known) {
+  const std::string typed = lowercase(excerpt(word));
+  const std::size_t distance = edit_distance(typed, known);
+  return typed.size() > 1 && known.starts_with(typed) ? std::min<std::size_t>(distance, 1)
+                                                      : distance;
+}
+
 }  // namespace
 
 std::string lowercase(std::string_view text) {
@@ -55,16 +63,15 @@ std::string excerpt(std::string_view text) {
   return length < text.size() ? shown + "..." : shown;
 }
 
+bool resembles(std::string_view word, std::string_view known) {
+  return word.size() < kLongestExcerpt &&
+         2 * slips(word, known) <= std::max(word.size(), known.size());
+}
+
 std::string suggest(std::string_view word, std::span<const std::string_view> known) {
-  const std::string typed = lowercase(excerpt(word));
-  // A word that was cut short, such as `yaw` for `yaw_deg`, counts as one slip.
-  const auto slips = [&](std::string_view candidate) {
-    const std::size_t distance = edit_distance(typed, candidate);
-    return typed.size() > 1 && candidate.starts_with(typed) ? std::min(distance, std::size_t{1})
-                                                            : distance;
-  };
-  const auto nearest = std::ranges::min_element(known, {}, slips);
-  if (nearest != known.end() && 2 * slips(*nearest) <= std::max(typed.size(), nearest->size())) {
+  const auto nearest = std::ranges::min_element(
+      known, {}, [&](std::string_view other) { return slips(word, other); });
+  if (nearest != known.end() && resembles(word, *nearest)) {
     return fmt::format("did you mean '{}'?", *nearest);
   }
   return fmt::format("expected one of: {}", fmt::join(known, ", "));

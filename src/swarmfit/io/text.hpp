@@ -24,6 +24,9 @@ std::optional<double> parse_number(std::string_view text);
 // A user's text, made safe and short enough for a terminal.
 std::string excerpt(std::string_view text);
 
+// Whether `word` could be a slip of the fingers for `known`.
+bool resembles(std::string_view word, std::string_view known);
+
 // "did you mean ...?" if one of `known` is close to `word`, otherwise a list of them all.
 std::string suggest(std::string_view word, std::span<const std::string_view> known);
 

@@ -1,0 +1,13 @@
+find_package(GTest REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
+include(GoogleTest)
+
+add_executable(io_tests
+  job_test.cpp
+  landmarks_test.cpp
+  model_test.cpp
+  output_file_test.cpp
+  results_test.cpp
+  table_test.cpp)
+target_link_libraries(io_tests PRIVATE swarmfit_io GTest::gmock_main nlohmann_json::nlohmann_json)
+gtest_discover_tests(io_tests)

@@ -1,0 +1,162 @@
+#include <fmt/format.h>
+
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <nlohmann/json.hpp>
+#include <random>
+
+#include "scratch.hpp"
+#include "swarmfit/io/landmark_file.hpp"
+#include "swarmfit/io/result_writer.hpp"
+
+namespace swarmfit {
+namespace {
+
+using nlohmann::json;
+using testing::ElementsAre;
+using testing::EndsWith;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+constexpr double kEmpty = std::numeric_limits<double>::quiet_NaN();
+
+std::vector<Column> id_and(const std::vector<std::string>& numbers) {
+  std::vector<Column> columns{{.name = "id", .kind = ColumnKind::text}};
+  for (const std::string& name : numbers) columns.push_back({.name = name});
+  return columns;
+}
+
+// Awkward ids and any finite bits, in enough rows to be written and read on several threads.
+ResultRows random_rows() {
+  constexpr std::array<std::string_view, 10> kPieces{"a", "0", ",",  ";",    "\"",
+                                                     " ", "é", "\n", "\r\n", "\t"};
+  std::mt19937_64 random(1);
+  ResultRows rows;
+  for (rows.count = 0; rows.count < 60'000; ++rows.count) {
+    std::string& id = rows.texts.emplace_back();
+    while (random() % 4 != 0) id += kPieces[random() % kPieces.size()];
+    while (rows.numbers.size() < 4 * rows.texts.size()) {
+      const auto value = std::bit_cast<double>(random());
+      if (std::isfinite(value)) rows.numbers.push_back(value);
+    }
+  }
+  return rows;
+}
+
+class Results : public InScratchFolder {
+ protected:
+  Results() {
+    summary.timing.total_ms = 1.5;
+    summary.job.problem = FunctionJob{};
+    summary.device = "cpu";
+    summary.version = "1.2";
+  }
+
+  std::filesystem::path write(const char* output, const std::vector<Column>& columns,
+                              const std::vector<ResultRows>& blocks) {
+    const auto writer = open_results(output, {});
+    writer->begin(columns);
+    for (const ResultRows& rows : blocks) {
+      writer->write(rows);
+      summary.rows += rows.count;
+    }
+    return writer->finish(summary);
+  }
+
+  std::string printed(const char* output, const std::vector<Column>& columns,
+                      const ResultRows& rows) {
+    testing::internal::CaptureStdout();
+    write(output, columns, {rows});
+    return testing::internal::GetCapturedStdout();
+  }
+
+  RunSummary summary;
+};
+
+TEST_F(Results, CsvKeepsIdsAsTextThatNoSpreadsheetRuns) {
+  const ResultRows rows{
+      7, {"007", "a,b", "=1+1", "-5", "-x", "@\"", "<b>"}, {0.1, kEmpty, 1e-7, 3, 4, 5, 6}};
+  EXPECT_EQ(load(write("r.CSV", id_and({"cost"}), {rows})),
+            "id,cost\n007,0.1\n\"a,b\",\n'=1+1,1e-07\n-5,3\n'-x,4\n\"'@\"\"\",5\n<b>,6\n");
+}
+
+TEST_F(Results, ADashWritesOnlyCsvToStdout) {
+  EXPECT_EQ(printed("-", {{"evaluations", ColumnKind::integer}}, {1, {}, {1e16}}),
+            "evaluations\n10000000000000000\n");
+}
+
+TEST_F(Results, JsonHoldsRowsTimingAndJob) {
+  const json file = json::parse(load(
+      write("r.json", id_and({"cost"}), {{}, {1, {"=1"}, {kEmpty}}, {1, {"caf\xE9\""}, {0.1}}})));
+  EXPECT_EQ(file["results"],
+            json::parse(R"([{"id": "=1", "cost": null}, {"id": "caf\ufffd\"", "cost": 0.1}])"));
+  EXPECT_EQ(file["timing"]["total_ms"], 1.5);
+  EXPECT_EQ(file["timing"].size(), 7);
+  EXPECT_EQ(file["job"]["seed"], 1);
+  EXPECT_EQ(file["job"]["minimize"], json::parse(R"({"function": "sphere", "dimensions": 2})"));
+  EXPECT_EQ(file["device"], "cpu");
+  EXPECT_EQ(file["version"], "1.2");
+}
+
+TEST_F(Results, AnInterruptedRunLeavesAWellFormedPartialFile) {
+  summary.interrupted = true;
+  EXPECT_EQ(json::parse(load(write("r.json", id_and({}), {})))["results"], json::array());
+  EXPECT_THAT(files(), ElementsAre("r.partial.json"));
+}
+
+TEST_F(Results, RandomRowsReadBackFromCsv) {
+  const ResultRows rows = random_rows();
+  Faces faces;
+  open_landmarks(write("r.csv", id_and({"x0", "y0", "x1", "y1"}), {rows}), {})
+      ->read(rows.count + 1, faces);
+  EXPECT_EQ(faces.ids, rows.texts);
+  EXPECT_EQ(faces.coordinates, rows.numbers);
+}
+
+TEST_F(Results, RandomRowsReadBackFromJson) {
+  const ResultRows rows = random_rows();
+  const json file = json::parse(load(write("r.json", id_and({"a", "b", "c", "d"}), {rows})));
+  ResultRows back;
+  for (const json& row : file["results"]) {
+    back.texts.push_back(row["id"]);
+    for (const char* name : {"a", "b", "c", "d"}) back.numbers.push_back(row[name]);
+  }
+  EXPECT_EQ(back.texts, rows.texts);
+  EXPECT_EQ(back.numbers, rows.numbers);
+}
+
+TEST_F(Results, AFullDiskIsReportedFromTheThreads) {
+  EXPECT_THROW(write("/dev/full", id_and({"a", "b", "c", "d"}), {random_rows()}), MachineError);
+}
+
+TEST_F(Results, AnUnknownExtensionIsRefused) {
+  EXPECT_THAT(refusal([] { open_results("r.xlsx", {}); }), HasSubstr("must end in .csv or .json"));
+  EXPECT_THAT(files(), testing::IsEmpty());
+}
+
+TEST_F(Results, PosesPrintAsAShortTable) {
+  auto columns = id_and({"yaw_deg", "pitch_deg", "roll_deg", "tx_mm", "ty_mm", "tz_mm", "rvec_x",
+                         "focal_px", "cost", "rms_px"});
+  columns.insert(columns.begin() + 1, {"status", ColumnKind::text});
+  const std::string text =
+      printed("", columns, {12, std::vector<std::string>(24, "ok"), std::vector(120, 1.2345)});
+  EXPECT_THAT(text, StartsWith("id  status  yaw_deg  pitch_deg  roll_deg  tx_mm  ty_mm  tz_mm  "
+                               "focal_px    cost  rms_px\nok  ok         1.23       1.23"));
+  EXPECT_THAT(text, HasSubstr("\n... 2 more"));
+  EXPECT_THAT(text, HasSubstr("\n12 rows on cpu in 1.50 ms\n"));
+}
+
+TEST_F(Results, AWideRowPrintsAsAnElidedList) {
+  std::vector<Column> columns{{"status", ColumnKind::text}, {"cost"}};
+  for (int i = 0; i < 1000; ++i) columns.push_back({fmt::format("x[{}]", i)});
+  columns.push_back({"stop", ColumnKind::text});
+  const std::string text = printed("", columns, {1, {"ok", "stall"}, std::vector(1001, 0.25)});
+  EXPECT_THAT(text, StartsWith("status  ok\ncost    0.25\nx[0]    0.25\n"));
+  EXPECT_THAT(text, HasSubstr("x[9]    0.25\n...     986 more"));
+  EXPECT_THAT(text, HasSubstr("x[999]  0.25\nstop    stall\n"));
+  EXPECT_THAT(text, EndsWith("polish 0.00 ms\n"));
+}
+
+}  // namespace
+}  // namespace swarmfit
