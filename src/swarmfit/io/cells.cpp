@@ -65,11 +65,10 @@ std::optional<double> unusual_number(std::string_view cell, char decimal_mark) {
   while (cell.ends_with(kNoBreakSpace)) cell.remove_suffix(kNoBreakSpace.size());
   if (means_missing(cell)) return std::numeric_limits<double>::quiet_NaN();
 
-  const auto last_mark =
-      std::find_if(cell.rbegin(), cell.rend(), [](char c) { return c == '.' || c == ','; });
-  const char mark = last_mark == cell.rend() ? decimal_mark : *last_mark;
+  const std::size_t last_mark = cell.find_last_of(".,");
+  const char mark = last_mark == kNone ? decimal_mark : cell[last_mark];
   const bool ambiguous = mark != decimal_mark && cell.find(decimal_mark) == kNone &&
-                         three_digits_follow(cell, cell.rfind(mark));
+                         three_digits_follow(cell, last_mark);
   if (ambiguous) return std::nullopt;
   return parse_with_marks(cell, mark, other_mark(mark));
 }

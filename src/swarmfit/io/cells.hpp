@@ -35,7 +35,7 @@ std::string unquote(std::string_view cell);
 // if it could be two: 1,234 where the decimal mark is a point, and 1.234 where it is a comma.
 std::optional<double> any_cell_number(std::string_view cell, char decimal_mark);
 
-// The same, but much faster on short decimals. Up to 15 digits and their power of ten are
+// The same, but faster on short decimals. Up to 15 digits and their power of ten are
 // both exact doubles, so their quotient is correctly rounded (Clinger, 1990).
 inline std::optional<double> cell_number(std::string_view cell, char decimal_mark) {
   static constexpr std::array kPowersOfTen{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,

@@ -69,7 +69,7 @@ Format<Choice> choice() {
 
 // Also accepts `word`, which stands for `meaning`.
 template <class Value>
-Format<Value> or_word(std::string_view word, Value meaning, Format<Value> format) {
+Format<Value> or_word(std::string_view word, const Value& meaning, Format<Value> format) {
   format.read = [=, read = format.read](const Node& node) {
     try {
       return is_word(node, word) ? meaning : read(node);

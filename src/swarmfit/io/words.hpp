@@ -21,6 +21,7 @@ struct Word {
 template <class Choice>
 inline constexpr auto kWords = nullptr;
 
+// NOLINTBEGIN(modernize-use-designated-initializers): these read as tables
 template <>
 inline constexpr auto kWords<DeviceKind> =
     std::to_array<Word<DeviceKind>>({{"auto", DeviceKind::automatic},
@@ -58,6 +59,7 @@ inline constexpr auto kWords<ObjectiveKind> =
                                         {"rosenbrock", ObjectiveKind::rosenbrock},
                                         {"ackley", ObjectiveKind::ackley},
                                         {"griewank", ObjectiveKind::griewank}});
+// NOLINTEND(modernize-use-designated-initializers)
 
 template <class Choice>
 concept HasWords = requires { kWords<Choice>.size(); };
