@@ -26,6 +26,9 @@ struct Inertia {
   std::optional<int> drop_after;
 };
 
+// The default of `cognitive` and `social` under the constriction rule.
+inline constexpr double kConstrictionPull = 2.05;
+
 struct SwarmSettings {
   Strategy strategy = Strategy::automatic;
   std::optional<int> particles;

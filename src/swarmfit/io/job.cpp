@@ -17,7 +17,6 @@ constexpr int kMostThreads = 1024;
 constexpr double kShortestFocalPx = 20;
 constexpr double kLargestInertia = 2;
 constexpr double kLargestPull = 100;
-constexpr double kConstrictionPull = 2.05;  // what `auto` means under that rule
 constexpr std::array<std::string_view, 3> kProblems{"pose", "minimize", "maximize"};
 
 Device read_device(const Node& node) {
@@ -129,7 +128,7 @@ Field pose_section(PoseJob& pose) {
   const auto shape = or_word("all", std::optional<int>(), or_auto(count(0)));
   return section(
       "pose",
-      {required(field("landmarks", pose.landmarks, file_name())),
+      {required(field("landmarks", pose.landmarks, or_empty("example", file_name()))),
        field("model", pose.model, or_empty("face", file_name())), camera_section(options.camera),
        field("search", options.search, choice<PoseSearch>()), field("shape", options.shape, shape),
        field("noise_px", options.noise_px, or_auto(positive())),
@@ -269,7 +268,7 @@ std::vector<std::filesystem::path> input_files(const Job& job) {
   std::vector<std::filesystem::path> files;
   if (!job.file.empty()) files.push_back(job.file);
   if (const auto* pose = std::get_if<PoseJob>(&job.problem)) {
-    files.push_back(pose->landmarks);
+    if (pose->landmarks) files.push_back(*pose->landmarks);
     if (pose->model) files.push_back(*pose->model);
   }
   return files;

@@ -13,8 +13,8 @@
 namespace swarmfit {
 
 struct PoseJob {
-  std::filesystem::path landmarks;
-  std::optional<std::filesystem::path> model;  // empty: the built-in face
+  std::optional<std::filesystem::path> landmarks;  // empty: the built-in example
+  std::optional<std::filesystem::path> model;      // empty: the built-in face
   PoseOptions options;
 };
 

@@ -27,8 +27,8 @@ struct Camera {
 
 enum class PoseSearch : std::uint8_t { automatic, all };
 
-inline constexpr std::array<std::string_view, 6> kPoseBoundNames{"tx_mm",   "ty_mm",     "tz_mm",
-                                                                 "yaw_deg", "pitch_deg", "roll_deg"};
+inline constexpr std::array<std::string_view, 6> kPoseBoundNames{
+    "tx_mm", "ty_mm", "tz_mm", "yaw_deg", "pitch_deg", "roll_deg"};
 
 struct PoseOptions {
   Camera camera;

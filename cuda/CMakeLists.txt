@@ -1,0 +1,32 @@
+if(NOT SWARMFIT_CUDA)
+  add_library(swarmfit_gpu STATIC unavailable.cpp)
+  target_link_libraries(swarmfit_gpu PUBLIC swarmfit_common)
+  return()
+endif()
+
+add_library(swarmfit_gpu STATIC
+  backend.cpp
+  jit/cache.cpp
+  jit/compiler.cpp
+  jit/layout.cpp
+  jit/source.cpp
+  kernels/general.cu
+  kernels/polish.cu
+  runtime/check.cpp
+  runtime/devices.cpp)
+# Neither libcuda nor NVRTC is linked, so the program starts on a machine that has neither.
+target_link_libraries(swarmfit_gpu PUBLIC swarmfit_core CUDA::cudart_static ${CMAKE_DL_LIBS})
+target_link_options(swarmfit_gpu INTERFACE
+  "LINKER:--disable-new-dtags,-rpath,${CUDAToolkit_LIBRARY_DIR}")
+
+# What NVRTC compiles a job's kernel from.
+file(GLOB jit_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
+  kernels/*.cuh kernels/batch.hpp kernels/shape.hpp "${PROJECT_SOURCE_DIR}/src/swarmfit/math/*.hpp")
+swarmfit_embed(swarmfit_gpu ${jit_headers})
+set(entries "")
+foreach(header IN LISTS jit_headers)
+  string(REGEX REPLACE "^src/" "" name "${header}")
+  string(APPEND entries "Header{\"${name}\",\n#include \"embedded/${header}.inc\"\n},\n")
+endforeach()
+file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/embedded/jit_headers.inc"
+     CONTENT "@entries@" @ONLY)

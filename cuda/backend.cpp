@@ -1,0 +1,240 @@
+#include "cuda/backend.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "cuda/face_polisher.hpp"
+#include "cuda/jit/job_kernel.hpp"
+#include "cuda/kernels/general.hpp"
+#include "cuda/runtime/devices.hpp"
+#include "cuda/runtime/event_timer.hpp"
+#include "swarmfit/core/error.hpp"
+
+namespace swarmfit::gpu {
+namespace {
+
+// In the order of Kernel.
+constexpr std::array kKernelNames{"general", "block", "grid", "stream"};
+
+template <class Real>
+std::size_t swarms_in_device_memory(const Plan& plan, const Gpu& gpu, const Shape& shape,
+                                    std::size_t wanted) {
+  const double bytes = plan.particles * (3.0 * shape.pitch + 1) * sizeof(Real) +
+                       (shape.form.row_size() + 2.0 * shape.pitch + 256) * 2 * sizeof(double);
+  std::size_t free = 0;
+  std::size_t total = 0;
+  SWARMFIT_CUDA(cudaMemGetInfo(&free, &total));
+  const auto room = static_cast<double>(free);
+  if (bytes > room) {
+    throw MachineError(fmt::format(
+        "swarm.particles: {} particles in {} dimensions need {:.1f} GB, and cuda:{} has {:.1f} GB "
+        "free",
+        plan.particles, shape.form.dimensions, bytes / 1e9, gpu.index, room / 1e9));
+  }
+  if (shape.kernel == Kernel::grid || shape.kernel == Kernel::stream) return 1;
+  return std::clamp<std::size_t>(static_cast<std::size_t>(room / 2 / bytes), 1, wanted);
+}
+
+template <class Real>
+class CudaBackend final : public Backend {
+ public:
+  CudaBackend(const Plan& plan, std::size_t rows, const Gpu& gpu, const Shape& shape)
+      : gpu_(gpu),
+        shape_(shape),
+        capacity_(swarms_in_device_memory<Real>(plan, gpu, shape, rows)),
+        row_size_(shape.form.row_size()) {
+    const Rules<Real> rules(plan);
+    allocate(plan, rules);
+    General<Real>::preload(shape.form.kind);
+    if (shape.kernel != Kernel::general) {
+      if (const auto code = machine_code(shape, plan.precision, gpu)) {
+        job_kernel_.emplace(*code, shape, gpu, rules, plan.particles);
+      }
+    }
+    if (const auto& settings = plan.problem.pose_polish) {
+      polisher_.emplace(plan.problem, *settings, gpu, capacity_, queue_);
+    }
+    wait(queue_);
+  }
+
+  [[nodiscard]] std::string name() const override {
+    const bool lacks_compiler = shape_.kernel != Kernel::general && !job_kernel_;
+    return fmt::format(
+        "cuda:{} ({}, {})", gpu_.index, gpu_.name,
+        lacks_compiler ? "general kernel, since NVRTC is missing"
+                       : kKernelNames.at(static_cast<int>(shape_.kernel)) + std::string(" kernel"));
+  }
+
+  [[nodiscard]] std::size_t capacity() const override { return capacity_; }
+
+  std::span<double> staging() override {
+    timer_.collect();  // the last batch's copy may still be reading it
+    return {staging_.get(), capacity_ * row_size_};
+  }
+
+  void load(std::size_t first_row, std::size_t rows) override {
+    batch_.first_row = static_cast<Uint32>(first_row);
+    batch_.swarms = static_cast<int>(rows);
+    timer_.time("upload", timing_.upload_ms, [&] {
+      copy(wide_rows_.get(), staging_.get(), rows * row_size_, queue_);
+      General<Real>::narrow(wide_rows_.get(), rows_.get(), static_cast<Index>(rows * row_size_),
+                            queue_.get());
+    });
+  }
+
+  void start(Seed seed, std::span<const int> limits) override {
+    batch_.seed = seed;
+    timer_.time("upload", timing_.upload_ms,
+                [&] { copy(limits_.get(), limits.data(), limits.size(), queue_); });
+    timer_.time("start", timing_.search_ms,
+                [&] { General<Real>::start(batch_, limits_.get(), bests_.get(), queue_.get()); });
+  }
+
+  void advance(int iterations) override {
+    timer_.time("search", timing_.search_ms, [&] {
+      if (job_kernel_) {
+        job_kernel_->advance(batch_, iterations, queue_);
+        return;
+      }
+      for (int i = 0; i < iterations; ++i)
+        General<Real>::iterate(batch_, bests_.get(), queue_.get());
+    });
+  }
+
+  std::span<const double> polish(int evaluations) override {
+    FacePolisher& polisher = polisher_.value();
+    timer_.time("polish", timing_.polish_ms, [&] {
+      General<Real>::widen(batch_.leaders, wide_leaders_.get(), Index{batch_.swarms} * batch_.pitch,
+                           queue_.get());
+      polisher.run(batch_.swarms, evaluations, wide_rows_.get(), wide_leaders_.get(), batch_.pitch,
+                   limits_.get(), queue_);
+    });
+    std::span<const double> records;
+    timer_.time("download", timing_.download_ms,
+                [&] { records = polisher.download(batch_.swarms, queue_); });
+    timer_.collect();
+    return records;
+  }
+
+  std::vector<Progress<double>> progress() override {
+    timer_.time("download", timing_.download_ms,
+                [&] { copy(host_progress_.get(), batch_.progress, batch_.swarms, queue_); });
+    timer_.collect();
+    std::vector<Progress<double>> result(batch_.swarms);
+    std::transform(host_progress_.get(), host_progress_.get() + batch_.swarms, result.begin(),
+                   widen<Real>);
+    return result;
+  }
+
+  std::vector<double> leader(std::size_t swarm) override {
+    return download(batch_.leaders, swarm, 1, batch_.form.dimensions, batch_.pitch);
+  }
+
+  SwarmState state(std::size_t swarm) override {
+    const auto points = [&](const Real* array) {
+      return download(array, swarm, batch_.particles, batch_.form.dimensions, batch_.pitch);
+    };
+    return {points(batch_.position), points(batch_.velocity), points(batch_.best),
+            download(batch_.best_cost, swarm, batch_.particles, 1, 1)};
+  }
+
+  Timing timing() override {
+    timer_.collect();
+    return timing_;
+  }
+
+ private:
+  void allocate(const Plan& plan, const Rules<Real>& rules) {
+    const std::size_t particles = capacity_ * plan.particles;
+    const std::size_t leaders = capacity_ * shape_.pitch;
+    // Kernels carry padding and idle swarms along, so all of it holds numbers from the start.
+    const auto zeroed = [&](std::size_t count) {
+      state_.push_back(device_array<Real>(count));
+      SWARMFIT_CUDA(cudaMemsetAsync(state_.back().get(), 0, count * sizeof(Real), queue_.get()));
+      return state_.back().get();
+    };
+    intervals_ = device_copy<Interval<Real>>(rules.intervals, queue_);
+    constants_ = device_copy<Real>(rules.constants, queue_);
+    staging_ = pinned_array<double>(capacity_ * row_size_);
+    wide_rows_ = device_array<double>(capacity_ * row_size_);
+    rows_ = device_array<Real>(capacity_ * row_size_);
+    wide_leaders_ = device_array<double>(leaders);
+    limits_ = device_array<int>(capacity_);
+    progress_ = device_array<Progress<Real>>(capacity_);
+    host_progress_ = pinned_array<Progress<Real>>(capacity_);
+    bests_ = device_array<Candidate<Real>>(capacity_ * General<Real>::segments(plan.particles));
+    batch_ = {.form = shape_.form,
+              .motion = rules.motion,
+              .stop = rules.stop,
+              .topology = plan.topology,
+              .boundary = plan.boundary,
+              .swarms = 0,
+              .particles = plan.particles,
+              .pitch = shape_.pitch,
+              .first_row = 0,
+              .seed = 0,
+              .intervals = intervals_.get(),
+              .constants = constants_.get(),
+              .rows = rows_.get(),
+              .position = zeroed(particles * shape_.pitch),
+              .velocity = zeroed(particles * shape_.pitch),
+              .best = zeroed(particles * shape_.pitch),
+              .best_cost = zeroed(particles),
+              .leaders = zeroed(leaders),
+              .progress = progress_.get()};
+  }
+
+  // One swarm's `count` items of `width` numbers, without their padding.
+  std::vector<double> download(const Real* array, std::size_t swarm, std::size_t count, int width,
+                               int pitch) {
+    std::vector<Real> padded(count * pitch);
+    timer_.time("download", timing_.download_ms,
+                [&] { copy(padded.data(), array + swarm * padded.size(), padded.size(), queue_); });
+    timer_.collect();
+    std::vector<double> dense(count * width);
+    for (std::size_t i = 0; i < count; ++i)
+      std::copy_n(&padded[i * pitch], width, &dense[i * width]);
+    return dense;
+  }
+
+  Gpu gpu_;
+  Shape shape_;
+  std::size_t capacity_;
+  std::size_t row_size_;
+  Queue queue_ = make_queue();
+  EventTimer timer_{queue_};
+  Timing timing_;
+
+  Batch<Real> batch_{};
+  std::vector<DeviceArray<Real>> state_;
+  DeviceArray<Interval<Real>> intervals_;
+  DeviceArray<Real> constants_;
+  PinnedArray<double> staging_;
+  DeviceArray<double> wide_rows_;
+  DeviceArray<Real> rows_;
+  DeviceArray<double> wide_leaders_;
+  DeviceArray<int> limits_;
+  DeviceArray<Progress<Real>> progress_;
+  PinnedArray<Progress<Real>> host_progress_;
+  DeviceArray<Candidate<Real>> bests_;
+
+  std::optional<JobKernel<Real>> job_kernel_;
+  std::optional<FacePolisher> polisher_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(const Plan& plan, std::size_t rows, const Gpu& gpu,
+                                      const Shape& shape) {
+  return make_in_precision<CudaBackend>(plan, rows, gpu, shape);
+}
+
+std::unique_ptr<Backend> make_backend(const Plan& plan, std::size_t rows, int index) {
+  const Gpu gpu = open_gpu(index);
+  return make_backend(plan, rows, gpu, choose_shape(plan, gpu));
+}
+
+}  // namespace swarmfit::gpu

@@ -1,0 +1,36 @@
+// All that the rest of the program sees of the GPU. unavailable.cpp stands in for it in a build
+// without the CUDA toolkit.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "swarmfit/core/backend.hpp"
+
+namespace swarmfit::gpu {
+
+struct Gpu {
+  int index = 0;
+  std::string name;
+  int architecture = 0;  // 90 for compute capability 9.0
+  int multiprocessors = 0;
+  std::size_t memory = 0;
+  std::size_t shared_memory = 0;  // the most for one block
+};
+
+struct Survey {
+  std::vector<Gpu> gpus;
+  std::string obstacle;  // why there are none
+};
+
+Survey survey();
+
+// Why kernels cannot be compiled for each job, which leaves the general ones. Empty if they can.
+std::string compiler_obstacle();
+
+// For batches of at most `rows`. Throws MachineError if there is no such GPU or it is too small.
+std::unique_ptr<Backend> make_backend(const Plan& plan, std::size_t rows, int index);
+
+}  // namespace swarmfit::gpu

@@ -1,0 +1,99 @@
+// A kernel compiled for one job, with what it needs at launch.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cuda/jit/cache.hpp"
+#include "cuda/jit/compiler.hpp"
+#include "cuda/jit/layout.hpp"
+#include "cuda/runtime/owners.hpp"
+
+namespace swarmfit::gpu {
+
+// Nothing if the kernel is not in the cache and there is no compiler.
+inline std::optional<std::string> machine_code(const Shape& shape, Precision precision,
+                                               const Gpu& gpu) {
+  const std::string source = kernel_source(shape, precision);
+  const CacheEntry entry(source, gpu.architecture);
+  std::optional<std::string> code = entry.read();
+  if (!code && compiler_obstacle().empty()) {
+    code = compile(source, gpu.architecture);
+    entry.write(*code);
+  }
+  return code;
+}
+
+template <class Real>
+class JobKernel {
+ public:
+  JobKernel(const std::string& code, const Shape& shape, const Gpu& gpu, const Rules<Real>& rules,
+            int particles)
+      : shape_(shape), shared_bytes_(shape.shared_size() * sizeof(Real)) {
+    cudaLibrary_t library = nullptr;
+    SWARMFIT_CUDA(
+        cudaLibraryLoadData(&library, code.data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
+    library_.reset(library);
+    SWARMFIT_CUDA(cudaLibraryGetKernel(&kernel_, library, "advance_job"));
+    SWARMFIT_CUDA(cudaFuncSetAttribute(kernel_, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                       static_cast<int>(shared_bytes_)));
+    int resident = 0;
+    SWARMFIT_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel_, shape.threads,
+                                                                shared_bytes_));
+    fill_tables(rules);
+    if (shape.kernel == Kernel::block) return;
+
+    const int needed = (particles - 1) / (shape.threads / shape.lanes) + 1;
+    blocks_ =
+        shape.kernel == Kernel::grid ? needed : std::min(needed, resident * gpu.multiprocessors);
+    counters_ = device_array<unsigned long long>(2);
+    candidates_ = device_array<Candidate<Real>>(2 * blocks_);
+    positions_ = device_array<Real>(2 * blocks_ * shape.pitch);
+  }
+
+  void advance(Batch<Real> batch, int iterations, const Queue& queue) {
+    Meeting<Real> meeting{counters_.get(), candidates_.get(), positions_.get()};
+    std::array<void*, 4> arguments{&batch, tables_.data(), &meeting, &iterations};
+    if (shape_.kernel == Kernel::block) {
+      const int blocks = (batch.swarms - 1) / shape_.swarms + 1;
+      SWARMFIT_CUDA(cudaLaunchKernel(kernel_, blocks, shape_.threads, arguments.data(),
+                                     shared_bytes_, queue.get()));
+      return;
+    }
+    // A cost of all ones is NaN, which never wins.
+    SWARMFIT_CUDA(cudaMemsetAsync(meeting.counters, 0, 2 * sizeof(*meeting.counters), queue.get()));
+    SWARMFIT_CUDA(cudaMemsetAsync(meeting.candidates, 0xFF, 2 * blocks_ * sizeof(Candidate<Real>),
+                                  queue.get()));
+    SWARMFIT_CUDA(cudaLaunchCooperativeKernel(kernel_, static_cast<unsigned>(blocks_),
+                                              shape_.threads, arguments.data(), shared_bytes_,
+                                              queue.get()));
+  }
+
+ private:
+  // As InlineTables lays them out.
+  void fill_tables(const Rules<Real>& rules) {
+    for (int d = 0; d < shape_.inline_intervals(); ++d) {
+      const Interval<Real>& interval = rules.intervals[d];
+      tables_.insert(tables_.end(), {interval.lower, interval.upper, interval.max_speed});
+    }
+    tables_.insert(tables_.end(), rules.constants.begin(),
+                   rules.constants.begin() + shape_.inline_constants(sizeof(Real)));
+    tables_.push_back(0);
+  }
+
+  Shape shape_;
+  std::size_t shared_bytes_;
+  Library library_;
+  cudaKernel_t kernel_ = nullptr;
+  std::vector<Real> tables_;
+  std::size_t blocks_ = 0;
+  DeviceArray<unsigned long long> counters_;
+  DeviceArray<Candidate<Real>> candidates_;
+  DeviceArray<Real> positions_;
+};
+
+}  // namespace swarmfit::gpu

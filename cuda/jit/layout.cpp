@@ -1,0 +1,135 @@
+#include "cuda/jit/layout.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+
+#include "swarmfit/math/objectives.hpp"
+
+namespace swarmfit::gpu {
+namespace {
+
+constexpr int kRegistersPerMultiprocessor = 65536;
+constexpr int kMostRegisters = 240;
+constexpr int kMostThreads = 1024;
+
+int whole_warps(Index threads) { return static_cast<int>((threads + kWarp - 1) / kWarp * kWarp); }
+
+int words_in(const Plan& plan) { return plan.precision == Precision::float32 ? 1 : 2; }
+
+// Position, velocity, best and guide, their bounds unless those are operands, and the rest.
+int registers_for(const Plan& plan, const Shape& shape) {
+  const int arrays = shape.same_intervals || shape.lanes == 1 ? 4 : 7;
+  return (arrays * kQuad * shape.quads_per_lane() + 28) * words_in(plan);
+}
+
+bool fits(const Plan& plan, const Gpu& gpu, const Shape& shape) {
+  const int registers = registers_for(plan, shape);
+  constexpr std::size_t kStaticShared = 1024;
+  return shape.threads <= kMostThreads && registers <= kMostRegisters &&
+         registers * shape.threads <= kRegistersPerMultiprocessor &&
+         std::size_t{4} * words_in(plan) * shape.shared_size() + kStaticShared <= gpu.shared_memory;
+}
+
+// More lanes than this would have nothing to do.
+int useful_lanes(const Shape& shape) {
+  const int pieces = shape.form.observations > 0 ? shape.form.terms : 0;
+  const unsigned most = std::max(quads_in(shape.form.dimensions), pieces);
+  return static_cast<int>(std::min<unsigned>(std::bit_ceil(most), kWarp));
+}
+
+// Packs swarms together where that fills the warps clearly better. It is not free: see block.cuh.
+int swarms_per_block(int particles) {
+  const auto filled = [&](int swarms) {
+    return static_cast<double>(swarms * particles) / whole_warps(Index{swarms} * particles);
+  };
+  int best = 1;
+  for (int swarms = 2; swarms * particles <= 160; ++swarms) {
+    if (filled(swarms) > filled(best) * (best == 1 ? 1.12 : 1.02)) best = swarms;
+  }
+  return best;
+}
+
+std::optional<Shape> block_shape(const Plan& plan, const Gpu& gpu, Shape shape) {
+  if (plan.particles > kMostThreads) return std::nullopt;
+  shape.kernel = Kernel::block;
+  shape.particles = plan.particles;
+
+  // The fewest lanes do the least work; more lanes pay while the GPU has threads to spare.
+  const double spare = gpu.multiprocessors * 256.0 / static_cast<double>(plan.problem.rows);
+  std::optional<Shape> chosen;
+  for (shape.lanes = 1; shape.lanes <= useful_lanes(shape); shape.lanes *= 2) {
+    const int threads = plan.particles * shape.lanes;
+    if (chosen && threads > std::min(spare, 256.0)) break;
+    shape.swarms = shape.lanes == 1 && spare < threads ? swarms_per_block(plan.particles) : 1;
+    shape.threads = whole_warps(Index{threads} * shape.swarms);
+    if (fits(plan, gpu, shape)) chosen = shape;
+  }
+  return chosen;
+}
+
+// At most a block for each multiprocessor, with as many lanes as then fit.
+std::optional<Shape> grid_shape(const Plan& plan, const Gpu& gpu, Shape shape) {
+  shape.kernel = Kernel::grid;
+  const Index teams = (plan.particles - 1) / gpu.multiprocessors + 1;
+  for (shape.lanes = useful_lanes(shape); shape.lanes >= 1; shape.lanes /= 2) {
+    if (teams * shape.lanes > kMostThreads) continue;
+    shape.threads = std::max(whole_warps(teams * shape.lanes), 256);
+    if (fits(plan, gpu, shape)) return shape;
+  }
+  return std::nullopt;
+}
+
+std::optional<Shape> stream_shape(const Plan& plan, const Gpu& gpu, Shape shape) {
+  shape.kernel = Kernel::stream;
+  shape.lanes = static_cast<int>(
+      std::min<unsigned>(std::bit_floor<unsigned>(quads_in(shape.form.dimensions)), kWarp));
+  shape.threads = 256;
+  return fits(plan, gpu, shape) ? std::optional(shape) : std::nullopt;
+}
+
+Shape general_shape(const Plan& plan) {
+  const Problem& problem = plan.problem;
+  const int dimensions = problem.form.dimensions;
+  // Whole quads allow wide accesses, and are worth up to a quarter more memory.
+  const int padded = kQuad * quads_in(dimensions);
+  const auto same = [](const std::vector<double>& bounds) {
+    return std::ranges::count(bounds, bounds.front()) == std::ssize(bounds);
+  };
+  return {.kernel = Kernel::general,
+          .form = problem.form,
+          .topology = plan.topology,
+          .boundary = plan.boundary,
+          .pitch = padded - dimensions <= dimensions / 4 ? padded : dimensions,
+          .particles = 0,
+          .lanes = 1,
+          .threads = 0,
+          .swarms = 1,
+          .same_intervals = same(problem.lower) && same(problem.upper),
+          .elementwise = visit_objective<float>(
+              problem.form.kind, [](auto tag) { return decltype(tag)::Type::kElementwise; })};
+}
+
+}  // namespace
+
+std::optional<Shape> shape_for(Kernel kernel, const Plan& plan, const Gpu& gpu) {
+  const Shape general = general_shape(plan);
+  if (kernel == Kernel::general) return general;
+  if (general.form.dimensions > kWarp * kMostRegisters) return std::nullopt;
+  if (kernel == Kernel::block) return block_shape(plan, gpu, general);
+  if (plan.problem.rows > 1 || plan.topology != Topology::global) return std::nullopt;
+  return kernel == Kernel::grid ? grid_shape(plan, gpu, general) : stream_shape(plan, gpu, general);
+}
+
+Shape choose_shape(const Plan& plan, const Gpu& gpu) {
+  // Beyond this much work an iteration, one multiprocessor is slower than a meeting of many.
+  constexpr double kWorkInOneBlock = 2e5;
+  const bool small = plan.iteration_work() <= kWorkInOneBlock;
+  for (const Kernel kernel :
+       {small ? Kernel::block : Kernel::grid, Kernel::grid, Kernel::block, Kernel::stream}) {
+    if (const std::optional<Shape> shape = shape_for(kernel, plan, gpu)) return *shape;
+  }
+  return general_shape(plan);
+}
+
+}  // namespace swarmfit::gpu

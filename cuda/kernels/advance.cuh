@@ -1,0 +1,23 @@
+// The entry to the kernels that are compiled for one job. jit/source.cpp writes the `Job`.
+#pragma once
+
+#include "cuda/kernels/block.cuh"
+#include "cuda/kernels/grid.cuh"
+#include "swarmfit/math/pose.hpp"
+#include "swarmfit/math/test_functions.hpp"
+
+namespace swarmfit::gpu {
+
+template <class Job, class Real = typename Job::Real>
+__device__ __forceinline__ void advance(const Batch<Real>& batch, const InlineTables<Job>& tables,
+                                        const Meeting<Real>& meeting, int iterations) {
+  extern __shared__ __align__(16) char memory[];  // NOLINT(modernize-avoid-c-arrays)
+  auto* shared = reinterpret_cast<Real*>(memory);
+  if constexpr (Job::shape().kernel == Kernel::block) {
+    advance_in_block<Job>(batch, tables, shared, iterations);
+  } else {
+    advance_across_grid<Job>(batch, tables, meeting, shared, iterations);
+  }
+}
+
+}  // namespace swarmfit::gpu

@@ -1,0 +1,51 @@
+// A batch of swarms in device memory, as every kernel receives it.
+#pragma once
+
+#include "swarmfit/math/motion.hpp"
+#include "swarmfit/math/objective.hpp"
+#include "swarmfit/math/progress.hpp"
+
+namespace swarmfit::gpu {
+
+inline constexpr int kWarp = 32;
+using Index = long long;
+
+template <class Real>
+struct Batch {
+  Form form;
+  Motion<Real> motion;
+  StopRule<Real> stop;
+  Topology topology;
+  Boundary boundary;
+  int swarms;
+  int particles;
+  int pitch;  // numbers from one particle to the next
+  Uint32 first_row;
+  Seed seed;
+
+  const Interval<Real>* intervals;
+  const Real* constants;
+  const Real* rows;
+
+  Real* position;  // swarm by swarm, particle by particle
+  Real* velocity;
+  Real* best;
+  Real* best_cost;
+  Real* leaders;  // a copy of each swarm's best point, `pitch` apart
+  Progress<Real>* progress;
+
+  [[nodiscard]] SWARMFIT_MATH Stream stream(Index swarm) const {
+    return {seed, first_row + static_cast<Uint32>(swarm)};
+  }
+};
+
+// Where the blocks that share a swarm meet. Everything is there twice, for even and odd
+// iterations, since a fast block writes the next one while a slow block still reads this one.
+template <class Real>
+struct Meeting {
+  unsigned long long* counters;  // arrivals in the low half, challenges in the high half
+  Candidate<Real>* candidates;   // one for each block
+  Real* positions;
+};
+
+}  // namespace swarmfit::gpu

@@ -1,0 +1,246 @@
+#include "cuda/kernels/general.hpp"
+
+#include <curand_kernel.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "cuda/kernels/reduce.cuh"
+#include "cuda/runtime/check.hpp"
+#include "swarmfit/math/objectives.hpp"
+
+namespace swarmfit::gpu {
+namespace {
+
+constexpr int kThreads = 256;
+
+__device__ Index thread_number() {
+  return static_cast<Index>(blockIdx.x) * blockDim.x + threadIdx.x;
+}
+
+// The particle-dimension that a thread moves.
+struct Element {
+  Index swarm;
+  int particle;
+  int dimension;
+  Index at;
+
+  template <class Real>
+  __device__ explicit Element(const Batch<Real>& batch) {
+    const Index owner = thread_number() / batch.form.dimensions;
+    dimension = static_cast<int>(thread_number() - owner * batch.form.dimensions);
+    swarm = owner / batch.particles;
+    particle = static_cast<int>(owner - swarm * batch.particles);
+    at = owner * batch.pitch + dimension;
+  }
+
+  // The state is built in registers: stored, it would be most of the memory traffic.
+  [[nodiscard]] __device__ Uint32 draw(const Stream& stream, Uint32 round) const {
+    const Seed block = static_cast<Seed>(dimension / kQuad) << 32U | round;
+    curandStatePhilox4_32_10_t state;
+    curand_init(stream.seed, static_cast<Seed>(stream.row) << 32U | particle,
+                block * kQuad + dimension % kQuad, &state);
+    return curand(&state);
+  }
+};
+
+template <class Real>
+__device__ bool takes_part(const Batch<Real>& batch, Index swarm) {
+  return swarm < batch.swarms && batch.progress[swarm].running();
+}
+
+template <class From, class To>
+__global__ void convert_numbers(const From* from, To* to, Index count) {
+  if (thread_number() < count) to[thread_number()] = static_cast<To>(from[thread_number()]);
+}
+
+template <class Real>
+__global__ void reset_progress(const Batch<Real> batch, const int* limits) {
+  const Index swarm = thread_number();
+  if (swarm < batch.swarms) batch.progress[swarm] = Progress<Real>::fresh(limits[swarm]);
+}
+
+template <class Real>
+__global__ void scatter_particles(const Batch<Real> batch) {
+  const Element element(batch);
+  if (!takes_part(batch, element.swarm)) return;
+  const Stream stream = batch.stream(element.swarm);
+  const auto start =
+      scatter<Real>(batch.intervals[element.dimension], element.draw(stream, kPositionRound),
+                    element.draw(stream, kVelocityRound));
+  batch.position[element.at] = start.position;
+  batch.velocity[element.at] = start.velocity;
+  batch.best[element.at] = start.position;
+  if (element.dimension == 0) {
+    batch.best_cost[element.swarm * batch.particles + element.particle] = infinity<Real>();
+  }
+}
+
+template <class Real>
+__global__ void move_particles(const Batch<Real> batch) {
+  const Element element(batch);
+  if (!takes_part(batch, element.swarm)) return;
+  const Progress<Real>& progress = batch.progress[element.swarm];
+  const int iteration = progress.iteration + 1;
+  const Real* best_costs = batch.best_cost + element.swarm * batch.particles;
+  const Index guide = batch.topology == Topology::ring
+                          ? ring_guide(best_costs, element.particle, batch.particles)
+                          : progress.leader.particle;
+  const auto next = move<Real>(
+      batch.motion, batch.motion.inertia(iteration), batch.boundary,
+      batch.intervals[element.dimension], {batch.position[element.at], batch.velocity[element.at]},
+      batch.best[element.at], batch.best[element.at + (guide - element.particle) * batch.pitch],
+      element.draw(batch.stream(element.swarm), round_of(iteration)));
+  batch.position[element.at] = next.position;
+  batch.velocity[element.at] = next.velocity;
+}
+
+// `lanes` threads share a particle's terms.
+template <class Real, class Objective>
+__global__ void evaluate_particles(const Batch<Real> batch, int lanes) {
+  const Form& form = batch.form;
+  const int lane = static_cast<int>(threadIdx.x) % lanes;
+  const Index owner = thread_number() / lanes;
+  const Index swarm = owner / batch.particles;
+  const bool active = takes_part(batch, swarm);
+  if (!__any_sync(kWholeWarp, active)) return;
+
+  // Threads with no particle keep the shuffles company, on the first particle's data.
+  const Real* x = batch.position + (active ? owner * batch.pitch : 0);
+  const Real* row = batch.rows + (active ? swarm * form.row_size() : 0);
+  const Real known = active ? batch.best_cost[owner] : 0;
+  const Objective objective(form, row, x);
+  typename Objective::Tally tally;
+  for (int i = lane; i < form.terms; i += lanes) {
+    tally.add(objective.term(x, i, Strided<Real>{batch.constants + i, form.stride},
+                             Strided<Real>{row + form.header + i, form.stride}));
+  }
+  const Real cost = agree(objective.finish(x, add_lanes(tally, lanes)), lanes);
+  __syncwarp();
+  if (!active || !improves(cost, known)) return;
+  for (int d = lane; d < form.dimensions; d += lanes) batch.best[owner * batch.pitch + d] = x[d];
+  if (lane == 0) batch.best_cost[owner] = cost;
+}
+
+// A block for each segment of each swarm.
+template <class Real>
+__global__ void find_segment_bests(const Batch<Real> batch, Candidate<Real>* bests) {
+  const int segments = General<Real>::segments(batch.particles);
+  const Index swarm = blockIdx.x / segments;
+  if (!takes_part(batch, swarm)) return;
+  const int first = static_cast<int>(blockIdx.x % segments) * General<Real>::kSegment;
+  const int count = min(General<Real>::kSegment, batch.particles - first);
+  auto best = Candidate<Real>::none();
+  for (auto i = static_cast<int>(threadIdx.x); i < count; i += static_cast<int>(blockDim.x)) {
+    best = better(best, {batch.best_cost[swarm * batch.particles + first + i], first + i});
+  }
+  best = block_best(best);
+  if (threadIdx.x == 0) bests[blockIdx.x] = best;
+}
+
+// A block for each swarm.
+template <class Real>
+__global__ void crown_leaders(const Batch<Real> batch, const Candidate<Real>* bests) {
+  const Index swarm = blockIdx.x;
+  if (!takes_part(batch, swarm)) return;
+  const int segments = General<Real>::segments(batch.particles);
+  auto leader = Candidate<Real>::none();
+  for (unsigned i = threadIdx.x; i < segments; i += blockDim.x) {
+    leader = better(leader, bests[swarm * segments + i]);
+  }
+  leader = block_best(leader);
+  const Real* best = batch.best + (swarm * batch.particles + leader.particle) * batch.pitch;
+  for (unsigned d = threadIdx.x; d < batch.form.dimensions; d += blockDim.x) {
+    batch.leaders[swarm * batch.pitch + d] = best[d];
+  }
+  if (threadIdx.x == 0) batch.progress[swarm].finish_iteration(leader, batch.stop);
+}
+
+unsigned blocks_for(Index threads) { return static_cast<unsigned>((threads - 1) / kThreads + 1); }
+
+unsigned threads_for(int items) {
+  return std::clamp<unsigned>(std::bit_ceil<unsigned>(items), kWarp, kThreads);
+}
+
+template <class Real>
+auto evaluator(ObjectiveKind kind) {
+  return visit_objective<Real>(
+      kind, [](auto tag) { return &evaluate_particles<Real, typename decltype(tag)::Type>; });
+}
+
+template <class Real>
+void select_leaders(const Batch<Real>& batch, Candidate<Real>* bests, cudaStream_t stream) {
+  // It sets the order of a sum, so it must not depend on the size of the batch.
+  const auto lanes = static_cast<int>(std::min<unsigned>(
+      std::bit_floor<unsigned>(std::min(batch.form.dimensions, batch.form.terms)), kWarp));
+  const Index threads = static_cast<Index>(batch.swarms) * batch.particles * lanes;
+  evaluator<Real>(batch.form.kind)<<<blocks_for(threads), kThreads, 0, stream>>>(batch, lanes);
+  SWARMFIT_CUDA(cudaGetLastError());
+
+  const int segments = General<Real>::segments(batch.particles);
+  find_segment_bests<<<batch.swarms * segments, threads_for(batch.particles), 0, stream>>>(batch,
+                                                                                           bests);
+  SWARMFIT_CUDA(cudaGetLastError());
+  const unsigned crowning = threads_for(std::max(segments, batch.form.dimensions));
+  crown_leaders<<<batch.swarms, crowning, 0, stream>>>(batch, bests);
+  SWARMFIT_CUDA(cudaGetLastError());
+}
+
+template <class Real>
+unsigned element_blocks(const Batch<Real>& batch) {
+  return blocks_for(static_cast<Index>(batch.swarms) * batch.particles * batch.form.dimensions);
+}
+
+template <class From, class To>
+void convert(const From* from, To* to, Index count, cudaStream_t stream) {
+  if (count == 0) return;
+  convert_numbers<<<blocks_for(count), kThreads, 0, stream>>>(from, to, count);
+  SWARMFIT_CUDA(cudaGetLastError());
+}
+
+template <class... Kernels>
+void load(Kernels... kernels) {
+  cudaFuncAttributes attributes{};
+  (SWARMFIT_CUDA(cudaFuncGetAttributes(&attributes, kernels)), ...);
+}
+
+}  // namespace
+
+template <class Real>
+void General<Real>::preload(ObjectiveKind kind) {
+  load(convert_numbers<double, Real>, convert_numbers<Real, double>, reset_progress<Real>,
+       scatter_particles<Real>, move_particles<Real>, evaluator<Real>(kind),
+       find_segment_bests<Real>, crown_leaders<Real>);
+}
+
+template <class Real>
+void General<Real>::narrow(const double* from, Real* to, Index count, cudaStream_t stream) {
+  convert(from, to, count, stream);
+}
+
+template <class Real>
+void General<Real>::widen(const Real* from, double* to, Index count, cudaStream_t stream) {
+  convert(from, to, count, stream);
+}
+
+template <class Real>
+void General<Real>::start(const Batch<Real>& batch, const int* limits, Candidate<Real>* bests,
+                          cudaStream_t stream) {
+  reset_progress<<<blocks_for(batch.swarms), kThreads, 0, stream>>>(batch, limits);
+  SWARMFIT_CUDA(cudaGetLastError());
+  scatter_particles<<<element_blocks(batch), kThreads, 0, stream>>>(batch);
+  SWARMFIT_CUDA(cudaGetLastError());
+  select_leaders(batch, bests, stream);
+}
+
+template <class Real>
+void General<Real>::iterate(const Batch<Real>& batch, Candidate<Real>* bests, cudaStream_t stream) {
+  move_particles<<<element_blocks(batch), kThreads, 0, stream>>>(batch);
+  SWARMFIT_CUDA(cudaGetLastError());
+  select_leaders(batch, bests, stream);
+}
+
+template struct General<float>;
+template struct General<double>;
+
+}  // namespace swarmfit::gpu

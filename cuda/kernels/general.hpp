@@ -1,0 +1,29 @@
+// The precompiled kernels. They take any size, rule and objective, and start every search.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "cuda/kernels/batch.hpp"
+
+namespace swarmfit::gpu {
+
+template <class Real>
+struct General {
+  // Particles that one block searches for their best.
+  static constexpr int kSegment = 4096;
+
+  SWARMFIT_MATH static int segments(int particles) { return (particles - 1) / kSegment + 1; }
+
+  // Loads the kernels now, which would otherwise happen during their first timed launch.
+  static void preload(ObjectiveKind kind);
+
+  static void narrow(const double* from, Real* to, Index count, cudaStream_t stream);
+  static void widen(const Real* from, double* to, Index count, cudaStream_t stream);
+
+  // `bests` is scratch, with room for the segments of all swarms.
+  static void start(const Batch<Real>& batch, const int* limits, Candidate<Real>* bests,
+                    cudaStream_t stream);
+  static void iterate(const Batch<Real>& batch, Candidate<Real>* bests, cudaStream_t stream);
+};
+
+}  // namespace swarmfit::gpu

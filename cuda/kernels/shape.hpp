@@ -1,0 +1,67 @@
+// What a kernel that is compiled for one job knows at compile time. jit/layout.hpp chooses it.
+#pragma once
+
+#include "cuda/kernels/batch.hpp"
+
+namespace swarmfit::gpu {
+
+enum class Kernel : unsigned char {
+  general,  // precompiled, a thread for each particle-dimension: takes every job
+  block,    // whole swarms in the registers of a block
+  grid,     // one swarm in the registers of all blocks
+  stream,   // one swarm that passes through the registers of all blocks every iteration
+};
+
+struct Shape {
+  Kernel kernel;
+  Form form;
+  Topology topology;
+  Boundary boundary;
+  int pitch;
+  int particles;  // known to the block kernel only
+  int lanes;      // threads that share a particle: a power of two, up to a warp
+  int threads;    // in a block
+  int swarms;     // in a block
+  bool same_intervals;
+  bool elementwise;
+
+  [[nodiscard]] SWARMFIT_MATH constexpr int quads_per_lane() const {
+    return (quads_in(form.dimensions) + lanes - 1) / lanes;
+  }
+  [[nodiscard]] SWARMFIT_MATH constexpr int terms_per_lane() const {
+    return (form.terms + lanes - 1) / lanes;
+  }
+
+  // A particle in shared memory. An odd number of quads keeps neighbours in different banks.
+  [[nodiscard]] SWARMFIT_MATH constexpr int shared_pitch() const {
+    return kQuad * (quads_in(form.dimensions) | 1);
+  }
+
+  // The parts of a block's shared memory, in numbers. Each is a whole number of quads.
+  [[nodiscard]] SWARMFIT_MATH constexpr int shared_stages() const {
+    return lanes > 1 && !elementwise ? threads / lanes * shared_pitch() : 0;
+  }
+  [[nodiscard]] SWARMFIT_MATH constexpr int shared_bests() const {
+    return swarms * particles * shared_pitch();
+  }
+  [[nodiscard]] SWARMFIT_MATH constexpr int shared_costs() const {
+    return kQuad * quads_in(particles);
+  }
+  [[nodiscard]] SWARMFIT_MATH constexpr int shared_size() const {
+    if (kernel != Kernel::block) return shared_stages();
+    return shared_stages() + 2 * shared_bests() + swarms * (2 * shared_costs() + form.row_size());
+  }
+
+  // Tables that a whole warp reads alike are fastest as kernel parameters, which instructions take
+  // as operands. There is room for 4 KB of them.
+  [[nodiscard]] SWARMFIT_MATH constexpr int inline_intervals() const {
+    return lanes == 1 && !same_intervals ? form.dimensions : 1;
+  }
+  [[nodiscard]] SWARMFIT_MATH constexpr int inline_constants(int real_size) const {
+    const int count = form.constants * form.stride;
+    const bool fits = (count + 3 * inline_intervals()) * real_size <= 3600;
+    return lanes == 1 && fits ? count : 0;
+  }
+};
+
+}  // namespace swarmfit::gpu

@@ -1,0 +1,129 @@
+// The polish's team (math/levenberg_marquardt.hpp) as a warp, with a landmark in each lane.
+#pragma once
+
+#include "cuda/kernels/reduce.cuh"
+#include "swarmfit/math/objective.hpp"
+
+namespace swarmfit::gpu {
+
+class WarpTeam {
+ public:
+  using Number = double;
+
+  // For a warp's worth of the Jacobian.
+  SWARMFIT_MATH static constexpr int scratch_size(int columns) {
+    return 2 * kColumnPitch * kTile * tiles_in(columns);
+  }
+
+  __device__ explicit WarpTeam(double* scratch) : jacobian_(reinterpret_cast<double2*>(scratch)) {}
+
+  __device__ static double load(const double* source) { return *source; }
+  __device__ static void store(double* target, double value) { *target = value; }
+
+  template <class F>
+  __device__ __forceinline__ static void each(int count, const F& f) {
+    __syncwarp();
+    for (int i = lane(); i < count; i += kWarp) f(i);
+    __syncwarp();
+  }
+
+  template <class F>
+  __device__ __forceinline__ static double sum(int count, const F& f) {
+    Sum<double> total;
+    each(count, [&](int i) { total.add({f(i)}); });
+    return agree(add_lanes(total, kWarp).value, kWarp);
+  }
+
+  template <class F>
+  __device__ __forceinline__ static double sum_terms(int terms, const F& f) {
+    return sum(terms, f);
+  }
+
+  template <class F>
+  __device__ __forceinline__ void gram(int terms, int columns, double* normal, const F& f) const {
+    const int tiles = tiles_in(columns);
+    each(columns * columns, [&](int i) { normal[i] = 0; });
+    for (int first = 0; first < terms; first += kWarp) {
+      const int count = min(kWarp, terms - first);
+      each(count, [&](int i) {
+        const auto put = [&](int column, double du, double dv) {
+          jacobian_[column * kColumnPitch + i] = {du, dv};
+        };
+        f(first + i, put);
+        for (int column = columns; column < tiles * kTile; ++column) put(column, 0, 0);
+      });
+      each(tiles * (tiles + 1) / 2, [&](int tile) { add_tile(tile, count, columns, normal); });
+    }
+  }
+
+  // A lane for each line. The diagonal is left holding reciprocals.
+  __device__ static bool factor(double* matrix, int size) {
+    for (int j = 0; j < size; ++j) {
+      const double* pivot_line = matrix + j * size;
+      each(size - j, [&](int below) {
+        double* line = matrix + (j + below) * size;
+        double rest = line[j];
+        for (int k = 0; k < j; ++k) rest -= line[k] * pivot_line[k];
+        line[j] = rest;
+      });
+      if (!(pivot_line[j] > 0)) return false;
+      const double scale = rsqrt(pivot_line[j]);
+      each(size - j, [&](int below) {
+        double& entry = matrix[(j + below) * size + j];
+        entry = below == 0 ? scale : entry * scale;
+      });
+    }
+    return true;
+  }
+
+  __device__ static void substitute(const double* factor, int size, double* vector) {
+    for (int j = 0; j < size; ++j) {
+      const double solved = vector[j] * factor[j * size + j];
+      each(size - j, [&](int below) {
+        const int i = j + below;
+        vector[i] = below == 0 ? solved : vector[i] - factor[i * size + j] * solved;
+      });
+    }
+    for (int j = size - 1; j >= 0; --j) {
+      const double solved = vector[j] * factor[j * size + j];
+      each(j + 1,
+           [&](int i) { vector[i] = i == j ? solved : vector[i] - factor[j * size + i] * solved; });
+    }
+  }
+
+ private:
+  static constexpr int kTile = 4;
+  static constexpr int kColumnPitch = kWarp + 1;  // odd, so that columns fall in different banks
+
+  SWARMFIT_MATH static constexpr int tiles_in(int columns) { return (columns + kTile - 1) / kTile; }
+  __device__ static int lane() { return static_cast<int>(threadIdx.x % kWarp); }
+
+  // A tile takes every so-manyth column, so that the lanes read neighbouring ones.
+  __device__ __forceinline__ void add_tile(int tile, int count, int columns, double* normal) const {
+    const int tiles = tiles_in(columns);
+    int first_i = 0;
+    int first_j = tile;
+    while (first_j > first_i) first_j -= ++first_i;
+
+    Array<double, kTile * kTile> sums{};
+    for (int term = 0; term < count; ++term) {
+      SWARMFIT_UNROLL
+      for (int k = 0; k < kTile * kTile; ++k) {
+        const double2 a = jacobian_[(first_i + k / kTile * tiles) * kColumnPitch + term];
+        const double2 b = jacobian_[(first_j + k % kTile * tiles) * kColumnPitch + term];
+        sums[k] = fma(a.x, b.x, fma(a.y, b.y, sums[k]));
+      }
+    }
+    SWARMFIT_UNROLL
+    for (int k = 0; k < kTile * kTile; ++k) {
+      const int i = first_i + k / kTile * tiles;
+      const int j = first_j + k % kTile * tiles;
+      const bool repeated = first_i == first_j && j > i;
+      if (max(i, j) < columns && !repeated) normal[max(i, j) * columns + min(i, j)] += sums[k];
+    }
+  }
+
+  double2* jacobian_;
+};
+
+}  // namespace swarmfit::gpu

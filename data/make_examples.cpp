@@ -1,0 +1,54 @@
+// Writes the example landmarks from the scene generator:  make_examples DATA_FOLDER OUTPUT_FOLDER
+#include <fmt/format.h>
+
+#include <cstdio>
+#include <exception>
+#include <filesystem>
+
+#include "swarmfit/io/model_file.hpp"
+#include "swarmfit/io/output_file.hpp"
+#include "swarmfit/pose/scene.hpp"
+
+namespace {
+
+using namespace swarmfit;  // NOLINT(google-build-using-namespace)
+
+void write_scene(const Model& model, const SceneOptions& options,
+                 const std::filesystem::path& file) {
+  const Faces faces = generate_scene(model, options).faces;
+  std::string text = "id";
+  for (std::size_t i = 0; i < model.points.size(); ++i) text += fmt::format(",x{0},y{0}", i);
+  const double* next = faces.coordinates.data();
+  for (const std::string& id : faces.ids) {
+    text += fmt::format("\n{},{:.2f}", id, fmt::join(next, next + 2 * model.points.size(), ","));
+    next += 2 * model.points.size();
+  }
+  OutputFile output(file, {});
+  output.write(text + "\n");
+  output.commit();
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  if (argc != 3) {
+    std::fputs("usage: make_examples DATA_FOLDER OUTPUT_FOLDER\n", stderr);
+    return 2;
+  }
+  const std::filesystem::path data = argv[1];
+  const std::filesystem::path output = argv[2];
+  write_scene(built_in_face(), kExampleScene, output / "faces.csv");
+  write_scene(read_model(data / "classic_face.csv"),
+              {.width = 2 * 172.766,
+               .height = 2 * 306.3046,
+               .most = {40, 25, 20},
+               .depth = {1000, 1000},
+               .field = 0.5,
+               .shape = 1,
+               .noise_px = 0.5},
+              output / "classic_landmarks.csv");
+  return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

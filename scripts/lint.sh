@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Checks the format, style and types of all code:  lint.sh BUILD_FOLDER
+# Or rewrites it in the project's format:          lint.sh --fix
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+scripts/install_packages.sh lint
+tools=.venv/lint
+if ! cmp --silent scripts/lint-requirements.txt $tools/installed.txt; then
+  echo "Installing the Python checkers into $tools"
+  python3 -m venv $tools
+  $tools/bin/pip install --quiet --requirement scripts/lint-requirements.txt
+  cp scripts/lint-requirements.txt $tools/installed.txt
+fi
+
+files() { git ls-files --cached --others --exclude-standard "$@"; }
+
+if [[ $1 == --fix ]]; then
+  files '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs clang-format-22 -i
+  $tools/bin/ruff format --quiet
+  exit
+fi
+
+files '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs clang-format-22 --dry-run --Werror
+$tools/bin/ruff format --check --quiet
+$tools/bin/ruff check --quiet
+files '*.py' ':!tests' | xargs $tools/bin/mypy
+python3 scripts/tidy.py "$1"

@@ -1,0 +1,35 @@
+// The commands. Each returns the exit code, or throws InputError or MachineError.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "cli/terminal.hpp"
+#include "swarmfit/io/job.hpp"
+#include "swarmfit/io/landmark_file.hpp"
+#include "swarmfit/pose/model.hpp"
+#include "swarmfit/solve/solver.hpp"
+
+namespace swarmfit::cli {
+
+struct Outputs {
+  std::filesystem::path results;
+  std::filesystem::path trace;
+  bool quiet = false;
+};
+
+ExitCode run(Job job, const Outputs& outputs);
+ExitCode check(Job job);
+ExitCode init(const std::string& kind);
+ExitCode devices();
+
+// Throws InputError if two of them are the same file.
+void require_distinct(const std::vector<std::filesystem::path>& outputs);
+
+Model open_model(const PoseJob& job);
+std::unique_ptr<LandmarkSource> open_source(const PoseJob& job, const Warn& warn);
+// Opens the job's files, and fills in its defaults.
+std::unique_ptr<Solver> open_job(Job& job, const Warn& warn);
+
+}  // namespace swarmfit::cli

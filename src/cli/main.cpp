@@ -1,0 +1,161 @@
+// The command line: from arguments to a command, and from errors to exit codes.
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <exception>
+#include <new>
+#include <string>
+#include <vector>
+
+#include "cli/commands.hpp"
+#include "swarmfit/core/error.hpp"
+
+namespace swarmfit::cli {
+namespace {
+
+constexpr const char* kExamples = R"(To start:
+  swarmfit pose faces.csv --image-size 640x480 --focal 600
+  swarmfit init minimize > job.yaml && swarmfit run job.yaml
+  swarmfit COMMAND --help
+
+Exit codes: 0 done, 1 the machine failed, 2 the input is wrong, 3 some rows could not be solved,
+130 interrupted.)";
+
+// Most flags are another spelling of a job key.
+class Flags {
+ public:
+  std::filesystem::path job_file;
+  std::vector<Override> overrides;
+  Outputs outputs;
+
+  void add_job_file(CLI::App& command) {
+    command.add_option("job", job_file, "A YAML job; `swarmfit init` prints one")
+        ->required()
+        ->type_name("FILE");
+  }
+
+  void add_settings(CLI::App& command) {
+    add_key(command, "--device", "device", "NAME", "auto, reference, cpu, cuda or cuda:N");
+    add_key(command, "--precision", "precision", "NAME", "auto, float32 or float64");
+    add_key(command, "--seed", "seed", "N", "The same seed gives the same result");
+    add_key(command, "--threads", "threads", "N", "CPU threads; all cores by default");
+    command.add_option("--set", assignments_, "Any job key, as in swarm.particles=64; repeatable")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
+  }
+
+  void add_outputs(CLI::App& command) {
+    command
+        .add_option("--output,-o", outputs.results, "A .csv or .json file, or - for CSV on stdout")
+        ->type_name("FILE");
+    command
+        .add_option("--trace", outputs.trace, "A CSV file for the first row's cost by iteration")
+        ->type_name("FILE");
+    command.add_flag("--quiet,-q", outputs.quiet, "No progress and no warnings");
+  }
+
+  void add_pose(CLI::App& command) {
+    add_key(command, "landmarks", "pose.landmarks", "FILE",
+            "CSV with id,x0,y0,x1,y1,... in pixels, or .npy; 5 or 68 points for the built-in face")
+        ->required();
+    command
+        .add_option_function<std::string>(
+            "--image-size", [this](const std::string& size) { set_image_size(size); }, "In pixels")
+        ->type_name("WIDTHxHEIGHT");
+    add_key(command, "--focal", "pose.camera.focal_px", "PX",
+            "The focal length in pixels; a 60 degree view by default");
+    add_key(command, "--model", "pose.model", "FILE",
+            "A model in CSV; the built-in face by default");
+  }
+
+  // `--set` wins over the other flags.
+  [[nodiscard]] Job job() {
+    for (const std::string& assignment : assignments_) {
+      overrides.push_back(parse_assignment(assignment));
+    }
+    return job_file.empty() ? make_job(overrides) : read_job(job_file, overrides);
+  }
+
+ private:
+  CLI::Option* add_key(CLI::App& command, const std::string& flag, const std::string& key,
+                       const std::string& type, const std::string& help) {
+    const auto set = [=, this](const std::string& value) {
+      overrides.push_back({key, value, flag, type == "FILE"});
+    };
+    return command.add_option_function<std::string>(flag, set, help)->type_name(type);
+  }
+
+  void set_image_size(const std::string& size) {
+    const std::size_t times = size.find_first_of("xX");
+    if (times == std::string::npos) {
+      throw InputError("--image-size: '" + size + "' is not WIDTHxHEIGHT, such as 640x480");
+    }
+    overrides.push_back({"pose.camera.width", size.substr(0, times), "--image-size", true});
+    overrides.push_back({"pose.camera.height", size.substr(times + 1), "--image-size", true});
+  }
+
+  std::vector<std::string> assignments_;
+};
+
+int dispatch(int argc, char** argv) {
+  CLI::App app("swarmfit: a particle swarm solver for problems with bounds but no starting guess",
+               "swarmfit");
+  app.footer(kExamples);
+  app.set_version_flag("--version", SWARMFIT_VERSION);
+  app.require_subcommand(0, 1);
+  Flags flags;
+
+  CLI::App& run_command = *app.add_subcommand("run", "Solve a job")->footer("");
+  flags.add_job_file(run_command);
+  CLI::App& pose_command =
+      *app.add_subcommand("pose", "Fit head poses to landmarks, without a job file")->footer("");
+  flags.add_pose(pose_command);
+  for (CLI::App* command : {&run_command, &pose_command}) {
+    flags.add_settings(*command);
+    flags.add_outputs(*command);
+  }
+  CLI::App& check_command =
+      *app.add_subcommand("check", "Validate a job, and print it with every default")->footer("");
+  flags.add_job_file(check_command);
+  flags.add_settings(check_command);
+  std::string kind;
+  const CLI::App& init_command = *app.add_subcommand("init", "Print a commented job")->footer("");
+  app.get_subcommand("init")
+      ->add_option("kind", kind, "What the job does")
+      ->required()
+      ->check(CLI::IsMember({"pose", "minimize", "fit"}));
+  const CLI::App& devices_command =
+      *app.add_subcommand("devices", "List what this machine can solve on")->footer("");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kDone : kBadInput;
+  }
+  if (run_command || pose_command) return run(flags.job(), flags.outputs);
+  if (check_command) return check(flags.job());
+  if (init_command) return init(kind);
+  if (devices_command) return devices();
+  std::fputs(app.help().c_str(), stderr);
+  return kBadInput;
+}
+
+int fail(const char* message, ExitCode code) {
+  std::fprintf(stderr, "swarmfit: %s\n", message);
+  return code;
+}
+
+}  // namespace
+}  // namespace swarmfit::cli
+
+int main(int argc, char** argv) {
+  namespace cli = swarmfit::cli;
+  try {
+    return cli::dispatch(argc, argv);
+  } catch (const swarmfit::InputError& error) {
+    return cli::fail(error.what(), cli::kBadInput);
+  } catch (const std::bad_alloc&) {
+    return cli::fail("the machine ran out of memory", cli::kMachineFailed);
+  } catch (const std::exception& error) {
+    return cli::fail(error.what(), cli::kMachineFailed);
+  }
+}

@@ -1,0 +1,39 @@
+#include <omp.h>
+
+#include "cli/commands.hpp"
+#include "swarmfit/io/model_file.hpp"
+#include "swarmfit/pose/face_list.hpp"
+#include "swarmfit/pose/scene.hpp"
+#include "swarmfit/pose/solver.hpp"
+#include "swarmfit/solve/function_solver.hpp"
+
+namespace swarmfit::cli {
+
+Model open_model(const PoseJob& job) {
+  return job.model ? read_model(*job.model) : built_in_face();
+}
+
+std::unique_ptr<LandmarkSource> open_source(const PoseJob& job, const Warn& warn) {
+  if (job.landmarks) return open_landmarks(*job.landmarks, warn);
+  const Model face = built_in_face();
+  return std::make_unique<FaceList>("example", static_cast<int>(face.points.size()),
+                                    generate_scene(face, kExampleScene).faces);
+}
+
+std::unique_ptr<Solver> open_job(Job& job, const Warn& warn) {
+  // The readers and writers take their number of threads from OpenMP.
+  if (job.settings.threads) omp_set_num_threads(*job.settings.threads);
+  std::unique_ptr<Solver> solver;
+  if (auto* pose = std::get_if<PoseJob>(&job.problem)) {
+    const Model model = open_model(*pose);
+    solver = make_pose_solver(open_source(*pose, warn), model, pose->options, job.settings);
+  } else {
+    const auto& function = std::get<FunctionJob>(job.problem);
+    solver = make_function_solver(function.function, function.dimensions, function.maximize,
+                                  job.settings);
+  }
+  job.settings = solver->settings();
+  return solver;
+}
+
+}  // namespace swarmfit::cli

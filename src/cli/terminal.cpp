@@ -1,0 +1,60 @@
+#include "cli/terminal.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+
+#include "swarmfit/io/output_file.hpp"
+
+namespace swarmfit::cli {
+namespace {
+
+std::atomic<bool> interrupted{false};
+
+extern "C" void on_interrupt(int signal) {
+  interrupted = true;
+  std::signal(signal, SIG_DFL);
+}
+
+}  // namespace
+
+const std::atomic<bool>& catch_interrupts() {
+  std::signal(SIGINT, on_interrupt);
+  return interrupted;
+}
+
+Terminal::Terminal(bool quiet) : quiet_(quiet), draws_(!quiet && isatty(STDERR_FILENO) != 0) {}
+
+void Terminal::warn(const std::string& message) {
+  if (quiet_) return;
+  clear();
+  std::fputs(fmt::format("swarmfit: {}\n", message).c_str(), stderr);
+}
+
+void Terminal::show_progress(double share) {
+  constexpr int kWidth = 30;
+  const double now = watch_.milliseconds();
+  if (!draws_ || now < next_draw_ms_) return;
+  next_draw_ms_ = now + 100;
+  drawn_ = true;
+  const std::string bar(static_cast<std::size_t>(share * kWidth), '#');
+  std::fputs(
+      fmt::format("\r[{:.<{}}] {:3.0f}%  {:.0f} s\033[K", bar, kWidth, 100 * share, now / 1e3)
+          .c_str(),
+      stderr);
+}
+
+void Terminal::clear() {
+  if (drawn_) std::fputs("\r\033[K", stderr);
+  drawn_ = false;
+}
+
+void print(const std::string& text) {
+  OutputFile out("-", {});
+  out.write(text);
+  out.commit();
+}
+
+}  // namespace swarmfit::cli

@@ -1,0 +1,45 @@
+// Everything that the program says or hears besides its results.
+#pragma once
+
+#include <atomic>
+#include <string>
+
+#include "swarmfit/core/stopwatch.hpp"
+
+namespace swarmfit::cli {
+
+enum ExitCode : unsigned char {
+  kDone = 0,
+  kMachineFailed = 1,
+  kBadInput = 2,
+  kRowsUnsolved = 3,
+  kInterrupted = 130
+};
+
+// From now on Ctrl-C sets the flag. A second Ctrl-C ends the program at once.
+const std::atomic<bool>& catch_interrupts();
+
+// Warnings and a progress bar on stderr. The bar appears only on a terminal, for long work.
+class Terminal {
+ public:
+  explicit Terminal(bool quiet);
+  Terminal(const Terminal&) = delete;
+  Terminal& operator=(const Terminal&) = delete;
+  ~Terminal() { clear(); }
+
+  void warn(const std::string& message);
+  void show_progress(double share);
+  void clear();
+
+ private:
+  bool quiet_;
+  bool draws_;
+  bool drawn_ = false;
+  Stopwatch watch_;
+  double next_draw_ms_ = 500;
+};
+
+// To stdout. Throws MachineError if that fails.
+void print(const std::string& text);
+
+}  // namespace swarmfit::cli

@@ -1,0 +1,67 @@
+// A back end advances a batch of swarms. Stopping on time, restarts, tracing and chunks are
+// written once above it, in solve/.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "swarmfit/core/plan.hpp"
+#include "swarmfit/core/results.hpp"
+#include "swarmfit/math/progress.hpp"
+
+namespace swarmfit {
+
+// One swarm, particle after particle.
+struct SwarmState {
+  std::vector<double> position;
+  std::vector<double> velocity;
+  std::vector<double> best;
+  std::vector<double> best_cost;
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  [[nodiscard]] virtual std::string name() const = 0;
+  // The most rows in a batch.
+  [[nodiscard]] virtual std::size_t capacity() const = 0;
+
+  // Write the rows of a batch here, then `load` them. `first_row` is their place in the job.
+  virtual std::span<double> staging() = 0;
+  virtual void load(std::size_t first_row, std::size_t rows) = 0;
+
+  // Scatters and evaluates a swarm for each row, with its limit of iterations. A row with a
+  // negative limit sits out until the next start.
+  virtual void start(Seed seed, std::span<const int> limits) = 0;
+  virtual void advance(int iterations) = 0;
+  // Polishes each swarm's best point into a record: see math/pose_polish.hpp.
+  virtual std::span<const double> polish(int evaluations) = 0;
+
+  virtual std::vector<Progress<double>> progress() = 0;
+  virtual std::vector<double> leader(std::size_t swarm) = 0;
+  virtual SwarmState state(std::size_t swarm) = 0;
+
+  // The phases so far. It waits for work that is still queued.
+  virtual Timing timing() = 0;
+};
+
+template <class Real>
+Progress<double> widen(const Progress<Real>& p) {
+  return {
+      {p.leader.cost, p.leader.particle}, p.threshold, p.last_gain, p.iteration, p.limit, p.stop};
+}
+
+// Makes `Implementation<float>` or `Implementation<double>`, as the plan says.
+template <template <class> class Implementation, class... Arguments>
+std::unique_ptr<Backend> make_in_precision(const Plan& plan, const Arguments&... arguments) {
+  if (plan.precision == Precision::float32) {
+    return std::make_unique<Implementation<float>>(plan, arguments...);
+  }
+  return std::make_unique<Implementation<double>>(plan, arguments...);
+}
+
+}  // namespace swarmfit

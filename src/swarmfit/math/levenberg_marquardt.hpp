@@ -1,0 +1,130 @@
+// Levenberg-Marquardt inside a box, written for a team: one thread, one thread with SIMD lanes, or
+// a warp. Every member runs the same control flow, and vectors live in memory that all can see.
+//
+//   team.each(n, f)              f(i) for every i below n
+//   team.sum(n, f)               the sum of f(i), known to all
+//   team.factor(matrix, n)       Cholesky in place, from the lower triangle; false if it fails
+//   team.substitute(matrix, n, b)   solves with that factor, in place
+//
+// A problem has the number of parameters as `size()`, and:
+//
+//   cost(x)                 the cost at a trial point
+//   accept(x, cost)         the point last costed is now current; returns its cost, possibly anew
+//   linearize(x, normal)    the lower triangle of [J r]^T [J r], in size() + 1 lines of that length
+//   negligible()            a gain that is not worth another step
+#pragma once
+
+#include "swarmfit/math/scalar.hpp"
+
+namespace swarmfit {
+
+template <class Team, class Problem>
+class LevenbergMarquardt {
+ public:
+  SWARMFIT_MATH static constexpr int scratch_size(int parameters) {
+    return (parameters + 1) * (parameters + 1) + parameters * (parameters + 3);
+  }
+
+  SWARMFIT_MATH LevenbergMarquardt(Team& team, Problem& problem, const double* lower,
+                                   const double* upper, double* scratch)
+      : team_(team),
+        problem_(problem),
+        size_(problem.size()),
+        lower_(lower),
+        upper_(upper),
+        step_(scratch),
+        trial_(step_ + size_),
+        free_(trial_ + size_),
+        normal_(free_ + size_),
+        factor_(normal_ + (size_ + 1) * (size_ + 1)) {}
+
+  // Improves x with at most `evaluations` trial points, counts them off, and returns the cost.
+  // The normal equations are left as they are at the final x.
+  SWARMFIT_MATH double minimize(double* x, int& evaluations) {
+    double cost = 0;
+    double damping = kFirstDamping;
+    for (bool first = true;; first = false) {
+      if (first) {
+        team_.each(size_, [&](int i) { trial_[i] = x[i]; });
+      } else if (evaluations <= 0 || !propose(x, damping)) {
+        return cost;
+      }
+      const double trial_cost = problem_.cost(trial_);
+      evaluations -= first ? 0 : 1;
+      if (first || trial_cost < cost) {
+        team_.each(size_, [&](int i) { x[i] = trial_[i]; });
+        cost = problem_.accept(x, trial_cost);
+        problem_.linearize(x, normal_);
+        damping = greater(damping / 10, kLeastDamping);
+      } else {
+        damping = greater(damping * 10, kFirstDamping);
+      }
+    }
+  }
+
+  // Prepares `inverse_column`. False if the data leave some direction wholly open.
+  SWARMFIT_MATH bool factor_undamped() {
+    team_.each(size_, [&](int i) { free_[i] = lower_[i] < upper_[i] ? 1 : 0; });
+    return factor(kLeastDamping);
+  }
+
+  // A column of (J^T J)^-1, the covariance in units of the noise's variance.
+  SWARMFIT_MATH const double* inverse_column(int parameter) {
+    team_.each(size_, [&](int i) { step_[i] = i == parameter ? free_[i] : 0; });
+    team_.substitute(factor_, size_, step_);
+    return step_;
+  }
+
+ private:
+  static constexpr double kFirstDamping = 1e-4;
+  static constexpr double kLeastDamping = 1e-13;
+  static constexpr double kMostDamping = 1e12;
+
+  [[nodiscard]] SWARMFIT_MATH double gradient(int i) const {
+    return normal_[size_ * (size_ + 1) + i];
+  }
+
+  // Sets the next trial point. False once no step promises a gain.
+  SWARMFIT_MATH bool propose(const double* x, double& damping) {
+    // A parameter that presses against its bound stays there for this step.
+    team_.each(size_, [&](int i) {
+      const bool held = gradient(i) > 0 ? x[i] <= lower_[i] : x[i] >= upper_[i];
+      free_[i] = held ? 0 : 1;
+      step_[i] = held ? 0 : -gradient(i);
+    });
+    while (!factor(damping)) {
+      damping *= 100;
+      if (damping > kMostDamping) return false;
+    }
+    team_.substitute(factor_, size_, step_);
+    const double gain = team_.sum(size_, [&](int i) {
+      trial_[i] = clamp(x[i] + step_[i], lower_[i], upper_[i]);
+      return -gradient(i) * step_[i];
+    });
+    return gain > problem_.negligible();
+  }
+
+  SWARMFIT_MATH bool factor(double damping) {
+    team_.each(size_, [&](int i) {
+      const double* source = normal_ + i * (size_ + 1);
+      double* line = factor_ + i * size_;
+      const double is_free = free_[i];
+      for (int j = 0; j < i; ++j) line[j] = source[j] * is_free * free_[j];
+      line[i] = is_free > 0 && source[i] > 0 ? source[i] * (1 + damping) : kLeastDamping;
+    });
+    return team_.factor(factor_, size_);
+  }
+
+  Team& team_;
+  Problem& problem_;
+  int size_;
+  const double* lower_;
+  const double* upper_;
+  double* step_;
+  double* trial_;
+  double* free_;  // 1 or 0
+  double* normal_;
+  double* factor_;
+};
+
+}  // namespace swarmfit

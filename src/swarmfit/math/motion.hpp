@@ -1,0 +1,70 @@
+// How one coordinate of one particle starts and moves.
+#pragma once
+
+#include "swarmfit/math/choices.hpp"
+#include "swarmfit/math/random.hpp"
+#include "swarmfit/math/scalar.hpp"
+
+namespace swarmfit {
+
+// One dimension of the search space. A fixed parameter has `lower == upper`.
+template <class Real>
+struct Interval {
+  Real lower;
+  Real upper;
+  Real max_speed;
+};
+
+// The constriction rule is this one with its factor folded into the three coefficients.
+template <class Real>
+struct Motion {
+  Real inertia_from;
+  Real inertia_slope;
+  Real inertia_to;
+  int drop_after;
+  Real cognitive;
+  Real social;
+
+  [[nodiscard]] SWARMFIT_MATH Real inertia(int iteration) const {
+    return iteration > drop_after ? inertia_to : inertia_from + inertia_slope * Real(iteration);
+  }
+};
+
+template <class T>
+struct Coordinate {
+  T position;
+  T velocity;
+};
+
+template <class T, class W>
+SWARMFIT_MATH Coordinate<T> scatter(const Interval<RealOf<T>>& interval, W position_word,
+                                    W velocity_word) {
+  using Real = RealOf<T>;
+  const T position = interval.lower + T(uniform(position_word)) * (interval.upper - interval.lower);
+  return {clamp(position, interval.lower, interval.upper),
+          (T(uniform(velocity_word)) * Real(2) - Real(1)) * interval.max_speed};
+}
+
+// The two random weights are the halves of one word. They scale distances that shrink as the swarm
+// closes in, so 16 bits do not limit its precision, and Philox runs half as often.
+template <class T, class W>
+SWARMFIT_MATH Coordinate<T> move(const Motion<RealOf<T>>& motion, RealOf<T> inertia,
+                                 Boundary boundary, const Interval<RealOf<T>>& interval,
+                                 Coordinate<T> now, T own_best, T guide, W word) {
+  using Real = RealOf<T>;
+  constexpr Real kUnit = 0x1p-16;
+  const T own_pull = times(high_half(word), motion.cognitive * kUnit);
+  const T guide_pull = times(low_half(word), motion.social * kUnit);
+
+  T velocity = inertia * now.velocity + own_pull * (own_best - now.position) +
+               guide_pull * (guide - now.position);
+  velocity = clamp(velocity, -interval.max_speed, interval.max_speed);
+
+  const T aim = now.position + velocity;
+  const T inside = clamp(aim, interval.lower, interval.upper);
+  if (boundary == Boundary::clamp) return {inside, velocity};
+  return {clamp(inside + (inside - aim), interval.lower, interval.upper),
+          select(aim == inside, velocity, -velocity)};
+}
+
+}  // namespace swarmfit

@@ -1,0 +1,66 @@
+// Philox 4x32-10 (Salmon et al., 2011), addressed as cuRAND addresses it. A draw depends only on
+// where it is used, so no thread, chunk or back end can change it.
+#pragma once
+
+#include "swarmfit/math/scalar.hpp"
+
+namespace swarmfit {
+
+// One block of four words serves four neighbouring dimensions of a particle: a quad.
+inline constexpr int kQuad = 4;
+
+SWARMFIT_MATH constexpr int quads_in(int dimensions) { return (dimensions + kQuad - 1) / kQuad; }
+
+// Each use of random numbers has a round of its own.
+inline constexpr Uint32 kPositionRound = 0;
+inline constexpr Uint32 kVelocityRound = 1;
+SWARMFIT_MATH Uint32 round_of(int iteration) {
+  return kVelocityRound + static_cast<Uint32>(iteration);
+}
+
+// The draws of one swarm.
+struct Stream {
+  Seed seed;
+  Uint32 row;
+};
+
+template <class W>
+struct Product {
+  W high;
+  W low;
+};
+
+SWARMFIT_MATH Product<Uint32> multiply_wide(Uint32 a, Uint32 b) {
+#ifdef __CUDA_ARCH__
+  return {__umulhi(a, b), a * b};
+#else
+  const Seed product = static_cast<Seed>(a) * b;
+  return {static_cast<Uint32>(product >> 32U), static_cast<Uint32>(product)};
+#endif
+}
+
+// Equals `curand4` after `curand_init(seed, row << 32 | particle, (quad << 32 | round) * 4)`.
+template <class W>
+SWARMFIT_MATH Array<W, kQuad> draw(const Stream& stream, W particle, int quad, Uint32 round) {
+  Array<W, kQuad> block{W(round), W(static_cast<Uint32>(quad)), particle, W(stream.row)};
+  auto key_low = static_cast<Uint32>(stream.seed);
+  auto key_high = static_cast<Uint32>(stream.seed >> 32U);
+  SWARMFIT_UNROLL
+  for (int i = 0; i < 10; ++i) {
+    const Product<W> first = multiply_wide(block[0], 0xD2511F53U);
+    const Product<W> second = multiply_wide(block[2], 0xCD9E8D57U);
+    block = {second.high ^ block[1] ^ W(key_low), second.low, first.high ^ block[3] ^ W(key_high),
+             first.low};
+    key_low += 0x9E3779B9U;
+    key_high += 0xBB67AE85U;
+  }
+  return block;
+}
+
+// In (0, 1], as `curand_uniform`.
+SWARMFIT_MATH float uniform(Uint32 word) { return static_cast<float>(word) * 0x1p-32F + 0x1p-33F; }
+
+SWARMFIT_MATH Uint32 high_half(Uint32 word) { return word >> 16U; }
+SWARMFIT_MATH Uint32 low_half(Uint32 word) { return word & 0xFFFFU; }
+
+}  // namespace swarmfit

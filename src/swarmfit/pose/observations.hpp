@@ -1,0 +1,45 @@
+// From a face's landmarks to its row for the back ends: see math/pose.hpp.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "swarmfit/core/status.hpp"
+#include "swarmfit/pose/setup.hpp"
+
+namespace swarmfit {
+
+// One for each thread.
+class RowPacker {
+ public:
+  explicit RowPacker(const PoseSetup& setup);
+
+  // Returns what is known of the face's status before it is solved.
+  Status pack(std::span<const double> coordinates, std::span<double> row);
+
+ private:
+  struct Landmark {
+    int index;
+    double u;
+    double v;
+  };
+
+  struct Extent {
+    double u;
+    double v;
+    double radius;
+  };
+
+  bool collect(std::span<const double> coordinates);
+  Extent measure();
+  [[nodiscard]] bool on_a_line() const;
+  void place_by_rotation(const Extent& extent, double focal, double* placement) const;
+  void place_in_ranges(const Extent& extent, double* placement) const;
+
+  const PoseSetup& setup_;
+  std::vector<int> source_;  // for each model point, its landmark in the file
+  std::vector<Landmark> seen_;
+  std::vector<double> scratch_;
+};
+
+}  // namespace swarmfit

@@ -1,0 +1,23 @@
+// From a polish's record (math/pose_polish.hpp) to what the user reads.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "swarmfit/core/results.hpp"
+#include "swarmfit/core/status.hpp"
+#include "swarmfit/pose/setup.hpp"
+
+namespace swarmfit {
+
+// `id` and `status`, then numbers.
+std::vector<Column> pose_columns(const PoseSetup& setup);
+
+// What the fit alone says of a face, whose packed row is `row`.
+Status judge_fit(const PoseSetup& setup, std::span<const double> row,
+                 std::span<const double> record);
+
+void write_pose(const PoseSetup& setup, std::span<const double> row, std::span<const double> record,
+                std::span<double> numbers);
+
+}  // namespace swarmfit

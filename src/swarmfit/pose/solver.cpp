@@ -1,0 +1,106 @@
+#include "swarmfit/pose/solver.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "swarmfit/pose/chunk.hpp"
+#include "swarmfit/pose/diagnosis.hpp"
+#include "swarmfit/pose/face_list.hpp"
+#include "swarmfit/pose/result_row.hpp"
+
+namespace swarmfit {
+namespace {
+
+constexpr std::size_t kSampleSize = 16;
+
+class PoseSolver final : public Solver {
+ public:
+  PoseSolver(std::unique_ptr<LandmarkSource> source, const Model& model, const PoseOptions& options,
+             const Settings& settings)
+      : guesses_focal_(!options.camera.focal_px && !options.camera.hfov_deg), settings_(settings) {
+    const std::string name = source->name();
+    const int points = source->points();
+    setup_ = set_up_pose(model, options, points, name);
+
+    Faces sample;
+    source->read(kSampleSize, sample);
+    check_units(sample, options.normalized, name);
+    source_ = std::make_unique<FaceList>(name, points, std::move(sample), std::move(source));
+    setup_.problem.rows = source_->expected_faces();
+    plan_ = resolve(settings_, setup_.defaults(), setup_.problem);
+  }
+
+  [[nodiscard]] const Settings& settings() const override { return settings_; }
+  [[nodiscard]] const Plan& plan() const override { return plan_; }
+  [[nodiscard]] const PoseOptions& options() const { return setup_.options; }
+
+  Outcome solve(ResultSink& sink, const Observer& observer) override {
+    ChunkSolver solver(setup_, plan_, settings_.swarm.strategy, observer);
+    if (guesses_focal_ && observer.warn) {
+      observer.warn(fmt::format("no focal length is given; assuming {:.0f} px, a {} degree view",
+                                setup_.camera.focal.min, kDefaultFieldOfView));
+    }
+    sink.begin(pose_columns(setup_));
+
+    Census census;
+    Faces faces;
+    bool complete = false;
+    while (true) {
+      source_->read(solver.engine().backend().capacity(), faces);
+      complete = faces.ids.empty();
+      if (complete || !solver.solve(faces, census.rows)) break;
+      sink.write(solver.results());
+      census.add(faces, solver.statuses());
+    }
+
+    Outcome outcome = solver.engine().outcome();
+    outcome.rows = census.rows;
+    outcome.unsolved = census.unsolved;
+    outcome.interrupted = outcome.interrupted || !complete;
+    if (observer.warn && !outcome.interrupted) comment(census, observer);
+    return outcome;
+  }
+
+ private:
+  struct Census {
+    std::size_t rows = 0;
+    std::size_t unsolved = 0;
+    std::size_t poor = 0;
+    Faces poor_sample;
+
+    void add(const Faces& faces, const std::vector<Status>& statuses) {
+      rows += statuses.size();
+      for (std::size_t face = 0; face < statuses.size(); ++face) {
+        unsolved += is_solved(statuses[face]) ? 0 : 1;
+        if (statuses[face] != Status::poor_fit) continue;
+        if (poor++ < kSampleSize) append_faces(faces, face, face + 1, poor_sample);
+      }
+    }
+  };
+
+  void comment(const Census& census, const Observer& observer) const {
+    if (census.poor == 0 || 4 * census.poor < census.rows) return;
+    const std::string cause = explain_poor_fits(setup_, census.poor_sample);
+    observer.warn(fmt::format(
+        "{}: {} of {} faces fit poorly: {}", source_->name(), census.poor, census.rows,
+        cause.empty() ? "check the order of the landmarks, the camera and the bounds" : cause));
+  }
+
+  bool guesses_focal_;
+  Settings settings_;
+  PoseSetup setup_;
+  std::unique_ptr<LandmarkSource> source_;
+  Plan plan_;
+};
+
+}  // namespace
+
+std::unique_ptr<Solver> make_pose_solver(std::unique_ptr<LandmarkSource> source, const Model& model,
+                                         PoseOptions& options, const Settings& settings) {
+  auto solver = std::make_unique<PoseSolver>(std::move(source), model, options, settings);
+  options = solver->options();
+  return solver;
+}
+
+}  // namespace swarmfit

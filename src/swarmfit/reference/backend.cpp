@@ -1,0 +1,88 @@
+#include "swarmfit/reference/backend.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "swarmfit/core/host_backend.hpp"
+#include "swarmfit/math/objectives.hpp"
+#include "swarmfit/reference/swarm.hpp"
+#include "swarmfit/reference/team.hpp"
+
+namespace swarmfit::reference {
+namespace {
+
+template <class Objective, class Real>
+Real cost_of(const Form& form, const Real* constants, const Real* row, const Real* x) {
+  return evaluate<Objective>(form, constants, row, x);
+}
+
+template <class Real>
+class ReferenceBackend final : public HostBackend<Real> {
+ public:
+  ReferenceBackend(const Plan& plan, std::size_t rows)
+      : HostBackend<Real>(plan, swarms_in_memory(plan, swarm_bytes(plan), rows), 1) {
+    const auto cost = visit_objective<Real>(plan.problem.form.kind, [](auto tag) {
+      return &cost_of<typename decltype(tag)::Type, Real>;
+    });
+    swarms_.assign(this->capacity(), Swarm<Real>(this->plan_, this->rules_, cost));
+  }
+
+  [[nodiscard]] std::string name() const override { return "reference"; }
+
+  SwarmState state(std::size_t swarm) override {
+    SwarmState result;
+    const auto append = [](std::vector<double>& to, const std::vector<Real>& from) {
+      to.insert(to.end(), from.begin(), from.end());
+    };
+    for (const Particle<Real>& particle : swarms_[swarm].particles()) {
+      append(result.position, particle.position);
+      append(result.velocity, particle.velocity);
+      append(result.best, particle.best);
+    }
+    append(result.best_cost, swarms_[swarm].best_costs());
+    return result;
+  }
+
+ private:
+  static double swarm_bytes(const Plan& plan) {
+    constexpr double kBookkeeping = 200;
+    return plan.particles * (3.0 * plan.problem.form.dimensions * sizeof(Real) + kBookkeeping);
+  }
+
+  void start_swarm(std::size_t swarm) override {
+    finish_iteration(swarm, swarms_[swarm].start(this->stream(swarm), this->row(swarm)));
+  }
+
+  void advance_swarm(std::size_t swarm, int iterations) override {
+    const Progress<Real>& progress = this->progress_[swarm];
+    for (int i = 0; i < iterations && progress.running() && !this->plan_.interrupted(); ++i) {
+      finish_iteration(swarm,
+                       swarms_[swarm].iterate(this->stream(swarm), this->row(swarm),
+                                              progress.iteration + 1, progress.leader.particle));
+    }
+  }
+
+  void finish_iteration(std::size_t swarm, const Candidate<Real>& leader) {
+    this->progress_[swarm].finish_iteration(leader, this->rules_.stop);
+    std::ranges::copy(swarms_[swarm].particles()[leader.particle].best, this->leader_of(swarm));
+  }
+
+  void polish_swarm(std::size_t swarm, const pose::Polish& settings, int evaluations,
+                    double* record) override {
+    using Polisher = pose::Polisher<Team>;
+    Team team;
+    std::vector<double> scratch(Polisher::scratch_size(this->form_, settings));
+    Polisher(team, this->form_, settings, this->plan_.problem.constants.data(), scratch.data())
+        .run(this->wide_row(swarm), this->leader_of(swarm), evaluations, record);
+  }
+
+  std::vector<Swarm<Real>> swarms_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(const Plan& plan, std::size_t rows) {
+  return make_in_precision<ReferenceBackend>(plan, rows);
+}
+
+}  // namespace swarmfit::reference

@@ -1,0 +1,40 @@
+// The polish's team as one scalar thread.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+#include "swarmfit/core/solo_team.hpp"
+
+namespace swarmfit::reference {
+
+struct Team : SoloTeam {
+  using Number = double;
+
+  static double load(const double* source) { return *source; }
+  static void store(double* target, double value) { *target = value; }
+
+  template <class F>
+  static double sum_terms(int terms, const F& f) {
+    return sum(terms, f);
+  }
+
+  template <class F>
+  static void gram(int terms, int columns, double* normal, const F& f) {
+    std::vector<double> u(columns);
+    std::vector<double> v(columns);
+    std::fill_n(normal, columns * columns, 0.0);
+    for (int term = 0; term < terms; ++term) {
+      f(term, [&](int column, double du, double dv) {
+        u[column] = du;
+        v[column] = dv;
+      });
+      for (int i = 0; i < columns; ++i) {
+        for (int j = 0; j <= i; ++j) normal[i * columns + j] += u[i] * u[j] + v[i] * v[j];
+      }
+    }
+  }
+};
+
+}  // namespace swarmfit::reference

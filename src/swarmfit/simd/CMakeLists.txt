@@ -1,0 +1,20 @@
+add_library(swarmfit_simd STATIC backend.cpp)
+target_link_libraries(swarmfit_simd PUBLIC swarmfit_core)
+
+function(swarmfit_instruction_set name title)
+  add_library(swarmfit_${name} OBJECT kernels.cpp)
+  target_link_libraries(swarmfit_${name} PRIVATE swarmfit_common)
+  target_compile_definitions(swarmfit_${name} PRIVATE
+    SWARMFIT_ISA=${name} SWARMFIT_ISA_NAME="${title}")
+  # Optimised in every build: a function that stayed out of line could be picked by the linker to
+  # serve another instruction set. GCC 12 takes its own undefined vectors for mistakes.
+  target_compile_options(swarmfit_${name} PRIVATE
+    -O2 -ffp-contract=fast "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>" ${ARGN})
+  target_sources(swarmfit_simd PRIVATE $<TARGET_OBJECTS:swarmfit_${name}>)
+endfunction()
+
+swarmfit_instruction_set(baseline baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  swarmfit_instruction_set(avx2 AVX2 -march=x86-64-v3)
+  swarmfit_instruction_set(avx512 AVX-512 -march=x86-64-v4 -mprefer-vector-width=512)
+endif()

@@ -1,0 +1,211 @@
+#include "swarmfit/simd/backend.hpp"
+
+#include <fmt/format.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <new>
+#include <type_traits>
+
+#include "swarmfit/core/host_backend.hpp"
+
+namespace swarmfit::simd {
+namespace {
+
+constexpr std::align_val_t kCacheLine{64};
+
+struct AlignedDelete {
+  void operator()(void* memory) const { operator delete(memory, kCacheLine); }
+};
+
+// Left unwritten, so that the thread which uses a page is the first to touch it.
+template <class T>
+std::unique_ptr<T, AlignedDelete> allocate(std::size_t count) {
+  return std::unique_ptr<T, AlignedDelete>(
+      static_cast<T*>(operator new(count * sizeof(T), kCacheLine)));
+}
+
+template <class Real>
+SearchKernels<Real> search_kernels(const Kernels& kernels, const Plan& plan) {
+  if constexpr (std::is_same_v<Real, float>) {
+    return kernels.single(plan.problem.form.kind);
+  } else {
+    return kernels.twice(plan.problem.form.kind);
+  }
+}
+
+// One swarm in memory: its tiles, then its best costs, then its costs.
+struct Layout {
+  int lanes;
+  int tiles;
+  std::size_t tile_size;
+
+  Layout(const Plan& plan, int lanes)
+      : lanes(lanes),
+        tiles((plan.particles - 1) / lanes + 1),
+        tile_size(static_cast<std::size_t>(plan.problem.form.dimensions) * kFields * lanes) {}
+
+  [[nodiscard]] std::size_t best_costs() const { return tiles * tile_size; }
+  [[nodiscard]] std::size_t costs() const { return best_costs() + std::size_t{1} * tiles * lanes; }
+  [[nodiscard]] std::size_t size() const { return costs() + std::size_t{1} * tiles * lanes; }
+  [[nodiscard]] std::size_t at(int particle, std::size_t d, Field field) const {
+    return particle / lanes * tile_size + (d * kFields + field) * lanes + particle % lanes;
+  }
+};
+
+template <class Real>
+class SimdBackend final : public HostBackend<Real> {
+ public:
+  SimdBackend(const Plan& plan, std::size_t rows, const Kernels& kernels)
+      : SimdBackend(plan, rows, kernels, Layout(plan, search_kernels<Real>(kernels, plan).lanes)) {}
+
+  [[nodiscard]] std::string name() const override {
+    return fmt::format("cpu ({}, {} thread{})", kernels_.name, this->threads_,
+                       this->threads_ == 1 ? "" : "s");
+  }
+
+  SwarmState state(std::size_t swarm) override {
+    SwarmState result;
+    const SwarmView<Real> swarm_view = view(swarm);
+    for (int p = 0; p < this->plan_.particles; ++p) {
+      for (int d = 0; d < this->form_.dimensions; ++d) {
+        result.position.push_back(swarm_view.tiles[layout_.at(p, d, kPosition)]);
+        result.velocity.push_back(swarm_view.tiles[layout_.at(p, d, kVelocity)]);
+        result.best.push_back(swarm_view.tiles[layout_.at(p, d, kBest)]);
+      }
+      result.best_cost.push_back(swarm_view.best_costs[p]);
+    }
+    return result;
+  }
+
+ private:
+  // Below this much work an iteration, a thread loses more at the barriers than it adds.
+  static constexpr double kWorkPerTeammate = 1e5;
+  // An interrupt is noticed after at most this much.
+  static constexpr double kWorkBetweenPolls = 1e8;
+
+  SimdBackend(const Plan& plan, std::size_t rows, const Kernels& kernels, const Layout& layout)
+      : HostBackend<Real>(
+            plan, swarms_in_memory(plan, static_cast<double>(layout.size()) * sizeof(Real), rows),
+            plan.threads),
+        kernels_(kernels),
+        search_(search_kernels<Real>(kernels, plan)),
+        layout_(layout),
+        teammates_(static_cast<int>(std::clamp<double>(plan.iteration_work() / kWorkPerTeammate, 1,
+                                                       std::min(plan.threads, layout.tiles)))),
+        tiles_between_polls_(static_cast<int>(std::clamp<double>(
+            layout.tiles * kWorkBetweenPolls / plan.iteration_work(), 1, layout.tiles))),
+        swarms_(allocate<Real>(this->capacity() * layout.size())) {}
+
+  [[nodiscard]] bool splits_swarms() const override {
+    return this->progress_.size() < static_cast<std::size_t>(teammates_);
+  }
+
+  SwarmView<Real> view(std::size_t swarm) {
+    Real* memory = swarms_.get() + swarm * layout_.size();
+    return {.form = this->form_,
+            .motion = this->rules_.motion,
+            .topology = this->plan_.topology,
+            .boundary = this->plan_.boundary,
+            .particles = this->plan_.particles,
+            .stream = this->stream(swarm),
+            .intervals = this->rules_.intervals.data(),
+            .constants = this->rules_.constants.data(),
+            .row = this->row(swarm),
+            .leader = this->leader_of(swarm),
+            .tiles = memory,
+            .best_costs = memory + layout_.best_costs(),
+            .costs = memory + layout_.costs()};
+  }
+
+  // Runs `kernel(tiles, leader)` over the whole swarm, and returns the new leader.
+  template <class Kernel>
+  Candidate<Real> sweep(Candidate<Real> leader, const Kernel& kernel) const {
+    const auto share = [&](std::int64_t member, int members, Candidate<Real> best) {
+      const auto last = static_cast<int>(layout_.tiles * (member + 1) / members);
+      auto first = static_cast<int>(layout_.tiles * member / members);
+      do {
+        const int next = first + std::min(tiles_between_polls_, last - first);
+        best = kernel(Tiles{first, next}, best);
+        first = next;
+      } while (first < last && !this->plan_.interrupted());
+      return best;
+    };
+    if (!splits_swarms()) return share(0, 1, leader);
+
+    std::vector<Candidate<Real>> found(teammates_, leader);
+#pragma omp parallel num_threads(teammates_)
+    found[omp_get_thread_num()] = share(omp_get_thread_num(), omp_get_num_threads(), leader);
+    for (const Candidate<Real>& candidate : found) leader = better(leader, candidate);
+    return leader;
+  }
+
+  void start_swarm(std::size_t swarm) override {
+    const SwarmView<Real> swarm_view = view(swarm);
+    const auto start = [&](Tiles tiles, Candidate<Real> best) {
+      return better(best, search_.start(swarm_view, tiles));
+    };
+    finish_iteration(swarm, swarm_view, sweep(Candidate<Real>::none(), start));
+  }
+
+  void advance_swarm(std::size_t swarm, int iterations) override {
+    const SwarmView<Real> swarm_view = view(swarm);
+    const Progress<Real>& progress = this->progress_[swarm];
+    for (int i = 0; i < iterations && progress.running() && !this->plan_.interrupted(); ++i) {
+      Candidate<Real> leader = sweep(progress.leader, [&](Tiles tiles, Candidate<Real> best) {
+        return search_.step(swarm_view, tiles, progress.iteration + 1, best);
+      });
+      if (swarm_view.topology == Topology::ring && !this->plan_.interrupted()) {
+        leader = sweep(leader, [&](Tiles tiles, Candidate<Real> best) {
+          return search_.remember(swarm_view, tiles, best);
+        });
+      }
+      finish_iteration(swarm, swarm_view, leader);
+    }
+  }
+
+  void finish_iteration(std::size_t swarm, const SwarmView<Real>& swarm_view,
+                        const Candidate<Real>& leader) {
+    Progress<Real>& progress = this->progress_[swarm];
+    if (beats(leader, progress.leader)) {
+      const Real* best = swarm_view.tiles + layout_.at(leader.particle, 0, kBest);
+      const std::size_t stride = layout_.at(0, 1, kPosition);
+      Real* copy = this->leader_of(swarm);
+      for (int d = 0; d < this->form_.dimensions; ++d) copy[d] = best[d * stride];
+    }
+    progress.finish_iteration(leader, this->rules_.stop);
+  }
+
+  void polish_swarm(std::size_t swarm, const pose::Polish& settings, int evaluations,
+                    double* record) override {
+    const std::vector<double> particle = this->leader(swarm);
+    const auto scratch = allocate<double>(kernels_.polish_scratch(this->form_, settings));
+    kernels_.polish({&this->form_, &settings, this->plan_.problem.constants.data(),
+                     this->wide_row(swarm), particle.data(), evaluations, scratch.get(), record});
+  }
+
+  const Kernels& kernels_;
+  SearchKernels<Real> search_;
+  Layout layout_;
+  int teammates_;
+  int tiles_between_polls_;
+  std::unique_ptr<Real, AlignedDelete> swarms_;
+};
+
+}  // namespace
+
+std::vector<const Kernels*> available_kernels() {
+  std::vector<const Kernels*> found;
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("x86-64-v4")) found.push_back(&avx512::kKernels);
+  if (__builtin_cpu_supports("x86-64-v3")) found.push_back(&avx2::kKernels);
+#endif
+  found.push_back(&baseline::kKernels);
+  return found;
+}
+
+std::unique_ptr<Backend> make_backend(const Plan& plan, std::size_t rows, const Kernels& kernels) {
+  return make_in_precision<SimdBackend>(plan, rows, kernels);
+}
+
+}  // namespace swarmfit::simd

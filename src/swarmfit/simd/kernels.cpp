@@ -1,0 +1,40 @@
+// Compiled once for each instruction set, with SWARMFIT_ISA naming it.
+#include "swarmfit/simd/kernels.hpp"
+
+#include "swarmfit/math/objectives.hpp"
+#include "swarmfit/math/pose_polish.hpp"
+#include "swarmfit/simd/search.hpp"
+#include "swarmfit/simd/team.hpp"
+
+namespace swarmfit::simd::SWARMFIT_ISA {
+namespace {
+
+template <class Real>
+SearchKernels<Real> search_kernels(ObjectiveKind kind) {
+  return visit_objective<Pack<Real>>(kind, [](auto tag) {
+    using Chosen = Search<Real, typename decltype(tag)::Type>;
+    return SearchKernels<Real>{Pack<Real>::kLanes, Chosen::start, Chosen::step, remember<Real>};
+  });
+}
+
+int jacobian_size(const Form& form, const pose::Polish& settings) {
+  return Team::scratch_size(form.stride, pose::kShape + settings.modes + 1);
+}
+
+int polish_scratch(const Form& form, const pose::Polish& settings) {
+  return jacobian_size(form, settings) + pose::Polisher<Team>::scratch_size(form, settings);
+}
+
+__attribute__((flatten)) void polish(const PolishJob& job) {
+  Team team(job.scratch);
+  pose::Polisher<Team>(team, *job.form, *job.settings, job.constants,
+                       job.scratch + jacobian_size(*job.form, *job.settings))
+      .run(job.row, job.particle, job.evaluations, job.record);
+}
+
+}  // namespace
+
+const Kernels kKernels{SWARMFIT_ISA_NAME, search_kernels<float>, search_kernels<double>,
+                       polish_scratch, polish};
+
+}  // namespace swarmfit::simd::SWARMFIT_ISA

@@ -1,0 +1,78 @@
+// The border between code for any CPU and code for one instruction set. Only plain data and
+// function pointers cross it.
+#pragma once
+
+#include "swarmfit/math/motion.hpp"
+#include "swarmfit/math/objective.hpp"
+#include "swarmfit/math/pose_residuals.hpp"
+#include "swarmfit/math/ranking.hpp"
+
+namespace swarmfit::simd {
+
+// A lane is a particle, and a tile is one vector's worth of particles. A tile holds, for each
+// dimension, a vector of each of these.
+enum Field : unsigned char { kPosition, kVelocity, kBest, kFields };
+
+template <class Real>
+struct SwarmView {
+  Form form;
+  Motion<Real> motion;
+  Topology topology;
+  Boundary boundary;
+  int particles;
+  Stream stream;
+  const Interval<Real>* intervals;
+  const Real* constants;
+  const Real* row;
+  const Real* leader;
+  Real* tiles;
+  Real* best_costs;  // for each particle, in whole tiles
+  Real* costs;       // the same for the current positions; only a ring needs them
+};
+
+struct Tiles {
+  int first;
+  int last;
+};
+
+// Each of these returns the better of the leader so far and the best particle in its tiles.
+template <class Real>
+struct SearchKernels {
+  int lanes;
+  Candidate<Real> (*start)(const SwarmView<Real>&, Tiles);
+  // Moves and evaluates. In a ring, neighbours are still reading each other's bests, so those
+  // change only in a later call of `remember`.
+  Candidate<Real> (*step)(const SwarmView<Real>&, Tiles, int iteration, Candidate<Real> leader);
+  Candidate<Real> (*remember)(const SwarmView<Real>&, Tiles, Candidate<Real> leader);
+};
+
+struct PolishJob {
+  const Form* form;
+  const pose::Polish* settings;
+  const double* constants;
+  const double* row;
+  const double* particle;
+  int evaluations;
+  double* scratch;  // aligned to a vector
+  double* record;
+};
+
+struct Kernels {
+  const char* name;
+  SearchKernels<float> (*single)(ObjectiveKind);
+  SearchKernels<double> (*twice)(ObjectiveKind);
+  int (*polish_scratch)(const Form&, const pose::Polish&);
+  void (*polish)(const PolishJob&);
+};
+
+namespace baseline {
+extern const Kernels kKernels;
+}
+namespace avx2 {
+extern const Kernels kKernels;
+}
+namespace avx512 {
+extern const Kernels kKernels;
+}
+
+}  // namespace swarmfit::simd

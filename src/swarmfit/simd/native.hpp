@@ -1,0 +1,105 @@
+// The widest vectors of the instruction set being compiled for, and the few operations on them that
+// the compiler's vector extension lacks or translates badly.
+#pragma once
+
+#include <cstdint>
+
+#include "swarmfit/math/scalar.hpp"
+
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+#if defined(__AVX512F__)
+#define SWARMFIT_VECTOR_BYTES 64
+#define SWARMFIT_X86(name) _mm512_##name
+#elif defined(__AVX2__)
+#define SWARMFIT_VECTOR_BYTES 32
+#define SWARMFIT_X86(name) _mm256_##name
+#else
+#define SWARMFIT_VECTOR_BYTES 16
+#define SWARMFIT_X86(name) _mm_##name
+#endif
+
+namespace swarmfit::simd::SWARMFIT_ISA {
+
+inline constexpr int kVectorBytes = SWARMFIT_VECTOR_BYTES;
+
+using Floats = float __attribute__((vector_size(kVectorBytes)));
+using Doubles = double __attribute__((vector_size(kVectorBytes)));
+using Ints = std::int32_t __attribute__((vector_size(kVectorBytes)));
+using Longs = long long __attribute__((vector_size(kVectorBytes)));
+using Words32 = std::uint32_t __attribute__((vector_size(kVectorBytes)));
+using Words64 = std::uint64_t __attribute__((vector_size(kVectorBytes)));
+
+template <class To, class From>
+SWARMFIT_MATH To bits_as(From value) {
+  return __builtin_bit_cast(To, value);
+}
+
+#ifdef __SSE2__
+
+SWARMFIT_MATH Floats native_min(Floats a, Floats b) { return SWARMFIT_X86(min_ps)(a, b); }
+SWARMFIT_MATH Floats native_max(Floats a, Floats b) { return SWARMFIT_X86(max_ps)(a, b); }
+SWARMFIT_MATH Floats native_sqrt(Floats x) { return SWARMFIT_X86(sqrt_ps)(x); }
+SWARMFIT_MATH Doubles native_min(Doubles a, Doubles b) { return SWARMFIT_X86(min_pd)(a, b); }
+SWARMFIT_MATH Doubles native_max(Doubles a, Doubles b) { return SWARMFIT_X86(max_pd)(a, b); }
+SWARMFIT_MATH Doubles native_sqrt(Doubles x) { return SWARMFIT_X86(sqrt_pd)(x); }
+
+// The low 32 bits of each lane times a word, in 64 bits.
+SWARMFIT_MATH Words64 widening_product(Words64 a, Uint32 b) {
+  return bits_as<Words64>(SWARMFIT_X86(mul_epu32)(bits_as<Longs>(a), Longs{} + b));
+}
+
+#else
+
+template <class V>
+SWARMFIT_MATH V native_min(V a, V b) {
+  return a < b ? a : b;
+}
+template <class V>
+SWARMFIT_MATH V native_max(V a, V b) {
+  return a > b ? a : b;
+}
+template <class V>
+SWARMFIT_MATH V native_sqrt(V x) {
+  for (unsigned i = 0; i < sizeof(V) / sizeof(x[0]); ++i) x[i] = square_root(x[i]);
+  return x;
+}
+SWARMFIT_MATH Words64 widening_product(Words64 a, Uint32 b) { return (a & 0xFFFFFFFFU) * b; }
+
+#endif
+
+#ifdef __AVX512F__
+
+// Dividing 512 bits is slow; an estimate and Newton's steps are not.
+SWARMFIT_MATH Floats native_reciprocal(Floats x) {
+  const Floats guess = _mm512_rcp14_ps(x);
+  return guess + guess * (1.0F - x * guess);
+}
+SWARMFIT_MATH Doubles native_reciprocal(Doubles x) {
+  Doubles guess = _mm512_rcp14_pd(x);
+  guess += guess * (1.0 - x * guess);
+  return guess + guess * (1.0 - x * guess);
+}
+
+SWARMFIT_MATH bool native_any(Ints mask) {
+  return _mm512_test_epi32_mask(bits_as<Longs>(mask), bits_as<Longs>(mask)) != 0;
+}
+
+#else
+
+SWARMFIT_MATH Floats native_reciprocal(Floats x) { return 1.0F / x; }
+SWARMFIT_MATH Doubles native_reciprocal(Doubles x) { return 1.0 / x; }
+
+SWARMFIT_MATH bool native_any(Ints mask) {
+#ifdef __SSE2__
+  return SWARMFIT_X86(movemask_ps)(bits_as<Floats>(mask)) != 0;
+#else
+  return (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
+#endif
+}
+
+#endif
+
+}  // namespace swarmfit::simd::SWARMFIT_ISA

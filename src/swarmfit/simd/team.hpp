@@ -1,0 +1,92 @@
+// The polish's team as one thread with a landmark in each lane.
+#pragma once
+
+#include <cstddef>
+
+#include "swarmfit/core/solo_team.hpp"
+#include "swarmfit/simd/pack.hpp"
+
+namespace swarmfit::simd::SWARMFIT_ISA {
+
+// Tables are padded to whole vectors with landmarks of no weight.
+class Team : public SoloTeam {
+ public:
+  using Number = Pack<double>;
+
+  // For the Jacobian.
+  SWARMFIT_MATH static int scratch_size(int stride, int columns) {
+    return 2 * stride * whole_blocks(columns);
+  }
+
+  SWARMFIT_MATH explicit Team(double* scratch) : jacobian_(scratch) {}
+
+  SWARMFIT_MATH static Number load(const double* source) { return Number::load(source); }
+  SWARMFIT_MATH static void store(double* target, Number value) { value.store(target); }
+
+  template <class F>
+  SWARMFIT_MATH static double sum_terms(int terms, const F& f) {
+    Number total = 0.0;
+    for (int i = 0; i < terms; i += kLanes) total = total + f(i);
+    return sum_lanes(total);
+  }
+
+  template <class F>
+  SWARMFIT_MATH void gram(int terms, int columns, double* normal, const F& f) const {
+    // A line of the Jacobian has a vector for each column: u for some landmarks, then their v.
+    const std::ptrdiff_t line = whole_blocks(columns) * kLanes;
+    double* end = jacobian_;
+    for (int i = 0; i < terms; i += kLanes, end += 2 * line) {
+      const auto put = [&](int column, Number du, Number dv) {
+        du.store(end + column * kLanes);
+        dv.store(end + line + column * kLanes);
+      };
+      f(i, put);
+      for (int column = columns; column < whole_blocks(columns); ++column) put(column, 0.0, 0.0);
+    }
+    for (int i = 0; i < columns; i += kBlock) {
+      for (int j = 0; j <= i; j += kBlock) multiply_block(end, line, i, j, columns, normal);
+    }
+  }
+
+ private:
+  static constexpr int kLanes = Number::kLanes;
+  // A block of products must fit in the registers: 32 with AVX-512, and else 16.
+  static constexpr int kBlock = kVectorBytes == 64 ? 4 : 3;
+
+  SWARMFIT_MATH static int whole_blocks(int columns) {
+    return (columns + kBlock - 1) / kBlock * kBlock;
+  }
+
+  SWARMFIT_MATH static double sum_lanes(Number x) {
+#pragma GCC unroll 3
+    for (int step = kLanes / 2; step > 0; step /= 2) {
+      Doubles partner{};
+#pragma GCC unroll 8
+      for (int lane = 0; lane < kLanes; ++lane) partner[lane] = x.v[lane ^ step];
+      x = x + partner;
+    }
+    return x.v[0];
+  }
+
+  void multiply_block(const double* end, std::ptrdiff_t line, int first_i, int first_j, int columns,
+                      double* normal) const {
+    Array<Number, kBlock * kBlock> sums{};
+    for (const double* at = jacobian_; at < end; at += line) {
+#pragma GCC unroll 16
+      for (int k = 0; k < kBlock * kBlock; ++k) {
+        sums[k] = sums[k] + load(at + (first_i + k / kBlock) * kLanes) *
+                                load(at + (first_j + k % kBlock) * kLanes);
+      }
+    }
+#pragma GCC unroll 16
+    for (int k = 0; k < kBlock * kBlock; ++k) {
+      const int i = first_i + k / kBlock;
+      const int j = first_j + k % kBlock;
+      if (i < columns && j <= i) normal[i * columns + j] = sum_lanes(sums[k]);
+    }
+  }
+
+  double* jacobian_;
+};
+
+}  // namespace swarmfit::simd::SWARMFIT_ISA

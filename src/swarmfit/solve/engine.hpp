@@ -1,0 +1,74 @@
+// The run loop: restarts, budgets, deadlines, interrupts, progress and tracing, for any back end.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "swarmfit/core/backend.hpp"
+#include "swarmfit/core/stopwatch.hpp"
+#include "swarmfit/solve/solver.hpp"
+
+namespace swarmfit {
+
+// What has been spent on one row, over all its restarts.
+struct Effort {
+  std::int64_t iterations = 0;
+  std::int64_t evaluations = 0;
+  Stop stop = Stop::running;
+  bool settled = false;   // it takes no further search
+  bool searched = false;  // it took part in the latest one
+};
+
+class Engine {
+ public:
+  // Follows each search: polishes the rows that took part, with at most `evaluations` for each,
+  // adds those to their efforts, and keeps what is better than before.
+  using Finish = std::function<void(std::span<Effort> efforts, int evaluations)>;
+
+  Engine(Plan plan, const Observer& observer, int polish_evaluations);
+
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+  Backend& backend() { return *backend_; }
+
+  // Solves the rows in the back end's staging area, one for each effort.
+  // Returns false if they were given up because of an interrupt.
+  bool solve(std::size_t first_row, std::span<Effort> efforts, const Finish& finish);
+
+  // Whether `stop.seconds` has passed by more than a last polish deserves.
+  [[nodiscard]] bool overdue() const {
+    return plan_.seconds && watch_.milliseconds() > 1.1e3 * *plan_.seconds;
+  }
+
+  // The device, the timings and whether the run was interrupted.
+  Outcome outcome();
+
+ private:
+  [[nodiscard]] int limit_for(const Effort& effort) const;
+  [[nodiscard]] bool out_of_time() const;
+  std::vector<Progress<double>> search(int restart, std::span<const int> limits);
+  void account(std::span<const Progress<double>> progress, std::span<Effort> efforts);
+  void trace(const Progress<double>& first);
+  void report(int restart, int iteration, std::size_t rows) const;
+
+  Stopwatch watch_;
+  Plan plan_;
+  const Observer& observer_;
+  std::unique_ptr<Backend> backend_;
+  double setup_ms_;
+  int polish_evaluations_;
+
+  std::size_t first_row_ = 0;
+  double deadline_ms_ = 0;
+  double slice_ = 0;           // iterations in the next call of the back end
+  double row_iterations_ = 0;  // for each row, the longest searches of its chunk
+  std::size_t rows_solved_ = 0;
+  std::int64_t traced_ = 0;
+  double traced_best_ = infinity<double>();
+  bool interrupted_ = false;
+};
+
+}  // namespace swarmfit

@@ -1,0 +1,90 @@
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "cuda/jit/compiler.hpp"
+#include "cuda/jit/layout.hpp"
+#include "cuda/runtime/devices.hpp"
+#include "swarmfit/core/error.hpp"
+#include "tests/support/solving.hpp"
+#include "tests/support/stepping.hpp"
+
+namespace swarmfit::test {
+namespace {
+
+using gpu::Kernel;
+
+// Every kernel that can run the plan, and the block kernel also as arranged for a large batch.
+std::vector<gpu::Shape> shapes_for(const Plan& plan, const gpu::Gpu& device) {
+  Plan large = plan;
+  large.problem.rows = 1000000;
+  std::vector<gpu::Shape> shapes;
+  for (const auto& shape :
+       {gpu::shape_for(Kernel::general, plan, device), gpu::shape_for(Kernel::block, plan, device),
+        gpu::shape_for(Kernel::block, large, device), gpu::shape_for(Kernel::grid, plan, device),
+        gpu::shape_for(Kernel::stream, plan, device)}) {
+    if (shape) shapes.push_back(*shape);
+  }
+  return shapes;
+}
+
+class Kernels : public ::testing::TestWithParam<StepCase> {
+ protected:
+  void SetUp() override {
+    if (!has_gpu()) GTEST_SKIP() << gpu::survey().obstacle;
+    ASSERT_EQ(gpu::compiler_obstacle(), "");
+  }
+
+  template <class Check>
+  static void for_each_kernel(Precision precision, const Check& check) {
+    const gpu::Gpu device = gpu::open_gpu(0);
+    const Batch batch = make_batch(GetParam(), precision);
+    for (const gpu::Shape& shape : shapes_for(batch.plan, device)) {
+      SCOPED_TRACE(::testing::Message() << shape.lanes << " lanes, " << shape.swarms << " swarms");
+      check(*gpu::make_backend(batch.plan, GetParam().rows, device, shape), batch);
+    }
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Sizes, Kernels, ::testing::ValuesIn(step_cases()), case_name);
+
+TEST_P(Kernels, Float32MatchesTheReferenceAndRepeats) {
+  for_each_kernel(Precision::float32, [](Backend& backend, const Batch& batch) {
+    expect_steps_match_reference(backend, batch);
+    expect_pieces_repeat(backend, batch);
+  });
+}
+
+TEST_P(Kernels, Float64AndThePolishMatchTheReference) {
+  for_each_kernel(Precision::float64, [](Backend& backend, const Batch& batch) {
+    expect_steps_match_reference(backend, batch);
+    if (batch.plan.problem.pose_polish) expect_polish_matches_reference(backend, batch);
+  });
+}
+
+TEST(Gpu, RefusesASwarmBeyondItsMemory) {
+  if (!has_gpu()) GTEST_SKIP() << gpu::survey().obstacle;
+  const Batch batch = make_batch({ObjectiveKind::sphere, 1000000000, 1000}, Precision::float32);
+  EXPECT_THROW(gpu::make_backend(batch.plan, 1, 0), MachineError);
+  EXPECT_THROW(gpu::make_backend(batch.plan, 1, 999), MachineError);
+}
+
+// This needs no GPU.
+TEST(Compiler, BuildsEveryKernelForAnOldAndANewArchitecture) {
+  std::set<Kernel> built;
+  for (const auto& [architecture, precision, step_case] :
+       {std::tuple{75, Precision::float32, StepCase{ObjectiveKind::pose, 24, 5, 10}},
+        std::tuple{90, Precision::float64, StepCase{ObjectiveKind::griewank, 33, 7}}}) {
+    const gpu::Gpu device{0, "", architecture, 40, std::size_t{1} << 33U, 65536};
+    for (const gpu::Shape& shape : shapes_for(make_batch(step_case, precision).plan, device)) {
+      if (shape.kernel == Kernel::general) continue;
+      const std::string code = gpu::compile(gpu::kernel_source(shape, precision), architecture);
+      EXPECT_TRUE(code.starts_with("\177ELF"));
+      built.insert(shape.kernel);
+    }
+  }
+  EXPECT_EQ(built, (std::set{Kernel::block, Kernel::grid, Kernel::stream}));
+}
+
+}  // namespace
+}  // namespace swarmfit::test

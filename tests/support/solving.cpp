@@ -1,0 +1,93 @@
+#include "tests/support/solving.hpp"
+
+#include <cmath>
+
+#include "cuda/backend.hpp"
+#include "swarmfit/io/model_file.hpp"
+#include "swarmfit/io/words.hpp"
+#include "swarmfit/pose/face_list.hpp"
+#include "swarmfit/pose/layouts.hpp"
+#include "swarmfit/pose/solver.hpp"
+#include "swarmfit/solve/function_solver.hpp"
+
+namespace swarmfit::test {
+namespace {
+
+class Collector final : public ResultSink {
+ public:
+  explicit Collector(Solved& solved) : solved_(solved) {}
+
+  void begin(const std::vector<Column>& columns) override { columns_ = columns; }
+
+  void write(const ResultRows& rows) override {
+    auto text = rows.texts.begin();
+    auto number = rows.numbers.begin();
+    for (std::size_t row = 0; row < rows.count; ++row) {
+      for (const Column& column : columns_) {
+        if (column.kind == ColumnKind::text) {
+          solved_.texts[column.name].push_back(*text++);
+        } else {
+          solved_.numbers[column.name].push_back(*number++);
+        }
+      }
+    }
+  }
+
+ private:
+  Solved& solved_;
+  std::vector<Column> columns_;
+};
+
+}  // namespace
+
+Solved solve(Solver& solver, Observer observer) {
+  Solved solved;
+  Collector collector(solved);
+  observer.warn = [&](const std::string& message) { solved.warnings.push_back(message); };
+  solved.outcome = solver.solve(collector, observer);
+  return solved;
+}
+
+Solved solve_function(ObjectiveKind function, int dimensions, const Settings& settings) {
+  return solve(*make_function_solver(function, dimensions, false, settings));
+}
+
+Solved solve_faces(const Faces& faces, const Model& model, PoseOptions options,
+                   const Settings& settings) {
+  const auto points = static_cast<int>(faces.coordinates.size() / faces.ids.size() / 2);
+  return solve(*make_pose_solver(std::make_unique<FaceList>("faces", points, faces), model, options,
+                                 settings));
+}
+
+PoseOptions scene_camera() {
+  const SceneOptions scene;
+  PoseOptions options;
+  options.camera.width = scene.width;
+  options.camera.height = scene.height;
+  options.camera.focal_px = Range{scene.focal, scene.focal};
+  return options;
+}
+
+Model five_point_face() { return in_layout(built_in_face(), 5, ""); }
+
+double degrees_off(const Solved& solved, std::size_t row, const Angles& truth) {
+  const Rotation<double> found =
+      rotation_of(solved.number("yaw_deg", row), solved.number("pitch_deg", row),
+                  solved.number("roll_deg", row));
+  const Rotation<double> wanted = rotation_of(truth.yaw, truth.pitch, truth.roll);
+  const double trace = dot(found.x, wanted.x) + dot(found.y, wanted.y) + dot(found.z, wanted.z);
+  return std::isnan(trace) ? 180 : std::acos(clamp((trace - 1) / 2, -1, 1)) / kRadiansPerDegree;
+}
+
+bool has_gpu() { return !gpu::survey().gpus.empty(); }
+
+void OnEachDevice::SetUp() {
+  if (GetParam() == DeviceKind::cuda && !has_gpu()) GTEST_SKIP() << gpu::survey().obstacle;
+  settings.device.kind = GetParam();
+}
+
+std::string device_name(const ::testing::TestParamInfo<DeviceKind>& info) {
+  return to_string(info.param);
+}
+
+}  // namespace swarmfit::test
