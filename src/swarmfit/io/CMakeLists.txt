@@ -4,6 +4,8 @@ find_package(yaml-cpp 0.7 REQUIRED)
 
 add_library(swarmfit_io STATIC
   cells.cpp
+  chart.cpp
+  html.cpp
   input_file.cpp
   job.cpp
   job_fields.cpp

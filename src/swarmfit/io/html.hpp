@@ -1,0 +1,41 @@
+// A page that needs no other file. Whatever is passed as text stays text.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace swarmfit {
+
+// Safe between tags and inside quoted attributes.
+std::string escape_html(std::string_view text);
+
+// Markup, as opposed to text. The page styles the classes `grid`, `label`, and `series0` to
+// `series5`, which set `currentColor`.
+struct Svg {
+  std::string markup;
+};
+
+// The first row names the columns.
+using TextTable = std::vector<std::vector<std::string>>;
+
+class HtmlPage {
+ public:
+  explicit HtmlPage(std::string_view title);
+
+  void heading(std::string_view text);
+  void paragraph(std::string_view text);
+  void preformatted(std::string_view text);
+  // The first `text_columns` are set to the left, and the others, as numbers, to the right.
+  void table(const TextTable& rows, std::size_t text_columns = 1);
+  void figure(const Svg& svg, std::string_view caption);
+
+  [[nodiscard]] std::string markup() const;
+
+ private:
+  void element(std::string_view tag, std::string_view text);
+
+  std::string markup_;
+};
+
+}  // namespace swarmfit
