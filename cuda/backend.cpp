@@ -142,7 +142,16 @@ class CudaBackend final : public Backend {
   }
 
   Timing timing() override {
+    Cycles cycles{};
+    if (shape_.counts_cycles) copy(&cycles, cycles_.get(), 1, queue_);
     timer_.collect();
+    const auto mean = [&](Phase phase) {
+      return static_cast<double>(cycles[phase]) /
+             static_cast<double>(std::max(cycles[kIterations], Index{1}));
+    };
+    timing_.move_cycles = mean(kMove);
+    timing_.evaluate_cycles = mean(kEvaluate);
+    timing_.reduce_cycles = mean(kReduce);
     return timing_;
   }
 
@@ -166,6 +175,7 @@ class CudaBackend final : public Backend {
     progress_ = device_array<Progress<Real>>(capacity_);
     host_progress_ = pinned_array<Progress<Real>>(capacity_);
     bests_ = device_array<Candidate<Real>>(capacity_ * General<Real>::segments(plan.particles));
+    cycles_ = device_copy<Cycles>(std::array<Cycles, 1>{}, queue_);
     batch_ = {.form = shape_.form,
               .motion = rules.motion,
               .stop = rules.stop,
@@ -184,7 +194,8 @@ class CudaBackend final : public Backend {
               .best = zeroed(particles * shape_.pitch),
               .best_cost = zeroed(particles),
               .leaders = zeroed(leaders),
-              .progress = progress_.get()};
+              .progress = progress_.get(),
+              .cycles = cycles_.get()};
   }
 
   // One swarm's `count` items of `width` numbers, without their padding.
@@ -220,6 +231,7 @@ class CudaBackend final : public Backend {
   DeviceArray<Progress<Real>> progress_;
   PinnedArray<Progress<Real>> host_progress_;
   DeviceArray<Candidate<Real>> bests_;
+  DeviceArray<Cycles> cycles_;
 
   std::optional<JobKernel<Real>> job_kernel_;
   std::optional<FacePolisher> polisher_;

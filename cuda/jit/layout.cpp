@@ -107,7 +107,8 @@ Shape general_shape(const Plan& plan) {
           .swarms = 1,
           .same_intervals = same(problem.lower) && same(problem.upper),
           .elementwise = visit_objective<float>(
-              problem.form.kind, [](auto tag) { return decltype(tag)::Type::kElementwise; })};
+              problem.form.kind, [](auto tag) { return decltype(tag)::Type::kElementwise; }),
+          .counts_cycles = plan.count_cycles};
 }
 
 }  // namespace

@@ -36,10 +36,11 @@ std::string literal(const Form& f) {
 }
 
 std::string literal(const Shape& s) {
-  return fmt::format("{{Kernel({}), {}, Topology({}), Boundary({}), {}, {}, {}, {}, {}, {}, {}}}",
-                     static_cast<int>(s.kernel), literal(s.form), static_cast<int>(s.topology),
-                     static_cast<int>(s.boundary), s.pitch, s.particles, s.lanes, s.threads,
-                     s.swarms, s.same_intervals, s.elementwise);
+  return fmt::format(
+      "{{Kernel({}), {}, Topology({}), Boundary({}), {}, {}, {}, {}, {}, {}, {}, {}}}",
+      static_cast<int>(s.kernel), literal(s.form), static_cast<int>(s.topology),
+      static_cast<int>(s.boundary), s.pitch, s.particles, s.lanes, s.threads, s.swarms,
+      s.same_intervals, s.elementwise, s.counts_cycles);
 }
 
 }  // namespace

@@ -10,6 +10,10 @@ namespace swarmfit::gpu {
 inline constexpr int kWarp = 32;
 using Index = long long;
 
+// Clock cycles in each phase, and the iterations that they were counted over.
+enum Phase : unsigned char { kMove, kEvaluate, kReduce, kIterations };
+using Cycles = Array<Index, kIterations + 1>;
+
 template <class Real>
 struct Batch {
   Form form;
@@ -33,6 +37,7 @@ struct Batch {
   Real* best_cost;
   Real* leaders;  // a copy of each swarm's best point, `pitch` apart
   Progress<Real>* progress;
+  Cycles* cycles;
 
   [[nodiscard]] SWARMFIT_MATH Stream stream(Index swarm) const {
     return {seed, first_row + static_cast<Uint32>(swarm)};

@@ -3,6 +3,7 @@
 // with several it shortens the chain of latencies that a lone swarm waits for.
 #pragma once
 
+#include "cuda/kernels/cycles.cuh"
 #include "cuda/kernels/evaluator.cuh"
 #include "cuda/kernels/particle.cuh"
 #include "cuda/kernels/reduce.cuh"
@@ -109,6 +110,7 @@ __device__ __forceinline__ void advance_in_block(const Batch<typename Job::Real>
   constexpr bool kDrawsAhead = kShape.lanes > 1;
   auto words = Particle<Job>::draws(stream, number, progress.iteration + 1);
 
+  CycleCounter<kShape.counts_cycles> cycles;
   for (int i = 0; i < iterations; ++i) {
     const bool running = progress.running();
     if (kShape.swarms == 1 && !running) break;
@@ -120,7 +122,9 @@ __device__ __forceinline__ void advance_in_block(const Batch<typename Job::Real>
       if (!kDrawsAhead) words = Particle<Job>::draws(stream, number, iteration);
       particle.fly(batch.motion, iteration, words, boards.best_of(turn, guide));
       if (kDrawsAhead) words = Particle<Job>::draws(stream, number, iteration + 1);
+      cycles.lap(kMove);
       particle.remember(cost_of(particle.position));
+      cycles.lap(kEvaluate);
       turn ^= 1;
       if (owner) boards.post(turn, number, particle);
     }
@@ -130,7 +134,9 @@ __device__ __forceinline__ void advance_in_block(const Batch<typename Job::Real>
       break;
     }
     if (running) progress.finish_iteration(boards.leader(turn), batch.stop);
+    cycles.lap(kReduce);
   }
+  cycles.add_to(batch.cycles);
 
   if (!owner || !takes_part) return;
   particle.store_motion(batch, which);

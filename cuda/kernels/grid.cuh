@@ -2,6 +2,7 @@
 // registers if they fit. Otherwise they pass through once an iteration, 16 bytes an access.
 #pragma once
 
+#include "cuda/kernels/cycles.cuh"
 #include "cuda/kernels/evaluator.cuh"
 #include "cuda/kernels/particle.cuh"
 #include "cuda/kernels/reduce.cuh"
@@ -102,6 +103,7 @@ __device__ __forceinline__ void advance_across_grid(const Batch<typename Job::Re
   guide.template load<kShape.pitch>(batch.leaders, 0);
   if (kResident && first <= last) particle.load(batch, first);
 
+  CycleCounter<kShape.counts_cycles> cycles;
   for (int i = 0; i < iterations && progress.running(); ++i) {
     const int iteration = progress.iteration + 1;
     auto mine = Candidate<Real>::none();
@@ -113,7 +115,9 @@ __device__ __forceinline__ void advance_across_grid(const Batch<typename Job::Re
       if (!kResident && exists) particle.load(batch, number);
       particle.fly(batch.motion, iteration, Particle<Job>::draws(stream, number, iteration), guide);
       if (!kResident && exists) particle.store_motion(batch, number);
+      cycles.lap(kMove);
       const bool improved = particle.remember(cost_of(particle.position));
+      cycles.lap(kEvaluate);
       if (!exists) continue;
       if (!kResident && improved) particle.store_best(batch, number);
       mine = better(mine, {particle.best_cost, number});
@@ -126,7 +130,9 @@ __device__ __forceinline__ void advance_across_grid(const Batch<typename Job::Re
     Candidate<Real> leader = progress.leader;
     election.hold(mine, best, leader, guide);
     progress.finish_iteration(leader, batch.stop);
+    cycles.lap(kReduce);
   }
+  cycles.add_to(batch.cycles);
 
   if (kResident && first <= last) {
     particle.store_motion(batch, first);

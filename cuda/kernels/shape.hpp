@@ -24,6 +24,7 @@ struct Shape {
   int swarms;     // in a block
   bool same_intervals;
   bool elementwise;
+  bool counts_cycles;
 
   [[nodiscard]] SWARMFIT_MATH constexpr int quads_per_lane() const {
     return (quads_in(form.dimensions) + lanes - 1) / lanes;

@@ -41,6 +41,7 @@ struct Plan {
   std::optional<std::int64_t> evaluations;
   std::optional<double> seconds;
   bool polish = false;
+  bool count_cycles = false;
   const std::atomic<bool>* interrupt = nullptr;
 
   [[nodiscard]] bool interrupted() const {

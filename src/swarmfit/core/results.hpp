@@ -37,6 +37,11 @@ struct Timing {
   double polish_ms = 0;
   double download_ms = 0;
   double per_iteration_us = 0;
+
+  // An iteration's mean clock cycles in a GPU kernel's first block, if they were counted.
+  double move_cycles = 0;
+  double evaluate_cycles = 0;
+  double reduce_cycles = 0;
 };
 
 }  // namespace swarmfit

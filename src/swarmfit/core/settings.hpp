@@ -60,6 +60,7 @@ struct Settings {
   std::optional<bool> polish;
   SwarmSettings swarm;
   StopSettings stop;
+  bool count_cycles = false;  // for benchmarks: see Timing
 };
 
 }  // namespace swarmfit

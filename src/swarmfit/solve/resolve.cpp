@@ -69,6 +69,7 @@ Plan resolve(Settings& settings, const Defaults& defaults, Problem problem) {
   plan.precision = settings.precision;
   plan.threads = fill(settings.threads, omp_get_max_threads());
   plan.seed = settings.seed;
+  plan.count_cycles = settings.count_cycles;
   plan.polish = fill(settings.polish, true);
   plan.particles = particles_within_budget(settings, defaults);
   plan.iterations = fill(swarm.iterations, defaults.iterations);
