@@ -1,0 +1,1 @@
+"""One solver to a module, each with `run(work, variant) -> Run`."""
