@@ -22,7 +22,7 @@ constexpr std::array kKernelNames{"general", "block", "grid", "stream"};
 template <class Real>
 std::size_t swarms_in_device_memory(const Plan& plan, const Gpu& gpu, const Shape& shape,
                                     std::size_t wanted) {
-  const double bytes = plan.particles * (3.0 * shape.pitch + 1) * sizeof(Real) +
+  const double bytes = plan.particles * (3.0 * shape.pitch + 1.25) * sizeof(Real) +
                        (shape.form.row_size() + 2.0 * shape.pitch + 256) * 2 * sizeof(double);
   std::size_t free = 0;
   std::size_t total = 0;
@@ -50,8 +50,8 @@ class CudaBackend final : public Backend {
     allocate(plan, rules);
     General<Real>::preload(shape.form.kind);
     if (shape.kernel != Kernel::general) {
-      if (const auto code = machine_code(shape, plan.precision, gpu)) {
-        job_kernel_.emplace(*code, shape, gpu, rules, plan.particles);
+      if (const auto code = machine_code(kernel_source(shape, plan), gpu)) {
+        job_kernel_.emplace(*code, shape, gpu, plan.particles);
       }
     }
     if (const auto& settings = plan.problem.pose_polish) {
@@ -175,6 +175,7 @@ class CudaBackend final : public Backend {
     progress_ = device_array<Progress<Real>>(capacity_);
     host_progress_ = pinned_array<Progress<Real>>(capacity_);
     bests_ = device_array<Candidate<Real>>(capacity_ * General<Real>::segments(plan.particles));
+    at_best_ = device_array<bool>(shape_.kernel == Kernel::stream ? particles : 0);
     cycles_ = device_copy<Cycles>(std::array<Cycles, 1>{}, queue_);
     batch_ = {.form = shape_.form,
               .motion = rules.motion,
@@ -195,6 +196,7 @@ class CudaBackend final : public Backend {
               .best_cost = zeroed(particles),
               .leaders = zeroed(leaders),
               .progress = progress_.get(),
+              .at_best = at_best_.get(),
               .cycles = cycles_.get()};
   }
 
@@ -231,6 +233,7 @@ class CudaBackend final : public Backend {
   DeviceArray<Progress<Real>> progress_;
   PinnedArray<Progress<Real>> host_progress_;
   DeviceArray<Candidate<Real>> bests_;
+  DeviceArray<bool> at_best_;
   DeviceArray<Cycles> cycles_;
 
   std::optional<JobKernel<Real>> job_kernel_;

@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "cuda/jit/cache.hpp"
 #include "cuda/jit/compiler.hpp"
@@ -16,9 +15,7 @@
 namespace swarmfit::gpu {
 
 // Nothing if the kernel is not in the cache and there is no compiler.
-inline std::optional<std::string> machine_code(const Shape& shape, Precision precision,
-                                               const Gpu& gpu) {
-  const std::string source = kernel_source(shape, precision);
+inline std::optional<std::string> machine_code(const std::string& source, const Gpu& gpu) {
   const CacheEntry entry(source, gpu.architecture);
   std::optional<std::string> code = entry.read();
   if (!code && compiler_obstacle().empty()) {
@@ -31,8 +28,7 @@ inline std::optional<std::string> machine_code(const Shape& shape, Precision pre
 template <class Real>
 class JobKernel {
  public:
-  JobKernel(const std::string& code, const Shape& shape, const Gpu& gpu, const Rules<Real>& rules,
-            int particles)
+  JobKernel(const std::string& code, const Shape& shape, const Gpu& gpu, int particles)
       : shape_(shape), shared_bytes_(shape.shared_size() * sizeof(Real)) {
     cudaLibrary_t library = nullptr;
     SWARMFIT_CUDA(
@@ -44,10 +40,9 @@ class JobKernel {
     int resident = 0;
     SWARMFIT_CUDA(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel_, shape.threads,
                                                                 shared_bytes_));
-    fill_tables(rules);
     if (shape.kernel == Kernel::block) return;
 
-    const int needed = (particles - 1) / (shape.threads / shape.lanes) + 1;
+    const int needed = (particles - 1) / shape.teams() + 1;
     blocks_ =
         shape.kernel == Kernel::grid ? needed : std::min(needed, resident * gpu.multiprocessors);
     counters_ = device_array<unsigned long long>(2);
@@ -57,7 +52,7 @@ class JobKernel {
 
   void advance(Batch<Real> batch, int iterations, const Queue& queue) {
     Meeting<Real> meeting{counters_.get(), candidates_.get(), positions_.get()};
-    std::array<void*, 4> arguments{&batch, tables_.data(), &meeting, &iterations};
+    std::array<void*, 3> arguments{&batch, &meeting, &iterations};
     if (shape_.kernel == Kernel::block) {
       const int blocks = (batch.swarms - 1) / shape_.swarms + 1;
       SWARMFIT_CUDA(cudaLaunchKernel(kernel_, blocks, shape_.threads, arguments.data(),
@@ -74,22 +69,10 @@ class JobKernel {
   }
 
  private:
-  // As InlineTables lays them out.
-  void fill_tables(const Rules<Real>& rules) {
-    for (int d = 0; d < shape_.inline_intervals(); ++d) {
-      const Interval<Real>& interval = rules.intervals[d];
-      tables_.insert(tables_.end(), {interval.lower, interval.upper, interval.max_speed});
-    }
-    tables_.insert(tables_.end(), rules.constants.begin(),
-                   rules.constants.begin() + shape_.inline_constants(sizeof(Real)));
-    tables_.push_back(0);
-  }
-
   Shape shape_;
   std::size_t shared_bytes_;
   Library library_;
   cudaKernel_t kernel_ = nullptr;
-  std::vector<Real> tables_;
   std::size_t blocks_ = 0;
   DeviceArray<unsigned long long> counters_;
   DeviceArray<Candidate<Real>> candidates_;

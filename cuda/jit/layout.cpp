@@ -55,26 +55,32 @@ std::optional<Shape> block_shape(const Plan& plan, const Gpu& gpu, Shape shape) 
   shape.kernel = Kernel::block;
   shape.particles = plan.particles;
 
-  // The fewest lanes do the least work; more lanes pay while the GPU has threads to spare.
+  // The fewest lanes do the least work. While the GPU has threads to spare, more lanes shorten an
+  // iteration instead, until a multiprocessor's four schedulers each have a warp.
   const double spare = gpu.multiprocessors * 256.0 / static_cast<double>(plan.problem.rows);
+  const auto length = [](const Shape& s) {
+    const int terms = s.elementwise ? 0 : s.terms_per_lane() * (25 + s.form.constants);
+    return (100.0 + 100 * s.quads_per_lane() + terms + 2 * s.lanes) * (1 + (s.threads + 127) / 128);
+  };
   std::optional<Shape> chosen;
-  for (shape.lanes = 1; shape.lanes <= useful_lanes(shape); shape.lanes *= 2) {
-    const int threads = plan.particles * shape.lanes;
-    if (chosen && threads > std::min(spare, 256.0)) break;
-    shape.swarms = shape.lanes == 1 && spare < threads ? swarms_per_block(plan.particles) : 1;
-    shape.threads = whole_warps(Index{threads} * shape.swarms);
-    if (fits(plan, gpu, shape)) chosen = shape;
+  for (shape.lanes = 1; shape.lanes <= kWarp; shape.lanes += shape.lanes < 8 ? 1 : shape.lanes) {
+    const bool packs = shape.lanes == 1 && spare < plan.particles;
+    shape.swarms = packs ? swarms_per_block(plan.particles) : 1;
+    shape.threads = kWarp * ((plan.particles * shape.swarms - 1) / (kWarp / shape.lanes) + 1);
+    const bool better = !chosen || (shape.threads <= spare && length(shape) < length(*chosen));
+    if (better && fits(plan, gpu, shape)) chosen = shape;
   }
   return chosen;
 }
 
-// At most a block for each multiprocessor, with as many lanes as then fit.
+// At most a block for each multiprocessor. Larger blocks than 512 lose more at their barriers than
+// further lanes gain.
 std::optional<Shape> grid_shape(const Plan& plan, const Gpu& gpu, Shape shape) {
   shape.kernel = Kernel::grid;
   const Index teams = (plan.particles - 1) / gpu.multiprocessors + 1;
   for (shape.lanes = useful_lanes(shape); shape.lanes >= 1; shape.lanes /= 2) {
-    if (teams * shape.lanes > kMostThreads) continue;
-    shape.threads = std::max(whole_warps(teams * shape.lanes), 256);
+    if (teams * shape.lanes > (shape.lanes == 1 ? kMostThreads : 512)) continue;
+    shape.threads = std::max(whole_warps(teams * shape.lanes), 128);
     if (fits(plan, gpu, shape)) return shape;
   }
   return std::nullopt;

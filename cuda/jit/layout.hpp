@@ -18,7 +18,7 @@ Shape choose_shape(const Plan& plan, const Gpu& gpu);
 std::optional<Shape> shape_for(Kernel kernel, const Plan& plan, const Gpu& gpu);
 
 // The CUDA source of the kernel `advance_job` for a shape.
-std::string kernel_source(const Shape& shape, Precision precision);
+std::string kernel_source(const Shape& shape, const Plan& plan);
 
 // With a shape of the caller's choice.
 std::unique_ptr<Backend> make_backend(const Plan& plan, std::size_t rows, const Gpu& gpu,

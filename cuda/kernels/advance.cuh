@@ -9,14 +9,14 @@
 namespace swarmfit::gpu {
 
 template <class Job, class Real = typename Job::Real>
-__device__ __forceinline__ void advance(const Batch<Real>& batch, const InlineTables<Job>& tables,
-                                        const Meeting<Real>& meeting, int iterations) {
+__device__ __forceinline__ void advance(const Batch<Real>& batch, const Meeting<Real>& meeting,
+                                        int iterations) {
   extern __shared__ __align__(16) char memory[];  // NOLINT(modernize-avoid-c-arrays)
   auto* shared = reinterpret_cast<Real*>(memory);
   if constexpr (Job::shape().kernel == Kernel::block) {
-    advance_in_block<Job>(batch, tables, shared, iterations);
+    advance_in_block<Job>(batch, shared, iterations);
   } else {
-    advance_across_grid<Job>(batch, tables, meeting, shared, iterations);
+    advance_across_grid<Job>(batch, meeting, shared, iterations);
   }
 }
 

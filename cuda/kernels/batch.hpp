@@ -37,6 +37,7 @@ struct Batch {
   Real* best_cost;
   Real* leaders;  // a copy of each swarm's best point, `pitch` apart
   Progress<Real>* progress;
+  bool* at_best;  // scratch of the stream kernel: whether a particle has just improved
   Cycles* cycles;
 
   [[nodiscard]] SWARMFIT_MATH Stream stream(Index swarm) const {

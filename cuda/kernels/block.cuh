@@ -71,14 +71,13 @@ class Boards {
 
 template <class Job>
 __device__ __forceinline__ void advance_in_block(const Batch<typename Job::Real>& batch,
-                                                 const InlineTables<Job>& tables,
                                                  typename Job::Real* shared, int iterations) {
   using Real = typename Job::Real;
   constexpr Shape kShape = Job::shape();
   constexpr int kRowSize = kShape.form.row_size();
 
   // Threads beyond the last particle shadow it, and write nothing.
-  const int team = static_cast<int>(threadIdx.x) / kShape.lanes;
+  const int team = Team<kShape.lanes>::number();
   const int first_swarm = static_cast<int>(blockIdx.x) * kShape.swarms;
   const int swarms = min(kShape.swarms, batch.swarms - first_swarm);
   const bool owner = team < swarms * kShape.particles;
@@ -96,13 +95,13 @@ __device__ __forceinline__ void advance_in_block(const Batch<typename Job::Real>
   for (int i = static_cast<int>(threadIdx.x); i < swarms * kRowSize; i += kShape.threads) {
     rows[i] = batch.rows[static_cast<Index>(first_swarm) * kRowSize + i];
   }
-  Particle<Job> particle(batch, tables);
+  Particle<Job> particle(batch);
   particle.load(batch, which);
   int turn = 0;
   if (owner) boards.post(turn, number, particle);
   __syncthreads();
 
-  const Evaluator<Job> cost_of(batch, tables, rows + slot * kRowSize,
+  const Evaluator<Job> cost_of(batch, rows + slot * kRowSize,
                                shared + team * kShape.shared_pitch());
   const Stream stream = batch.stream(swarm);
   // A lone swarm draws ahead, to fill the waits of the evaluation. A batch has no such waits, and
@@ -113,7 +112,11 @@ __device__ __forceinline__ void advance_in_block(const Batch<typename Job::Real>
   CycleCounter<kShape.counts_cycles> cycles;
   for (int i = 0; i < iterations; ++i) {
     const bool running = progress.running();
-    if (kShape.swarms == 1 && !running) break;
+    if constexpr (kShape.swarms == 1) {
+      if (!running) break;
+    } else if (i % 16 == 15 && __syncthreads_or(running) == 0) {
+      break;
+    }
     if (running) {
       const int iteration = progress.iteration + 1;
       const int guide = kShape.topology == Topology::ring
@@ -128,12 +131,11 @@ __device__ __forceinline__ void advance_in_block(const Batch<typename Job::Real>
       turn ^= 1;
       if (owner) boards.post(turn, number, particle);
     }
-    if constexpr (kShape.swarms == 1) {
-      __syncthreads();
-    } else if (__syncthreads_or(running) == 0) {
-      break;
-    }
-    if (running) progress.finish_iteration(boards.leader(turn), batch.stop);
+    const bool challenges =
+        owner && running && beats({particle.best_cost, number}, progress.leader);
+    const bool contested = __syncthreads_or(challenges) != 0;
+    if (running)
+      progress.finish_iteration(contested ? boards.leader(turn) : progress.leader, batch.stop);
     cycles.lap(kReduce);
   }
   cycles.add_to(batch.cycles);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/kernels/particle.cuh"
-#include "cuda/kernels/reduce.cuh"
+#include "cuda/kernels/team.cuh"
 
 namespace swarmfit::gpu {
 
@@ -14,11 +14,9 @@ class Evaluator {
   using Point = Slice<Job>;
 
   // `row` must be readable by now. `stage` is shared memory for one point, the same for all lanes.
-  __device__ __forceinline__ Evaluator(const Batch<Real>& batch, const InlineTables<Job>& tables,
-                                       const Real* row, Real* stage)
-      : constants_(InlineTables<Job>::kConstants > 0 ? &tables.constants[0] : batch.constants),
-        row_(row),
-        stage_(stage) {
+  __device__ __forceinline__ Evaluator(const Batch<Real>& batch, const Real* row, Real* stage)
+      : constants_(batch.constants), row_(row), stage_(stage) {
+    if constexpr (Job::shape().inlines_constants()) constants_ = Job::constants();
     if constexpr (kKeepsTerms) {
       constexpr Form kForm = Job::shape().form;
       SWARMFIT_UNROLL
@@ -85,7 +83,8 @@ class Evaluator {
       const auto term = objective.term(Only{position[i]}, Point::dimension(i));
       if (Point::exists(i)) tally.add(term);
     }
-    return agree(objective.finish(position, add_lanes(tally, kLanes)), kLanes);
+    return Team<kLanes>::total(tally,
+                               [&](const auto& sum) { return objective.finish(position, sum); });
   }
 
   template <class X>
@@ -106,7 +105,7 @@ class Evaluator {
       }
       if (k * kLanes + Point::lane() < kForm.terms) tally.add(term);
     }
-    return agree(objective.finish(x, add_lanes(tally, kLanes)), kLanes);
+    return Team<kLanes>::total(tally, [&](const auto& sum) { return objective.finish(x, sum); });
   }
 
   const Real* constants_;

@@ -49,7 +49,7 @@ class Election {
 
  private:
   static constexpr int kPitch = Job::shape().pitch;
-  static constexpr int kTeams = Job::shape().threads / Job::shape().lanes;
+  static constexpr int kTeams = Job::shape().teams();
 
   // Waits for all blocks, and tells whether any of them challenged.
   __device__ __forceinline__ bool meet(int turn, bool challenges) {
@@ -79,15 +79,14 @@ class Election {
 
 template <class Job>
 __device__ __forceinline__ void advance_across_grid(const Batch<typename Job::Real>& batch,
-                                                    const InlineTables<Job>& tables,
                                                     const Meeting<typename Job::Real>& meeting,
                                                     typename Job::Real* shared, int iterations) {
   using Real = typename Job::Real;
   constexpr Shape kShape = Job::shape();
   constexpr bool kResident = kShape.kernel == Kernel::grid;
-  constexpr int kTeams = kShape.threads / kShape.lanes;
+  constexpr int kTeams = kShape.teams();
 
-  const int team = static_cast<int>(threadIdx.x) / kShape.lanes;
+  const int team = Team<kShape.lanes>::number();
   const int first = static_cast<int>(blockIdx.x) * kTeams + team;
   const int teams = static_cast<int>(gridDim.x) * kTeams;
   const int passes = (batch.particles - 1) / teams + 1;
@@ -95,10 +94,10 @@ __device__ __forceinline__ void advance_across_grid(const Batch<typename Job::Re
 
   Progress<Real> progress = batch.progress[0];
   if (!progress.running()) return;
-  const Evaluator<Job> cost_of(batch, tables, batch.rows, shared + team * kShape.shared_pitch());
+  const Evaluator<Job> cost_of(batch, batch.rows, shared + team * kShape.shared_pitch());
   const Stream stream = batch.stream(0);
   Election<Job> election(meeting);
-  Particle<Job> particle(batch, tables);
+  Particle<Job> particle(batch);
   Slice<Job> guide;
   guide.template load<kShape.pitch>(batch.leaders, 0);
   if (kResident && first <= last) particle.load(batch, first);
@@ -112,7 +111,8 @@ __device__ __forceinline__ void advance_across_grid(const Batch<typename Job::Re
       const int step = kResident ? 0 : iteration % 2 == 0 ? pass : passes - 1 - pass;
       const int number = first + step * teams;
       const bool exists = number <= last;
-      if (!kResident && exists) particle.load(batch, number);
+      const bool at_best = !kResident && exists && i > 0 && batch.at_best[number];
+      if (!kResident && exists) particle.load(batch, number, at_best);
       particle.fly(batch.motion, iteration, Particle<Job>::draws(stream, number, iteration), guide);
       if (!kResident && exists) particle.store_motion(batch, number);
       cycles.lap(kMove);
@@ -120,6 +120,8 @@ __device__ __forceinline__ void advance_across_grid(const Batch<typename Job::Re
       cycles.lap(kEvaluate);
       if (!exists) continue;
       if (!kResident && improved) particle.store_best(batch, number);
+      // Writing a new best thus costs no traffic: it saves a read in the next iteration.
+      if (!kResident && Slice<Job>::lane() == 0) batch.at_best[number] = improved;
       mine = better(mine, {particle.best_cost, number});
     }
 

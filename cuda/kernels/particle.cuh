@@ -1,21 +1,13 @@
 // A particle in the registers of `lanes` neighbouring threads, each of which owns whole quads.
-// `Job` names `Real`, the `Objective` and a constant `shape()`.
+// `Job` names `Real`, the `Objective` and a constant `shape()`, and has the tables that the shape
+// inlines as `interval(d)` and `constants()`.
 #pragma once
 
 #include "cuda/kernels/batch.hpp"
 #include "cuda/kernels/shape.hpp"
+#include "cuda/kernels/team.cuh"
 
 namespace swarmfit::gpu {
-
-// The tables that travel as a kernel parameter.
-template <class Job>
-struct InlineTables {
-  using Real = typename Job::Real;
-  static constexpr int kConstants = Job::shape().inline_constants(sizeof(Real));
-
-  Array<Interval<Real>, Job::shape().inline_intervals()> intervals;
-  Array<Real, kConstants + 1> constants;
-};
 
 // One thread's share of a point.
 template <class Job>
@@ -31,7 +23,7 @@ struct Slice {
   __device__ Real& operator[](int i) { return values[i]; }
   __device__ Real operator[](int i) const { return values[i]; }
 
-  __device__ static int lane() { return static_cast<int>(threadIdx.x % kLanes); }
+  __device__ static int lane() { return Team<kLanes>::lane(); }
   __device__ static int dimension(int i) {
     return (i / kQuad * kLanes + lane()) * kQuad + i % kQuad;
   }
@@ -85,23 +77,27 @@ class Particle {
   Point best;
   Real best_cost = 0;
 
-  __device__ __forceinline__ Particle(const Batch<Real>& batch, const InlineTables<Job>& tables) {
+  __device__ __forceinline__ explicit Particle(const Batch<Real>& batch) {
     SWARMFIT_UNROLL
     for (int i = 0; i < Point::kSize; ++i) {
       const int d = min(Point::dimension(i), Point::kDimensions - 1);
-      if constexpr (Job::shape().same_intervals) {
-        intervals_[i] = tables.intervals[0];
+      if constexpr (Job::shape().inlines_intervals()) {
+        intervals_[i] = Job::interval(d);
       } else {
-        intervals_[i] = Point::kLanes == 1 ? tables.intervals[d] : batch.intervals[d];
+        intervals_[i] = batch.intervals[Job::shape().same_intervals ? 0 : d];
       }
     }
   }
 
-  __device__ __forceinline__ void load(const Batch<Real>& batch, Index which) {
+  // `at_best` promises that the position is the best point, which then need not be read.
+  __device__ __forceinline__ void load(const Batch<Real>& batch, Index which,
+                                       bool at_best = false) {
     position.template load<kPitch>(batch.position, which);
     velocity.template load<kPitch>(batch.velocity, which);
-    best.template load<kPitch>(batch.best, which);
     best_cost = batch.best_cost[which];
+    if (!at_best) best.template load<kPitch>(batch.best, which);
+    SWARMFIT_UNROLL
+    for (int i = 0; i < kMoved; ++i) best[i] = select(at_best, position[i], best[i]);
   }
 
   __device__ __forceinline__ void store_motion(const Batch<Real>& batch, Index which) const {

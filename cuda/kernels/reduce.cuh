@@ -10,17 +10,22 @@ inline constexpr unsigned kWholeWarp = 0xFFFFFFFFU;
 
 // Any plain value from another lane, a word at a time.
 template <class T>
-__device__ __forceinline__ T from_partner(const T& value, int distance) {
+__device__ __forceinline__ T from_lane(const T& value, int lane) {
   Array<int, sizeof(T) / sizeof(int)> words;
   memcpy(&words, &value, sizeof(T));
   SWARMFIT_UNROLL
-  for (int& word : words.items) word = __shfl_xor_sync(kWholeWarp, word, distance);
+  for (int& word : words.items) word = __shfl_sync(kWholeWarp, word, lane);
   T result;
   memcpy(&result, &words, sizeof(T));
   return result;
 }
 
-// Adds up each group of `lanes` neighbouring threads.
+template <class T>
+__device__ __forceinline__ T from_partner(const T& value, int distance) {
+  return from_lane(value, static_cast<int>(threadIdx.x % kWarp) ^ distance);
+}
+
+// Adds up each group of `lanes` neighbouring threads, a power of two.
 template <class Tally>
 __device__ __forceinline__ Tally add_lanes(Tally tally, int lanes) {
   SWARMFIT_UNROLL

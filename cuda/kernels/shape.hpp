@@ -19,13 +19,17 @@ struct Shape {
   Boundary boundary;
   int pitch;
   int particles;  // known to the block kernel only
-  int lanes;      // threads that share a particle: a power of two, up to a warp
+  int lanes;      // threads that share a particle: up to a warp
   int threads;    // in a block
   int swarms;     // in a block
   bool same_intervals;
   bool elementwise;
   bool counts_cycles;
 
+  // A particle's lanes are a team. A team never straddles two warps.
+  [[nodiscard]] SWARMFIT_MATH constexpr int teams() const {
+    return threads / kWarp * (kWarp / lanes);
+  }
   [[nodiscard]] SWARMFIT_MATH constexpr int quads_per_lane() const {
     return (quads_in(form.dimensions) + lanes - 1) / lanes;
   }
@@ -40,7 +44,7 @@ struct Shape {
 
   // The parts of a block's shared memory, in numbers. Each is a whole number of quads.
   [[nodiscard]] SWARMFIT_MATH constexpr int shared_stages() const {
-    return lanes > 1 && !elementwise ? threads / lanes * shared_pitch() : 0;
+    return lanes > 1 && !elementwise ? teams() * shared_pitch() : 0;
   }
   [[nodiscard]] SWARMFIT_MATH constexpr int shared_bests() const {
     return swarms * particles * shared_pitch();
@@ -53,15 +57,13 @@ struct Shape {
     return shared_stages() + 2 * shared_bests() + swarms * (2 * shared_costs() + form.row_size());
   }
 
-  // Tables that a whole warp reads alike are fastest as kernel parameters, which instructions take
-  // as operands. There is room for 4 KB of them.
-  [[nodiscard]] SWARMFIT_MATH constexpr int inline_intervals() const {
-    return lanes == 1 && !same_intervals ? form.dimensions : 1;
+  // A table that a whole warp reads alike is written into the source. Its numbers then become part
+  // of the instructions, which spares a batch a sixth of them.
+  [[nodiscard]] SWARMFIT_MATH constexpr bool inlines_intervals() const {
+    return lanes == 1 && !same_intervals;
   }
-  [[nodiscard]] SWARMFIT_MATH constexpr int inline_constants(int real_size) const {
-    const int count = form.constants * form.stride;
-    const bool fits = (count + 3 * inline_intervals()) * real_size <= 3600;
-    return lanes == 1 && fits ? count : 0;
+  [[nodiscard]] SWARMFIT_MATH constexpr bool inlines_constants() const {
+    return lanes == 1 && form.constants > 0 && form.constants * form.stride <= 1024;
   }
 };
 

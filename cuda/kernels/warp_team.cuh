@@ -56,38 +56,49 @@ class WarpTeam {
     }
   }
 
-  // A lane for each line. The diagonal is left holding reciprocals.
+  SWARMFIT_MATH static constexpr int pitch(int size) { return size | 1; }
+
+  // A lane for each row. The diagonal is left holding reciprocals.
   __device__ static bool factor(double* matrix, int size) {
+    const int stride = pitch(size);
     for (int j = 0; j < size; ++j) {
-      const double* pivot_line = matrix + j * size;
-      each(size - j, [&](int below) {
-        double* line = matrix + (j + below) * size;
-        double rest = line[j];
-        for (int k = 0; k < j; ++k) rest -= line[k] * pivot_line[k];
-        line[j] = rest;
-      });
-      if (!(pivot_line[j] > 0)) return false;
-      const double scale = rsqrt(pivot_line[j]);
-      each(size - j, [&](int below) {
-        double& entry = matrix[(j + below) * size + j];
-        entry = below == 0 ? scale : entry * scale;
-      });
+      double scale = 0;
+      for (int first = j; first < size; first += kWarp) {
+        const int i = min(first + lane(), size - 1);
+        double rest = matrix[j * stride + i];
+#pragma unroll 4
+        for (int k = 0; k < j; ++k) rest -= matrix[k * stride + i] * matrix[k * stride + j];
+        if (first == j) {
+          const double pivot = from_lane(rest, 0);
+          if (!(pivot > 0)) return false;
+          scale = rsqrt(pivot);
+        }
+        __syncwarp();
+        if (first + lane() < size) matrix[j * stride + i] = i == j ? scale : rest * scale;
+      }
+      __syncwarp();
     }
     return true;
   }
 
   __device__ static void substitute(const double* factor, int size, double* vector) {
+    const int stride = pitch(size);
+    if (size <= kWarp) {
+      substitute_in_registers(factor, size, vector);
+      return;
+    }
     for (int j = 0; j < size; ++j) {
-      const double solved = vector[j] * factor[j * size + j];
+      const double solved = vector[j] * factor[j * stride + j];
       each(size - j, [&](int below) {
         const int i = j + below;
-        vector[i] = below == 0 ? solved : vector[i] - factor[i * size + j] * solved;
+        vector[i] = below == 0 ? solved : vector[i] - factor[j * stride + i] * solved;
       });
     }
     for (int j = size - 1; j >= 0; --j) {
-      const double solved = vector[j] * factor[j * size + j];
-      each(j + 1,
-           [&](int i) { vector[i] = i == j ? solved : vector[i] - factor[j * size + i] * solved; });
+      const double solved = vector[j] * factor[j * stride + j];
+      each(j + 1, [&](int i) {
+        vector[i] = i == j ? solved : vector[i] - factor[i * stride + j] * solved;
+      });
     }
   }
 
@@ -98,6 +109,21 @@ class WarpTeam {
   SWARMFIT_MATH static constexpr int tiles_in(int columns) { return (columns + kTile - 1) / kTile; }
   __device__ static int lane() { return static_cast<int>(threadIdx.x % kWarp); }
 
+  __device__ static void substitute_in_registers(const double* factor, int size, double* vector) {
+    const int stride = pitch(size);
+    const int i = min(lane(), size - 1);
+    const double scale = factor[i * stride + i];
+    double rest = vector[i];
+#pragma unroll 4
+    for (int j = 0; j < size; ++j)
+      rest -= (j < i ? factor[j * stride + i] : 0) * from_lane(rest * scale, j);
+    rest *= scale;
+#pragma unroll 4
+    for (int j = size - 1; j > 0; --j)
+      rest -= (j > i ? factor[i * stride + j] : 0) * from_lane(rest * scale, j);
+    each(size, [&](int mine) { vector[mine] = rest * scale; });
+  }
+
   // A tile takes every so-manyth column, so that the lanes read neighbouring ones.
   __device__ __forceinline__ void add_tile(int tile, int count, int columns, double* normal) const {
     const int tiles = tiles_in(columns);
@@ -106,6 +132,7 @@ class WarpTeam {
     while (first_j > first_i) first_j -= ++first_i;
 
     Array<double, kTile * kTile> sums{};
+#pragma unroll 2
     for (int term = 0; term < count; ++term) {
       SWARMFIT_UNROLL
       for (int k = 0; k < kTile * kTile; ++k) {

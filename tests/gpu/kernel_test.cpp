@@ -76,9 +76,10 @@ TEST(Compiler, BuildsEveryKernelForAnOldAndANewArchitecture) {
        {std::tuple{75, Precision::float32, StepCase{ObjectiveKind::pose, 24, 5, 10}},
         std::tuple{90, Precision::float64, StepCase{ObjectiveKind::griewank, 33, 7}}}) {
     const gpu::Gpu device{0, "", architecture, 40, std::size_t{1} << 33U, 65536};
-    for (const gpu::Shape& shape : shapes_for(make_batch(step_case, precision).plan, device)) {
+    const Plan plan = make_batch(step_case, precision).plan;
+    for (const gpu::Shape& shape : shapes_for(plan, device)) {
       if (shape.kernel == Kernel::general) continue;
-      const std::string code = gpu::compile(gpu::kernel_source(shape, precision), architecture);
+      const std::string code = gpu::compile(gpu::kernel_source(shape, plan), architecture);
       EXPECT_TRUE(code.starts_with("\177ELF"));
       built.insert(shape.kernel);
     }

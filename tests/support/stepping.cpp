@@ -48,12 +48,10 @@ Batch face_batch(const StepCase& step_case, Settings settings) {
 
   const auto rows = static_cast<std::size_t>(step_case.rows);
   const Scene scene = generate_scene(model, {.faces = rows, .shape = 1, .noise_px = 0.5});
-  const std::size_t width = std::size_t{2} * step_case.size;
   const std::size_t size = setup.problem.form.row_size();
   batch.rows.resize(rows * size);
   for (std::size_t row = 0; row < rows; ++row) {
-    RowPacker(setup).pack(std::span(scene.faces.coordinates).subspan(row * width, width),
-                          std::span(batch.rows).subspan(row * size, size));
+    RowPacker(setup).pack(scene.faces, row, std::span(batch.rows).subspan(row * size, size));
   }
   return batch;
 }

@@ -112,7 +112,7 @@ TEST(Derivatives, OfThePoseMatchFiniteDifferences) {
     options.noise_px = 1;
     const PoseSetup setup = set_up_pose(face, options, 68, "");
     std::vector<double> row(setup.problem.form.row_size());
-    RowPacker(setup).pack(scene.faces.coordinates, row);
+    RowPacker(setup).pack(scene.faces, 0, row);
 
     reference::Team team;
     std::vector<double> errors(setup.problem.form.stride);

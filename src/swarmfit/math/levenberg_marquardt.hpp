@@ -3,6 +3,7 @@
 //
 //   team.each(n, f)              f(i) for every i below n
 //   team.sum(n, f)               the sum of f(i), known to all
+//   Team::pitch(n)               numbers from one column to the next in a matrix of order n
 //   team.factor(matrix, n)       Cholesky in place, from the lower triangle; false if it fails
 //   team.substitute(matrix, n, b)   solves with that factor, in place
 //
@@ -22,7 +23,7 @@ template <class Team, class Problem>
 class LevenbergMarquardt {
  public:
   SWARMFIT_MATH static constexpr int scratch_size(int parameters) {
-    return (parameters + 1) * (parameters + 1) + parameters * (parameters + 3);
+    return (parameters + 1) * (parameters + 1) + parameters * (Team::pitch(parameters) + 3);
   }
 
   SWARMFIT_MATH LevenbergMarquardt(Team& team, Problem& problem, const double* lower,
@@ -32,11 +33,11 @@ class LevenbergMarquardt {
         size_(problem.size()),
         lower_(lower),
         upper_(upper),
-        step_(scratch),
+        factor_(scratch),
+        step_(factor_ + size_ * Team::pitch(size_)),
         trial_(step_ + size_),
         free_(trial_ + size_),
-        normal_(free_ + size_),
-        factor_(normal_ + (size_ + 1) * (size_ + 1)) {}
+        normal_(free_ + size_) {}
 
   // Improves x with at most `evaluations` trial points, counts them off, and returns the cost.
   // The normal equations are left as they are at the final x.
@@ -107,10 +108,11 @@ class LevenbergMarquardt {
   SWARMFIT_MATH bool factor(double damping) {
     team_.each(size_, [&](int i) {
       const double* source = normal_ + i * (size_ + 1);
-      double* line = factor_ + i * size_;
+      const int pitch = Team::pitch(size_);
       const double is_free = free_[i];
-      for (int j = 0; j < i; ++j) line[j] = source[j] * is_free * free_[j];
-      line[i] = is_free > 0 && source[i] > 0 ? source[i] * (1 + damping) : kLeastDamping;
+      for (int j = 0; j < i; ++j) factor_[j * pitch + i] = source[j] * is_free * free_[j];
+      factor_[i * pitch + i] =
+          is_free > 0 && source[i] > 0 ? source[i] * (1 + damping) : kLeastDamping;
     });
     return team_.factor(factor_, size_);
   }
@@ -120,11 +122,11 @@ class LevenbergMarquardt {
   int size_;
   const double* lower_;
   const double* upper_;
+  double* factor_;
   double* step_;
   double* trial_;
   double* free_;  // 1 or 0
   double* normal_;
-  double* factor_;
 };
 
 }  // namespace swarmfit

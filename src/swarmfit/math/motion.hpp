@@ -53,8 +53,8 @@ SWARMFIT_MATH Coordinate<T> move(const Motion<RealOf<T>>& motion, RealOf<T> iner
                                  Coordinate<T> now, T own_best, T guide, W word) {
   using Real = RealOf<T>;
   constexpr Real kUnit = 0x1p-16;
-  const T own_pull = times(high_half(word), motion.cognitive * kUnit);
-  const T guide_pull = times(low_half(word), motion.social * kUnit);
+  const T own_pull = times_half<1>(word, motion.cognitive * kUnit);
+  const T guide_pull = times_half<0>(word, motion.social * kUnit);
 
   T velocity = inertia * now.velocity + own_pull * (own_best - now.position) +
                guide_pull * (guide - now.position);

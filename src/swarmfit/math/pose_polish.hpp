@@ -37,7 +37,8 @@ class Polisher {
         polish_(polish),
         constants_(constants),
         size_(kShape + polish.modes),
-        errors_(scratch),
+        solver_scratch_(scratch),
+        errors_(scratch + Solver::scratch_size(size_)),
         x_(errors_ + form.stride),
         lower_(x_ + size_),
         upper_(lower_ + size_) {}
@@ -54,7 +55,7 @@ class Polisher {
     for (int attempt = 0; attempt < (polish.try_twin && left > 0 ? 2 : 1); ++attempt) {
       if (attempt > 0) switch_to_twin();
       Residuals<Team> residuals(team_, form_, polish, constants_, row, errors_);
-      Solver solver(team_, residuals, lower_, upper_, upper_ + size_);
+      Solver solver(team_, residuals, lower_, upper_, solver_scratch_);
       const double cost = solver.minimize(x_, left);
       if (attempt > 0 && !(cost < best_cost)) break;
       best_cost = cost;
@@ -157,6 +158,7 @@ class Polisher {
   const Polish& polish_;
   const double* constants_;
   int size_;
+  double* solver_scratch_;
   double* errors_;
   double* x_;
   double* lower_;

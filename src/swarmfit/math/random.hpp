@@ -60,7 +60,21 @@ SWARMFIT_MATH Array<W, kQuad> draw(const Stream& stream, W particle, int quad, U
 // In (0, 1], as `curand_uniform`.
 SWARMFIT_MATH float uniform(Uint32 word) { return static_cast<float>(word) * 0x1p-32F + 0x1p-33F; }
 
-SWARMFIT_MATH Uint32 high_half(Uint32 word) { return word >> 16U; }
-SWARMFIT_MATH Uint32 low_half(Uint32 word) { return word & 0xFFFFU; }
+// A factor times the low (0) or high (1) 16 bits of a word, rounded once.
+template <int kHalf, class Real>
+SWARMFIT_MATH Real times_half(Uint32 word, Real factor) {
+#ifdef __CUDA_ARCH__
+  // The bits are planted in a mantissa, because the conversion unit is slow.
+  constexpr Uint32 kBytes = kHalf == 0 ? 0x7610 : 0x7632;
+  if constexpr (sizeof(Real) == 4) {
+    return fmaf(__uint_as_float(__byte_perm(word, 0x4B000000, kBytes)), factor, -0x1p23F * factor);
+  } else {
+    const auto half = static_cast<int>(__byte_perm(word, 0, kBytes));
+    return fma(__hiloint2double(0x43300000, half), factor, -0x1p52 * factor);
+  }
+#else
+  return static_cast<Real>(word >> (16U * kHalf) & 0xFFFFU) * factor;
+#endif
+}
 
 }  // namespace swarmfit

@@ -91,14 +91,6 @@ SWARMFIT_MATH double sin_pi(double x) {
 }
 SWARMFIT_MATH double cos_pi(double x) { return sin_pi(x + 0.5); }
 
-// The integer is planted in a mantissa, because the conversion unit is slow.
-SWARMFIT_MATH float times(Uint32 small, float factor) {
-  return fmaf(__uint_as_float(0x4B000000U | small), factor, -0x1p23F * factor);
-}
-SWARMFIT_MATH double times(Uint32 small, double factor) {
-  return fma(__hiloint2double(0x43300000, static_cast<int>(small)), factor, -0x1p52 * factor);
-}
-
 #else
 
 SWARMFIT_MATH float logarithm(float x) { return __builtin_logf(x); }
@@ -111,10 +103,6 @@ SWARMFIT_MATH float greater(float a, float b) { return a > b ? a : b; }
 SWARMFIT_MATH double reciprocal(double x) { return 1 / x; }
 SWARMFIT_MATH double sin_pi(double x) { return __builtin_sin(x * kPi); }
 SWARMFIT_MATH double cos_pi(double x) { return __builtin_cos(x * kPi); }
-
-// The product of a 16-bit integer and a factor, rounded once.
-SWARMFIT_MATH float times(Uint32 small, float factor) { return static_cast<float>(small) * factor; }
-SWARMFIT_MATH double times(Uint32 small, double factor) { return small * factor; }
 
 #endif
 

@@ -51,7 +51,6 @@ std::span<double> ChunkSolver::best(std::size_t face) {
 
 void ChunkSolver::pack(const Faces& faces) {
   const std::size_t count = faces.ids.size();
-  const std::size_t width = std::size_t{2} * setup_.points();
   rows_ = engine_.backend().staging();
   statuses_.resize(count);
   efforts_.resize(count);
@@ -59,9 +58,7 @@ void ChunkSolver::pack(const Faces& faces) {
   for_faces(500.0 * setup_.points(), [&](std::size_t first, std::size_t last) {
     RowPacker packer(setup_);
     for (std::size_t face = first; face < last; ++face) {
-      statuses_[face] =
-          packer.pack(std::span(faces.coordinates).subspan(face * width, width), row(face));
-      if (faces.broken[face] != 0) statuses_[face] = Status::bad_row;
+      statuses_[face] = packer.pack(faces, face, row(face));
       efforts_[face] = {.settled = !is_solved(statuses_[face])};
       best(face)[pose::kCost] = kEmpty;
     }

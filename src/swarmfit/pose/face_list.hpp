@@ -19,6 +19,10 @@ inline void append_faces(const Faces& from, std::size_t first, std::size_t last,
   append(from.ids, to.ids);
   append(from.coordinates, to.coordinates);
   append(from.broken, to.broken);
+  append(from.confidences, to.confidences);
+  append(from.image_sizes, to.image_sizes);
+  append(from.frames, to.frames);
+  append(from.persons, to.persons);
 }
 
 // Faces in memory, followed by whatever `rest` still has.
@@ -29,6 +33,7 @@ class FaceList final : public LandmarkSource {
 
   [[nodiscard]] std::string name() const override { return name_; }
   [[nodiscard]] int points() const override { return points_; }
+  [[nodiscard]] bool normalized() const override { return rest_ && rest_->normalized(); }
   [[nodiscard]] std::size_t expected_faces() const override {
     return std::max(faces_.ids.size(), rest_ ? rest_->expected_faces() : 0);
   }
@@ -39,9 +44,7 @@ class FaceList final : public LandmarkSource {
       rest_->read(most, faces);
       return;
     }
-    faces.ids.clear();
-    faces.coordinates.clear();
-    faces.broken.clear();
+    faces.clear();
     append_faces(faces_, next_, next_ + count, faces);
     next_ += count;
     if (count < most && rest_) {

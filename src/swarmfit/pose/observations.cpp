@@ -36,9 +36,11 @@ RowPacker::RowPacker(const PoseSetup& setup) : setup_(setup), source_(setup.poin
   }
 }
 
-Status RowPacker::pack(std::span<const double> coordinates, std::span<double> row) {
+Status RowPacker::pack(const Faces& faces, std::size_t face, std::span<double> row) {
   std::ranges::fill(row, 0);
-  const bool finite = collect(coordinates);
+  if (faces.broken[face] != 0) return Status::bad_row;
+  const std::size_t width = faces.coordinates.size() / faces.ids.size();
+  const bool finite = collect(std::span(faces.coordinates).subspan(face * width, width));
   if (std::ssize(seen_) < kFewestPoints) return Status::too_few_points;
   if (!finite) return Status::not_finite;
   const Extent extent = measure();

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "swarmfit/core/status.hpp"
+#include "swarmfit/pose/landmarks.hpp"
 #include "swarmfit/pose/setup.hpp"
 
 namespace swarmfit {
@@ -15,7 +16,7 @@ class RowPacker {
   explicit RowPacker(const PoseSetup& setup);
 
   // Returns what is known of the face's status before it is solved.
-  Status pack(std::span<const double> coordinates, std::span<double> row);
+  Status pack(const Faces& faces, std::size_t face, std::span<double> row);
 
  private:
   struct Landmark {

@@ -39,6 +39,7 @@ struct PoseOptions {
   Loss loss = Loss::cauchy;
   bool normalized = false;
   bool mirrored = false;
+  bool track = false;
   std::array<std::optional<Range>, kPoseBoundNames.size()> bounds;  // empty: unbounded
 };
 

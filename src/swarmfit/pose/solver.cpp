@@ -17,8 +17,10 @@ constexpr std::size_t kSampleSize = 16;
 class PoseSolver final : public Solver {
  public:
   PoseSolver(std::unique_ptr<LandmarkSource> source, const Model& model, const PoseOptions& options,
-             const Settings& settings)
-      : guesses_focal_(!options.camera.focal_px && !options.camera.hfov_deg), settings_(settings) {
+             const Settings& settings, FitListener listener)
+      : guesses_focal_(!options.camera.focal_px && !options.camera.hfov_deg),
+        settings_(settings),
+        listener_(std::move(listener)) {
     const std::string name = source->name();
     const int points = source->points();
     setup_ = set_up_pose(model, options, points, name);
@@ -51,6 +53,7 @@ class PoseSolver final : public Solver {
       complete = faces.ids.empty();
       if (complete || !solver.solve(faces, census.rows)) break;
       sink.write(solver.results());
+      if (listener_) listener_(setup_, faces, solver.results());
       census.add(faces, solver.statuses());
     }
 
@@ -89,6 +92,7 @@ class PoseSolver final : public Solver {
 
   bool guesses_focal_;
   Settings settings_;
+  FitListener listener_;
   PoseSetup setup_;
   std::unique_ptr<LandmarkSource> source_;
   Plan plan_;
@@ -97,8 +101,10 @@ class PoseSolver final : public Solver {
 }  // namespace
 
 std::unique_ptr<Solver> make_pose_solver(std::unique_ptr<LandmarkSource> source, const Model& model,
-                                         PoseOptions& options, const Settings& settings) {
-  auto solver = std::make_unique<PoseSolver>(std::move(source), model, options, settings);
+                                         PoseOptions& options, const Settings& settings,
+                                         FitListener listener) {
+  auto solver = std::make_unique<PoseSolver>(std::move(source), model, options, settings,
+                                             std::move(listener));
   options = solver->options();
   return solver;
 }

@@ -1,16 +1,22 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "swarmfit/pose/landmarks.hpp"
 #include "swarmfit/pose/model.hpp"
 #include "swarmfit/pose/options.hpp"
+#include "swarmfit/pose/setup.hpp"
 #include "swarmfit/solve/solver.hpp"
 
 namespace swarmfit {
 
+// Hears of each block of faces together with its results, in the order of the file.
+using FitListener = std::function<void(const PoseSetup&, const Faces&, const ResultRows&)>;
+
 // Fits a pose to each face of `source`, a chunk at a time. Fills in the defaults of `options`.
 std::unique_ptr<Solver> make_pose_solver(std::unique_ptr<LandmarkSource> source, const Model& model,
-                                         PoseOptions& options, const Settings& settings);
+                                         PoseOptions& options, const Settings& settings,
+                                         FitListener listener = {});
 
 }  // namespace swarmfit

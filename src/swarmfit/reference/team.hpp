@@ -1,6 +1,7 @@
 // The polish's team as one scalar thread.
 #pragma once
 
+#include <Eigen/Cholesky>
 #include <algorithm>
 #include <cstddef>
 #include <vector>
@@ -14,6 +15,20 @@ struct Team : SoloTeam {
 
   static double load(const double* source) { return *source; }
   static void store(double* target, double value) { *target = value; }
+
+  static constexpr int pitch(int size) { return size; }
+
+  static bool factor(double* matrix, int size) {
+    Eigen::Map<Eigen::MatrixXd> view(matrix, size, size);
+    return Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>>(view).info() == Eigen::Success;
+  }
+
+  static void substitute(const double* factor, int size, double* vector) {
+    const Eigen::Map<const Eigen::MatrixXd> matrix(factor, size, size);
+    Eigen::Map<Eigen::VectorXd> solution(vector, size);
+    matrix.triangularView<Eigen::Lower>().solveInPlace(solution);
+    matrix.transpose().triangularView<Eigen::Upper>().solveInPlace(solution);
+  }
 
   template <class F>
   static double sum_terms(int terms, const F& f) {

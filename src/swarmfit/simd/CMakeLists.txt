@@ -9,7 +9,7 @@ function(swarmfit_instruction_set name title)
   # Optimised in every build: a function that stayed out of line could be picked by the linker to
   # serve another instruction set. GCC 12 takes its own undefined vectors for mistakes.
   target_compile_options(swarmfit_${name} PRIVATE
-    -O2 -ffp-contract=fast "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>" ${ARGN})
+    -O3 -ffp-contract=fast "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>" ${ARGN})
   target_sources(swarmfit_simd PRIVATE $<TARGET_OBJECTS:swarmfit_${name}>)
 endfunction()
 

@@ -48,6 +48,50 @@ class Team : public SoloTeam {
     }
   }
 
+  SWARMFIT_MATH static constexpr int pitch(int size) {
+    return (size + kLanes - 1) / kLanes * kLanes;
+  }
+
+  // By hand, because Eigen takes several times as long at these sizes. The diagonal is left holding
+  // reciprocals, and the upper triangle zeros.
+  __attribute__((noinline)) static bool factor(double* matrix, int size) {
+    const std::ptrdiff_t stride = pitch(size);
+    for (int j = 0; j < size; ++j) {
+      double* column = matrix + j * stride;
+      const int first = j / kLanes * kLanes;
+      for (int i = first; i < size; i += kLanes) {
+        const Number row = Number::lane_numbers() + i;
+        Number rest = select((Number(j - 1) < row) & (row < size), load(column + i), 0.0);
+        for (const double* done = matrix; done < column; done += stride) {
+          rest = rest - done[j] * load(done + i);
+        }
+        rest.store(column + i);
+      }
+      if (!(column[j] > 0)) return false;
+      const double scale = 1 / swarmfit::square_root(column[j]);
+      for (int i = first; i < size; i += kLanes) {
+        const Number row = Number::lane_numbers() + i;
+        select(Number(j) < row, load(column + i) * scale, select(row == j, Number(scale), 0.0))
+            .store(column + i);
+      }
+    }
+    return true;
+  }
+
+  __attribute__((noinline)) static void substitute(const double* factor, int size, double* vector) {
+    const std::ptrdiff_t stride = pitch(size);
+    for (int i = 0; i < size; ++i) {
+      double rest = vector[i];
+      for (int j = 0; j < i; ++j) rest -= factor[j * stride + i] * vector[j];
+      vector[i] = rest * factor[i * stride + i];
+    }
+    for (int i = size - 1; i >= 0; --i) {
+      double rest = vector[i];
+      for (int j = size - 1; j > i; --j) rest -= factor[i * stride + j] * vector[j];
+      vector[i] = rest * factor[i * stride + i];
+    }
+  }
+
  private:
   static constexpr int kLanes = Number::kLanes;
   // A block of products must fit in the registers: 32 with AVX-512, and else 16.
@@ -68,8 +112,8 @@ class Team : public SoloTeam {
     return x.v[0];
   }
 
-  void multiply_block(const double* end, std::ptrdiff_t line, int first_i, int first_j, int columns,
-                      double* normal) const {
+  __attribute__((noinline)) void multiply_block(const double* end, std::ptrdiff_t line, int first_i,
+                                                int first_j, int columns, double* normal) const {
     Array<Number, kBlock * kBlock> sums{};
     for (const double* at = jacobian_; at < end; at += line) {
 #pragma GCC unroll 16

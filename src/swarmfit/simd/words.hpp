@@ -54,9 +54,6 @@ struct Words {
     return product;
   }
 
-  friend SWARMFIT_MATH Pack<Real> high_half(const Words& w) { return small(w.gathered() >> 16U); }
-  friend SWARMFIT_MATH Pack<Real> low_half(const Words& w) { return small(w.gathered() & 0xFFFFU); }
-
   // Rounded to single precision in both precisions, as the scalar one is.
   friend SWARMFIT_MATH Pack<Real> uniform(const Words& w) {
     const Floats floats =
@@ -65,21 +62,17 @@ struct Words {
     for (int lane = 0; lane < Pack<Real>::kLanes; ++lane) result[lane] = floats[lane * 2 / kParts];
     return result;
   }
-
- private:
-  SWARMFIT_MATH static Pack<Real> small(Bits integers) {
-    if constexpr (kParts == 2) {
-      return __builtin_convertvector(bits_as<Ints>(integers), Floats);
-    } else {
-      const Pack<Real> rounder = kRounder<Real>;
-      return bits_as<Pack<Real>>(integers | bits_as<Bits>(rounder)) - rounder;
-    }
-  }
 };
 
-template <class Real>
-SWARMFIT_MATH Pack<Real> times(Pack<Real> small, Real factor) {
-  return small * factor;
+template <int kHalf, class Real>
+SWARMFIT_MATH Pack<Real> times_half(const Words<Real>& words, Real factor) {
+  const auto half = kHalf == 0 ? words.gathered() & 0xFFFFU : words.gathered() >> 16U;
+  if constexpr (Pack<Real>::kSingle) {
+    return Pack<Real>(__builtin_convertvector(bits_as<Ints>(half), Floats)) * factor;
+  } else {
+    const Pack<Real> rounder = kRounder<Real>;
+    return (bits_as<Pack<Real>>(half | bits_as<Words64>(rounder)) - rounder) * factor;
+  }
 }
 
 }  // namespace swarmfit::simd::SWARMFIT_ISA
