@@ -65,6 +65,9 @@ class Flags {
             "The focal length in pixels; a 60 degree view by default");
     add_key(command, "--model", "pose.model", "FILE",
             "A model in CSV; the built-in face by default");
+    command.add_flag_callback(
+        "--track", [this] { overrides.push_back({"pose.track", "true", "--track"}); },
+        "The rows are frames of a video");
   }
 
   // `--set` wins over the other flags.

@@ -53,6 +53,7 @@ pose:
   loss: huber
   normalized: true
   mirrored: true
+  track: true
   bounds:
     tz_mm: 1000
     yaw_deg: [-90, 90]
@@ -108,7 +109,7 @@ TEST_F(JobTest, EveryKeyReachesItsField) {
   EXPECT_EQ(options.shape, 10);
   EXPECT_EQ(options.noise_px, 3);
   EXPECT_EQ(options.loss, Loss::huber);
-  EXPECT_TRUE(!options.shape_prior && options.normalized && options.mirrored);
+  EXPECT_TRUE(!options.shape_prior && options.normalized && options.mirrored && options.track);
   EXPECT_FALSE(options.bounds[0]);
   EXPECT_THAT(options.bounds[2], spans(1000, 1000));
   EXPECT_THAT(options.bounds[3], spans(-90, 90));
@@ -225,7 +226,6 @@ TEST_F(JobTest, WrongPoseKeysAreNamed) {
        {pose("camera: {hfov_deg: 180}"), "below 180"},
        {pose("camera: {width: 640}"), "give both width and height"},
        {pose("camera: {file: a.yml}"), "pose.camera.file = a.yml: not supported"},
-       {pose("track: true"), "pose.track = true: not supported"},
        {"pose: {shape: 0}", "the key 'landmarks' is missing"}});
 }
 

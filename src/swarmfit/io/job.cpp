@@ -135,7 +135,8 @@ Field pose_section(PoseJob& pose) {
        field("shape_prior", options.shape_prior, boolean()),
        field("loss", options.loss, choice<Loss>()),
        field("normalized", options.normalized, boolean()),
-       field("mirrored", options.mirrored, boolean()), bounds_section(options)});
+       field("mirrored", options.mirrored, boolean()), field("track", options.track, boolean()),
+       bounds_section(options)});
 }
 
 Field function_section(std::string_view key, FunctionJob& job) {
@@ -144,17 +145,12 @@ Field function_section(std::string_view key, FunctionJob& job) {
 }
 
 // Keys that this version knows of but cannot act on.
-void screen_unsupported(Node& root) {
+void screen_unsupported(const Node& root) {
   for (const char* key :
        {"fit", "minimize.formula", "minimize.parameters", "minimize.constraints",
         "maximize.formula", "maximize.parameters", "maximize.constraints", "pose.camera.file"}) {
     if (const Node* node = root.find(key)) node->refuse("not supported in this version");
   }
-  const Node* track = root.find("pose.track");
-  if (track == nullptr) return;
-  if (boolean().read(*track)) track->refuse("not supported in this version");
-  std::erase_if(std::ranges::find(root.children, "pose", &Node::key)->children,
-                [](const Node& node) { return node.key == "track"; });
 }
 
 const Node& only_problem(const Node& root) {
