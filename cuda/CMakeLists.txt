@@ -11,7 +11,9 @@ add_library(swarmfit_gpu STATIC
   jit/layout.cpp
   jit/source.cpp
   kernels/general.cu
+  kernels/limits.cu
   kernels/polish.cu
+  limits.cpp
   runtime/check.cpp
   runtime/devices.cpp)
 # Neither libcuda nor NVRTC is linked, so the program starts on a machine that has neither.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "swarmfit/core/backend.hpp"
+#include "swarmfit/core/limits.hpp"
 
 namespace swarmfit::gpu {
 
@@ -32,5 +33,8 @@ std::string compiler_obstacle();
 
 // For batches of at most `rows`. Throws MachineError if there is no such GPU or it is too small.
 std::unique_ptr<Backend> make_backend(const Plan& plan, std::size_t rows, int index);
+
+// Throws MachineError if there is no such GPU or a result is wrong.
+Limits measure_limits(int index, Precision precision);
 
 }  // namespace swarmfit::gpu

@@ -16,4 +16,8 @@ std::unique_ptr<Backend> make_backend(const Plan& /*plan*/, std::size_t /*rows*/
   throw MachineError(std::string("no GPU is usable: ") + kObstacle);
 }
 
+Limits measure_limits(int /*index*/, Precision /*precision*/) {
+  throw MachineError(std::string("no GPU is usable: ") + kObstacle);
+}
+
 }  // namespace swarmfit::gpu

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "cli/terminal.hpp"
+#include "swarmfit/bench/options.hpp"
 #include "swarmfit/io/job.hpp"
 #include "swarmfit/io/landmark_file.hpp"
 #include "swarmfit/pose/model.hpp"
@@ -19,7 +20,15 @@ struct Outputs {
   bool quiet = false;
 };
 
+struct BenchFlags {
+  bench::Options options;
+  std::filesystem::path json;
+  std::filesystem::path html;
+  bool quiet = false;
+};
+
 ExitCode run(Job job, const Outputs& outputs);
+ExitCode benchmark(const Job& job, const BenchFlags& flags);
 ExitCode check(Job job);
 ExitCode init(const std::string& kind);
 ExitCode devices();

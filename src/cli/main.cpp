@@ -26,6 +26,7 @@ class Flags {
   std::filesystem::path job_file;
   std::vector<Override> overrides;
   Outputs outputs;
+  BenchFlags bench;
 
   void add_job_file(CLI::App& command) {
     command.add_option("job", job_file, "A YAML job; `swarmfit init` prints one")
@@ -51,6 +52,26 @@ class Flags {
         .add_option("--trace", outputs.trace, "A CSV file for the first row's cost by iteration")
         ->type_name("FILE");
     command.add_flag("--quiet,-q", outputs.quiet, "No progress and no warnings");
+  }
+
+  void add_bench(CLI::App& command) {
+    command.add_option("--output,-o", bench.json, "A .json file, or - for JSON on stdout")
+        ->type_name("FILE");
+    command.add_option("--report", bench.html, "An .html file with charts")->type_name("FILE");
+    command.add_option("--rows", bench.options.rows, "Faces in the batch; the job's are repeated")
+        ->check(CLI::Range(1, 1'000'000'000));
+    command.add_option("--repeats", bench.options.repeats, "Warm runs of each measurement")
+        ->check(CLI::Range(1, 1000))
+        ->capture_default_str();
+    command
+        .add_option("--seconds", bench.options.seconds,
+                    "For one run; a slower device does a share of the work, which is scaled up")
+        ->check(CLI::Range(0.001, 3600.0))
+        ->capture_default_str();
+    command.add_flag("!--no-sweep", bench.options.sweep, "Time the job at its own size only");
+    command.add_flag("--cycles", bench.options.cycles,
+                     "Split a GPU block's cycles into move, evaluate and reduce");
+    command.add_flag("--quiet,-q", bench.quiet, "No progress and no warnings");
   }
 
   void add_pose(CLI::App& command) {
@@ -116,6 +137,11 @@ int dispatch(int argc, char** argv) {
     flags.add_settings(*command);
     flags.add_outputs(*command);
   }
+  CLI::App& bench_command =
+      *app.add_subcommand("bench", "Verify a job on each device, then time it")->footer("");
+  flags.add_job_file(bench_command);
+  flags.add_settings(bench_command);
+  flags.add_bench(bench_command);
   CLI::App& check_command =
       *app.add_subcommand("check", "Validate a job, and print it with every default")->footer("");
   flags.add_job_file(check_command);
@@ -135,6 +161,7 @@ int dispatch(int argc, char** argv) {
     return app.exit(error) == 0 ? kDone : kBadInput;
   }
   if (run_command || pose_command) return run(flags.job(), flags.outputs);
+  if (bench_command) return benchmark(flags.job(), flags.bench);
   if (check_command) return check(flags.job());
   if (init_command) return init(kind);
   if (devices_command) return devices();

@@ -84,7 +84,7 @@ class JsonWriter final : public ResultWriter {
   std::filesystem::path finish(const RunSummary& summary) override {
     file_->write(fmt::format(
         "\n  ],\n  \"timing\": {},\n  \"job\": {},\n  \"device\": {},\n  \"version\": {}\n}}\n",
-        dump(to_json(summary.timing)), dump(to_json(job_to_tree(summary.job))),
+        dump(to_json(summary.timing)), job_to_json(summary.job),
         dump(summary.device), dump(summary.version)));
     return summary.interrupted ? file_->commit_partial() : file_->commit();
   }
@@ -101,6 +101,8 @@ class JsonWriter final : public ResultWriter {
 };
 
 }  // namespace
+
+std::string job_to_json(const Job& job) { return dump(to_json(job_to_tree(job))); }
 
 std::unique_ptr<ResultWriter> make_json_writer(std::unique_ptr<OutputFile> file) {
   return std::make_unique<JsonWriter>(std::move(file));

@@ -31,4 +31,7 @@ class ResultWriter : public ResultSink {
 std::unique_ptr<ResultWriter> open_results(const std::filesystem::path& output,
                                            const std::vector<std::filesystem::path>& inputs);
 
+// As it appears in JSON results.
+std::string job_to_json(const Job& job);
+
 }  // namespace swarmfit

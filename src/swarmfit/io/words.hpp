@@ -72,7 +72,8 @@ std::string to_string(Choice choice) {
 
 inline std::string to_string(Device device) {
   const bool numbered = device.kind == DeviceKind::cuda && device.index != 0;
-  return to_string(device.kind) + (numbered ? ":" + std::to_string(device.index) : "");
+  const std::string kind = to_string(device.kind);
+  return numbered ? kind + ':' + std::to_string(device.index) : kind;
 }
 
 }  // namespace swarmfit

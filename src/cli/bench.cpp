@@ -1,0 +1,69 @@
+#include <omp.h>
+
+#include <cmath>
+
+#include "cli/commands.hpp"
+#include "swarmfit/bench/benchmark.hpp"
+#include "swarmfit/bench/writers.hpp"
+#include "swarmfit/core/error.hpp"
+#include "swarmfit/io/output_file.hpp"
+#include "swarmfit/io/text.hpp"
+
+namespace swarmfit::cli {
+namespace {
+
+bench::Workload open_workload(const Job& job, const Observer& observer) {
+  const auto* pose = std::get_if<PoseJob>(&job.problem);
+  if (pose == nullptr) return {job, observer};
+  return {job, observer, open_model(*pose), *open_source(*pose, observer.warn)};
+}
+
+// Opened before the work, so that a bad name costs no time.
+std::unique_ptr<OutputFile> open_output(const std::filesystem::path& path,
+                                        const std::string& extension, const Job& job) {
+  if (path.empty()) return nullptr;
+  if (lowercase(path.extension().string()) != extension && !OutputFile::is_stream(path)) {
+    throw InputError("cannot write " + path.string() + ": the name must end in " + extension);
+  }
+  return std::make_unique<OutputFile>(path, input_files(job));
+}
+
+void finish(OutputFile& file, const std::string& text, bool interrupted, Terminal& terminal) {
+  file.write(text);
+  const std::filesystem::path written = interrupted ? file.commit_partial() : file.commit();
+  if (written != "-") terminal.warn("written to " + written.string());
+}
+
+}  // namespace
+
+ExitCode benchmark(const Job& job, const BenchFlags& flags) {
+  if (flags.options.rows && !std::holds_alternative<PoseJob>(job.problem)) {
+    throw InputError("--rows: a function is one row; resize it with --set swarm.particles=N");
+  }
+  if (std::isnan(flags.options.seconds)) throw InputError("--seconds: nan is not a time");
+  Terminal terminal(flags.quiet);
+  Observer observer;
+  observer.interrupt = &catch_interrupts();
+  observer.warn = [&](const std::string& message) { terminal.warn(message); };
+  if (job.settings.threads) omp_set_num_threads(*job.settings.threads);
+
+  const bench::Workload workload = open_workload(job, observer);
+  require_distinct({flags.json, flags.html});
+  const auto json = open_output(flags.json, ".json", job);
+  const auto html = open_output(flags.html, ".html", job);
+  const bench::Findings findings = bench::run_benchmark(workload, flags.options, observer);
+
+  const bool interrupted = findings.interrupted;
+  if (flags.json != "-" && flags.html != "-") print(bench::to_text(findings));
+  if (json) finish(*json, bench::to_json(findings, SWARMFIT_VERSION), interrupted, terminal);
+  if (html) finish(*html, bench::to_html(findings, SWARMFIT_VERSION), interrupted, terminal);
+  if (interrupted) {
+    terminal.warn("interrupted");
+    return kInterrupted;
+  }
+  if (findings.failures.empty()) return kDone;
+  const bench::Failure& failure = findings.failures.front();
+  throw MachineError(failure.name + " failed: " + failure.reason);
+}
+
+}  // namespace swarmfit::cli

@@ -1,0 +1,12 @@
+#pragma once
+
+namespace swarmfit {
+
+// What a device reaches on the simplest of loops. Each loop's result was checked.
+struct Limits {
+  double add_bytes_per_second = 0;   // a[i] += b[i]: two reads and a write
+  double copy_bytes_per_second = 0;  // a read and a write
+  double operations_per_second = 0;  // a multiply-add is two
+};
+
+}  // namespace swarmfit
