@@ -33,9 +33,7 @@ class TiledFaces final : public LandmarkSource {
   [[nodiscard]] std::size_t expected_faces() const override { return count_; }
 
   void read(std::size_t most, Faces& faces) override {
-    faces.ids.clear();
-    faces.coordinates.clear();
-    faces.broken.clear();
+    faces.clear();
     const std::size_t end = next_ + std::min(most, count_ - next_);
     while (next_ < end) {
       const std::size_t first = next_ % tile_.ids.size();
@@ -176,11 +174,8 @@ void Workload::keep_solvable(const Faces& faces) {
   row_size_ = setup.problem.form.row_size();
   RowPacker packer(setup);
   std::vector<double> row(row_size_);
-  const std::size_t width = std::size_t{2} * points_;
   for (std::size_t face = 0; face < faces.ids.size(); ++face) {
-    const Status status =
-        packer.pack(std::span(faces.coordinates).subspan(face * width, width), row);
-    if (faces.broken[face] != 0 || !is_solved(status)) continue;
+    if (!is_solved(packer.pack(faces, face, row))) continue;
     append_faces(faces, face, face + 1, faces_);
     packed_.insert(packed_.end(), row.begin(), row.end());
   }

@@ -84,8 +84,8 @@ class JsonWriter final : public ResultWriter {
   std::filesystem::path finish(const RunSummary& summary) override {
     file_->write(fmt::format(
         "\n  ],\n  \"timing\": {},\n  \"job\": {},\n  \"device\": {},\n  \"version\": {}\n}}\n",
-        dump(to_json(summary.timing)), job_to_json(summary.job),
-        dump(summary.device), dump(summary.version)));
+        dump(to_json(summary.timing)), job_to_json(summary.job), dump(summary.device),
+        dump(summary.version)));
     return summary.interrupted ? file_->commit_partial() : file_->commit();
   }
 
