@@ -12,11 +12,12 @@ swarmfit_layer(swarmfit_solve swarmfit/solve swarmfit_reference swarmfit_simd sw
 swarmfit_layer(swarmfit_pose swarmfit/pose swarmfit_solve)
 add_subdirectory(swarmfit/io)
 add_subdirectory(swarmfit/bench)
+swarmfit_layer(swarmfit_report swarmfit/report swarmfit_io swarmfit_pose)
 
 find_package(CLI11 REQUIRED)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(swarmfit ${cli_sources})
-target_link_libraries(swarmfit PRIVATE swarmfit_bench swarmfit_io swarmfit_pose CLI11::CLI11)
+target_link_libraries(swarmfit PRIVATE swarmfit_bench swarmfit_report CLI11::CLI11)
 target_compile_definitions(swarmfit PRIVATE SWARMFIT_VERSION="${PROJECT_VERSION}")
 set_target_properties(swarmfit PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 swarmfit_embed(swarmfit configs/pose.yaml configs/minimize.yaml)

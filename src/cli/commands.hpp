@@ -10,13 +10,14 @@
 #include "swarmfit/io/job.hpp"
 #include "swarmfit/io/landmark_file.hpp"
 #include "swarmfit/pose/model.hpp"
-#include "swarmfit/solve/solver.hpp"
+#include "swarmfit/pose/solver.hpp"
 
 namespace swarmfit::cli {
 
 struct Outputs {
   std::filesystem::path results;
   std::filesystem::path trace;
+  std::filesystem::path report;
   bool quiet = false;
 };
 
@@ -39,6 +40,6 @@ void require_distinct(const std::vector<std::filesystem::path>& outputs);
 Model open_model(const PoseJob& job);
 std::unique_ptr<LandmarkSource> open_source(const PoseJob& job, const Warn& warn);
 // Opens the job's files, and fills in its defaults.
-std::unique_ptr<Solver> open_job(Job& job, const Warn& warn);
+std::unique_ptr<Solver> open_job(Job& job, const Warn& warn, const FitListener& listener = {});
 
 }  // namespace swarmfit::cli

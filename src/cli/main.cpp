@@ -51,6 +51,8 @@ class Flags {
     command
         .add_option("--trace", outputs.trace, "A CSV file for the first row's cost by iteration")
         ->type_name("FILE");
+    command.add_option("--report", outputs.report, "An .html file with the worst fits and charts")
+        ->type_name("FILE");
     command.add_flag("--quiet,-q", outputs.quiet, "No progress and no warnings");
   }
 

@@ -20,13 +20,14 @@ std::unique_ptr<LandmarkSource> open_source(const PoseJob& job, const Warn& warn
                                     generate_scene(face, kExampleScene).faces);
 }
 
-std::unique_ptr<Solver> open_job(Job& job, const Warn& warn) {
+std::unique_ptr<Solver> open_job(Job& job, const Warn& warn, const FitListener& listener) {
   // The readers and writers take their number of threads from OpenMP.
   if (job.settings.threads) omp_set_num_threads(*job.settings.threads);
   std::unique_ptr<Solver> solver;
   if (auto* pose = std::get_if<PoseJob>(&job.problem)) {
     const Model model = open_model(*pose);
-    solver = make_pose_solver(open_source(*pose, warn), model, pose->options, job.settings);
+    solver =
+        make_pose_solver(open_source(*pose, warn), model, pose->options, job.settings, listener);
   } else {
     const auto& function = std::get<FunctionJob>(job.problem);
     solver = make_function_solver(function.function, function.dimensions, function.maximize,

@@ -1,38 +1,48 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <optional>
+#include <functional>
+#include <memory>
 
 #include "cli/commands.hpp"
 #include "swarmfit/core/error.hpp"
 #include "swarmfit/io/output_file.hpp"
 #include "swarmfit/io/result_writer.hpp"
+#include "swarmfit/report/run_report.hpp"
 
 namespace swarmfit::cli {
 namespace {
 
-// Takes the progress bar off the screen before results reach it.
-class ClearingSink final : public ResultSink {
+// Takes the progress bar off the screen before results reach it, and copies them to the report.
+class Destinations final : public ResultSink {
  public:
-  ClearingSink(ResultSink& sink, Terminal* terminal) : sink_(sink), terminal_(terminal) {}
+  Destinations(ResultSink& writer, Terminal* terminal, RunReport* report)
+      : writer_(writer), terminal_(terminal), report_(report) {}
 
-  void begin(const std::vector<Column>& columns) override { sink_.begin(columns); }
+  void begin(const std::vector<Column>& columns) override {
+    writer_.begin(columns);
+    if (report_ != nullptr) report_->begin(columns);
+  }
+
   void write(const ResultRows& rows) override {
     if (terminal_ != nullptr) terminal_->clear();
-    sink_.write(rows);
+    writer_.write(rows);
+    if (report_ != nullptr) report_->write(rows);
   }
 
  private:
-  ResultSink& sink_;
+  ResultSink& writer_;
   Terminal* terminal_;
+  RunReport* report_;
 };
 
-void start_trace(OutputFile& trace, Observer& observer, Terminal& terminal) {
-  trace.write("iteration,best_cost,elapsed_ms\n");
-  observer.trace = [&trace](std::int64_t iteration, double cost, double elapsed_ms) {
-    trace.write(fmt::format("{},{},{}\n", iteration, cost, elapsed_ms));
-  };
-  terminal.warn("--trace times each iteration by itself, which slows the search");
+// Null if it was not asked for.
+std::unique_ptr<OutputFile> open_extra(const std::filesystem::path& path, const Job& job) {
+  return path.empty() ? nullptr : std::make_unique<OutputFile>(path, input_files(job));
+}
+
+void commit(OutputFile* file, bool interrupted) {
+  if (file != nullptr) interrupted ? file->commit_partial() : file->commit();
 }
 
 }  // namespace
@@ -45,25 +55,41 @@ ExitCode run(Job job, const Outputs& outputs) {
   observer.warn = [&](const std::string& message) { terminal.warn(message); };
   observer.progress = [&](double share) { terminal.show_progress(share); };
 
-  const std::unique_ptr<Solver> solver = open_job(job, observer.warn);
-  require_distinct({outputs.results, outputs.trace});
+  RunReport report;
+  FitListener listener;
+  if (!outputs.report.empty()) listener = std::bind_front(&RunReport::add_faces, &report);
+  const std::unique_ptr<Solver> solver = open_job(job, observer.warn, listener);
+
+  require_distinct({outputs.results, outputs.trace, outputs.report});
   const std::unique_ptr<ResultWriter> writer = open_results(outputs.results, input_files(job));
-  std::optional<OutputFile> trace;
-  if (!outputs.trace.empty()) {
-    start_trace(trace.emplace(outputs.trace, input_files(job)), observer, terminal);
+  const std::unique_ptr<OutputFile> trace = open_extra(outputs.trace, job);
+  const std::unique_ptr<OutputFile> page = open_extra(outputs.report, job);
+  if (trace) {
+    trace->write("iteration,best_cost,elapsed_ms\n");
+    terminal.warn("--trace times each iteration by itself, which slows the search");
+  }
+  if (trace || page) {
+    observer.trace = [&](std::int64_t iteration, double cost, double elapsed_ms) {
+      if (trace) trace->write(fmt::format("{},{},{}\n", iteration, cost, elapsed_ms));
+      report.add_iteration(static_cast<double>(iteration), cost);
+    };
   }
 
-  ClearingSink sink(*writer, outputs.results == "-" ? &terminal : nullptr);
+  Destinations sink(*writer, outputs.results == "-" ? &terminal : nullptr,
+                    page ? &report : nullptr);
   Outcome outcome = solver->solve(sink, observer);
   terminal.clear();
   outcome.timing.total_ms = watch.milliseconds();
-  const std::filesystem::path written = writer->finish({.timing = outcome.timing,
-                                                        .job = job,
-                                                        .device = outcome.device,
-                                                        .version = SWARMFIT_VERSION,
-                                                        .rows = outcome.rows,
-                                                        .interrupted = outcome.interrupted});
-  if (trace) outcome.interrupted ? trace->commit_partial() : trace->commit();
+  const RunSummary summary{.timing = outcome.timing,
+                           .job = job,
+                           .device = outcome.device,
+                           .version = SWARMFIT_VERSION,
+                           .rows = outcome.rows,
+                           .interrupted = outcome.interrupted};
+  const std::filesystem::path written = writer->finish(summary);
+  if (page) page->write(report.page(summary));
+  commit(page.get(), outcome.interrupted);
+  commit(trace.get(), outcome.interrupted);
 
   if (outcome.interrupted) {
     terminal.warn(written == "-" ? "interrupted"

@@ -22,6 +22,10 @@ th, td { padding: .25rem .6rem; border-bottom: 1px solid var(--faint); text-alig
 .number { text-align: right; white-space: nowrap; }
 figure { margin: 1.5rem 0; }
 figcaption { font-size: .9rem; opacity: .75; }
+.gallery { display: flex; flex-wrap: wrap; gap: 1rem; }
+.gallery figure { margin: 0; width: 180px; overflow-wrap: anywhere; }
+.gallery svg { display: block; background: #8881; }
+.gallery figcaption { font-size: .75rem; white-space: pre-line; }
 svg { max-width: 100%; height: auto; }
 .grid { stroke: var(--faint); }
 .label { font-size: 12px; fill: currentColor; }
@@ -72,6 +76,12 @@ void HtmlPage::figure(const Svg& svg, std::string_view caption) {
   markup_ += "<figure>\n" + svg.markup;
   element("figcaption", caption);
   markup_ += "</figure>\n";
+}
+
+void HtmlPage::gallery(const std::vector<Figure>& figures) {
+  markup_ += "<div class=\"gallery\">\n";
+  for (const Figure& each : figures) figure(each.svg, each.caption);
+  markup_ += "</div>\n";
 }
 
 std::string HtmlPage::markup() const { return markup_ + "</body>\n</html>\n"; }

@@ -16,6 +16,11 @@ struct Svg {
   std::string markup;
 };
 
+struct Figure {
+  Svg svg;
+  std::string caption;
+};
+
 // The first row names the columns.
 using TextTable = std::vector<std::vector<std::string>>;
 
@@ -29,6 +34,8 @@ class HtmlPage {
   // The first `text_columns` are set to the left, and the others, as numbers, to the right.
   void table(const TextTable& rows, std::size_t text_columns = 1);
   void figure(const Svg& svg, std::string_view caption);
+  // Small figures, side by side.
+  void gallery(const std::vector<Figure>& figures);
 
   [[nodiscard]] std::string markup() const;
 

@@ -1,0 +1,174 @@
+#include "swarmfit/report/run_report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <string_view>
+
+#include "swarmfit/pose/observations.hpp"
+#include "swarmfit/report/face_drawing.hpp"
+
+namespace swarmfit {
+namespace {
+
+constexpr std::size_t kFacesShown = 20;
+constexpr std::size_t kPersonsShown = 4;
+constexpr std::size_t kParametersShown = 30;
+constexpr std::size_t kLongestName = 80;
+constexpr std::array kAngleColumns{"yaw_deg", "pitch_deg", "roll_deg"};
+
+// Cut between characters, not inside one.
+std::string shortened(const std::string& text) {
+  if (text.size() <= kLongestName) return text;
+  std::size_t start = text.size() - kLongestName;
+  while (start < text.size() && (static_cast<unsigned char>(text[start]) & 0xC0U) == 0x80U) ++start;
+  return "..." + text.substr(start);
+}
+
+}  // namespace
+
+class RunReport::Row {
+ public:
+  Row(const RunReport& report, const ResultRows& rows, std::size_t row)
+      : report_(report),
+        texts_(&rows.texts[row * (rows.texts.size() / rows.count)]),
+        numbers_(&rows.numbers[row * (rows.numbers.size() / rows.count)]) {}
+
+  [[nodiscard]] const std::string& text(std::string_view name) const { return texts_[place(name)]; }
+  [[nodiscard]] const double& number(std::string_view name) const { return numbers_[place(name)]; }
+
+  [[nodiscard]] PrintedPose printed_pose(const Model& model) const {
+    const double* shape =
+        model.modes.empty() ? nullptr : &number("shape_" + model.modes.front().name);
+    return {{number("rvec_x"), number("rvec_y"), number("rvec_z")},
+            {number("tx_mm"), number("ty_mm"), number("tz_mm")},
+            number("focal_px"),
+            {shape, model.modes.size()}};
+  }
+
+ private:
+  [[nodiscard]] std::size_t place(std::string_view name) const {
+    return report_.places_.find(name)->second;
+  }
+
+  const RunReport& report_;
+  const std::string* texts_;
+  const double* numbers_;
+};
+
+void RunReport::begin(const std::vector<Column>& columns) {
+  columns_ = columns;
+  std::size_t texts = 0;
+  std::size_t numbers = 0;
+  for (const Column& column : columns) {
+    places_[column.name] = column.kind == ColumnKind::text ? texts++ : numbers++;
+  }
+}
+
+void RunReport::write(const ResultRows& rows) {
+  for (std::size_t i = 0; i < rows.count; ++i) ++statuses_[Row(*this, rows, i).text("status")];
+  if (rows.count == 0 || !first_row_.empty()) return;
+  const Row row(*this, rows, 0);
+  first_row_ = {{"column", "value"}};
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    const Column& column = columns_[i];
+    if (i >= kParametersShown && i + 3 < columns_.size()) continue;
+    first_row_.push_back({column.name, column.kind == ColumnKind::text
+                                           ? row.text(column.name)
+                                           : fmt::format("{:.10g}", row.number(column.name))});
+  }
+}
+
+void RunReport::add_faces(const PoseSetup& setup, const Faces& faces, const ResultRows& rows) {
+  has_frames_ = setup.options.track || !faces.frames.empty();
+  for (std::size_t face = 0; face < rows.count; ++face, ++faces_) {
+    const Row row(*this, rows, face);
+    const bool numbered = !faces.frames.empty() && !std::isnan(faces.frames[face]);
+    add_moment(row, faces.persons.empty() ? "" : faces.persons[face],
+               numbered ? faces.frames[face] : static_cast<double>(faces_));
+
+    // The error as a share of the face's size, with every doubtful fit before every good one.
+    const double millimetres = row.number("rms_px") * row.number("tz_mm") / row.number("focal_px");
+    const double badness =
+        std::atan(millimetres / setup.model_radius) + (row.text("status") == "ok" ? 0 : kPi);
+    if (std::isnan(badness) || (worst_.size() == kFacesShown && badness <= worst_.back().badness))
+      continue;
+
+    std::vector<double> packed(setup.problem.form.row_size());
+    RowPacker(setup).pack(faces, face, packed);
+    Fit fit{badness,
+            {draw_face(setup, packed, row.printed_pose(setup.model)),
+             fmt::format("{}: {}, {:.1f} px\nyaw {:.0f}, pitch {:.0f}, roll {:.0f}",
+                         shortened(row.text("id")), row.text("status"), row.number("rms_px"),
+                         row.number("yaw_deg"), row.number("pitch_deg"), row.number("roll_deg"))}};
+    worst_.insert(std::ranges::upper_bound(worst_, badness, std::greater{}, &Fit::badness),
+                  std::move(fit));
+    if (worst_.size() > kFacesShown) worst_.pop_back();
+  }
+}
+
+void RunReport::add_moment(const Row& row, const std::string& person, double time) {
+  if (moments_.size() == kPersonsShown && !moments_.contains(person)) return;
+  moments_[person].add(
+      {time,
+       {row.number(kAngleColumns[0]), row.number(kAngleColumns[1]), row.number(kAngleColumns[2])}});
+}
+
+void RunReport::show_angles(HtmlPage& page) const {
+  if (faces_ < 2) return;
+  page.heading(has_frames_ ? "Angles over time" : "Angles by row");
+  for (const auto& [person, thinned] : moments_) {
+    std::vector<Moment> moments = thinned.items();
+    std::ranges::stable_sort(moments, {}, &Moment::time);
+    std::vector<Series> series{{"yaw", {}}, {"pitch", {}}, {"roll", {}}};
+    for (const Moment& moment : moments) {
+      for (std::size_t i = 0; i < series.size(); ++i)
+        series[i].points.push_back({moment.time, moment.angles.at(i)});
+    }
+    page.figure(
+        line_chart({has_frames_ ? "frame" : "row"}, {"degrees"}, series),
+        (person.empty() ? "" : fmt::format("Person {}. ", shortened(person))) +
+            (thinned.step() > 1 ? fmt::format("One row in {} is drawn.", thinned.step()) : ""));
+  }
+}
+
+void RunReport::show_convergence(HtmlPage& page) const {
+  const std::vector<ChartPoint> points = convergence_.items();
+  if (points.empty()) return;
+  const bool positive =
+      std::ranges::all_of(points, [](const ChartPoint& point) { return point.y > 0; });
+  page.heading("Convergence");
+  page.figure(line_chart({"iteration"}, {"best cost", positive}, {{"swarm", points}}),
+              "The first row's search, before the polish. Recording it slows that search.");
+}
+
+std::string RunReport::page(const RunSummary& summary) const {
+  HtmlPage page("swarmfit report");
+  std::string counts;
+  for (const auto& [status, count] : statuses_) counts += fmt::format("{} {}, ", count, status);
+  page.paragraph(fmt::format("{}in {:.3f} s on {}{}.", counts, summary.timing.total_ms / 1e3,
+                             summary.device,
+                             summary.interrupted ? ", until it was interrupted" : ""));
+  if (!worst_.empty()) {
+    page.heading("Worst fits first");
+    page.paragraph(
+        "Observed landmarks are orange and the fitted model is grey. The head's x axis is red, its "
+        "y axis green, and it faces along the blue line. Mirroring and lens distortion are "
+        "undone.");
+    std::vector<Figure> figures(worst_.size());
+    std::ranges::transform(worst_, figures.begin(), &Fit::figure);
+    page.gallery(figures);
+  } else if (faces_ == 0 && !first_row_.empty()) {
+    page.heading("Result");
+    page.table(first_row_);
+  }
+  show_angles(page);
+  show_convergence(page);
+  page.heading("Job");
+  page.preformatted(job_to_yaml(summary.job));
+  return page.markup();
+}
+
+}  // namespace swarmfit
