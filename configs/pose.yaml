@@ -6,10 +6,12 @@ pose:
     width: 640
     height: 480
     focal_px: 600      # or hfov_deg: 56; a range such as [300, 1500] fits it
+    # file: camera.yml # a calibration from OpenCV or ROS, in place of focal_px
   # shape: 0           # how many of the model's modes to fit: all by default, 0 is rigid
   # loss: cauchy       # cauchy | huber | squares
   # normalized: true   # coordinates are shares of the width and height
   # mirrored: true     # a selfie
+  # angles: aflw       # swarmfit | aflw | openface
   # bounds: {tz_mm: [300, 2000], yaw_deg: [-90, 90]}
 
 device: auto           # auto | cpu | cuda | reference

@@ -12,9 +12,10 @@
 namespace swarmfit::cli {
 namespace {
 
-bench::Workload open_workload(const Job& job, const Observer& observer) {
-  const auto* pose = std::get_if<PoseJob>(&job.problem);
+bench::Workload open_workload(Job job, const Observer& observer) {
+  auto* pose = std::get_if<PoseJob>(&job.problem);
   if (pose == nullptr) return {job, observer};
+  complete_pose_job(*pose, observer.warn);
   return {job, observer, open_model(*pose), *open_source(*pose, observer.warn)};
 }
 

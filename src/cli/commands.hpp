@@ -37,6 +37,8 @@ ExitCode devices();
 // Throws InputError if two of them are the same file.
 void require_distinct(const std::vector<std::filesystem::path>& outputs);
 
+// Reads the calibration file, and fills in what a mesh leaves open.
+void complete_pose_job(PoseJob& job, const Warn& warn);
 Model open_model(const PoseJob& job);
 std::unique_ptr<LandmarkSource> open_source(const PoseJob& job, const Warn& warn);
 // Opens the job's files, and fills in its defaults.

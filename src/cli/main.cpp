@@ -86,8 +86,9 @@ class Flags {
         ->type_name("WIDTHxHEIGHT");
     add_key(command, "--focal", "pose.camera.focal_px", "PX",
             "The focal length in pixels; a 60 degree view by default");
-    add_key(command, "--model", "pose.model", "FILE",
-            "A model in CSV; the built-in face by default");
+    add_key(command, "--camera", "pose.camera.file", "FILE", "A calibration from OpenCV or ROS");
+    add_key(command, "--model", "pose.model.file", "FILE",
+            "A model in CSV or OBJ; the built-in face by default");
     command.add_flag_callback(
         "--track", [this] { overrides.push_back({"pose.track", "true", "--track"}); },
         "The rows are frames of a video");

@@ -1,6 +1,7 @@
 #include <omp.h>
 
 #include "cli/commands.hpp"
+#include "swarmfit/io/camera_file.hpp"
 #include "swarmfit/io/model_file.hpp"
 #include "swarmfit/pose/face_list.hpp"
 #include "swarmfit/pose/scene.hpp"
@@ -9,8 +10,19 @@
 
 namespace swarmfit::cli {
 
+void complete_pose_job(PoseJob& job, const Warn& warn) {
+  if (job.camera_file) job.options.camera.calibration = read_calibration(*job.camera_file);
+  if (!job.model || !is_mesh(*job.model)) return;
+  ModelOptions& options = job.model_options;
+  if (!options.units) {
+    warn(job.model->string() + ": assuming millimetres; pose.model.units takes mm, cm, m or in");
+  }
+  options.units = options.units.value_or(Units::mm);
+  options.axes = options.axes.value_or(Axes::y_up);
+}
+
 Model open_model(const PoseJob& job) {
-  return job.model ? read_model(*job.model) : built_in_face();
+  return job.model ? load_model(*job.model, job.model_options) : built_in_face();
 }
 
 std::unique_ptr<LandmarkSource> open_source(const PoseJob& job, const Warn& warn) {
@@ -26,6 +38,7 @@ std::unique_ptr<Solver> open_job(Job& job, const Warn& warn, const FitListener& 
   std::unique_ptr<Solver> solver;
   if (auto* pose = std::get_if<PoseJob>(&job.problem)) {
     const Model model = open_model(*pose);
+    complete_pose_job(*pose, warn);
     solver =
         make_pose_solver(open_source(*pose, warn), model, pose->options, job.settings, listener);
   } else {

@@ -54,6 +54,7 @@ pose:
   normalized: true
   mirrored: true
   track: true
+  angles: aflw
   bounds:
     tz_mm: 1000
     yaw_deg: [-90, 90]
@@ -156,6 +157,15 @@ TEST_F(JobTest, PathsAreRelativeToWhereTheyWereWritten) {
               ElementsAre(file, "b.csv", "[1].csv"));
 }
 
+TEST_F(JobTest, ModelAndCameraFilesReadBackAndCountAsInputs) {
+  const Job job = read(
+      "pose: {landmarks: /a, camera: {file: /b}, model: {file: /c, landmarks: /d, units: in}}");
+  EXPECT_THAT(input_files(read(job_to_yaml(job))), ElementsAre(job.file, "/a", "/c", "/b", "/d"));
+  EXPECT_THAT(
+      job_to_yaml(read("pose: {landmarks: a, model: {file: /c, landmarks: [3, 0], axes: Z_UP}}")),
+      HasSubstr("  model:\n    file: /c\n    landmarks: [3, 0]\n    axes: z_up\n"));
+}
+
 TEST_F(JobTest, TheLastOverrideWins) {
   const Job job = read(
       kEveryKey, {parse_assignment("swarm.particles=8"), parse_assignment("swarm.particles=64"),
@@ -225,7 +235,10 @@ TEST_F(JobTest, WrongPoseKeysAreNamed) {
        {pose("camera: {focal_px: 600, hfov_deg: 60}"), "not both"},
        {pose("camera: {hfov_deg: 180}"), "below 180"},
        {pose("camera: {width: 640}"), "give both width and height"},
-       {pose("camera: {file: a.yml}"), "pose.camera.file = a.yml: not supported"},
+       {pose("camera: {file: a.yml, cx: 3}"), "pose.camera.file = a.yml: this sets focal_px"},
+       {pose("model: {file: face, units: cm}"), "not the built-in face"},
+       {pose("model: {units: cm}"), "the key 'file' is missing"},
+       {pose("model: {file: a.obj, landmarks: [1, -2]}"), "expected a whole number from 0"},
        {"pose: {shape: 0}", "the key 'landmarks' is missing"}});
 }
 

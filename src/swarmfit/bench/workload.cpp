@@ -93,6 +93,7 @@ Workload::Workload(Job job, Observer observer, Model model, LandmarkSource& sour
       points_(source.points()) {
   Faces faces;
   source.read(kKeptFaces, faces);
+  if (source.normalized()) std::get<PoseJob>(job_.problem).options.normalized = true;
   keep_solvable(faces);
   const bool has_more = faces.ids.size() == kKeptFaces;
   rows_ = std::max(faces_.ids.size(), has_more ? source.expected_faces() : 0);
@@ -169,7 +170,7 @@ std::unique_ptr<Solver> Workload::make_solver(const Request& request) const {
 // A row that cannot be solved takes no time, and would flatter every device.
 void Workload::keep_solvable(const Faces& faces) {
   PoseOptions& options = std::get<PoseJob>(job_.problem).options;
-  const PoseSetup setup = set_up_pose(model_, options, points_, source_name_);
+  const PoseSetup setup = set_up_pose(model_, options, points_, source_name_, faces);
   options = setup.options;
   row_size_ = setup.problem.form.row_size();
   RowPacker packer(setup);

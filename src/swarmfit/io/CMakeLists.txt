@@ -3,17 +3,21 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(yaml-cpp 0.7 REQUIRED)
 
 add_library(swarmfit_io STATIC
+  camera_file.cpp
   cells.cpp
   chart.cpp
   html.cpp
   input_file.cpp
   job.cpp
   job_fields.cpp
+  job_model.cpp
   job_tree.cpp
   landmark_file.cpp
   landmark_npy.cpp
   landmark_table.cpp
+  mesh_file.cpp
   model_file.cpp
+  model_source.cpp
   output_file.cpp
   result_csv.cpp
   result_json.cpp

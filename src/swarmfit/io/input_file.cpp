@@ -38,4 +38,20 @@ std::string_view text_of(std::string_view bytes, std::string_view name) {
   return bytes;
 }
 
+std::string read_whole_text(const std::filesystem::path& file, std::size_t most_mebibytes) {
+  std::ifstream stream = open_input(file);
+  const std::string name = file.string();
+  std::string bytes;
+  std::string piece(std::size_t{1} << 16, '\0');
+  while (const std::size_t count = read_bytes(stream, piece, name)) {
+    if (bytes.size() + count > most_mebibytes << 20) {
+      throw InputError(
+          fmt::format("{}: the file is larger than the limit of {} MiB", name, most_mebibytes));
+    }
+    bytes.append(piece, 0, count);
+  }
+  bytes.erase(0, bytes.size() - text_of(bytes, name).size());
+  return bytes;
+}
+
 }  // namespace swarmfit

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <istream>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace swarmfit {
@@ -17,5 +18,8 @@ std::size_t read_bytes(std::istream& stream, std::span<char> into, std::string_v
 
 // The start of a text file without its byte order mark. Throws InputError if it is not text.
 std::string_view text_of(std::string_view bytes, std::string_view name);
+
+// All of a text file, without its byte order mark. Throws InputError if it is over the limit.
+std::string read_whole_text(const std::filesystem::path& file, std::size_t most_mebibytes);
 
 }  // namespace swarmfit

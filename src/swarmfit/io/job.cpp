@@ -8,13 +8,13 @@
 
 #include "swarmfit/core/error.hpp"
 #include "swarmfit/io/job_fields.hpp"
+#include "swarmfit/io/job_model.hpp"
 #include "swarmfit/io/text.hpp"
 
 namespace swarmfit {
 namespace {
 
 constexpr int kMostThreads = 1024;
-constexpr double kShortestFocalPx = 20;
 constexpr double kLargestInertia = 2;
 constexpr double kLargestPull = 100;
 constexpr std::array<std::string_view, 3> kProblems{"pose", "minimize", "maximize"};
@@ -96,7 +96,8 @@ Format<Range> positive_range(std::string_view cause) {
   return such_that(range(), [](Range bounds) { return bounds.min > 0; }, cause);
 }
 
-Field camera_section(Camera& camera) {
+Field camera_section(PoseJob& pose) {
+  Camera& camera = pose.options.camera;
   const auto focal = such_that(
       positive_range("a focal length must be above 0"),
       [](Range bounds) { return bounds.max >= kShortestFocalPx; },
@@ -106,8 +107,8 @@ Field camera_section(Camera& camera) {
   const auto side = named("auto", 0.0, positive());
   return section(
       "camera",
-      {field("width", camera.width, side), field("height", camera.height, side),
-       field("focal_px", camera.focal_px, or_auto(focal)),
+      {field("file", pose.camera_file, if_given(file_name())), field("width", camera.width, side),
+       field("height", camera.height, side), field("focal_px", camera.focal_px, or_auto(focal)),
        field("hfov_deg", camera.hfov_deg, if_given(field_of_view)),
        field("cx", camera.cx, or_auto(number())), field("cy", camera.cy, or_auto(number()))});
 }
@@ -129,14 +130,14 @@ Field pose_section(PoseJob& pose) {
   return section(
       "pose",
       {required(field("landmarks", pose.landmarks, or_empty("example", file_name()))),
-       field("model", pose.model, or_empty("face", file_name())), camera_section(options.camera),
+       model_field(pose), camera_section(pose),
        field("search", options.search, choice<PoseSearch>()), field("shape", options.shape, shape),
        field("noise_px", options.noise_px, or_auto(positive())),
        field("shape_prior", options.shape_prior, boolean()),
        field("loss", options.loss, choice<Loss>()),
        field("normalized", options.normalized, boolean()),
        field("mirrored", options.mirrored, boolean()), field("track", options.track, boolean()),
-       bounds_section(options)});
+       field("angles", options.angles, choice<AngleConvention>()), bounds_section(options)});
 }
 
 Field function_section(std::string_view key, FunctionJob& job) {
@@ -146,9 +147,8 @@ Field function_section(std::string_view key, FunctionJob& job) {
 
 // Keys that this version knows of but cannot act on.
 void screen_unsupported(const Node& root) {
-  for (const char* key :
-       {"fit", "minimize.formula", "minimize.parameters", "minimize.constraints",
-        "maximize.formula", "maximize.parameters", "maximize.constraints", "pose.camera.file"}) {
+  for (const char* key : {"fit", "minimize.formula", "minimize.parameters", "minimize.constraints",
+                          "maximize.formula", "maximize.parameters", "maximize.constraints"}) {
     if (const Node* node = root.find(key)) node->refuse("not supported in this version");
   }
 }
@@ -186,6 +186,9 @@ void check(const PoseJob& pose, const Node& section) {
   const Camera& camera = pose.options.camera;
   if (camera.focal_px && camera.hfov_deg) {
     section.find("camera.hfov_deg")->refuse("give either focal_px or hfov_deg, not both");
+  }
+  if (pose.camera_file && (camera.focal_px || camera.hfov_deg || camera.cx || camera.cy)) {
+    section.find("camera.file")->refuse("this sets focal_px, hfov_deg, cx and cy; leave them out");
   }
   if ((camera.width == 0) != (camera.height == 0)) {
     section.find("camera")->refuse("give both width and height");
@@ -266,6 +269,11 @@ std::vector<std::filesystem::path> input_files(const Job& job) {
   if (const auto* pose = std::get_if<PoseJob>(&job.problem)) {
     if (pose->landmarks) files.push_back(*pose->landmarks);
     if (pose->model) files.push_back(*pose->model);
+    if (pose->camera_file) files.push_back(*pose->camera_file);
+    const std::optional<LandmarkList>& list = pose->model_options.landmarks;
+    if (list && std::holds_alternative<std::filesystem::path>(*list)) {
+      files.push_back(std::get<std::filesystem::path>(*list));
+    }
   }
   return files;
 }

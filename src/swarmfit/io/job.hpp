@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "swarmfit/core/settings.hpp"
+#include "swarmfit/io/model_source.hpp"
 #include "swarmfit/pose/options.hpp"
 
 namespace swarmfit {
@@ -15,6 +16,8 @@ namespace swarmfit {
 struct PoseJob {
   std::optional<std::filesystem::path> landmarks;  // empty: the built-in example
   std::optional<std::filesystem::path> model;      // empty: the built-in face
+  ModelOptions model_options;
+  std::optional<std::filesystem::path> camera_file;
   PoseOptions options;
 };
 

@@ -13,7 +13,6 @@
 namespace swarmfit {
 namespace {
 
-constexpr std::size_t kFewestPoints = 4;
 constexpr std::size_t kMostValues = 10'000'000;
 constexpr std::string_view kAxes = "xyz";
 
@@ -58,9 +57,9 @@ class ModelReader {
 
   Model read() && {
     for (auto rows = table_.next(1); !rows.empty(); rows = table_.next(1)) add_point(rows[0]);
-    if (model_.points.size() < kFewestPoints) {
+    if (model_.points.size() < kFewestModelPoints) {
       throw InputError(fmt::format("{}: a model needs at least {} points, but this has {}",
-                                   table_.name(), kFewestPoints, model_.points.size()));
+                                   table_.name(), kFewestModelPoints, model_.points.size()));
     }
     if (weight_ && std::ranges::max(model_.weights) == 0) {
       throw InputError(fmt::format("{}: every weight is 0", table_.name()));

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
 
 #include "swarmfit/pose/model.hpp"
 
 namespace swarmfit {
+
+inline constexpr std::size_t kFewestModelPoints = 4;
 
 // A table of `point,x,y,z,MODE_x,MODE_y,MODE_z,...` with an optional `weight`. Throws InputError.
 Model read_model(const std::filesystem::path& file);

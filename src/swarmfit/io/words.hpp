@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "swarmfit/core/settings.hpp"
+#include "swarmfit/io/model_source.hpp"
 #include "swarmfit/math/choices.hpp"
 #include "swarmfit/pose/options.hpp"
 
@@ -51,6 +52,17 @@ inline constexpr auto kWords<Loss> = std::to_array<Word<Loss>>(
 template <>
 inline constexpr auto kWords<PoseSearch> =
     std::to_array<Word<PoseSearch>>({{"auto", PoseSearch::automatic}, {"all", PoseSearch::all}});
+template <>
+inline constexpr auto kWords<AngleConvention> =
+    std::to_array<Word<AngleConvention>>({{"swarmfit", AngleConvention::swarmfit},
+                                          {"aflw", AngleConvention::aflw},
+                                          {"openface", AngleConvention::openface}});
+template <>
+inline constexpr auto kWords<Units> = std::to_array<Word<Units>>(
+    {{"mm", Units::mm}, {"cm", Units::cm}, {"m", Units::m}, {"in", Units::inch}});
+template <>
+inline constexpr auto kWords<Axes> = std::to_array<Word<Axes>>(
+    {{"y_down", Axes::y_down}, {"y_up", Axes::y_up}, {"z_up", Axes::z_up}});
 // Only the test functions: a job cannot name the other objectives.
 template <>
 inline constexpr auto kWords<ObjectiveKind> =

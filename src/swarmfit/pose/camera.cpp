@@ -1,5 +1,7 @@
 #include "swarmfit/pose/camera.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -7,30 +9,84 @@
 #include "swarmfit/math/geometry.hpp"
 
 namespace swarmfit {
+namespace {
 
-Pinhole resolve_camera(Camera& camera, bool normalized, const std::string& file) {
-  const bool sized = camera.width > 0 && camera.height > 0;
-  if (!sized && (normalized || !camera.cx || !camera.cy)) {
-    throw InputError(file +
-                     ": does not say how large the images are; give --image-size WIDTHxHEIGHT, or "
-                     "pose.camera.width and height in a job");
-  }
-  const double cx = camera.cx.value_or(camera.width / 2);
-  const double cy = camera.cy.value_or(camera.height / 2);
-  const double width = sized ? camera.width : 2 * cx;
-  const double height = sized ? camera.height : 2 * cy;
+struct Size {
+  double width;
+  double height;
 
-  const double side = camera.hfov_deg ? width : std::max(width, height);
+  [[nodiscard]] bool known() const { return width > 0 && height > 0; }
+};
+
+// The image's own size comes first, since the coordinates were measured in that image.
+Size size_in_force(const Camera& camera, Size image) {
+  if (image.known()) return image;
+  const Size stated{camera.width, camera.height};
+  if (stated.known() || !camera.calibration) return stated;
+  return {camera.calibration->width, camera.calibration->height};
+}
+
+// Another shape means a crop or a turn, and the sizes do not tell which.
+std::optional<Pinhole> calibrated(const Calibration& calibration, Size size) {
+  constexpr double kRoundingPx = 1;
+  const bool sized = calibration.width > 0;
+  const double scale = sized ? size.width / calibration.width : 1;
+  if (sized && std::abs(scale * calibration.height - size.height) > kRoundingPx) return {};
+  const double focal = scale * calibration.fx;
+  return Pinhole{
+      size.width, size.height, scale * calibration.cx, scale * calibration.cy, {focal, focal}};
+}
+
+Pinhole stated(const Camera& camera, Size size) {
+  const double side = camera.hfov_deg ? size.width : std::max(size.width, size.height);
   const double angle = camera.hfov_deg.value_or(kDefaultFieldOfView) * kRadiansPerDegree;
-  const double from_angle = side / 2 / std::tan(angle / 2);
-  const Range focal = camera.focal_px.value_or(Range{from_angle, from_angle});
-  if (!(focal.min > 0)) throw InputError("pose.camera: needs width and height, or focal_px");
+  const double focal = side / 2 / std::tan(angle / 2);
+  return {size.width, size.height, camera.cx.value_or(size.width / 2),
+          camera.cy.value_or(size.height / 2), camera.focal_px.value_or(Range{focal, focal})};
+}
 
-  camera.cx = cx;
-  camera.cy = cy;
-  camera.focal_px = focal;
-  camera.hfov_deg.reset();
-  return {width, height, cx, cy, focal};
+}  // namespace
+
+std::optional<Pinhole> pinhole_for(const PoseOptions& options, double width, double height) {
+  const Camera& camera = options.camera;
+  const std::optional<Calibration>& calibration = camera.calibration;
+  const Size size = size_in_force(camera, {width, height});
+  if (size.known()) return calibration ? calibrated(*calibration, size) : stated(camera, size);
+
+  // The principal point can stand in for the size, unless coordinates are measured against it.
+  if (options.normalized) return {};
+  if (calibration && !options.mirrored) {
+    return calibrated(*calibration, {2 * calibration->cx, 2 * calibration->cy});
+  }
+  if (!camera.cx || !camera.cy) return {};
+  const Pinhole pinhole = stated(camera, {2 * *camera.cx, 2 * *camera.cy});
+  return pinhole.focal.min > 0 ? std::optional(pinhole) : std::nullopt;
+}
+
+Pinhole require_pinhole(const PoseOptions& options, double width, double height,
+                        const std::string& file) {
+  if (const auto pinhole = pinhole_for(options, width, height)) return *pinhole;
+  const std::optional<Calibration>& calibration = options.camera.calibration;
+  const Size size = size_in_force(options.camera, {width, height});
+  if (calibration && size.known()) {
+    throw InputError(fmt::format(
+        "{}: calibrates images of {}x{}, and the {}x{} of {} is no scaled copy of "
+        "that; calibrate at this size, or give focal_px, cx and cy instead",
+        calibration->file, calibration->width, calibration->height, size.width, size.height, file));
+  }
+  throw InputError(file +
+                   ": does not say how large the images are; give --image-size WIDTHxHEIGHT, or "
+                   "pose.camera.width and height in a job");
+}
+
+std::optional<Point2> undistort(const Calibration& calibration, const Pinhole& pinhole,
+                                Point2 seen) {
+  const double focal = pinhole.focal.min;
+  const double y = seen.y / focal * calibration.fx / calibration.fy;
+  const double x = seen.x / focal - y * calibration.skew / calibration.fx;
+  const std::optional<Point2> ray = calibration.lens.undistort({x, y});
+  if (!ray) return {};
+  return Point2{focal * ray->x, focal * ray->y};
 }
 
 }  // namespace swarmfit

@@ -1,18 +1,20 @@
 #include "swarmfit/pose/diagnosis.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "swarmfit/core/error.hpp"
 #include "swarmfit/pose/chunk.hpp"
 #include "swarmfit/pose/face_list.hpp"
-#include "swarmfit/pose/layouts.hpp"
 
 namespace swarmfit {
 namespace {
 
 // Whether most of the faces now fit, the right way up. The two mix-ups differ only by half a turn.
-bool fit_upright(const PoseSetup& setup, const Faces& faces) {
+bool fit_upright(PoseSetup setup, const Faces& faces) {
+  setup.options.angles = AngleConvention::swarmfit;
   Settings settings;
   settings.device.kind = DeviceKind::cpu;
   settings.threads = 1;
@@ -22,7 +24,7 @@ bool fit_upright(const PoseSetup& setup, const Faces& faces) {
   ChunkSolver solver(setup, resolve(settings, setup.defaults(), problem), Strategy::automatic,
                      nobody);
 
-  FaceList list("", setup.points(), faces);
+  FaceList list("", setup.landmarks, faces);
   Faces chunk;
   list.read(solver.engine().backend().capacity(), chunk);
   solver.solve(chunk, 0);
@@ -37,21 +39,17 @@ bool fit_upright(const PoseSetup& setup, const Faces& faces) {
   return 2 * good > results.count;
 }
 
-Faces with_y_down(Faces faces, double height) {
+Faces with_y_down(Faces faces, const PoseSetup& setup) {
   for (std::size_t i = 1; i < faces.coordinates.size(); i += 2) {
-    faces.coordinates[i] = height - faces.coordinates[i];
+    const Pinhole camera = setup.camera_of(faces, i / 2 / setup.landmarks).value_or(setup.camera);
+    faces.coordinates[i] = (setup.options.normalized ? 1 : camera.height) - faces.coordinates[i];
   }
   return faces;
 }
 
-Faces with_sides_swapped(const Faces& faces, int points) {
-  const std::vector<int> opposite = opposite_landmarks(points);
-  Faces swapped = faces;
-  for (std::size_t i = 0; i < faces.coordinates.size(); ++i) {
-    const std::size_t point = i / 2 % points;
-    swapped.coordinates[i] = faces.coordinates[i + 2 * (opposite[point] - point)];
-  }
-  return swapped;
+PoseSetup with_sides_swapped(PoseSetup setup) {
+  setup.swap_sides();
+  return setup;
 }
 
 }  // namespace
@@ -71,12 +69,31 @@ void check_units(const Faces& sample, bool normalized, const std::string& file) 
   }
 }
 
+std::vector<std::string> camera_assumptions(const Camera& stated, const PoseSetup& setup,
+                                            const Faces& sample, const std::string& file) {
+  std::vector<std::string> notes;
+  const std::vector<double>& sizes = sample.image_sizes;
+  for (std::size_t i = 0; stated.width > 0 && i < sizes.size(); i += 2) {
+    if (!(sizes[i] > 0) || (sizes[i] == stated.width && sizes[i + 1] == stated.height)) continue;
+    notes.push_back(fmt::format(
+        "{}: gives {}x{} for an image; its own sizes are used, and {}x{} only where it has none",
+        file, sizes[i], sizes[i + 1], stated.width, stated.height));
+    break;
+  }
+  if (!stated.focal_px && !stated.hfov_deg && !stated.calibration) {
+    notes.push_back(fmt::format("no focal length is given; assuming {:.0f} px{}, a {} degree view",
+                                setup.camera.focal.min, sizes.empty() ? "" : " for the first image",
+                                kDefaultFieldOfView));
+  }
+  return notes;
+}
+
 std::string explain_poor_fits(const PoseSetup& setup, const Faces& poor) {
   if (!setup.is_face || poor.ids.empty()) return "";
-  if (fit_upright(setup, with_sides_swapped(poor, setup.points()))) {
+  if (fit_upright(with_sides_swapped(setup), poor)) {
     return "left and right seem to be swapped; the first landmark belongs on the image's left";
   }
-  if (fit_upright(setup, with_y_down(poor, setup.options.normalized ? 1 : setup.camera.height))) {
+  if (fit_upright(setup, with_y_down(poor, setup))) {
     return "y seems to point up; it must point down, from the top of the image";
   }
   return "";

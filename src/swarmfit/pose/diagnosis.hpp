@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "swarmfit/pose/landmarks.hpp"
 #include "swarmfit/pose/setup.hpp"
@@ -10,6 +11,10 @@ namespace swarmfit {
 
 // Throws InputError if pixels were given for shares of the image, or the reverse.
 void check_units(const Faces& sample, bool normalized, const std::string& file);
+
+// What the user should hear of a camera that is not simply the `stated` one.
+std::vector<std::string> camera_assumptions(const Camera& stated, const PoseSetup& setup,
+                                            const Faces& sample, const std::string& file);
 
 // Refits faces that fitted poorly under each common mix-up. Empty if none of them helps.
 std::string explain_poor_fits(const PoseSetup& setup, const Faces& poor);

@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "swarmfit/math/pose.hpp"
-#include "swarmfit/pose/layouts.hpp"
 
 namespace swarmfit {
 namespace {
@@ -27,20 +26,12 @@ double median(std::vector<double>& values) {
 
 }  // namespace
 
-RowPacker::RowPacker(const PoseSetup& setup) : setup_(setup), source_(setup.points()) {
-  // A detector names a mirrored face's points by where they are in the image.
-  if (setup.options.mirrored && setup.is_face) {
-    source_ = opposite_landmarks(setup.points());
-  } else {
-    std::iota(source_.begin(), source_.end(), 0);
-  }
-}
-
 Status RowPacker::pack(const Faces& faces, std::size_t face, std::span<double> row) {
   std::ranges::fill(row, 0);
-  if (faces.broken[face] != 0) return Status::bad_row;
-  const std::size_t width = faces.coordinates.size() / faces.ids.size();
-  const bool finite = collect(std::span(faces.coordinates).subspan(face * width, width));
+  const std::optional<Pinhole> camera = setup_.camera_of(faces, face);
+  if (faces.broken[face] != 0 || !camera) return Status::bad_row;
+  camera_ = *camera;
+  const bool finite = collect(faces, face);
   if (std::ssize(seen_) < kFewestPoints) return Status::too_few_points;
   if (!finite) return Status::not_finite;
   const Extent extent = measure();
@@ -51,8 +42,7 @@ Status RowPacker::pack(const Faces& faces, std::size_t face, std::span<double> r
   for (const Landmark& landmark : seen_) {
     observations[pose::kU * form.stride + landmark.index] = landmark.u;
     observations[pose::kV * form.stride + landmark.index] = landmark.v;
-    observations[pose::kWeight * form.stride + landmark.index] =
-        setup_.model.weights[landmark.index];
+    observations[pose::kWeight * form.stride + landmark.index] = landmark.weight;
   }
 
   const double assumed = kAssumedNoise * extent.radius;
@@ -66,10 +56,9 @@ Status RowPacker::pack(const Faces& faces, std::size_t face, std::span<double> r
   row[pose::kRadius] = extent.radius;
   row[pose::kPoints] = static_cast<double>(seen_.size());
 
-  const Pinhole& camera = setup_.camera;
   const double focal =
-      camera.fits_focal() ? std::sqrt(camera.focal.min * camera.focal.max) : camera.focal.min;
-  row[pose::kFocalScale] = setup_.searches_all() && camera.fits_focal() ? 1 : focal;
+      camera_.fits_focal() ? std::sqrt(camera_.focal.min * camera_.focal.max) : camera_.focal.min;
+  row[pose::kFocalScale] = setup_.searches_all() && camera_.fits_focal() ? 1 : focal;
   if (setup_.searches_all()) {
     place_in_ranges(extent, &row[pose::kPlacement]);
   } else {
@@ -79,20 +68,52 @@ Status RowPacker::pack(const Faces& faces, std::size_t face, std::span<double> r
 }
 
 // False if a coordinate is too large to compute with.
-bool RowPacker::collect(std::span<const double> coordinates) {
-  const Pinhole& camera = setup_.camera;
+bool RowPacker::collect(const Faces& faces, std::size_t face) {
   const PoseOptions& options = setup_.options;
+  const std::size_t first = face * setup_.landmarks;
   bool finite = true;
   seen_.clear();
   for (int i = 0; i < setup_.points(); ++i) {
-    const std::size_t at = std::size_t{2} * source_[i];
-    const double x = coordinates[at] * (options.normalized ? camera.width : 1);
-    const double y = coordinates[at + 1] * (options.normalized ? camera.height : 1);
-    if (std::isnan(x) || std::isnan(y) || setup_.model.weights[i] == 0) continue;
+    const std::size_t at = 2 * (first + setup_.sources[i]);
+    const double x = faces.coordinates[at] * (options.normalized ? camera_.width : 1);
+    const double y = faces.coordinates[at + 1] * (options.normalized ? camera_.height : 1);
+    const double weight = setup_.model.weights[i];
+    if (std::isnan(x) || std::isnan(y) || weight == 0) continue;
     finite = finite && std::abs(x) < kLargestCoordinate && std::abs(y) < kLargestCoordinate;
-    seen_.push_back({i, (options.mirrored ? camera.width - x : x) - camera.cx, y - camera.cy});
+    seen_.push_back(
+        {i, (options.mirrored ? camera_.width - x : x) - camera_.cx, y - camera_.cy, weight});
+  }
+  if (finite && options.camera.calibration) remove_distortion(*options.camera.calibration);
+  if (!faces.confidences.empty()) {
+    weigh(std::span(faces.confidences).subspan(first, setup_.landmarks));
   }
   return finite;
+}
+
+void RowPacker::remove_distortion(const Calibration& calibration) {
+  for (Landmark& landmark : seen_) {
+    if (const auto ideal = undistort(calibration, camera_, {landmark.u, landmark.v})) {
+      landmark.u = ideal->x;
+      landmark.v = ideal->y;
+    } else {
+      landmark.weight = 0;
+    }
+  }
+  std::erase_if(seen_, [](const Landmark& landmark) { return landmark.weight == 0; });
+}
+
+// Only the ratios count. Otherwise a doubtful face's misses would shrink, and it would look better.
+void RowPacker::weigh(std::span<const double> confidences) {
+  const auto confidence = [&](const Landmark& landmark) {
+    const double stated = confidences[setup_.sources[landmark.index]];
+    return std::isfinite(stated) ? stated : 1;
+  };
+  std::erase_if(seen_, [&](const Landmark& landmark) { return confidence(landmark) <= 0; });
+  double mean = 0;
+  for (const Landmark& landmark : seen_) {
+    mean += confidence(landmark) / static_cast<double>(seen_.size());
+  }
+  for (Landmark& landmark : seen_) landmark.weight *= confidence(landmark) / mean;
 }
 
 // By medians where there are enough landmarks to outvote wild ones.
@@ -133,7 +154,7 @@ void RowPacker::place_by_rotation(const Extent& extent, double focal, double* pl
     const double a = landmark.u / focal;
     const double b = landmark.v / focal;
     const Point3& p = setup_.model.points[landmark.index];
-    moments += setup_.model.weights[landmark.index] * Eigen::Vector4d(1, a, b, a * a + b * b) *
+    moments += landmark.weight * Eigen::Vector4d(1, a, b, a * a + b * b) *
                Eigen::RowVector4d(p[0], p[1], p[2], 1);
   }
   const auto equations = [&](int column) {
@@ -157,8 +178,8 @@ void RowPacker::place_in_ranges(const Extent& extent, double* placement) const {
     return Range{middle - slack, middle + slack};
   };
   const std::array<Range, 3> ranges{sideways(extent.u), sideways(extent.v),
-                                    Range{0.4 * setup_.camera.focal.min * millimetres_per_pixel,
-                                          1.4 * setup_.camera.focal.max * millimetres_per_pixel}};
+                                    Range{0.4 * camera_.focal.min * millimetres_per_pixel,
+                                          1.4 * camera_.focal.max * millimetres_per_pixel}};
   for (std::size_t axis = 0; axis < ranges.size(); ++axis) {
     const bool stated = setup_.options.bounds.at(axis).has_value();
     const Range& range = ranges.at(axis);

@@ -13,7 +13,7 @@ namespace swarmfit {
 // One for each thread.
 class RowPacker {
  public:
-  explicit RowPacker(const PoseSetup& setup);
+  explicit RowPacker(const PoseSetup& setup) : setup_(setup) {}
 
   // Returns what is known of the face's status before it is solved.
   Status pack(const Faces& faces, std::size_t face, std::span<double> row);
@@ -23,6 +23,7 @@ class RowPacker {
     int index;
     double u;
     double v;
+    double weight;
   };
 
   struct Extent {
@@ -31,14 +32,16 @@ class RowPacker {
     double radius;
   };
 
-  bool collect(std::span<const double> coordinates);
+  bool collect(const Faces& faces, std::size_t face);
+  void weigh(std::span<const double> confidences);
+  void remove_distortion(const Calibration& calibration);
   Extent measure();
   [[nodiscard]] bool on_a_line() const;
   void place_by_rotation(const Extent& extent, double focal, double* placement) const;
   void place_in_ranges(const Extent& extent, double* placement) const;
 
   const PoseSetup& setup_;
-  std::vector<int> source_;  // for each model point, its landmark in the file
+  Pinhole camera_{};  // of the face in hand
   std::vector<Landmark> seen_;
   std::vector<double> scratch_;
 };

@@ -4,9 +4,11 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "swarmfit/math/choices.hpp"
+#include "swarmfit/pose/lens.hpp"
 
 namespace swarmfit {
 
@@ -16,6 +18,22 @@ struct Range {
   double max = 0;
 };
 
+// A shorter focal length was meant in millimetres.
+inline constexpr double kShortestFocalPx = 20;
+
+// What a calibration file holds, in pixels.
+struct Calibration {
+  std::string file;
+  double width = 0;  // 0 if unknown
+  double height = 0;
+  double fx = 0;
+  double fy = 0;
+  double skew = 0;
+  double cx = 0;
+  double cy = 0;
+  Lens lens;
+};
+
 struct Camera {
   double width = 0;  // 0 if unknown
   double height = 0;
@@ -23,9 +41,11 @@ struct Camera {
   std::optional<double> hfov_deg;
   std::optional<double> cx;
   std::optional<double> cy;
+  std::optional<Calibration> calibration;  // in place of the four above
 };
 
 enum class PoseSearch : std::uint8_t { automatic, all };
+enum class AngleConvention : std::uint8_t { swarmfit, aflw, openface };
 
 inline constexpr std::array<std::string_view, 6> kPoseBoundNames{
     "tx_mm", "ty_mm", "tz_mm", "yaw_deg", "pitch_deg", "roll_deg"};
@@ -40,6 +60,7 @@ struct PoseOptions {
   bool normalized = false;
   bool mirrored = false;
   bool track = false;
+  AngleConvention angles = AngleConvention::swarmfit;
   std::array<std::optional<Range>, kPoseBoundNames.size()> bounds;  // empty: unbounded
 };
 

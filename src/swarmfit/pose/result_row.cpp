@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "swarmfit/math/pose_polish.hpp"
+#include "swarmfit/pose/angles.hpp"
 
 namespace swarmfit {
 namespace {
@@ -83,7 +84,10 @@ void write_pose(const PoseSetup& setup, std::span<const double> row, std::span<c
                 std::span<double> numbers) {
   const double* x = &record[pose::kParameters];
   const Rotation<double> rotation = rotation_of(x[pose::kYaw], x[pose::kPitch], x[pose::kRoll]);
-  const Angles angles = tidy_angles(setup, x, rotation);
+  const double* deviations = &record[pose::kDeviations];
+  const auto [angles, deviation] = in_convention(
+      {tidy_angles(setup, x, rotation), {deviations[0], deviations[1], deviations[2]}},
+      setup.options.angles);
   const Vector3<double> t = transform(Vector3<double>{x[pose::kTx], x[pose::kTy], x[pose::kTz]},
                                       rotation, scaled(-1.0, setup.pivot));
   const Eigen::Vector3d rvec = rodrigues_vector(rotation);
@@ -91,10 +95,10 @@ void write_pose(const PoseSetup& setup, std::span<const double> row, std::span<c
   auto next = numbers.begin();
   for (const double number :
        {angles.yaw, angles.pitch, angles.roll, t.x, t.y, t.z, rvec.x(), rvec.y(), rvec.z(),
-        x[pose::kFocal], record[pose::kCost], record[pose::kRootMeanSquare], row[pose::kPoints]}) {
+        x[pose::kFocal], record[pose::kCost], record[pose::kRootMeanSquare], row[pose::kPoints],
+        deviation.yaw, deviation.pitch, deviation.roll}) {
     *next++ = number;
   }
-  next = std::ranges::copy(record.subspan(pose::kDeviations, 3), next).out;
   std::ranges::copy(record.subspan(pose::kParameters).subspan(pose::kShape), next);
 }
 

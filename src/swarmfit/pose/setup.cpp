@@ -17,6 +17,25 @@ namespace {
 constexpr double kFaceYaw = 110;
 constexpr int kWidestPack = 8;
 
+void choose_camera(PoseSetup& setup, const Faces& sample, const std::string& file) {
+  std::optional<Pinhole> first;
+  for (std::size_t i = 0; i < sample.image_sizes.size(); i += 2) {
+    if (!(sample.image_sizes[i] > 0)) continue;
+    const Pinhole pinhole =
+        require_pinhole(setup.options, sample.image_sizes[i], sample.image_sizes[i + 1], file);
+    if (!first) first = pinhole;
+  }
+  setup.camera = first ? *first : require_pinhole(setup.options, 0, 0, file);
+
+  // What differs from face to face, or has its own file, stays open in the resolved job.
+  Camera& camera = setup.options.camera;
+  if (!sample.image_sizes.empty() || camera.calibration) return;
+  camera.cx = setup.camera.cx;
+  camera.cy = setup.camera.cy;
+  camera.focal_px = setup.camera.focal;
+  camera.hfov_deg.reset();
+}
+
 void choose_modes(PoseSetup& setup) {
   const auto available = static_cast<int>(setup.model.modes.size());
   const int modes = setup.options.shape.value_or(available);
@@ -135,13 +154,32 @@ Defaults PoseSetup::defaults() const {
           .boundary = Boundary::clamp};
 }
 
-PoseSetup set_up_pose(const Model& model, const PoseOptions& options, int points,
-                      const std::string& file) {
+std::optional<Pinhole> PoseSetup::camera_of(const Faces& faces, std::size_t face) const {
+  if (faces.image_sizes.empty()) return camera;
+  const double width = faces.image_sizes[2 * face];
+  const double height = faces.image_sizes[2 * face + 1];
+  if (width == camera.width && height == camera.height) return camera;
+  return pinhole_for(options, width, height);
+}
+
+void PoseSetup::swap_sides() {
+  std::vector<int> swapped = opposite_points(model);
+  for (int& point : swapped) point = sources[point];
+  sources = swapped;
+}
+
+PoseSetup set_up_pose(const Model& model, const PoseOptions& options, int landmarks,
+                      const std::string& file, const Faces& sample) {
   PoseSetup setup;
   setup.options = options;
-  setup.model = in_layout(model, points, file);
-  setup.camera = resolve_camera(setup.options.camera, options.normalized, file);
+  setup.model = in_layout(model, landmarks, file);
+  const auto points = static_cast<int>(setup.model.points.size());
+  setup.landmarks = landmarks;
+  setup.sources = landmarks_of_points(points, landmarks);
+  choose_camera(setup, sample, file);
   setup.is_face = swarmfit::is_face(setup.model);
+  // A detector names a mirrored face's points by where they are in the image.
+  if (setup.is_face && options.mirrored) setup.swap_sides();
   if (setup.is_face && options.loss != Loss::squares) discount_jaw(setup.model);
   setup.model.weights.resize(points, 1);
   choose_modes(setup);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "swarmfit/pose/chunk.hpp"
@@ -16,18 +17,18 @@ constexpr std::size_t kSampleSize = 16;
 
 class PoseSolver final : public Solver {
  public:
-  PoseSolver(std::unique_ptr<LandmarkSource> source, const Model& model, const PoseOptions& options,
+  PoseSolver(std::unique_ptr<LandmarkSource> source, const Model& model, PoseOptions options,
              const Settings& settings, FitListener listener)
-      : guesses_focal_(!options.camera.focal_px && !options.camera.hfov_deg),
-        settings_(settings),
-        listener_(std::move(listener)) {
+      : settings_(settings), listener_(std::move(listener)) {
     const std::string name = source->name();
     const int points = source->points();
-    setup_ = set_up_pose(model, options, points, name);
+    options.normalized = options.normalized || source->normalized();
 
     Faces sample;
     source->read(kSampleSize, sample);
+    setup_ = set_up_pose(model, options, points, name, sample);
     check_units(sample, options.normalized, name);
+    assumptions_ = camera_assumptions(options.camera, setup_, sample, name);
     source_ = std::make_unique<FaceList>(name, points, std::move(sample), std::move(source));
     setup_.problem.rows = source_->expected_faces();
     plan_ = resolve(settings_, setup_.defaults(), setup_.problem);
@@ -39,10 +40,7 @@ class PoseSolver final : public Solver {
 
   Outcome solve(ResultSink& sink, const Observer& observer) override {
     ChunkSolver solver(setup_, plan_, settings_.swarm.strategy, observer);
-    if (guesses_focal_ && observer.warn) {
-      observer.warn(fmt::format("no focal length is given; assuming {:.0f} px, a {} degree view",
-                                setup_.camera.focal.min, kDefaultFieldOfView));
-    }
+    if (observer.warn) std::ranges::for_each(assumptions_, observer.warn);
     sink.begin(pose_columns(setup_));
 
     Census census;
@@ -90,7 +88,7 @@ class PoseSolver final : public Solver {
         cause.empty() ? "check the order of the landmarks, the camera and the bounds" : cause));
   }
 
-  bool guesses_focal_;
+  std::vector<std::string> assumptions_;
   Settings settings_;
   FitListener listener_;
   PoseSetup setup_;

@@ -1,0 +1,169 @@
+#include "swarmfit/pose/layouts.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "swarmfit/io/model_file.hpp"
+#include "swarmfit/io/model_source.hpp"
+#include "tests/io/scratch.hpp"
+#include "tests/support/solving.hpp"
+
+namespace swarmfit::test {
+namespace {
+
+using ::testing::Contains;
+using ::testing::Each;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+// The 68 in their places in a denser layout. The rest lie in the image's corner.
+Faces spread(Faces faces, int landmarks) {
+  const std::vector<int> places = landmarks_of_points(68, landmarks);
+  std::vector<double> dense(faces.ids.size() * landmarks * 2, 5);
+  for (std::size_t i = 0; i < faces.coordinates.size(); ++i) {
+    dense[2 * (i / 136 * landmarks + places[i / 2 % 68]) + i % 2] = faces.coordinates[i];
+  }
+  faces.coordinates = dense;
+  return faces;
+}
+
+Faces with_sides_swapped(const Faces& faces, const Model& model) {
+  const std::vector<int> opposite = opposite_points(model);
+  Faces swapped = faces;
+  for (std::size_t i = 0; i < faces.coordinates.size(); ++i) {
+    const std::size_t point = i / 2 % opposite.size();
+    swapped.coordinates[i] = faces.coordinates[i + 2 * (opposite[point] - point)];
+  }
+  return swapped;
+}
+
+Faces selfies(const Faces& faces, const Model& model) {
+  Faces mirrored = with_sides_swapped(faces, model);
+  std::vector<double>& pixels = mirrored.coordinates;
+  for (std::size_t i = 0; i < pixels.size(); i += 2) pixels[i] = 640 - pixels[i];
+  return mirrored;
+}
+
+void expect_truth(const Solved& solved, const Scene& scene, double degrees = 0.05) {
+  EXPECT_THAT(solved.texts.at("status"), Each("ok"));
+  for (std::size_t row = 0; row < scene.truth.size(); ++row) {
+    EXPECT_LT(degrees_off(solved, row, scene.truth[row].angles), degrees);
+  }
+}
+
+PoseOptions mirrored_camera() {
+  PoseOptions options = scene_camera();
+  options.mirrored = true;
+  return options;
+}
+
+constexpr SceneOptions kNearlyFrontal{.faces = 3, .most = {25, 15, 20}, .field = 0.3};
+
+TEST(Layouts, KnowWhereTheCornersOfEyesAndMouthAre) {
+  const auto corners = [](int landmarks) {
+    const std::vector<int> places = landmarks_of_points(68, landmarks);
+    return std::array{places[36], places[39], places[42], places[45], places[48], places[54]};
+  };
+  EXPECT_THAT(corners(70), ElementsAre(36, 39, 42, 45, 48, 54));
+  EXPECT_THAT(corners(98), ElementsAre(60, 64, 68, 72, 76, 82));
+  EXPECT_THAT(corners(478), ElementsAre(33, 133, 362, 263, 61, 291));
+  EXPECT_THAT(refusal([] { in_layout(built_in_face(), 106, "a.csv"); }),
+              HasSubstr("a.csv: has 106 landmarks to a face, but the model takes 5, 68, 70"));
+}
+
+TEST(Layouts, EachGivesThePoseAlsoInAMirrorAndNamesSwappedSides) {
+  const Model face = built_in_face();
+  const Scene scene = generate_scene(face, kNearlyFrontal);
+  for (const int landmarks : {70, 98, 468, 478}) {
+    const auto solved = [&](const Faces& faces, const PoseOptions& options) {
+      return solve_faces(spread(faces, landmarks), face, options, {});
+    };
+    expect_truth(solved(scene.faces, scene_camera()), scene);
+    expect_truth(solved(selfies(scene.faces, face), mirrored_camera()), scene);
+    EXPECT_THAT(solved(with_sides_swapped(scene.faces, face), scene_camera()).warnings,
+                Contains(HasSubstr("left and right")));
+  }
+}
+
+TEST(Layouts, ADenseModelTakesIrisesAndSparserFiles) {
+  const Model face = built_in_face();
+  Model mesh;
+  for (int pair = 0; pair < 234; ++pair) {
+    for (const double side : {-1, 1}) mesh.points.push_back({side * 40, pair / 3.0 - 40, 0});
+  }
+  const std::vector<int> places = landmarks_of_points(68, 468);
+  for (std::size_t i = 0; i < places.size(); ++i) mesh.points[places[i]] = face.points[i];
+
+  Model with_irises = mesh;
+  with_irises.points.resize(478, {0, 300, 0});
+  const Scene dense = generate_scene(with_irises, kNearlyFrontal);
+  const Solved solved = solve_faces(dense.faces, mesh, scene_camera(), {});
+  expect_truth(solved, dense);
+  EXPECT_EQ(solved.number("points"), 468);
+  const Scene sparse = generate_scene(face, kNearlyFrontal);
+  expect_truth(solve_faces(spread(sparse.faces, 98), mesh, scene_camera(), {}), sparse);
+}
+
+TEST(Confidences, WeighLandmarksAgainstEachOther) {
+  const Model face = built_in_face();
+  Scene scene = generate_scene(face, {.depth = {500, 500}});
+  std::fill_n(scene.faces.coordinates.begin(), 4, 10);
+  PoseOptions options = scene_camera();
+  options.loss = Loss::squares;
+  const double unweighted = solve_faces(scene.faces, face, options, {}).number("cost");
+  scene.faces.confidences.assign(68, 0.25);
+  EXPECT_NEAR(solve_faces(scene.faces, face, options, {}).number("cost") / unweighted, 1, 1e-3);
+
+  scene.faces.confidences[0] = 0;
+  scene.faces.confidences[1] = 1e-9;
+  const Solved solved = solve_faces(scene.faces, face, options, {});
+  expect_truth(solved, scene);
+  EXPECT_EQ(solved.number("points"), 67);
+}
+
+using Meshes = InScratchFolder;
+
+constexpr std::string_view kMesh =
+    "# a wedge\r\nmtllib a.mtl\r\nv 1 2 3\r\nvn 0 0 1\r\nvt 0 1\r\n  v\t4 5 6 1.0\r\n"
+    "v 7 8 9 0.5 0.5 0.5\r\nv 1e1 0 0 # tip\r\nv 0 0 -1\r\nf 1 2 3";
+
+TEST_F(Meshes, ComeInOurFrameAndInMillimetres) {
+  const auto file = save("a.OBJ", kMesh);
+  EXPECT_EQ(load_model(file, {}).points.at(1), (Point3{4, -5, -6}));
+  EXPECT_EQ(load_model(file, {{}, Units::inch, Axes::y_down}).points.at(3), (Point3{254, 0, 0}));
+  const auto list = save("list.txt", "# corners\n[4, 0]\n2 1\n");
+  EXPECT_THAT(
+      load_model(file, {list, Units::cm, Axes::z_up}).points,
+      ElementsAre(Point3{0, 10, 0}, Point3{10, -30, 20}, Point3{70, -90, 80}, Point3{40, -60, 50}));
+}
+
+TEST_F(Meshes, ThatAreWrongAreNamed) {
+  for (const BadInput& bad : std::vector<BadInput>{{"v 1 2 3\r\nv 1 2", "a.obj:2: expected"},
+                                                   {"v 1,5 2 3", "not '1,5'"},
+                                                   {"x,y,z", "has no vertex"}}) {
+    EXPECT_THAT(refusal([&] { load_model(save("a.obj", bad.text), {}); }), HasSubstr(bad.message));
+  }
+  const auto file = save("a.obj", kMesh);
+  for (const BadInput& bad :
+       std::vector<BadInput>{{"1 2 3 5", "list: names point 5, but those of a.obj count from 0"},
+                             {"1 2 3 1", "point 1 twice"},
+                             {"1 2 3", "at least 4"},
+                             {"1\n2.5", "list:2: expected a vertex's number"}}) {
+    EXPECT_THAT(refusal([&] { load_model(file, {save("list", bad.text), {}, {}}); }),
+                HasSubstr(bad.message));
+  }
+}
+
+TEST_F(Meshes, MediaPipesOwnAgreesWithTheBuiltInFace) {
+  const char* data = std::getenv("SWARMFIT_DATA");
+  if (data == nullptr) GTEST_SKIP() << "SWARMFIT_DATA names no folder of real files";
+  const Model mesh = load_model(std::filesystem::path(data) / "models/canonical_face_model.obj",
+                                {{}, Units::cm, {}});
+  const Scene scene = generate_scene(mesh, kNearlyFrontal);
+  expect_truth(solve_faces(selfies(scene.faces, mesh), mesh, mirrored_camera(), {}), scene);
+  expect_truth(solve_faces(scene.faces, built_in_face(), scene_camera(), {}), scene, 6);
+}
+
+}  // namespace
+}  // namespace swarmfit::test
