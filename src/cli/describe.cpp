@@ -17,7 +17,7 @@ ExitCode check(Job job) {
   // Rows that cannot be read are reported on the way.
   std::size_t broken = 0;
   const auto* pose = std::get_if<PoseJob>(&job.problem);
-  if (pose != nullptr && pose->landmarks && std::filesystem::is_regular_file(*pose->landmarks)) {
+  if (pose != nullptr && pose->landmarks && !std::filesystem::is_other(*pose->landmarks)) {
     const auto source = open_source(*pose, [&](const std::string& text) { terminal.warn(text); });
     Faces faces;
     do {

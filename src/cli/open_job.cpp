@@ -26,7 +26,7 @@ Model open_model(const PoseJob& job) {
 }
 
 std::unique_ptr<LandmarkSource> open_source(const PoseJob& job, const Warn& warn) {
-  if (job.landmarks) return open_landmarks(*job.landmarks, warn);
+  if (job.landmarks) return open_landmarks(*job.landmarks, warn, job.format);
   const Model face = built_in_face();
   return std::make_unique<FaceList>("example", static_cast<int>(face.points.size()),
                                     generate_scene(face, kExampleScene).faces);

@@ -4,6 +4,7 @@ include(GoogleTest)
 
 add_executable(io_tests
   job_test.cpp
+  landmark_formats_test.cpp
   landmarks_test.cpp
   model_test.cpp
   output_file_test.cpp

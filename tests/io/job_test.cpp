@@ -39,6 +39,7 @@ stop:
   seconds: 0.5
 pose:
   landmarks: /data/faces.csv
+  format: openface
   model: "/data/a: #b.csv"
   camera:
     width: 640

@@ -1,5 +1,6 @@
 find_package(nlohmann_json 3 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(pugixml REQUIRED)
 find_package(yaml-cpp 0.7 REQUIRED)
 
 add_library(swarmfit_io STATIC
@@ -12,8 +13,18 @@ add_library(swarmfit_io STATIC
   job_fields.cpp
   job_model.cpp
   job_tree.cpp
+  json_tree.cpp
+  landmark_coco.cpp
+  landmark_collector.cpp
+  landmark_columns.cpp
+  landmark_dlib.cpp
   landmark_file.cpp
+  landmark_folder.cpp
+  landmark_mediapipe.cpp
   landmark_npy.cpp
+  landmark_openpose.cpp
+  landmark_paths.cpp
+  landmark_pts.cpp
   landmark_table.cpp
   mesh_file.cpp
   model_file.cpp
@@ -28,5 +39,5 @@ add_library(swarmfit_io STATIC
   text.cpp)
 target_link_libraries(swarmfit_io
   PUBLIC swarmfit_common
-  PRIVATE nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX ${YAML_CPP_LIBRARIES})
+  PRIVATE nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX pugixml::pugixml ${YAML_CPP_LIBRARIES})
 swarmfit_embed(swarmfit_io data/face.csv)

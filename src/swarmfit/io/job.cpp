@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 
 #include "swarmfit/core/error.hpp"
 #include "swarmfit/io/job_fields.hpp"
@@ -130,8 +131,9 @@ Field pose_section(PoseJob& pose) {
   return section(
       "pose",
       {required(field("landmarks", pose.landmarks, or_empty("example", file_name()))),
-       model_field(pose), camera_section(pose),
-       field("search", options.search, choice<PoseSearch>()), field("shape", options.shape, shape),
+       field("format", pose.format, choice<LandmarkFormat>()), model_field(pose),
+       camera_section(pose), field("search", options.search, choice<PoseSearch>()),
+       field("shape", options.shape, shape),
        field("noise_px", options.noise_px, or_auto(positive())),
        field("shape_prior", options.shape_prior, boolean()),
        field("loss", options.loss, choice<Loss>()),
@@ -267,7 +269,8 @@ std::vector<std::filesystem::path> input_files(const Job& job) {
   std::vector<std::filesystem::path> files;
   if (!job.file.empty()) files.push_back(job.file);
   if (const auto* pose = std::get_if<PoseJob>(&job.problem)) {
-    if (pose->landmarks) files.push_back(*pose->landmarks);
+    if (pose->landmarks)
+      std::ranges::move(landmark_files(*pose->landmarks), std::back_inserter(files));
     if (pose->model) files.push_back(*pose->model);
     if (pose->camera_file) files.push_back(*pose->camera_file);
     const std::optional<LandmarkList>& list = pose->model_options.landmarks;

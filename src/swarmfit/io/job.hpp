@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "swarmfit/core/settings.hpp"
+#include "swarmfit/io/landmark_file.hpp"
 #include "swarmfit/io/model_source.hpp"
 #include "swarmfit/pose/options.hpp"
 
@@ -19,6 +20,7 @@ struct PoseJob {
   ModelOptions model_options;
   std::optional<std::filesystem::path> camera_file;
   PoseOptions options;
+  LandmarkFormat format = LandmarkFormat::automatic;
 };
 
 struct FunctionJob {

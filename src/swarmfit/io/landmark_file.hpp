@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "swarmfit/pose/landmarks.hpp"
 
@@ -11,8 +13,26 @@ namespace swarmfit {
 
 using Warn = std::function<void(const std::string&)>;
 
-// Throws InputError unless the file holds at least one face. `warn` hears of the first few rows
-// that cannot be read, on the thread that calls `read`.
-std::unique_ptr<LandmarkSource> open_landmarks(const std::filesystem::path& file, Warn warn);
+enum class LandmarkFormat : std::uint8_t {
+  automatic,
+  csv,
+  npy,
+  pts,
+  dlib,
+  openface,
+  celeba,
+  wflw,
+  coco,
+  openpose,
+  mediapipe
+};
+
+// `path` is a file, a folder or a glob. Throws InputError unless it holds at least one face. `warn`
+// hears of the first few rows that cannot be read, here or on the thread that calls `read`.
+std::unique_ptr<LandmarkSource> open_landmarks(const std::filesystem::path& path, Warn warn,
+                                               LandmarkFormat format = LandmarkFormat::automatic);
+
+// The files that a folder or a glob stands for, in natural order. Any other path stands for itself.
+std::vector<std::filesystem::path> landmark_files(const std::filesystem::path& path);
 
 }  // namespace swarmfit

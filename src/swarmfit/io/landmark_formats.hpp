@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <limits>
 #include <span>
+#include <string>
+#include <unordered_map>
 #include <utility>
 
 #include "swarmfit/io/landmark_file.hpp"
@@ -14,8 +16,51 @@ namespace swarmfit {
 inline constexpr std::size_t kMostPoints = 10'000;
 inline constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 
-std::unique_ptr<LandmarkSource> open_landmark_table(const std::filesystem::path& file, Warn warn);
+// For XML and JSON, which are parsed whole.
+inline constexpr std::size_t kMostMebibytes = 256;
+
+struct Json;
+
+std::unique_ptr<LandmarkSource> open_landmark_file(const std::filesystem::path& file, Warn warn,
+                                                   LandmarkFormat format);
+std::unique_ptr<LandmarkSource> open_landmark_folder(const std::filesystem::path& path, Warn warn,
+                                                     LandmarkFormat format);
+
+std::unique_ptr<LandmarkSource> open_landmark_table(const std::filesystem::path& file, Warn warn,
+                                                    LandmarkFormat format);
 std::unique_ptr<LandmarkSource> open_landmark_npy(const std::filesystem::path& file, Warn warn);
+std::unique_ptr<LandmarkSource> open_landmark_pts(const std::filesystem::path& file);
+std::unique_ptr<LandmarkSource> open_landmark_dlib(const std::filesystem::path& file, Warn warn);
+std::unique_ptr<LandmarkSource> open_landmark_coco(const std::filesystem::path& file,
+                                                   const Json& root, Warn warn);
+std::unique_ptr<LandmarkSource> open_landmark_openpose(const std::filesystem::path& file,
+                                                       const Json& root, Warn warn);
+
+// The same faces, marked as normalized: always, or if they look like MediaPipe's.
+std::unique_ptr<LandmarkSource> as_mediapipe(std::unique_ptr<LandmarkSource> source);
+std::unique_ptr<LandmarkSource> recognise_mediapipe(std::unique_ptr<LandmarkSource> source);
+
+bool is_folder_or_glob(const std::filesystem::path& path);
+// The folder itself, or the part of a glob before its wildcards.
+std::filesystem::path fixed_folder(const std::filesystem::path& path);
+
+// Tells the faces of one image apart: a.jpg, a.jpg#2, a.jpg#3.
+class FaceIds {
+ public:
+  std::string next(const std::string& image) {
+    const std::size_t count = ++counts_[image];
+    return count == 1 ? image : image + '#' + std::to_string(count);
+  }
+
+ private:
+  std::unordered_map<std::string, std::size_t> counts_;
+};
+
+// Both are NaN unless both are usable.
+inline void drop_half_size(std::span<double, 2> size) {
+  const bool usable = size[0] > 0 && size[1] > 0;
+  if (!usable) size[0] = size[1] = kMissing;
+}
 
 // A point that lacks one coordinate lacks both.
 inline void drop_half_points(std::span<double> coordinates) {

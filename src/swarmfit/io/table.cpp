@@ -122,9 +122,22 @@ bool Table::skip_to_header(const IsHeader& is_header) {
         std::ranges::all_of(cells, is_unit)) {
       pending_ = pending_.subspan(1);
     }
+    add_missing_heading();
     return true;
   }
   return false;
+}
+
+// CelebA and R give a first column of names no heading, not even an empty one.
+void Table::add_missing_heading() {
+  Cells cells;
+  const auto named_rows = std::ranges::count_if(preview(), [&](const Row& row) {
+    split(row, cells);
+    return filled_width(cells) == width_ + 1 && !number(cells[0]) && number(cells[width_]);
+  });
+  if (2 * named_rows <= std::ssize(preview())) return;
+  header_.emplace(header_.begin());
+  ++width_;
 }
 
 void Table::skip_to_numbers() {

@@ -53,6 +53,7 @@ class Table {
  private:
   Table(RowReader reader, std::size_t bytes, const IsHeader& is_header);
   bool skip_to_header(const IsHeader& is_header);
+  void add_missing_heading();
   void skip_to_numbers();
   void drop_repeated_headers();
 

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "swarmfit/core/settings.hpp"
+#include "swarmfit/io/landmark_file.hpp"
 #include "swarmfit/io/model_source.hpp"
 #include "swarmfit/math/choices.hpp"
 #include "swarmfit/pose/options.hpp"
@@ -63,6 +64,19 @@ inline constexpr auto kWords<Units> = std::to_array<Word<Units>>(
 template <>
 inline constexpr auto kWords<Axes> = std::to_array<Word<Axes>>(
     {{"y_down", Axes::y_down}, {"y_up", Axes::y_up}, {"z_up", Axes::z_up}});
+template <>
+inline constexpr auto kWords<LandmarkFormat> =
+    std::to_array<Word<LandmarkFormat>>({{"auto", LandmarkFormat::automatic},
+                                         {"csv", LandmarkFormat::csv},
+                                         {"npy", LandmarkFormat::npy},
+                                         {"pts", LandmarkFormat::pts},
+                                         {"dlib", LandmarkFormat::dlib},
+                                         {"openface", LandmarkFormat::openface},
+                                         {"celeba", LandmarkFormat::celeba},
+                                         {"wflw", LandmarkFormat::wflw},
+                                         {"coco", LandmarkFormat::coco},
+                                         {"openpose", LandmarkFormat::openpose},
+                                         {"mediapipe", LandmarkFormat::mediapipe}});
 // Only the test functions: a job cannot name the other objectives.
 template <>
 inline constexpr auto kWords<ObjectiveKind> =
