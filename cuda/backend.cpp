@@ -80,8 +80,8 @@ class CudaBackend final : public Backend {
     batch_.swarms = static_cast<int>(rows);
     timer_.time("upload", timing_.upload_ms, [&] {
       copy(wide_rows_.get(), staging_.get(), rows * row_size_, queue_);
-      General<Real>::narrow(wide_rows_.get(), rows_.get(), static_cast<Index>(rows * row_size_),
-                            queue_.get());
+      General<Real>::narrow(wide_rows_.get(), rows_.get(),
+                            Index{batch_.swarms} * shape_.form.row_size(), queue_.get());
     });
   }
 

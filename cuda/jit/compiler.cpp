@@ -23,7 +23,7 @@ void* library() {
   return handle;
 }
 
-#define SWARMFIT_NVRTC(name) reinterpret_cast<decltype(&name)>(dlsym(library(), #name))
+#define SWARMFIT_NVRTC(name) reinterpret_cast<decltype(&(name))>(dlsym(library(), #name))
 
 void expect_success(nvrtcResult result) {
   if (result != NVRTC_SUCCESS) {

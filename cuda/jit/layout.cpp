@@ -60,7 +60,8 @@ std::optional<Shape> block_shape(const Plan& plan, const Gpu& gpu, Shape shape) 
   const double spare = gpu.multiprocessors * 256.0 / static_cast<double>(plan.problem.rows);
   const auto length = [](const Shape& s) {
     const int terms = s.elementwise ? 0 : s.terms_per_lane() * (25 + s.form.constants);
-    return (100.0 + 100 * s.quads_per_lane() + terms + 2 * s.lanes) * (1 + (s.threads + 127) / 128);
+    const int warps_per_scheduler = (s.threads + 127) / 128;
+    return (100.0 + 100 * s.quads_per_lane() + terms + 2 * s.lanes) * (1 + 2 * warps_per_scheduler);
   };
   std::optional<Shape> chosen;
   for (shape.lanes = 1; shape.lanes <= kWarp; shape.lanes += shape.lanes < 8 ? 1 : shape.lanes) {
@@ -88,8 +89,9 @@ std::optional<Shape> grid_shape(const Plan& plan, const Gpu& gpu, Shape shape) {
 
 std::optional<Shape> stream_shape(const Plan& plan, const Gpu& gpu, Shape shape) {
   shape.kernel = Kernel::stream;
-  shape.lanes = static_cast<int>(
-      std::min<unsigned>(std::bit_floor<unsigned>(quads_in(shape.form.dimensions)), kWarp));
+  // Two quads to a lane keep enough loads in flight.
+  shape.lanes = static_cast<int>(std::min<unsigned>(
+      std::bit_ceil<unsigned>((quads_in(shape.form.dimensions) + 1) / 2), kWarp));
   shape.threads = 256;
   return fits(plan, gpu, shape) ? std::optional(shape) : std::nullopt;
 }
@@ -126,6 +128,13 @@ std::optional<Shape> shape_for(Kernel kernel, const Plan& plan, const Gpu& gpu) 
   if (kernel == Kernel::block) return block_shape(plan, gpu, general);
   if (plan.problem.rows > 1 || plan.topology != Topology::global) return std::nullopt;
   return kernel == Kernel::grid ? grid_shape(plan, gpu, general) : stream_shape(plan, gpu, general);
+}
+
+// A batch wants enough warps to hide its waits. The other kernels want every register they can use.
+int blocks_per_multiprocessor(const Plan& plan, const Shape& shape) {
+  if (shape.kernel != Kernel::block || shape.lanes > 1) return 1;
+  const int registers = std::clamp(registers_for(plan, shape) * 3 / 2, 128, 224);
+  return std::max(kRegistersPerMultiprocessor / (registers * shape.threads), 1);
 }
 
 Shape choose_shape(const Plan& plan, const Gpu& gpu) {

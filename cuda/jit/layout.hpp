@@ -17,6 +17,9 @@ Shape choose_shape(const Plan& plan, const Gpu& gpu);
 // The best arrangement for one kernel, if that kernel can run the job at all.
 std::optional<Shape> shape_for(Kernel kernel, const Plan& plan, const Gpu& gpu);
 
+// How many blocks the compiler is to leave registers for.
+int blocks_per_multiprocessor(const Plan& plan, const Shape& shape);
+
 // The CUDA source of the kernel `advance_job` for a shape.
 std::string kernel_source(const Shape& shape, const Plan& plan);
 

@@ -29,7 +29,7 @@ struct Job {{
   static const Real* constants() {{ return kConstants; }}
 }};
 
-extern "C" __global__ void __launch_bounds__(Job::shape().threads)
+extern "C" __global__ void __launch_bounds__(Job::shape().threads, {blocks})
 advance_job(const __grid_constant__ Batch<Number> batch, Meeting<Number> meeting, int iterations) {{
   advance<Job>(batch, meeting, iterations);
 }}
@@ -57,7 +57,7 @@ std::string literal(const Shape& s) {
 }
 
 template <class Real>
-std::string source_for(const Shape& shape, const Rules<Real>& rules) {
+std::string source_for(const Shape& shape, const Rules<Real>& rules, int blocks) {
   std::string intervals;
   for (int d = 0; shape.inlines_intervals() && d < shape.form.dimensions; ++d) {
     const auto [lower, upper, max_speed] = rules.intervals[d];
@@ -71,14 +71,15 @@ std::string source_for(const Shape& shape, const Rules<Real>& rules) {
       fmt::runtime(kTemplate), fmt::arg("real", sizeof(Real) == 4 ? "float" : "double"),
       fmt::arg("intervals", intervals), fmt::arg("constants", constants),
       fmt::arg("objective", kObjectiveTypes.at(static_cast<std::size_t>(shape.form.kind))),
-      fmt::arg("shape", literal(shape)));
+      fmt::arg("shape", literal(shape)), fmt::arg("blocks", blocks));
 }
 
 }  // namespace
 
 std::string kernel_source(const Shape& shape, const Plan& plan) {
-  return plan.precision == Precision::float32 ? source_for(shape, Rules<float>(plan))
-                                              : source_for(shape, Rules<double>(plan));
+  const int blocks = blocks_per_multiprocessor(plan, shape);
+  return plan.precision == Precision::float32 ? source_for(shape, Rules<float>(plan), blocks)
+                                              : source_for(shape, Rules<double>(plan), blocks);
 }
 
 }  // namespace swarmfit::gpu

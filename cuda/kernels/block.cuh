@@ -69,6 +69,14 @@ class Boards {
   Real* costs_;
 };
 
+// Keeps the compiler from putting off the draws until they are used.
+template <int kQuads>
+__device__ __forceinline__ auto settled(Array<Array<Uint32, kQuad>, kQuads> words) {
+  SWARMFIT_UNROLL
+  for (int i = 0; i < kQuads * kQuad; ++i) asm volatile("" : "+r"(words[i / kQuad][i % kQuad]));
+  return words;
+}
+
 template <class Job>
 __device__ __forceinline__ void advance_in_block(const Batch<typename Job::Real>& batch,
                                                  typename Job::Real* shared, int iterations) {
@@ -124,16 +132,16 @@ __device__ __forceinline__ void advance_in_block(const Batch<typename Job::Real>
                             : progress.leader.particle;
       if (!kDrawsAhead) words = Particle<Job>::draws(stream, number, iteration);
       particle.fly(batch.motion, iteration, words, boards.best_of(turn, guide));
-      if (kDrawsAhead) words = Particle<Job>::draws(stream, number, iteration + 1);
       cycles.lap(kMove);
       particle.remember(cost_of(particle.position));
+      if (kDrawsAhead) words = settled(Particle<Job>::draws(stream, number, iteration + 1));
       cycles.lap(kEvaluate);
       turn ^= 1;
       if (owner) boards.post(turn, number, particle);
     }
-    const bool challenges =
-        owner && running && beats({particle.best_cost, number}, progress.leader);
-    const bool contested = __syncthreads_or(challenges) != 0;
+    // A shadow never beats a leader that its particle does not.
+    const bool contested =
+        __syncthreads_or(beats({particle.best_cost, number}, progress.leader)) != 0;
     if (running)
       progress.finish_iteration(contested ? boards.leader(turn) : progress.leader, batch.stop);
     cycles.lap(kReduce);

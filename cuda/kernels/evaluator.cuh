@@ -52,8 +52,7 @@ class Evaluator {
   static constexpr bool kKeepsTerms = kLanes > 1 && kLines > 0 &&
                                       kTerms * kLines * sizeof(Real) <= 320;
   // Registers can only be indexed in an unrolled loop, but a long one overflows the code cache.
-  static constexpr int kUnroll =
-      kKeepsTerms || kTerms <= 8 || !Objective::kHasTables ? (kTerms > 0 ? kTerms : 1) : 4;
+  static constexpr int kUnroll = kKeepsTerms || kTerms <= 8 || !Objective::kHasTables ? kTerms : 4;
 
   // A point of which a term reads only the one coordinate that this thread holds.
   struct Only {
@@ -92,7 +91,7 @@ class Evaluator {
     constexpr Form kForm = Job::shape().form;
     const Objective objective(kForm, row_, x);
     typename Objective::Tally tally;
-#pragma unroll(kUnroll)
+#pragma unroll kUnroll
     for (int k = 0; k < kTerms; ++k) {
       const int i = kLanes == 1 ? k : term_of(k);
       typename Objective::Tally term;

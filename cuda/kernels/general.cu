@@ -145,12 +145,12 @@ __global__ void crown_leaders(const Batch<Real> batch, const Candidate<Real>* be
   if (!takes_part(batch, swarm)) return;
   const int segments = General<Real>::segments(batch.particles);
   auto leader = Candidate<Real>::none();
-  for (unsigned i = threadIdx.x; i < segments; i += blockDim.x) {
+  for (Index i = threadIdx.x; i < segments; i += blockDim.x) {
     leader = better(leader, bests[swarm * segments + i]);
   }
   leader = block_best(leader);
   const Real* best = batch.best + (swarm * batch.particles + leader.particle) * batch.pitch;
-  for (unsigned d = threadIdx.x; d < batch.form.dimensions; d += blockDim.x) {
+  for (Index d = threadIdx.x; d < batch.form.dimensions; d += blockDim.x) {
     batch.leaders[swarm * batch.pitch + d] = best[d];
   }
   if (threadIdx.x == 0) batch.progress[swarm].finish_iteration(leader, batch.stop);

@@ -77,71 +77,117 @@ class Election {
   unsigned challenges_before_last_ = 0;
 };
 
+// The particles of one team: `first`, and when streaming one more in each pass of the whole grid.
+// A team beyond the last particle only keeps the shuffles company.
 template <class Job>
-__device__ __forceinline__ void advance_across_grid(const Batch<typename Job::Real>& batch,
-                                                    const Meeting<typename Job::Real>& meeting,
-                                                    typename Job::Real* shared, int iterations) {
+class Share {
+ public:
   using Real = typename Job::Real;
-  constexpr Shape kShape = Job::shape();
-  constexpr bool kResident = kShape.kernel == Kernel::grid;
-  constexpr int kTeams = kShape.teams();
+  using Counter = CycleCounter<Job::shape().counts_cycles>;
 
-  const int team = Team<kShape.lanes>::number();
-  const int first = static_cast<int>(blockIdx.x) * kTeams + team;
-  const int teams = static_cast<int>(gridDim.x) * kTeams;
-  const int passes = (batch.particles - 1) / teams + 1;
-  const int last = batch.particles - 1;  // teams beyond it keep the shuffles company
+  __device__ Share(const Batch<Real>& batch, Real* shared)
+      : batch_(batch),
+        cost_of_(batch, batch.rows, shared + team() * Job::shape().shared_pitch()),
+        particle_(batch) {
+    if (kResident && first() < batch.particles) particle_.load(batch, first());
+  }
 
-  Progress<Real> progress = batch.progress[0];
-  if (!progress.running()) return;
-  const Evaluator<Job> cost_of(batch, batch.rows, shared + team * kShape.shared_pitch());
-  const Stream stream = batch.stream(0);
-  Election<Job> election(meeting);
-  Particle<Job> particle(batch);
-  Slice<Job> guide;
-  guide.template load<kShape.pitch>(batch.leaders, 0);
-  if (kResident && first <= last) particle.load(batch, first);
+  __device__ static int first() { return static_cast<int>(blockIdx.x) * kTeams + team(); }
 
-  CycleCounter<kShape.counts_cycles> cycles;
-  for (int i = 0; i < iterations && progress.running(); ++i) {
-    const int iteration = progress.iteration + 1;
-    auto mine = Candidate<Real>::none();
-    for (int pass = 0; pass < (kResident ? 1 : passes); ++pass) {
+  // Returns the best of them.
+  __device__ __forceinline__ Candidate<Real> iterate(int iteration, const Slice<Job>& guide,
+                                                     Counter& cycles) {
+    if constexpr (kResident) {
+      fly(first(), iteration, guide, cycles);
+      particle_.remember(cost_of_(particle_.position));
+      cycles.lap(kEvaluate);
+      return first() < batch_.particles ? Candidate<Real>{particle_.best_cost, first()}
+                                        : Candidate<Real>::none();
+    } else {
+      return stream_through(iteration, guide, cycles);
+    }
+  }
+
+  __device__ __forceinline__ Slice<Job> best_of(int number) {
+    if (!kResident) particle_.best.template load<Job::shape().pitch>(batch_.best, number);
+    return particle_.best;
+  }
+
+  __device__ __forceinline__ void store() const {
+    if (!kResident || first() >= batch_.particles) return;
+    particle_.store_motion(batch_, first());
+    particle_.store_best(batch_, first());
+  }
+
+ private:
+  static constexpr bool kResident = Job::shape().kernel == Kernel::grid;
+  static constexpr int kTeams = Job::shape().teams();
+
+  __device__ static int team() { return Team<Job::shape().lanes>::number(); }
+
+  __device__ __forceinline__ void fly(int number, int iteration, const Slice<Job>& guide,
+                                      Counter& cycles) {
+    particle_.fly(batch_.motion, iteration,
+                  Particle<Job>::draws(batch_.stream(0), number, iteration), guide);
+    cycles.lap(kMove);
+  }
+
+  __device__ __forceinline__ Candidate<Real> stream_through(int iteration, const Slice<Job>& guide,
+                                                            Counter& cycles) {
+    const int teams = static_cast<int>(gridDim.x) * kTeams;
+    const int passes = (batch_.particles - 1) / teams + 1;
+    auto best = Candidate<Real>::none();
+    for (int pass = 0; pass < passes; ++pass) {
       // Going back and forth starts each iteration on what the last one left in the cache.
-      const int step = kResident ? 0 : iteration % 2 == 0 ? pass : passes - 1 - pass;
-      const int number = first + step * teams;
-      const bool exists = number <= last;
-      const bool at_best = !kResident && exists && i > 0 && batch.at_best[number];
-      if (!kResident && exists) particle.load(batch, number, at_best);
-      particle.fly(batch.motion, iteration, Particle<Job>::draws(stream, number, iteration), guide);
-      if (!kResident && exists) particle.store_motion(batch, number);
-      cycles.lap(kMove);
-      const bool improved = particle.remember(cost_of(particle.position));
+      const int number = first() + (iteration % 2 == 0 ? pass : passes - 1 - pass) * teams;
+      const bool exists = number < batch_.particles;
+      if (exists) particle_.load(batch_, number, marked_ && batch_.at_best[number]);
+      fly(number, iteration, guide, cycles);
+      if (exists) particle_.store_motion(batch_, number);
+      const bool improved = particle_.remember(cost_of_(particle_.position));
       cycles.lap(kEvaluate);
       if (!exists) continue;
-      if (!kResident && improved) particle.store_best(batch, number);
-      // Writing a new best thus costs no traffic: it saves a read in the next iteration.
-      if (!kResident && Slice<Job>::lane() == 0) batch.at_best[number] = improved;
-      mine = better(mine, {particle.best_cost, number});
+      // Writing a new best costs no traffic overall: it saves a read in the next iteration.
+      if (improved) particle_.store_best(batch_, number);
+      if (Slice<Job>::lane() == 0) batch_.at_best[number] = improved;
+      best = better(best, {particle_.best_cost, number});
     }
+    marked_ = true;
+    return best;
+  }
 
-    const auto best = [&] {
-      if (!kResident) particle.best.template load<kShape.pitch>(batch.best, mine.particle);
-      return particle.best;
-    };
+  const Batch<Real>& batch_;
+  Evaluator<Job> cost_of_;
+  Particle<Job> particle_;
+  bool marked_ = false;
+};
+
+template <class Job, class Real>
+__device__ __forceinline__ void advance_across_grid(const Batch<Real>& batch,
+                                                    const Meeting<Real>& meeting, Real* shared,
+                                                    int iterations) {
+  constexpr int kPitch = Job::shape().pitch;
+  Progress<Real> progress = batch.progress[0];
+  if (!progress.running()) return;
+  Share<Job> share(batch, shared);
+  Election<Job> election(meeting);
+  Slice<Job> guide;
+  guide.template load<kPitch>(batch.leaders, 0);
+
+  typename Share<Job>::Counter cycles;
+  for (int i = 0; i < iterations && progress.running(); ++i) {
+    const Candidate<Real> mine = share.iterate(progress.iteration + 1, guide, cycles);
     Candidate<Real> leader = progress.leader;
-    election.hold(mine, best, leader, guide);
+    election.hold(mine, [&] { return share.best_of(mine.particle); }, leader, guide);
     progress.finish_iteration(leader, batch.stop);
     cycles.lap(kReduce);
   }
   cycles.add_to(batch.cycles);
 
-  if (kResident && first <= last) {
-    particle.store_motion(batch, first);
-    particle.store_best(batch, first);
-  }
-  if (first == 0) guide.template store<kShape.pitch>(batch.leaders, 0);
-  if (first == 0 && Slice<Job>::lane() == 0) batch.progress[0] = progress;
+  share.store();
+  if (Share<Job>::first() != 0) return;
+  guide.template store<kPitch>(batch.leaders, 0);
+  if (Slice<Job>::lane() == 0) batch.progress[0] = progress;
 }
 
 }  // namespace swarmfit::gpu

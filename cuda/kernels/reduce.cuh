@@ -85,7 +85,8 @@ __device__ __forceinline__ Candidate<Real> block_best(const Candidate<Real>& min
   const Candidate<Real> of_warp = warp_best(mine);
   if (lane == 0) of_warps[static_cast<int>(threadIdx.x / kWarp)] = of_warp;
   __syncthreads();
-  return warp_best(lane < blockDim.x / kWarp ? of_warps[lane] : Candidate<Real>::none());
+  const auto warps = static_cast<int>(blockDim.x / kWarp);
+  return warp_best(lane < warps ? of_warps[lane] : Candidate<Real>::none());
 }
 
 }  // namespace swarmfit::gpu

@@ -1,4 +1,5 @@
 // Our Philox against cuRAND's own, on the host (which needs no GPU) and on the device.
+#undef QUALIFIERS
 #define QUALIFIERS static __forceinline__ __host__ __device__
 #include <curand_kernel.h>
 #include <gtest/gtest.h>

@@ -50,10 +50,12 @@ class OnEachDevice : public ::testing::TestWithParam<DeviceKind> {
 
 std::string device_name(const ::testing::TestParamInfo<DeviceKind>& info);
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define SWARMFIT_ON_EACH_DEVICE(Suite)                                                          \
   using Suite = ::swarmfit::test::OnEachDevice;                                                 \
   INSTANTIATE_TEST_SUITE_P(                                                                     \
       Each, Suite, ::testing::Values(DeviceKind::reference, DeviceKind::cpu, DeviceKind::cuda), \
       ::swarmfit::test::device_name)
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace swarmfit::test

@@ -18,7 +18,7 @@ void in_parallel(std::size_t count, int threads, const Body& body) {
     body(std::size_t{0}, count);
     return;
   }
-  const std::size_t pieces = std::min(count, static_cast<std::size_t>(threads) * 16);
+  const std::size_t pieces = std::min(count, static_cast<std::size_t>(threads) * 64);
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
   for (std::size_t piece = 0; piece < pieces; ++piece) {
     body(count * piece / pieces, count * (piece + 1) / pieces);

@@ -58,7 +58,7 @@ SWARMFIT_MATH Coordinate<T> move(const Motion<RealOf<T>>& motion, RealOf<T> iner
 
   T velocity = inertia * now.velocity + own_pull * (own_best - now.position) +
                guide_pull * (guide - now.position);
-  velocity = clamp(velocity, -interval.max_speed, interval.max_speed);
+  velocity = lesser(greater(velocity, -T(interval.max_speed)), T(interval.max_speed));
 
   const T aim = now.position + velocity;
   const T inside = clamp(aim, interval.lower, interval.upper);

@@ -100,8 +100,11 @@ class FullPose : public pose::Reprojection<T> {
   using Real = RealOf<T>;
 
   template <class X>
-  SWARMFIT_MATH FullPose(const Form& form, const Real* header, const X& x)
-      : modes_(form.modes), prior_weight_(header[pose::kPriorWeight]) {
+  SWARMFIT_MATH FullPose(const Form& form, const Real* header, const X& x) : modes_(form.modes) {
+    SWARMFIT_UNROLL
+    for (int mode = 0; mode < modes_; ++mode) prior_ = prior_ + square<T>(x[pose::kShape + mode]);
+    prior_ = prior_ * header[pose::kPriorWeight];
+
     const Real* placement = header + pose::kPlacement;
     this->view = {
         rotation_of<T>(x[pose::kYaw], x[pose::kPitch], x[pose::kRoll]),
@@ -118,16 +121,13 @@ class FullPose : public pose::Reprojection<T> {
   }
 
   template <class X>
-  [[nodiscard]] SWARMFIT_MATH T finish(const X& x, const Sum<T>& tally) const {
-    T shape = T(Real(0));
-    SWARMFIT_UNROLL
-    for (int mode = 0; mode < modes_; ++mode) shape = shape + square<T>(x[pose::kShape + mode]);
-    return tally.value + prior_weight_ * shape;
+  [[nodiscard]] SWARMFIT_MATH T finish(const X& /*x*/, const Sum<T>& tally) const {
+    return tally.value + prior_;
   }
 
  private:
   int modes_;
-  Real prior_weight_;
+  T prior_ = T(Real(0));
 };
 
 // The swarm moves only yaw, pitch and roll of the mean shape. The translation that suits a rotation

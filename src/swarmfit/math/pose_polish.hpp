@@ -13,8 +13,10 @@ enum Record : unsigned char {
   kEvaluations,
   kRootMeanSquare,
   kTypicalMiss,
-  kDeviations,  // of yaw, pitch and roll
-  kParameters = kDeviations + 3
+  kDeviations,  // of yaw, and then
+  kPitchDeviation,
+  kRollDeviation,
+  kParameters
 };
 
 SWARMFIT_MATH constexpr int record_size(int modes) { return kParameters + (kShape + modes); }

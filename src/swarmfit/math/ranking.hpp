@@ -23,7 +23,7 @@ struct Candidate {
 // Ties go to the lowest index, so the order of a reduction does not matter.
 template <class Real>
 SWARMFIT_MATH bool beats(const Candidate<Real>& a, const Candidate<Real>& b) {
-  return improves(a.cost, b.cost) || (a.cost == b.cost && a.particle < b.particle);
+  return a.cost == b.cost ? a.particle < b.particle : improves(a.cost, b.cost);
 }
 
 template <class Real>

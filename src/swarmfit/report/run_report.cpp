@@ -121,7 +121,7 @@ void RunReport::show_angles(HtmlPage& page) const {
   page.heading(has_frames_ ? "Angles over time" : "Angles by row");
   for (const auto& [person, thinned] : moments_) {
     std::vector<Moment> moments = thinned.items();
-    std::ranges::stable_sort(moments, {}, &Moment::time);
+    std::ranges::sort(moments, {}, &Moment::time);
     std::vector<Series> series{{"yaw", {}}, {"pitch", {}}, {"roll", {}}};
     for (const Moment& moment : moments) {
       for (std::size_t i = 0; i < series.size(); ++i)

@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "swarmfit/core/host_backend.hpp"
+#include "swarmfit/simd/denormals.hpp"
 
 namespace swarmfit::simd {
 namespace {
@@ -34,7 +35,8 @@ SearchKernels<Real> search_kernels(const Kernels& kernels, const Plan& plan) {
   }
 }
 
-// One swarm in memory: its tiles, then its best costs, then its costs.
+// One swarm in memory: its tiles, then its best costs, its costs and its leader. It fills whole
+// cache lines, because threads that share one slow each other down.
 struct Layout {
   int lanes;
   int tiles;
@@ -47,7 +49,11 @@ struct Layout {
 
   [[nodiscard]] std::size_t best_costs() const { return tiles * tile_size; }
   [[nodiscard]] std::size_t costs() const { return best_costs() + std::size_t{1} * tiles * lanes; }
-  [[nodiscard]] std::size_t size() const { return costs() + std::size_t{1} * tiles * lanes; }
+  [[nodiscard]] std::size_t leader() const { return costs() + std::size_t{1} * tiles * lanes; }
+  [[nodiscard]] std::size_t size() const {
+    constexpr std::size_t kLines = 32;
+    return (leader() + tile_size / kFields / lanes + kLines - 1) / kLines * kLines;
+  }
   [[nodiscard]] std::size_t at(int particle, std::size_t d, Field field) const {
     return particle / lanes * tile_size + (d * kFields + field) * lanes + particle % lanes;
   }
@@ -112,7 +118,7 @@ class SimdBackend final : public HostBackend<Real> {
             .intervals = this->rules_.intervals.data(),
             .constants = this->rules_.constants.data(),
             .row = this->row(swarm),
-            .leader = this->leader_of(swarm),
+            .leader = memory + layout_.leader(),
             .tiles = memory,
             .best_costs = memory + layout_.best_costs(),
             .costs = memory + layout_.costs()};
@@ -120,7 +126,7 @@ class SimdBackend final : public HostBackend<Real> {
 
   // Runs `kernel(tiles, leader)` over the whole swarm, and returns the new leader.
   template <class Kernel>
-  Candidate<Real> sweep(Candidate<Real> leader, const Kernel& kernel) const {
+  [[nodiscard]] Candidate<Real> sweep(Candidate<Real> leader, const Kernel& kernel) const {
     const auto share = [&](std::int64_t member, int members, Candidate<Real> best) {
       const auto last = static_cast<int>(layout_.tiles * (member + 1) / members);
       auto first = static_cast<int>(layout_.tiles * member / members);
@@ -131,26 +137,35 @@ class SimdBackend final : public HostBackend<Real> {
       } while (first < last && !this->plan_.interrupted());
       return best;
     };
-    if (!splits_swarms()) return share(0, 1, leader);
+    if (!splits_swarms()) {
+      return tiles_between_polls_ == layout_.tiles ? kernel(Tiles{0, layout_.tiles}, leader)
+                                                   : share(0, 1, leader);
+    }
 
     std::vector<Candidate<Real>> found(teammates_, leader);
 #pragma omp parallel num_threads(teammates_)
-    found[omp_get_thread_num()] = share(omp_get_thread_num(), omp_get_num_threads(), leader);
+    {
+      [[maybe_unused]] const WithoutDenormals flushing;
+      found[omp_get_thread_num()] = share(omp_get_thread_num(), omp_get_num_threads(), leader);
+    }
     for (const Candidate<Real>& candidate : found) leader = better(leader, candidate);
     return leader;
   }
 
   void start_swarm(std::size_t swarm) override {
+    [[maybe_unused]] const WithoutDenormals flushing;
     const SwarmView<Real> swarm_view = view(swarm);
     const auto start = [&](Tiles tiles, Candidate<Real> best) {
       return better(best, search_.start(swarm_view, tiles));
     };
-    finish_iteration(swarm, swarm_view, sweep(Candidate<Real>::none(), start));
+    finish_iteration(swarm_view, sweep(Candidate<Real>::none(), start), this->progress_[swarm]);
+    std::copy_n(swarm_view.leader, this->form_.dimensions, this->leader_of(swarm));
   }
 
   void advance_swarm(std::size_t swarm, int iterations) override {
+    [[maybe_unused]] const WithoutDenormals flushing;
     const SwarmView<Real> swarm_view = view(swarm);
-    const Progress<Real>& progress = this->progress_[swarm];
+    Progress<Real> progress = this->progress_[swarm];  // its neighbours are other threads'
     for (int i = 0; i < iterations && progress.running() && !this->plan_.interrupted(); ++i) {
       Candidate<Real> leader = sweep(progress.leader, [&](Tiles tiles, Candidate<Real> best) {
         return search_.step(swarm_view, tiles, progress.iteration + 1, best);
@@ -160,18 +175,18 @@ class SimdBackend final : public HostBackend<Real> {
           return search_.remember(swarm_view, tiles, best);
         });
       }
-      finish_iteration(swarm, swarm_view, leader);
+      finish_iteration(swarm_view, leader, progress);
     }
+    this->progress_[swarm] = progress;
+    std::copy_n(swarm_view.leader, this->form_.dimensions, this->leader_of(swarm));
   }
 
-  void finish_iteration(std::size_t swarm, const SwarmView<Real>& swarm_view,
-                        const Candidate<Real>& leader) {
-    Progress<Real>& progress = this->progress_[swarm];
+  void finish_iteration(const SwarmView<Real>& swarm_view, const Candidate<Real>& leader,
+                        Progress<Real>& progress) const {
     if (beats(leader, progress.leader)) {
       const Real* best = swarm_view.tiles + layout_.at(leader.particle, 0, kBest);
       const std::size_t stride = layout_.at(0, 1, kPosition);
-      Real* copy = this->leader_of(swarm);
-      for (int d = 0; d < this->form_.dimensions; ++d) copy[d] = best[d * stride];
+      for (int d = 0; d < this->form_.dimensions; ++d) swarm_view.leader[d] = best[d * stride];
     }
     progress.finish_iteration(leader, this->rules_.stop);
   }

@@ -24,10 +24,10 @@ struct SwarmView {
   const Interval<Real>* intervals;
   const Real* constants;
   const Real* row;
-  const Real* leader;
+  Real* leader;
   Real* tiles;
   Real* best_costs;  // for each particle, in whole tiles
-  Real* costs;       // the same for the current positions; only a ring needs them
+  Real* costs;       // the same for the current positions
 };
 
 struct Tiles {

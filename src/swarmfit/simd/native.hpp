@@ -10,7 +10,7 @@
 #include <immintrin.h>
 #endif
 
-#if defined(__AVX512F__)
+#ifdef __AVX512F__
 #define SWARMFIT_VECTOR_BYTES 64
 #define SWARMFIT_X86(name) _mm512_##name
 #elif defined(__AVX2__)
@@ -83,8 +83,12 @@ SWARMFIT_MATH Doubles native_reciprocal(Doubles x) {
   return guess + guess * (1.0 - x * guess);
 }
 
-SWARMFIT_MATH bool native_any(Ints mask) {
-  return _mm512_test_epi32_mask(bits_as<Longs>(mask), bits_as<Longs>(mask)) != 0;
+// A bit for each lane where a < b.
+SWARMFIT_MATH unsigned native_below(Floats a, Floats b) {
+  return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ);
+}
+SWARMFIT_MATH unsigned native_below(Doubles a, Doubles b) {
+  return _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ);
 }
 
 #else
@@ -92,13 +96,21 @@ SWARMFIT_MATH bool native_any(Ints mask) {
 SWARMFIT_MATH Floats native_reciprocal(Floats x) { return 1.0F / x; }
 SWARMFIT_MATH Doubles native_reciprocal(Doubles x) { return 1.0 / x; }
 
-SWARMFIT_MATH bool native_any(Ints mask) {
 #ifdef __SSE2__
-  return SWARMFIT_X86(movemask_ps)(bits_as<Floats>(mask)) != 0;
-#else
-  return (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
-#endif
+SWARMFIT_MATH unsigned native_below(Floats a, Floats b) {
+  return SWARMFIT_X86(movemask_ps)(bits_as<Floats>(a < b));
 }
+SWARMFIT_MATH unsigned native_below(Doubles a, Doubles b) {
+  return SWARMFIT_X86(movemask_pd)(bits_as<Doubles>(a < b));
+}
+#else
+template <class V>
+SWARMFIT_MATH unsigned native_below(V a, V b) {
+  unsigned lanes = 0;
+  for (unsigned i = 0; i < sizeof(V) / sizeof(a[0]); ++i) lanes |= a[i] < b[i] ? 1U << i : 0;
+  return lanes;
+}
+#endif
 
 #endif
 

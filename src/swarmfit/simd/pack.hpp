@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits>
+#include <numbers>
 #include <type_traits>
 
 #include "swarmfit/math/scalar.hpp"
@@ -43,6 +44,7 @@ struct Pack {
   friend SWARMFIT_MATH Mask operator==(Pack a, Pack b) { return a.v == b.v; }
 
   friend SWARMFIT_MATH Pack select(Mask mask, Pack yes, Pack no) { return mask ? yes.v : no.v; }
+  friend SWARMFIT_MATH unsigned lanes_below(Pack a, Pack b) { return native_below(a.v, b.v); }
   friend SWARMFIT_MATH Pack lesser(Pack a, Pack b) { return native_min(a.v, b.v); }
   friend SWARMFIT_MATH Pack greater(Pack a, Pack b) { return native_max(a.v, b.v); }
   friend SWARMFIT_MATH Pack square_root(Pack x) { return native_sqrt(x.v); }
@@ -54,14 +56,9 @@ struct Pack {
       __attribute__((vector_size(kVectorBytes), aligned(alignof(Real))));
 };
 
-template <class Mask>
-SWARMFIT_MATH bool any(Mask mask) {
-  return native_any(bits_as<Ints>(mask));
-}
-
 // Adding it to a number below a third of it leaves the nearest integer in the mantissa's low bits.
 template <class Real>
-inline constexpr Real kRounder = Real(3ULL << (std::numeric_limits<Real>::digits - 2));
+inline constexpr Real kRounder = static_cast<Real>(3ULL << (std::numeric_limits<Real>::digits - 2));
 
 template <class Real>
 SWARMFIT_MATH Pack<Real> sin_pi(Pack<Real> x) {
@@ -99,7 +96,7 @@ SWARMFIT_MATH Pack<Real> logarithm(Pack<Real> x) {
   for (int power = kLastPower - 2; power > 0; power -= 2) {
     series = series * (s * s) + Real(2.0 / power);
   }
-  return s * series + exponent * Real(0.6931471805599453) + (x - x);
+  return s * series + exponent * std::numbers::ln2_v<Real> + (x - x);
 }
 
 // Lane by lane: no objective calls it more than twice an evaluation.

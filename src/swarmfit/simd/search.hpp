@@ -26,28 +26,36 @@ class Tile {
     for (int quad = 0; quad < quads_in(dimensions()); ++quad) {
       const auto places = draw(swarm_.stream, particles, quad, kPositionRound);
       const auto speeds = draw(swarm_.stream, particles, quad, kVelocityRound);
-      for_quad(quad, [&](int d, int i) {
+      for (int i = 0, d = quad * kQuad; i < kQuad && d < dimensions(); ++i, ++d) {
         const Coordinate<P> start = swarmfit::scatter<P>(swarm_.intervals[d], places[i], speeds[i]);
         put(d, start);
         start.position.store(at(d, kBest));
-      });
+      }
     }
     P(infinity<Real>()).store(swarm_.best_costs + first_);
   }
 
   // `guide(d)` is what pulls the particles in dimension d.
-  template <Boundary kBoundary, class Guide>
+  template <Boundary kBoundary, class W = Words<Real>, class Guide>
   SWARMFIT_MATH void fly(int iteration, const Guide& guide) const {
     const Motion<Real> motion = swarm_.motion;
     const Real inertia = motion.inertia(iteration);
-    const auto particles = Words<Real>::counting_from(first_);
-    for (int quad = 0; quad < quads_in(dimensions()); ++quad) {
-      const auto words = draw(swarm_.stream, particles, quad, round_of(iteration));
-      for_quad(quad, [&](int d, int i) {
+    const W particles = W::counting_from(first_);
+    // Drawing ahead leaves two plain loops, each of whose passes the processor can overlap.
+    constexpr int kAhead = 32;
+    Array<Drawn<Real>, kAhead> words;
+    for (int first = 0; first < dimensions(); first += kAhead) {
+      const int count = dimensions() - first < kAhead ? dimensions() - first : kAhead;
+      for (int i = 0; i < count; i += kQuad) {
+        const auto block = draw(swarm_.stream, particles, (first + i) / kQuad, round_of(iteration));
+        for (int k = 0; k < kQuad; ++k) words[i + k] = Drawn<Real>(block[k]);
+      }
+#pragma GCC unroll 1
+      for (int d = first; d < first + count; ++d) {
         put(d, move<P>(motion, inertia, kBoundary, swarm_.intervals[d],
                        {(*this)[d], P::load(at(d, kVelocity))}, P::load(at(d, kBest)), guide(d),
-                       words[i]));
-      });
+                       words[d - first]));
+      }
     }
   }
 
@@ -68,18 +76,19 @@ class Tile {
   // Keeps the positions that improved, and lets them challenge `champion`.
   SWARMFIT_MATH void remember(P cost, Candidate<Real>& champion) const {
     const P known = P::load(swarm_.best_costs + first_);
-    const auto improved =
-        improves(cost, known) & (P::lane_numbers() < Real(swarm_.particles - first_));
-    if (!any(improved)) return;
+    cost = select(P::lane_numbers() < Real(swarm_.particles - first_), cost, known);
+    const unsigned gains = lanes_below(cost, known);
+    if (gains == 0) return;
 
-    const P best = select(improved, cost, known);
-    best.store(swarm_.best_costs + first_);
+    const auto improved = improves(cost, known);
+    select(improved, cost, known).store(swarm_.best_costs + first_);
     for (int d = 0; d < dimensions(); ++d) {
       select(improved, (*this)[d], P::load(at(d, kBest))).store(at(d, kBest));
     }
-    if (!any(improved & ~(champion.cost < best))) return;
-    for (int lane = 0; lane < kLanes; ++lane) {
-      champion = better(champion, {swarm_.best_costs[first_ + lane], first_ + lane});
+    for (unsigned lanes = gains & ~lanes_below(P(champion.cost), cost); lanes != 0;
+         lanes &= lanes - 1) {
+      const int particle = first_ + __builtin_ctz(lanes);
+      champion = better(champion, {swarm_.best_costs[particle], particle});
     }
   }
 
@@ -99,28 +108,34 @@ class Tile {
     coordinate.velocity.store(at(d, kVelocity));
   }
 
-  template <class F>
-  SWARMFIT_MATH void for_quad(int quad, const F& f) const {
-#pragma GCC unroll 4
-    for (int i = 0; i < kQuad; ++i) {
-      if (quad * kQuad + i < dimensions()) f(quad * kQuad + i, i);
-    }
-  }
-
   const SwarmView<Real>& swarm_;
   int first_;
   Real* data_;
 };
 
 template <class Real, Boundary kBoundary>
-__attribute__((flatten, noinline)) void fly(const SwarmView<Real>& swarm, int index,
+__attribute__((flatten, noinline)) void fly(const SwarmView<Real>& shared, int index,
                                             int iteration) {
+  // A copy, so that the compiler need not fear that a store to a tile has changed it.
+  const SwarmView<Real> swarm = shared;
   const Tile<Real> tile(swarm, index);
+  const auto leader = [&](int d) { return Pack<Real>(swarm.leader[d]); };
   if (swarm.topology == Topology::ring) {
     tile.template fly<kBoundary>(iteration, tile.ring_guides());
+  } else if (Pack<Real>::kSingle && swarm.particles - index * Tile<Real>::kLanes <= kWordsPerPart) {
+    tile.template fly<kBoundary, Words<Real, 1>>(iteration, leader);
   } else {
-    tile.template fly<kBoundary>(iteration, [&](int d) { return Pack<Real>(swarm.leader[d]); });
+    tile.template fly<kBoundary>(iteration, leader);
   }
+}
+
+template <class Real>
+Candidate<Real> remember(const SwarmView<Real>& swarm, Tiles tiles, Candidate<Real> champion) {
+  for (int index = tiles.first; index < tiles.last; ++index) {
+    const auto costs = Pack<Real>::load(swarm.costs + index * Tile<Real>::kLanes);
+    Tile<Real>(swarm, index).remember(costs, champion);
+  }
+  return champion;
 }
 
 template <class Real, class Objective>
@@ -141,33 +156,27 @@ struct Search {
     return champion;
   }
 
+  // Remembering branches on the costs, at random. Done for a few tiles together, it leaves the
+  // processor free to overlap their long chains of arithmetic.
   static Candidate<Real> step(const View& swarm, Tiles tiles, int iteration,
                               Candidate<Real> champion) {
-    for (int index = tiles.first; index < tiles.last; ++index) {
-      if (swarm.boundary == Boundary::clamp) {
-        fly<Real, Boundary::clamp>(swarm, index, iteration);
-      } else {
-        fly<Real, Boundary::reflect>(swarm, index, iteration);
+    constexpr int kTogether = 3;
+    for (int first = tiles.first; first < tiles.last; first += kTogether) {
+      const Tiles group{first, tiles.last - first < kTogether ? tiles.last : first + kTogether};
+      for (int index = group.first; index < group.last; ++index) {
+        if (swarm.boundary == Boundary::clamp) {
+          fly<Real, Boundary::clamp>(swarm, index, iteration);
+        } else {
+          fly<Real, Boundary::reflect>(swarm, index, iteration);
+        }
       }
-      const Tile<Real> tile(swarm, index);
-      const Pack<Real> costs = cost(swarm, tile);
-      if (swarm.topology == Topology::ring) {
-        costs.store(swarm.costs + index * Tile<Real>::kLanes);
-      } else {
-        tile.remember(costs, champion);
+      for (int index = group.first; index < group.last; ++index) {
+        cost(swarm, Tile<Real>(swarm, index)).store(swarm.costs + index * Tile<Real>::kLanes);
       }
+      if (swarm.topology != Topology::ring) champion = remember(swarm, group, champion);
     }
     return champion;
   }
 };
-
-template <class Real>
-Candidate<Real> remember(const SwarmView<Real>& swarm, Tiles tiles, Candidate<Real> champion) {
-  for (int index = tiles.first; index < tiles.last; ++index) {
-    const auto costs = Pack<Real>::load(swarm.costs + index * Tile<Real>::kLanes);
-    Tile<Real>(swarm, index).remember(costs, champion);
-  }
-  return champion;
-}
 
 }  // namespace swarmfit::simd::SWARMFIT_ISA

@@ -1,18 +1,19 @@
 // A random word for each lane of a Pack<Real>, as math/random.hpp computes them.
 #pragma once
 
+#include <utility>
+
 #include "swarmfit/math/random.hpp"
 #include "swarmfit/simd/pack.hpp"
 
 namespace swarmfit::simd::SWARMFIT_ISA {
 
-// Philox multiplies 32 bits into 64, so each word lives in the low half of a 64-bit lane and the
-// high half holds rubbish. For floats that takes two vectors: the even lanes and the odd ones.
-template <class Real>
-struct Words {
-  static constexpr int kParts = Pack<Real>::kSingle ? 2 : 1;
-  using Bits = typename Pack<Real>::Bits;
+inline constexpr int kWordsPerPart = kVectorBytes / 8;
 
+// Philox multiplies 32 bits into 64, so each word lives in the low half of a 64-bit lane and the
+// high half holds rubbish. A pack of floats takes two such parts, or one if it is half empty.
+template <class Real, int kParts = Pack<Real>::kLanes / kWordsPerPart>
+struct Words {
   Array<Words64, kParts> parts;
 
   Words() = default;
@@ -25,19 +26,15 @@ struct Words {
     Words words(first);
     for (int i = 0; i < kParts; ++i) {
       Words64 steps{};
-      for (int lane = 0; lane < kVectorBytes / 8; ++lane) steps[lane] = lane * kParts + i;
+      for (int lane = 0; lane < kWordsPerPart; ++lane) steps[lane] = i * kWordsPerPart + lane;
       words.parts[i] += steps;
     }
     return words;
   }
 
-  // Each word in its own lane.
-  [[nodiscard]] SWARMFIT_MATH Bits gathered() const {
-    if constexpr (kParts == 2) {
-      return bits_as<Bits>((parts[0] & 0xFFFFFFFFU) | (parts[1] << 32U));
-    } else {
-      return parts[0] & 0xFFFFFFFFU;
-    }
+  // The words side by side, in 32 bits each.
+  [[nodiscard]] SWARMFIT_MATH Words32 dense() const {
+    return low_halves(std::make_integer_sequence<int, 2 * kWordsPerPart>{});
   }
 
   friend SWARMFIT_MATH Words operator^(Words a, const Words& b) {
@@ -55,24 +52,50 @@ struct Words {
   }
 
   // Rounded to single precision in both precisions, as the scalar one is.
-  friend SWARMFIT_MATH Pack<Real> uniform(const Words& w) {
-    const Floats floats =
-        __builtin_convertvector(bits_as<Words32>(w.gathered()), Floats) * 0x1p-32F + 0x1p-33F;
+  friend SWARMFIT_MATH Pack<Real> uniform(const Words& words) {
+    const Floats floats = __builtin_convertvector(words.dense(), Floats) * 0x1p-32F + 0x1p-33F;
     typename Pack<Real>::Vector result{};
-    for (int lane = 0; lane < Pack<Real>::kLanes; ++lane) result[lane] = floats[lane * 2 / kParts];
+    for (int lane = 0; lane < Pack<Real>::kLanes; ++lane) result[lane] = floats[lane];
     return result;
+  }
+
+ private:
+  template <int... kLane>
+  [[nodiscard]] SWARMFIT_MATH Words32
+  low_halves(std::integer_sequence<int, kLane...> /*lanes*/) const {
+    return __builtin_shufflevector(bits_as<Words32>(parts[0]), bits_as<Words32>(parts[kParts - 1]),
+                                   (2 * kLane)...);
   }
 };
 
-template <int kHalf, class Real>
-SWARMFIT_MATH Pack<Real> times_half(const Words<Real>& words, Real factor) {
-  const auto half = kHalf == 0 ? words.gathered() & 0xFFFFU : words.gathered() >> 16U;
-  if constexpr (Pack<Real>::kSingle) {
-    return Pack<Real>(__builtin_convertvector(bits_as<Ints>(half), Floats)) * factor;
-  } else {
-    const Pack<Real> rounder = kRounder<Real>;
-    return (bits_as<Pack<Real>>(half | bits_as<Words64>(rounder)) - rounder) * factor;
+// Finished words, each in the lane of its particle.
+template <class Real>
+struct Drawn {
+  typename Pack<Real>::Bits bits;
+
+  Drawn() = default;
+  template <int kParts>
+  SWARMFIT_MATH explicit Drawn(const Words<Real, kParts>& words) {
+    if constexpr (Pack<Real>::kSingle) {
+      bits = words.dense();
+    } else {
+      bits = words.parts[0];
+    }
   }
+};
+
+template <int kHalf>
+SWARMFIT_MATH Pack<float> times_half(Drawn<float> words, float factor) {
+  const Words32 half = kHalf == 0 ? words.bits & 0xFFFFU : words.bits >> 16U;
+  return __builtin_convertvector(bits_as<Ints>(half), Floats) * factor;
+}
+
+// As on the GPU, the bits are planted in a mantissa: only AVX-512 could convert them.
+template <int kHalf>
+SWARMFIT_MATH Pack<double> times_half(Drawn<double> words, double factor) {
+  const Pack<double> rounder = kRounder<double>;
+  const Words64 half = words.bits >> (16U * kHalf) & 0xFFFFU;
+  return (bits_as<Pack<double>>(half | bits_as<Words64>(rounder)) - rounder) * factor;
 }
 
 }  // namespace swarmfit::simd::SWARMFIT_ISA

@@ -46,7 +46,8 @@ std::size_t chunk_rows(const Plan& plan) {
   constexpr double kSeconds = 0.25;
   constexpr double kBytes = 64e6;
   const bool on_gpu = plan.device.kind == DeviceKind::cuda;
-  const double least = on_gpu ? 16384 : plan.device.kind == DeviceKind::cpu ? 4 * plan.threads : 1;
+  const int threads = plan.device.kind == DeviceKind::cpu ? plan.threads : 1;
+  const double least = on_gpu ? 16384 : threads;
   const double most = on_gpu ? 32768 : 4096;
   const double in_time = std::max(kSeconds * work_per_second(plan) / row_work(plan), least);
   const double in_memory = kBytes / (8.0 * (plan.problem.form.row_size() + 1));
