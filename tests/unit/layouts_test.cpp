@@ -72,6 +72,13 @@ TEST(Layouts, KnowWhereTheCornersOfEyesAndMouthAre) {
               HasSubstr("a.csv: has 106 landmarks to a face, but the model takes 5, 68, 70"));
 }
 
+TEST(Layouts, TrustASilhouetteLessThanAJaw) {
+  const Model face = built_in_face();
+  const Model wflw = in_layout(face, 98, "");
+  EXPECT_DOUBLE_EQ(wflw.weights.at(16), face.weights.at(16) / 10);
+  EXPECT_EQ(wflw.weights.at(17), face.weights.at(17));
+}
+
 TEST(Layouts, EachGivesThePoseAlsoInAMirrorAndNamesSwappedSides) {
   const Model face = built_in_face();
   const Scene scene = generate_scene(face, kNearlyFrontal);

@@ -93,6 +93,14 @@ std::vector<int> full_face_in(std::size_t landmarks) {
   }
 }
 
+// WFLW's outline is the silhouette even in profile, where it lies far from the jaw and would make
+// the yaw read low.
+void discount_silhouette(Model& face) {
+  constexpr double kShare = 0.1;
+  discount_jaw(face);
+  for (int i = 0; i < kJawPoints; ++i) face.weights[i] *= kShare;
+}
+
 // The x of the plane of symmetry.
 double middle_of(const Model& face) {
   double total = 0;
@@ -164,6 +172,7 @@ Model in_layout(const Model& model, int landmarks, const std::string& file) {
   if (has_full_face) {
     Model face = model.select(full_face_in(own));
     if (landmarks == std::ssize(kFivePoints)) return five_point_model(face);
+    if (landmarks == kWflw) discount_silhouette(face);
     if (!full_face_in(landmarks).empty()) return face;
   }
   throw InputError(fmt::format("{}: has {} landmarks to a face, but the model takes {}", file,
