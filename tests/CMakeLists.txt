@@ -6,7 +6,7 @@ include(GoogleTest)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O0>")
 add_subdirectory(io)
 
-add_library(test_support STATIC support/solving.cpp support/stepping.cpp)
+add_library(test_support STATIC support/clips.cpp support/solving.cpp support/stepping.cpp)
 target_link_libraries(test_support PUBLIC swarmfit_io swarmfit_pose GTest::gmock GTest::gtest)
 
 function(swarmfit_tests name)

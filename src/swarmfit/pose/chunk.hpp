@@ -19,11 +19,15 @@ class ChunkSolver {
 
   Engine& engine() { return engine_; }
 
-  // False if an interrupt cut it short. Otherwise the two getters describe these faces.
+  // False if an interrupt cut it short. Otherwise the getters describe these faces.
   bool solve(const Faces& faces, std::size_t first_row);
 
   [[nodiscard]] const ResultRows& results() const { return results_; }
   [[nodiscard]] const std::vector<Status>& statuses() const { return statuses_; }
+  // See math/pose_polish.hpp. It means nothing for a face that was not solved.
+  [[nodiscard]] std::span<const double> record(std::size_t face) const {
+    return std::span(bests_).subspan(face * record_size_, record_size_);
+  }
 
  private:
   template <class Body>

@@ -9,6 +9,7 @@
 #include "swarmfit/pose/diagnosis.hpp"
 #include "swarmfit/pose/face_list.hpp"
 #include "swarmfit/pose/result_row.hpp"
+#include "swarmfit/pose/track.hpp"
 
 namespace swarmfit {
 namespace {
@@ -39,26 +40,23 @@ class PoseSolver final : public Solver {
   [[nodiscard]] const PoseOptions& options() const { return setup_.options; }
 
   Outcome solve(ResultSink& sink, const Observer& observer) override {
-    ChunkSolver solver(setup_, plan_, settings_.swarm.strategy, observer);
     if (observer.warn) std::ranges::for_each(assumptions_, observer.warn);
-    sink.begin(pose_columns(setup_));
-
     Census census;
-    Faces faces;
-    bool complete = false;
-    while (true) {
-      source_->read(solver.engine().backend().capacity(), faces);
-      complete = faces.ids.empty();
-      if (complete || !solver.solve(faces, census.rows)) break;
-      sink.write(solver.results());
-      if (listener_) listener_(setup_, faces, solver.results());
-      census.add(faces, solver.statuses());
-    }
-
-    Outcome outcome = solver.engine().outcome();
+    const bool tracks = setup_.options.track;
+    const Delivery deliver = [&](const Faces& faces, const ResultRows& results,
+                                 const std::vector<Status>& statuses) {
+      if (tracks) {
+        sink.write(with_track_cells(results, faces));
+      } else {
+        sink.write(results);
+      }
+      if (listener_) listener_(setup_, faces, results);
+      census.add(faces, statuses);
+    };
+    Outcome outcome =
+        tracks ? solve_clip(sink, observer, deliver) : solve_stills(sink, observer, deliver);
     outcome.rows = census.rows;
     outcome.unsolved = census.unsolved;
-    outcome.interrupted = outcome.interrupted || !complete;
     if (observer.warn && !outcome.interrupted) comment(census, observer);
     return outcome;
   }
@@ -79,6 +77,28 @@ class PoseSolver final : public Solver {
       }
     }
   };
+
+  Outcome solve_stills(ResultSink& sink, const Observer& observer, const Delivery& deliver) {
+    ChunkSolver solver(setup_, plan_, settings_.swarm.strategy, observer);
+    sink.begin(pose_columns(setup_));
+    Faces faces;
+    bool complete = false;
+    for (std::size_t done = 0;; done += faces.ids.size()) {
+      source_->read(solver.engine().backend().capacity(), faces);
+      complete = faces.ids.empty();
+      if (complete || !solver.solve(faces, done)) break;
+      deliver(faces, solver.results(), solver.statuses());
+    }
+    Outcome outcome = solver.engine().outcome();
+    outcome.interrupted = outcome.interrupted || !complete;
+    return outcome;
+  }
+
+  Outcome solve_clip(ResultSink& sink, const Observer& observer, const Delivery& deliver) {
+    const Clip clip = read_clip(*source_, observer);
+    sink.begin(track_columns(setup_));
+    return track_clip(clip, setup_, plan_, settings_.swarm.strategy, observer, deliver);
+  }
 
   void comment(const Census& census, const Observer& observer) const {
     if (census.poor == 0 || 4 * census.poor < census.rows) return;

@@ -11,7 +11,8 @@
 
 namespace swarmfit {
 
-// Hears of each block of faces together with its results, in the order of the file.
+// Hears of each block of faces together with its results, in the order of the file. The results
+// have the columns of `pose_columns`; a tracked face has its frame and person in `Faces`.
 using FitListener = std::function<void(const PoseSetup&, const Faces&, const ResultRows&)>;
 
 // Fits a pose to each face of `source`, a chunk at a time. Fills in the defaults of `options`.

@@ -1,0 +1,15 @@
+// Video: one identity for each person, then a pose and an expression for each frame.
+#pragma once
+
+#include "swarmfit/pose/setup.hpp"
+#include "swarmfit/pose/track_clip.hpp"
+#include "swarmfit/pose/track_output.hpp"
+#include "swarmfit/solve/solver.hpp"
+
+namespace swarmfit {
+
+// Leaves the outcome's counts of rows to the caller.
+Outcome track_clip(const Clip& clip, const PoseSetup& setup, const Plan& plan, Strategy strategy,
+                   const Observer& observer, const Delivery& deliver);
+
+}  // namespace swarmfit

@@ -1,0 +1,38 @@
+// A clip's frames are finished person by person, and leave in the order of the file.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "swarmfit/core/results.hpp"
+#include "swarmfit/pose/landmarks.hpp"
+#include "swarmfit/pose/track_frame.hpp"
+
+namespace swarmfit {
+
+// Takes a block of faces, with results in the columns of `pose_columns`.
+using Delivery = std::function<void(const Faces&, const ResultRows&, const std::vector<Status>&)>;
+
+class TrackOutput {
+ public:
+  TrackOutput(const PoseSetup& setup, const Faces& faces, Delivery deliver);
+
+  void add(FrameFit fit);
+  // Delivers the rows that have no unfinished one before them, or with `all` every row it holds.
+  void flush(bool all = false);
+
+ private:
+  const PoseSetup& setup_;
+  const Faces& faces_;
+  Delivery deliver_;
+  std::map<std::size_t, FrameFit> waiting_;
+  std::size_t next_row_ = 0;
+};
+
+// `frame` and `person` follow the columns of a still image.
+std::vector<Column> track_columns(const PoseSetup& setup);
+ResultRows with_track_cells(const ResultRows& results, const Faces& faces);
+
+}  // namespace swarmfit
