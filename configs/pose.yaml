@@ -1,6 +1,6 @@
 # Fits a head pose to each face. Run it with `swarmfit run`; `swarmfit check` shows every default.
 pose:
-  landmarks: example   # replace with your file: id,x0,y0,x1,y1,... in pixels, for 5 or 68 points
+  landmarks: example   # replace with your file: id,x0,y0,x1,y1,... in pixels, or a detector's own
   model: face          # the built-in face, or a model file
   camera:
     width: 640

@@ -78,7 +78,7 @@ class Flags {
 
   void add_pose(CLI::App& command) {
     add_key(command, "landmarks", "pose.landmarks", "FILE",
-            "CSV with id,x0,y0,x1,y1,... in pixels, or .npy; 5 or 68 points for the built-in face")
+            "CSV with id,x0,y0,x1,y1,... in pixels, .npy, a detector's own file, or a folder")
         ->required();
     command
         .add_option_function<std::string>(

@@ -34,7 +34,7 @@ std::unique_ptr<LandmarkSource> open_landmark_openpose(const std::filesystem::pa
     face.set_keypoints(keypoints != nullptr ? *keypoints : person["face_keypoints"]);
   }
   // A frame with nobody in it keeps its row.
-  if (parsed.empty()) parsed.emplace_back().person = "0";
+  if (parsed.empty()) parsed.emplace_back().person = std::to_string(0);
 
   const std::size_t found = commonest_point_count(parsed);
   const std::size_t points = found == 0 ? kOpenPosePoints : found;

@@ -1,0 +1,115 @@
+// The default search beside a local solver: the same polish, started from a frontal pose.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "swarmfit/io/model_file.hpp"
+#include "swarmfit/math/pose_polish.hpp"
+#include "swarmfit/pose/observations.hpp"
+#include "swarmfit/simd/backend.hpp"
+#include "tests/support/solving.hpp"
+
+namespace swarmfit::test {
+namespace {
+
+constexpr SceneOptions kScene{
+    .faces = 500, .depth = {400, 1000}, .field = 0.7, .shape = 1, .noise_px = 1};
+constexpr double kFailure = 10;  // degrees
+
+struct Failures {
+  int swarm = 0;
+  int local = 0;
+};
+
+Solved solve_from_frontal(const Model& model, const Faces& faces) {
+  const PoseSetup setup =
+      set_up_pose(model, scene_camera(), static_cast<int>(model.points.size()), "");
+  const simd::Kernels& kernels = *simd::available_kernels().front();
+  std::vector<double> scratch(kernels.polish_scratch(setup.problem.form, setup.polish));
+  std::vector<double> row(setup.problem.form.row_size());
+  std::vector<double> record(pose::record_size(setup.polish.modes));
+  const std::array<double, 3> frontal{};
+  Solved solved;
+  for (std::size_t face = 0; face < faces.ids.size(); ++face) {
+    RowPacker(setup).pack(faces, face, row);
+    kernels.polish({&setup.problem.form, &setup.polish, setup.problem.constants.data(), row.data(),
+                    frontal.data(), 100, scratch.data(), record.data()});
+    const double* x = &record[pose::kParameters];
+    solved.numbers["yaw_deg"].push_back(x[pose::kYaw]);
+    solved.numbers["pitch_deg"].push_back(x[pose::kPitch]);
+    solved.numbers["roll_deg"].push_back(x[pose::kRoll]);
+  }
+  return solved;
+}
+
+Failures count_failures(const Model& model, const Scene& scene) {
+  const Solved swarm = solve_faces(scene.faces, model, scene_camera(), {});
+  const Solved local = solve_from_frontal(model, scene.faces);
+  Failures failures;
+  for (std::size_t face = 0; face < scene.truth.size(); ++face) {
+    failures.swarm += degrees_off(swarm, face, scene.truth[face].angles) > kFailure ? 1 : 0;
+    failures.local += degrees_off(local, face, scene.truth[face].angles) > kFailure ? 1 : 0;
+  }
+  ::testing::Test::RecordProperty("swarm", failures.swarm);
+  ::testing::Test::RecordProperty("local", failures.local);
+  return failures;
+}
+
+Failures with_wild(double share) {
+  SceneOptions options = kScene;
+  options.wild = share;
+  return count_failures(built_in_face(), generate_scene(built_in_face(), options));
+}
+
+TEST(Robustness, CleanFaces) { EXPECT_EQ(with_wild(0).swarm, 0); }
+
+TEST(Robustness, AQuarterWild) { EXPECT_LE(with_wild(0.25).swarm, 2); }
+
+TEST(Robustness, TwoFifthsWild) {
+  const Failures failures = with_wild(0.4);
+  EXPECT_LT(failures.swarm, failures.local);
+}
+
+TEST(Robustness, TwoThirdsMissing) {
+  Scene scene = generate_scene(built_in_face(), kScene);
+  for (std::size_t i = 0; i < scene.faces.coordinates.size(); ++i) {
+    if (i / 2 % 3 != 0) scene.faces.coordinates[i] = std::numeric_limits<double>::quiet_NaN();
+  }
+  EXPECT_LE(count_failures(built_in_face(), scene).swarm, 2);
+}
+
+// A detector puts the hidden side of the jaw on the face's outline.
+TEST(Robustness, FarJawOnTheSilhouette) {
+  SceneOptions options = kScene;
+  options.most = {88, 20, 0};
+  Scene scene = generate_scene(built_in_face(), options);
+  for (std::size_t face = 0; face < options.faces; ++face) {
+    double* points = &scene.faces.coordinates[136 * face];
+    const double outward = scene.truth[face].angles.yaw > 0 ? -1 : 1;
+    const double band = 25 * options.focal / scene.truth[face].translation.z;
+    for (std::size_t step = 0; step < 8; ++step) {
+      double* jaw = points + 2 * (outward < 0 ? step : 16 - step);
+      for (const std::size_t edge : {17, 26, 36, 45, 48, 54, 8}) {
+        const double* other = points + 2 * edge;
+        if (std::abs(other[1] - jaw[1]) < band)
+          jaw[0] = outward * std::max(outward * jaw[0], outward * other[0]);
+      }
+    }
+  }
+  EXPECT_LE(count_failures(built_in_face(), scene).swarm, 2);
+}
+
+TEST(Robustness, AnObjectInAnyOrientation) {
+  const Model wedge{
+      {{0, 0, 0}, {100, 0, 0}, {0, 60, 0}, {0, 0, 40}, {70, 50, 10}, {20, 30, 70}}, {}, {}};
+  SceneOptions options = kScene;
+  options.most = {180, 89, 180};
+  const Failures failures = count_failures(wedge, generate_scene(wedge, options));
+  EXPECT_LT(failures.swarm, failures.local);
+}
+
+}  // namespace
+}  // namespace swarmfit::test
