@@ -70,6 +70,7 @@ TEST(Robustness, AQuarterWild) { EXPECT_LE(with_wild(0.25).swarm, 2); }
 
 TEST(Robustness, TwoFifthsWild) {
   const Failures failures = with_wild(0.4);
+  EXPECT_LE(failures.swarm, 2);
   EXPECT_LT(failures.swarm, failures.local);
 }
 

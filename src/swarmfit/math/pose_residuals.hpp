@@ -132,6 +132,7 @@ class Residuals {
  private:
   static constexpr double kLeastSpare = 12;            // fewer cannot tell the noise
   static constexpr double kLeastNoise = 1e-7;          // of the face's radius
+  static constexpr double kWidestKnee = 0.25;          // of the same
   static constexpr double kTypicalPerVariance = 1.22;  // for Gaussian noise on two coordinates
 
   struct Column {
@@ -159,7 +160,9 @@ class Residuals {
 
   SWARMFIT_MATH void set_variance(double variance) {
     variance_ = variance;
-    const double knee = square(kKneeInDeviations) * variance;
+    // While the pose is still rough, wild landmarks must not talk the knee up to their own size.
+    const double most = estimates_ ? square(kWidestKnee * radius_) : infinity<double>();
+    const double knee = lesser(square(kKneeInDeviations) * variance, most);
     loss_ = {form_.loss, knee, 1 / knee};
     prior_weight_ = polish_.shape_prior ? variance * (estimates_ ? kPriorCaution : 1) : 0;
   }

@@ -10,6 +10,12 @@ function(swarmfit_instruction_set name title)
   # serve another instruction set. GCC 12 takes its own undefined vectors for mistakes.
   target_compile_options(swarmfit_${name} PRIVATE
     -O3 -ffp-contract=fast "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>" ${ARGN})
+  if(SWARMFIT_SANITIZE)
+    # These checks keep every inlined temporary in memory, and the build then takes ten times as
+    # long. ASan still sees every access to a swarm or a table.
+    set_source_files_properties(kernels.cpp PROPERTIES COMPILE_OPTIONS
+      "-fno-sanitize-address-use-after-scope;-fno-sanitize=null,alignment,pointer-overflow,object-size,vptr")
+  endif()
   target_sources(swarmfit_simd PRIVATE $<TARGET_OBJECTS:swarmfit_${name}>)
 endfunction()
 

@@ -49,6 +49,10 @@ class Tile {
       for (int i = 0; i < count; i += kQuad) {
         const auto block = draw(swarm_.stream, particles, (first + i) / kQuad, round_of(iteration));
         for (int k = 0; k < kQuad; ++k) words[i + k] = Drawn<Real>(block[k]);
+        // A large swarm's memory would otherwise lie idle during the draws.
+        const auto* quad = reinterpret_cast<const char*>(at(first + i, kPosition));
+        for (int byte = 0; byte < kQuad * kFields * kVectorBytes; byte += 64)
+          __builtin_prefetch(quad + byte);
       }
 #pragma GCC unroll 1
       for (int d = first; d < first + count; ++d) {
