@@ -132,6 +132,7 @@ TEST_P(Engine, KeepsTheBestSoFarWhenInterrupted) {
 TEST_P(Engine, RefusesASwarmBeyondMemory) {
   settings.swarm.particles = 1000000000;
   EXPECT_THROW(solve_function(sphere, 10000, settings), MachineError);
+  EXPECT_THROW(solve_function(sphere, 2000000000, settings), MachineError);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "swarmfit/core/error.hpp"
+#include "swarmfit/core/memory.hpp"
 #include "swarmfit/core/status.hpp"
 #include "swarmfit/solve/engine.hpp"
 #include "swarmfit/solve/function_gradient.hpp"
@@ -36,6 +37,10 @@ Problem make_problem(ObjectiveKind function, int dimensions) {
   if (terms < 1) {
     throw InputError(fmt::format("dimensions: rosenbrock needs at least 2, not {}", dimensions));
   }
+  // The bounds, the polish's history and the result's columns, before any swarm.
+  constexpr double kBytesPerDimension = 500;
+  require_memory(kBytesPerDimension * dimensions,
+                 fmt::format("dimensions: {} of them", dimensions));
   const auto [lower, upper] = kRanges.at(static_cast<std::size_t>(function));
   Problem problem;
   problem.form.kind = function;
