@@ -7,7 +7,7 @@
 #include "swarmfit/bench/writers.hpp"
 #include "swarmfit/core/error.hpp"
 #include "swarmfit/io/output_file.hpp"
-#include "swarmfit/io/text.hpp"
+#include "swarmfit/core/text.hpp"
 
 namespace swarmfit::cli {
 namespace {

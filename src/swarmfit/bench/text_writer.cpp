@@ -2,7 +2,7 @@
 
 #include "swarmfit/bench/sections.hpp"
 #include "swarmfit/bench/writers.hpp"
-#include "swarmfit/io/text.hpp"
+#include "swarmfit/core/text.hpp"
 
 namespace swarmfit::bench {
 namespace {

@@ -35,9 +35,8 @@ add_library(swarmfit_io STATIC
   result_summary.cpp
   result_writer.cpp
   row_reader.cpp
-  table.cpp
-  text.cpp)
+  table.cpp)
 target_link_libraries(swarmfit_io
-  PUBLIC swarmfit_common
+  PUBLIC swarmfit_formula
   PRIVATE nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX pugixml::pugixml ${YAML_CPP_LIBRARIES})
 swarmfit_embed(swarmfit_io data/face.csv)

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "swarmfit/io/text.hpp"
+#include "swarmfit/core/text.hpp"
 
 namespace swarmfit {
 

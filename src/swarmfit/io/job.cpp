@@ -10,7 +10,7 @@
 #include "swarmfit/core/error.hpp"
 #include "swarmfit/io/job_fields.hpp"
 #include "swarmfit/io/job_model.hpp"
-#include "swarmfit/io/text.hpp"
+#include "swarmfit/core/text.hpp"
 
 namespace swarmfit {
 namespace {

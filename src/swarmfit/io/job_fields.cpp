@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "swarmfit/core/error.hpp"
-#include "swarmfit/io/text.hpp"
+#include "swarmfit/core/text.hpp"
 
 namespace swarmfit {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "swarmfit/core/error.hpp"
 #include "swarmfit/io/input_file.hpp"
-#include "swarmfit/io/text.hpp"
+#include "swarmfit/core/text.hpp"
 
 namespace swarmfit {
 namespace {

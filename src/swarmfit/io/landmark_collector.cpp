@@ -7,7 +7,7 @@
 
 #include "swarmfit/core/error.hpp"
 #include "swarmfit/io/json_tree.hpp"
-#include "swarmfit/io/text.hpp"
+#include "swarmfit/core/text.hpp"
 #include "swarmfit/pose/face_list.hpp"
 
 namespace swarmfit {

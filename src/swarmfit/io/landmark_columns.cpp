@@ -10,7 +10,7 @@
 #include <numeric>
 
 #include "swarmfit/core/error.hpp"
-#include "swarmfit/io/text.hpp"
+#include "swarmfit/core/text.hpp"
 
 namespace swarmfit {
 namespace {

@@ -9,7 +9,7 @@
 #include "swarmfit/io/input_file.hpp"
 #include "swarmfit/io/json_tree.hpp"
 #include "swarmfit/io/landmark_formats.hpp"
-#include "swarmfit/io/text.hpp"
+#include "swarmfit/core/text.hpp"
 
 namespace swarmfit {
 namespace {

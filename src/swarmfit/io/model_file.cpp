@@ -8,7 +8,7 @@
 
 #include "swarmfit/core/error.hpp"
 #include "swarmfit/io/table.hpp"
-#include "swarmfit/io/text.hpp"
+#include "swarmfit/core/text.hpp"
 
 namespace swarmfit {
 namespace {

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "swarmfit/io/result_formats.hpp"
-#include "swarmfit/io/text.hpp"
+#include "swarmfit/core/text.hpp"
 
 namespace swarmfit {
 namespace {

@@ -11,7 +11,7 @@
 
 #include "swarmfit/core/error.hpp"
 #include "swarmfit/io/result_formats.hpp"
-#include "swarmfit/io/text.hpp"
+#include "swarmfit/core/text.hpp"
 
 namespace swarmfit {
 

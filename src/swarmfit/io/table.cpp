@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "swarmfit/io/input_file.hpp"
-#include "swarmfit/io/text.hpp"
+#include "swarmfit/core/text.hpp"
 
 namespace swarmfit {
 namespace {

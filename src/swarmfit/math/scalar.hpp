@@ -46,12 +46,25 @@ SWARMFIT_MATH T select(bool condition, T yes, T no) {
   return condition ? yes : no;
 }
 
+template <class T>
+SWARMFIT_MATH auto is_number(T x) {
+  return x == x;
+}
+
+SWARMFIT_MATH float magnitude(float x) { return SWARMFIT_LIBM(fabsf)(x); }
 SWARMFIT_MATH double magnitude(double x) { return SWARMFIT_LIBM(fabs)(x); }
 SWARMFIT_MATH float square_root(float x) { return SWARMFIT_LIBM(sqrtf)(x); }
 SWARMFIT_MATH double square_root(double x) { return SWARMFIT_LIBM(sqrt)(x); }
 SWARMFIT_MATH float exponential(float x) { return SWARMFIT_LIBM(expf)(x); }
 SWARMFIT_MATH double exponential(double x) { return SWARMFIT_LIBM(exp)(x); }
 SWARMFIT_MATH double logarithm(double x) { return SWARMFIT_LIBM(log)(x); }
+SWARMFIT_MATH float round_down(float x) { return SWARMFIT_LIBM(floorf)(x); }
+SWARMFIT_MATH double round_down(double x) { return SWARMFIT_LIBM(floor)(x); }
+SWARMFIT_MATH float power(float x, float y) { return SWARMFIT_LIBM(powf)(x, y); }
+SWARMFIT_MATH double power(double x, double y) { return SWARMFIT_LIBM(pow)(x, y); }
+SWARMFIT_MATH double quotient(double a, double b) { return a / b; }
+SWARMFIT_MATH float quotient(float a, float b) { return a / b; }
+SWARMFIT_MATH float arc_tangent(float y, float x) { return SWARMFIT_LIBM(atan2f)(y, x); }
 SWARMFIT_MATH double arc_tangent(double y, double x) { return SWARMFIT_LIBM(atan2)(y, x); }
 
 // sin(pi x) for x in [-1/2, 1/2], by as much of Taylor's series as T can resolve.
@@ -91,6 +104,16 @@ SWARMFIT_MATH double sin_pi(double x) {
 }
 SWARMFIT_MATH double cos_pi(double x) { return sin_pi(x + 0.5); }
 
+// Past 2^51 half-turns an angle has lost its phase, and counts as 0.
+SWARMFIT_MATH double with_phase(double turns) {
+  const unsigned exponent = __double2hiint(turns) & 0x7FF00000U;
+  return exponent - 0x43200000U < 0x7FF00000U - 0x43200000U ? 0 : turns;
+}
+SWARMFIT_MATH float sine(float x) { return __sinf(x); }
+SWARMFIT_MATH float cosine(float x) { return __cosf(x); }
+SWARMFIT_MATH double sine(double x) { return sin_pi(with_phase(x * (1 / kPi))); }
+SWARMFIT_MATH double cosine(double x) { return sin_pi(with_phase(fma(x, 1 / kPi, 0.5))); }
+
 #else
 
 SWARMFIT_MATH float logarithm(float x) { return __builtin_logf(x); }
@@ -104,10 +127,19 @@ SWARMFIT_MATH double reciprocal(double x) { return 1 / x; }
 SWARMFIT_MATH double sin_pi(double x) { return __builtin_sin(x * kPi); }
 SWARMFIT_MATH double cos_pi(double x) { return __builtin_cos(x * kPi); }
 
+SWARMFIT_MATH float sine(float x) { return __builtin_sinf(x); }
+SWARMFIT_MATH float cosine(float x) { return __builtin_cosf(x); }
+SWARMFIT_MATH double sine(double x) { return __builtin_sin(x); }
+SWARMFIT_MATH double cosine(double x) { return __builtin_cos(x); }
+
 #endif
 
 SWARMFIT_MATH double lesser(double a, double b) { return a < b ? a : b; }
 SWARMFIT_MATH double greater(double a, double b) { return a > b ? a : b; }
+
+// A pack's `logarithm` takes only positive numbers, and this one takes all.
+SWARMFIT_MATH float any_logarithm(float x) { return logarithm(x); }
+SWARMFIT_MATH double any_logarithm(double x) { return logarithm(x); }
 
 template <class Real>
 SWARMFIT_MATH Real infinity() {

@@ -1,4 +1,4 @@
-#include "swarmfit/io/text.hpp"
+#include "swarmfit/core/text.hpp"
 
 #include <fmt/format.h>
 
