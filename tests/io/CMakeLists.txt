@@ -3,6 +3,8 @@ find_package(nlohmann_json 3 REQUIRED)
 include(GoogleTest)
 
 add_executable(io_tests
+  curves_test.cpp
+  formula_job_test.cpp
   job_test.cpp
   landmark_formats_test.cpp
   landmarks_test.cpp

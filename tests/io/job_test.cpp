@@ -248,8 +248,12 @@ TEST_F(JobTest, AJobHasOneProblem) {
                   {"minimise: {function: sphere}", "did you mean 'minimize'?"},
                   {"pose: {landmarks: a}\nminimize: {function: sphere}", "pose is already given"},
                   {"minimize: {function: rosenbrock, dimensions: 1}", "needs at least 2"},
-                  {"minimize: {formula: x^2}", "not supported"},
-                  {"fit: {data: a.csv}", "job.yaml:1: fit: not supported"}});
+                  {"minimize: {function: x^2}", "write a formula under the key 'formula'"},
+                  {"minimize: {function: sphere, formula: x}", "either function or formula"},
+                  {"minimize: {dimensions: 2}", "the key 'formula' is missing, or 'function'"},
+                  {"minimize: {formula: x, dimensions: 2}", "this goes with function"},
+                  {"minimize: {formula: x^2}", "the key 'parameters' is missing"},
+                  {"fit: {data: a.csv}", "job.yaml:1: fit: the key 'formula' is missing"}});
 }
 
 TEST_F(JobTest, WhatIsNoJobIsRefused) {

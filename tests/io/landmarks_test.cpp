@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "npy_bytes.hpp"
 #include "scratch.hpp"
 #include "swarmfit/io/landmark_file.hpp"
 
@@ -10,16 +11,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-template <class Number>
-std::string npy(std::string_view type, std::string_view shape, const std::vector<Number>& values,
-                std::string_view fortran_order = "False") {
-  const std::string header = fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': {}, }}\n",
-                                         type, fortran_order, shape);
-  std::string bytes = std::string("\x93NUMPY\1\0", 8) + static_cast<char>(header.size()) + '\0';
-  return bytes.append(header).append(reinterpret_cast<const char*>(values.data()),
-                                     values.size() * sizeof(Number));
-}
 
 class Landmarks : public InScratchFolder {
  protected:
@@ -108,14 +99,15 @@ TEST_F(Landmarks, InAnArrayNaNIsMissingAndInfinityIsBroken) {
 
 TEST_F(Landmarks, AnUnusableArrayIsRefused) {
   const std::vector<float> values(6);
-  for (const BadInput& bad :
-       std::vector<BadInput>{{npy("<f4", "(2, 2, 2)", values), "cut short: it holds 1 of 2 faces"},
-                             {npy("<f4", "(1, 2, 3)", values), "shape is (1, 2, 3)"},
-                             {npy("<f4", "(0, 5, 2)", values), "no faces found"},
-                             {npy("<f4", "(1, 9223372036854775808, 2)", values), "over the limit"},
-                             {npy("|O", "(3, 2)", values), "type '|O'"},
-                             {npy("<f4", "(3, 2)", values).substr(0, 20), "not a whole .npy file"},
-                             {"id,x0,y0,x1,y1", "not a .npy file"}}) {
+  for (const BadInput& bad : std::vector<BadInput>{
+           {npy("<f4", "(2, 2, 2)", values), "cut short: it holds 6 values"},
+           {npy("<f4", "(1, 2, 3)", values), "shape is (1, 2, 3)"},
+           {npy("<f4", "(0, 5, 2)", values), "no faces found"},
+           {npy("<f4", "(1, 9223372036854775808, 2)", values), "cut short"},
+           {npy("|u1", "(10001, 2)", std::vector<char>(20'002)), "over the limit"},
+           {npy("|O", "(3, 2)", values), "type '|O'"},
+           {npy("<f4", "(3, 2)", values).substr(0, 20), "not a whole .npy file"},
+           {"id,x0,y0,x1,y1", "not a .npy file"}}) {
     EXPECT_THAT(refusal([&] { read(bad.text, "f.npy"); }), HasSubstr(bad.message));
   }
 }

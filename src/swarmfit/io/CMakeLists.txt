@@ -7,11 +7,18 @@ add_library(swarmfit_io STATIC
   camera_file.cpp
   cells.cpp
   chart.cpp
+  curve_arrays.cpp
+  curve_file.cpp
+  curve_groups.cpp
+  curve_table.cpp
   html.cpp
   input_file.cpp
   job.cpp
   job_fields.cpp
-  job_model.cpp
+  job_formula.cpp
+  job_parameters.cpp
+  job_pose.cpp
+  job_settings.cpp
   job_tree.cpp
   json_tree.cpp
   landmark_coco.cpp
@@ -29,6 +36,8 @@ add_library(swarmfit_io STATIC
   mesh_file.cpp
   model_file.cpp
   model_source.cpp
+  npy_file.cpp
+  npy_type.cpp
   output_file.cpp
   result_csv.cpp
   result_json.cpp
@@ -39,4 +48,4 @@ add_library(swarmfit_io STATIC
 target_link_libraries(swarmfit_io
   PUBLIC swarmfit_formula
   PRIVATE nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX pugixml::pugixml ${YAML_CPP_LIBRARIES})
-swarmfit_embed(swarmfit_io data/face.csv)
+swarmfit_embed(swarmfit_io data/decays.csv data/face.csv)

@@ -9,7 +9,6 @@
 namespace swarmfit {
 namespace {
 
-constexpr double kWidth = 760;
 constexpr double kTop = 32;     // room for the legend
 constexpr double kBottom = 44;  // room for the horizontal axis
 constexpr double kLetterWidth = 7;
@@ -21,14 +20,15 @@ bool shows(const Axis& axis, double value) {
 }
 
 // Maps values to pixels, over a range that ends on round numbers.
-class Scale {
+class PixelScale {
  public:
-  Scale(const std::vector<double>& values, bool logarithmic, double from, double to)
+  PixelScale(const std::vector<double>& values, bool logarithmic, double from, double to)
       : logarithmic_(logarithmic), from_(from), to_(to) {
     const double low = values.empty() ? 0 : warp(std::ranges::min(values));
     double high = values.empty() ? 1 : warp(std::ranges::max(values));
-    if (high - low <= 1e-9 * std::abs(high) + 1e-300) high = low + std::max(std::abs(low), 1.0);
-    step_ = logarithmic ? std::ceil((high - low) / 8) : round_step((high - low) / 6);
+    if (high - low <= 1e-11 * std::abs(high) + 1e-300) high = low + std::max(std::abs(low), 1.0);
+    const double most_steps = std::clamp(std::abs(to - from) / 40, 3.0, 6.0);
+    step_ = logarithmic ? std::ceil((high - low) / 8) : round_step((high - low) / most_steps);
     low_ = std::floor(low / step_);
     steps_ = static_cast<int>(std::clamp(std::ceil(high / step_) - low_, 1.0, 16.0));
   }
@@ -44,6 +44,11 @@ class Scale {
       values.push_back(logarithmic_ ? std::pow(10, warped) : warped);
     }
     return values;
+  }
+
+  // With enough digits to tell one timestamp from the next.
+  [[nodiscard]] std::string label(double tick) const {
+    return fmt::format("{:.{}g}", tick, std::abs(low_) > 1e5 ? 13 : 7);
   }
 
  private:
@@ -67,10 +72,11 @@ class Scale {
 
 class Canvas {
  public:
-  explicit Canvas(double height)
-      : height_(height),
+  explicit Canvas(ChartSize size)
+      : width_(size.width),
+        height_(size.height),
         markup_(fmt::format(R"(<svg role="img" viewBox="0 0 {0} {1}" width="{0}" height="{1}">)",
-                            kWidth, height)) {}
+                            size.width, size.height)) {}
 
   void add(const std::string& markup) { markup_ += markup + '\n'; }
 
@@ -87,25 +93,31 @@ class Canvas {
 
   void legend(double x, const std::vector<std::string>& names) {
     for (std::size_t i = 0; i < names.size(); ++i) {
+      if (names[i].empty()) continue;
       box(i, x, 7, 10, 10);
       label(x + 15, 12, "start", names[i]);
       x += 30 + kLetterWidth * static_cast<double>(names[i].size());
     }
   }
 
-  void horizontal_axis(const Scale& scale, std::string_view title) {
+  void horizontal_axis(const PixelScale& scale, std::string_view title) {
     const std::vector<double> ticks = scale.ticks();
+    double free_from = 0;
     for (const double tick : ticks) {
       grid_line(scale(tick), kTop, scale(tick), height_ - kBottom);
-      label(scale(tick), height_ - kBottom + 13, "middle", fmt::format("{:.7g}", tick));
+      const std::string text = scale.label(tick);
+      const double half = kLetterWidth * static_cast<double>(text.size()) / 2;
+      if (scale(tick) - half < free_from || scale(tick) + half > width_) continue;
+      label(scale(tick), height_ - kBottom + 13, "middle", text);
+      free_from = scale(tick) + half + kLetterWidth;
     }
     label((scale(ticks.front()) + scale(ticks.back())) / 2, height_ - 10, "middle", title);
   }
 
-  void vertical_axis(const Scale& scale, std::string_view title, double left, double right) {
+  void vertical_axis(const PixelScale& scale, std::string_view title, double left, double right) {
     for (const double tick : scale.ticks()) {
       grid_line(left, scale(tick), right, scale(tick));
-      label(left - 6, scale(tick), "end", fmt::format("{:.7g}", tick));
+      label(left - 6, scale(tick), "end", scale.label(tick));
     }
     add("<g transform=\"rotate(-90)\">");
     label(-(kTop + height_ - kBottom) / 2, 8, "middle", title);
@@ -119,16 +131,16 @@ class Canvas {
     add(fmt::format(R"(<path class="grid" d="M{:.1f} {:.1f}L{:.1f} {:.1f}"/>)", x1, y1, x2, y2));
   }
 
+  double width_;
   double height_;
   std::string markup_;
 };
 
 }  // namespace
 
-Svg line_chart(const Axis& x, const Axis& y, const std::vector<Series>& series) {
-  constexpr double kHeight = 380;
+Svg line_chart(const Axis& x, const Axis& y, const std::vector<Series>& series, ChartSize size) {
   constexpr double kLeft = 80;
-  constexpr double kRight = kWidth - 30;
+  const double right = size.width - 30;
   const auto visible = [&](const ChartPoint& p) { return shows(x, p.x) && shows(y, p.y); };
   std::vector<double> xs;
   std::vector<double> ys;
@@ -141,20 +153,29 @@ Svg line_chart(const Axis& x, const Axis& y, const std::vector<Series>& series) 
       ys.push_back(point.y);
     }
   }
-  const Scale across(xs, x.logarithmic, kLeft, kRight);
-  const Scale up(ys, y.logarithmic, kHeight - kBottom, kTop);
+  const PixelScale across(xs, x.logarithmic, kLeft, right);
+  const PixelScale up(ys, y.logarithmic, size.height - kBottom, kTop);
 
-  Canvas canvas(kHeight);
+  Canvas canvas(size);
   canvas.legend(kLeft, names);
   canvas.horizontal_axis(across, x.title);
-  canvas.vertical_axis(up, y.title, kLeft, kRight);
+  canvas.vertical_axis(up, y.title, kLeft, right);
   for (std::size_t i = 0; i < series.size(); ++i) {
     std::string path;
+    if (series[i].scattered) {
+      for (const ChartPoint& point : series[i].points) {
+        if (visible(point)) path += fmt::format("M{:.1f} {:.1f}h0", across(point.x), up(point.y));
+      }
+      canvas.add(fmt::format(R"(<path class="series{}" stroke="currentColor" stroke-width="{}" )"
+                             R"(stroke-linecap="round" d="{}"/>)",
+                             i % kColours, series[i].points.size() > 200 ? 2.5 : 5, path));
+      continue;
+    }
     std::string markers;
     for (const ChartPoint& point : series[i].points) {
       if (!visible(point)) continue;
       path += fmt::format("{:.1f},{:.1f} ", across(point.x), up(point.y));
-      if (series[i].points.size() > kMostMarkers) continue;
+      if (series[i].points.size() > kMostMarkers || series[i].name.empty()) continue;
       markers +=
           fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="3.5" fill="{}"/>)", across(point.x),
                       up(point.y), point.hollow ? "Canvas" : "currentColor");
@@ -168,6 +189,7 @@ Svg line_chart(const Axis& x, const Axis& y, const std::vector<Series>& series) 
 
 Svg bar_chart(const std::string& axis_title, const std::vector<Bar>& bars,
               const std::vector<std::string>& part_names) {
+  constexpr double kWidth = ChartSize().width;
   constexpr double kPitch = 28;
   const auto length_of = [](double part) { return std::isfinite(part) && part > 0 ? part : 0; };
   std::vector<double> lengths{0};
@@ -183,9 +205,9 @@ Svg bar_chart(const std::string& axis_title, const std::vector<Bar>& bars,
     return std::min(24 + kLetterWidth * static_cast<double>(letters), kWidth / 3);
   };
   const double left = margin(longest_name);
-  const Scale across(lengths, false, left, kWidth - margin(longest_note));
+  const PixelScale across(lengths, false, left, kWidth - margin(longest_note));
 
-  Canvas canvas(kTop + kPitch * static_cast<double>(bars.size()) + kBottom);
+  Canvas canvas({kWidth, kTop + kPitch * static_cast<double>(bars.size()) + kBottom});
   canvas.legend(left, part_names);
   canvas.horizontal_axis(across, axis_title);
   double middle = kTop + kPitch / 2;

@@ -23,9 +23,17 @@ struct ChartPoint {
 struct Series {
   std::string name;
   std::vector<ChartPoint> points;
+  bool scattered = false;  // dots without a line
 };
 
-Svg line_chart(const Axis& x, const Axis& y, const std::vector<Series>& series);
+struct ChartSize {
+  double width = 760;
+  double height = 380;
+};
+
+// A series without a name is a guide line: it has no markers, and is not in the legend.
+Svg line_chart(const Axis& x, const Axis& y, const std::vector<Series>& series,
+               ChartSize size = {});
 
 struct Bar {
   std::string name;

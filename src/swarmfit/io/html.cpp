@@ -23,7 +23,7 @@ th, td { padding: .25rem .6rem; border-bottom: 1px solid var(--faint); text-alig
 figure { margin: 1.5rem 0; }
 figcaption { font-size: .9rem; opacity: .75; }
 .gallery { display: flex; flex-wrap: wrap; gap: 1rem; }
-.gallery figure { margin: 0; width: 180px; overflow-wrap: anywhere; }
+.gallery figure { margin: 0; width: var(--width); max-width: 100%; overflow-wrap: anywhere; }
 .gallery svg { display: block; background: #8881; }
 .gallery figcaption { font-size: .75rem; white-space: pre-line; }
 svg { max-width: 100%; height: auto; }
@@ -78,8 +78,8 @@ void HtmlPage::figure(const Svg& svg, std::string_view caption) {
   markup_ += "</figure>\n";
 }
 
-void HtmlPage::gallery(const std::vector<Figure>& figures) {
-  markup_ += "<div class=\"gallery\">\n";
+void HtmlPage::gallery(const std::vector<Figure>& figures, int width) {
+  markup_ += fmt::format("<div class=\"gallery\" style=\"--width: {}px\">\n", width);
   for (const Figure& each : figures) figure(each.svg, each.caption);
   markup_ += "</div>\n";
 }

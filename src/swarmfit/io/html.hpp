@@ -34,8 +34,8 @@ class HtmlPage {
   // The first `text_columns` are set to the left, and the others, as numbers, to the right.
   void table(const TextTable& rows, std::size_t text_columns = 1);
   void figure(const Svg& svg, std::string_view caption);
-  // Small figures, side by side.
-  void gallery(const std::vector<Figure>& figures);
+  // Small figures, side by side, each `width` pixels wide.
+  void gallery(const std::vector<Figure>& figures, int width);
 
   [[nodiscard]] std::string markup() const;
 

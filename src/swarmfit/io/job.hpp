@@ -8,6 +8,9 @@
 #include <vector>
 
 #include "swarmfit/core/settings.hpp"
+#include "swarmfit/fit/options.hpp"
+#include "swarmfit/formula/problem.hpp"
+#include "swarmfit/io/curve_file.hpp"
 #include "swarmfit/io/landmark_file.hpp"
 #include "swarmfit/io/model_source.hpp"
 #include "swarmfit/pose/options.hpp"
@@ -29,9 +32,14 @@ struct FunctionJob {
   bool maximize = false;
 };
 
+struct FitJob {
+  CurveData data;
+  FitOptions options;
+};
+
 struct Job {
   Settings settings;
-  std::variant<PoseJob, FunctionJob> problem;
+  std::variant<PoseJob, FunctionJob, FormulaProblem, FitJob> problem;
   std::filesystem::path file;  // empty if the job was made without one
 };
 

@@ -39,10 +39,7 @@ Range read_range(const Node& node) {
   } else {
     node.refuse("expected [min, max], or one number to fix the value");
   }
-  if (range.min > range.max) {
-    node.refuse(fmt::format("the bounds are reversed: {} is above {}", range.min, range.max));
-  }
-  if (!std::isfinite(range.max - range.min)) node.refuse("the range is too wide to compute with");
+  check_bounds(node, range.min, range.max);
   return range;
 }
 
@@ -137,6 +134,11 @@ std::uint64_t read_count(const Node& node, std::uint64_t least, std::uint64_t mo
   }
   if (value < least || value > most) node.refuse("expected " + expected);
   return value;
+}
+
+void check_bounds(const Node& node, double min, double max) {
+  if (min > max) node.refuse(fmt::format("the bounds are reversed: {} is above {}", min, max));
+  if (!std::isfinite(max - min)) node.refuse("the range is too wide to compute with");
 }
 
 Format<bool> boolean() {

@@ -42,6 +42,7 @@ bool is_word(const Node& node, std::string_view word);
 void refuse_if_misspelt(const Node& node, std::string_view word);
 std::size_t read_word(const Node& node, std::span<const std::string_view> words);
 std::uint64_t read_count(const Node& node, std::uint64_t least, std::uint64_t most);
+void check_bounds(const Node& node, double min, double max);
 
 Format<bool> boolean();
 Format<double> number(double least = std::numeric_limits<double>::lowest(),
@@ -109,6 +110,27 @@ template <class Value>
 Format<std::optional<Value>> if_given(const Format<Value>& format) {
   return {or_word<std::optional<Value>>("off", std::nullopt, or_auto(format)).read,
           [=](const std::optional<Value>& value) { return value ? format.print(*value) : Node{}; }};
+}
+
+// One value, or a list of them. A key without a value is an empty list, which is not printed.
+template <class Value>
+Format<std::vector<Value>> one_or_more(const Format<Value>& format) {
+  const auto read = [read_one = format.read](const Node& node) {
+    std::vector<Value> values;
+    if (node.kind == Node::Kind::list) {
+      for (const Node& item : node.children) values.push_back(read_one(item));
+    } else if (node.kind != Node::Kind::empty) {
+      values.push_back(read_one(node));
+    }
+    return values;
+  };
+  const auto print = [print_one = format.print](const std::vector<Value>& values) {
+    if (values.size() == 1) return print_one(values.front());
+    Node list = make_node(values.empty() ? Node::Kind::empty : Node::Kind::list);
+    for (const Value& value : values) list.children.push_back(print_one(value));
+    return list;
+  };
+  return {read, print};
 }
 
 // Refuses with `cause` what `format` reads and `holds` does not accept.

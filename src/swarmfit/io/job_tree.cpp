@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "swarmfit/core/error.hpp"
-#include "swarmfit/io/input_file.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/io/input_file.hpp"
 
 namespace swarmfit {
 namespace {
@@ -22,6 +22,29 @@ std::string join_keys(std::string_view parent, std::string_view key) {
   return parent.empty() ? excerpt(key) : fmt::format("{}.{}", parent, excerpt(key));
 }
 
+constexpr std::string_view kQuoteIt =
+    "put the formula in quotes, or write a block list, with each item on a line after '- '";
+
+// What people get wrong in YAML, judged by where the parser stopped.
+std::string advice_on_syntax(const std::string& text, const YAML::Mark& mark) {
+  if (text.find("\n\t") != std::string::npos) return " (indent with spaces, not tabs)";
+  if (mark.pos <= 0 || std::cmp_greater_equal(mark.pos, text.size())) return {};
+  if (text[mark.pos] == '[') {
+    return fmt::format(" (an index such as x[0] cannot stand inside [...] or {{...}}: {})",
+                       kQuoteIt);
+  }
+  const std::size_t start = text.rfind('\n', mark.pos - 1) + 1;
+  const std::string_view line =
+      std::string_view(text).substr(start, text.find('\n', start) - start);
+  const bool special = line.find_first_of("`^*") != std::string_view::npos;
+  return special ? " (put a formula in quotes if it starts with `, [, * or '- ')" : "";
+}
+
+std::ptrdiff_t open_parentheses(const YAML::Node& yaml) {
+  if (!yaml.IsScalar() || yaml.Tag() != "?") return 0;  // the tag of a scalar without quotes
+  return std::ranges::count(yaml.Scalar(), '(') - std::ranges::count(yaml.Scalar(), ')');
+}
+
 // Copies yaml-cpp's graph into a tree. Aliases expand here, so this is where size is limited.
 class TreeBuilder {
  public:
@@ -31,14 +54,14 @@ class TreeBuilder {
   static TreeBuilder for_flag(const std::string& origin) { return {origin, {}, false}; }
 
   Node build(const std::string& text, const std::string& path) {
+    text_ = text;
     try {
       const YAML::Node root = YAML::Load(text);
       refuse_second_document(text, root.Mark());
       return copy(root, path, root.Mark(), 0);
     } catch (const YAML::Exception& error) {
-      const bool has_tabs = text.find("\n\t") != std::string::npos;
       refuse(error.mark, fmt::format("this is not valid YAML: {}{}", excerpt(error.msg),
-                                     has_tabs ? " (indent with spaces, not tabs)" : ""));
+                                     advice_on_syntax(text, error.mark)));
     }
   }
 
@@ -63,6 +86,28 @@ class TreeBuilder {
     refuse(mark, "a second YAML document starts here; a file holds one job");
   }
 
+  // Inside [...] and {...}, YAML makes two items of max(a, b).
+  void refuse_cut_formula(const YAML::Node& flow, const std::string& path) const {
+    std::vector<YAML::Node> parts;
+    for (const auto& entry : flow) {
+      if (flow.IsMap()) parts.push_back(entry.first);
+      parts.push_back(flow.IsMap() ? entry.second : entry);
+    }
+    const auto opens = [](const YAML::Node& part) { return open_parentheses(part) > 0; };
+    const auto closes = [](const YAML::Node& part) { return open_parentheses(part) < 0; };
+    const auto start = std::ranges::find_if(parts, opens);
+    if (std::none_of(start, parts.end(), closes)) return;
+    refuse(start->Mark(), fmt::format("{}: YAML ends the item at the comma after '{}'; {}", path,
+                                      excerpt(start->Scalar()), kQuoteIt));
+  }
+
+  // The parser keeps no text for the key `null`, which is a name like any other here.
+  std::string key_text(const YAML::Node& key) {
+    const std::size_t start = std::min<std::size_t>(key.Mark().pos, text_.size());
+    const std::string_view word = text_.substr(start, 4);
+    return key.IsNull() && lowercase(word) == "null" ? std::string(word) : count_text(key);
+  }
+
   const std::string& count_text(const YAML::Node& scalar) {
     bytes_ += scalar.Scalar().size();
     return scalar.Scalar();
@@ -78,12 +123,15 @@ class TreeBuilder {
     node.path = path;
     node.origin = place(mark);
     node.folder = folder_;
+    if (yaml.Style() == YAML::EmitterStyle::Flow) refuse_cut_formula(yaml, path);
     if (yaml.IsScalar()) {
       node.kind = Node::Kind::text;
       node.text = count_text(yaml);
     } else if (yaml.IsSequence()) {
       node.kind = Node::Kind::list;
-      for (const auto& item : yaml) node.children.push_back(copy(item, path, mark, depth + 1));
+      for (const auto& item : yaml) {
+        node.children.push_back(copy(item, path, item.IsNull() ? mark : item.Mark(), depth + 1));
+      }
     } else if (yaml.IsMap()) {
       node.kind = Node::Kind::map;
       copy_entries(yaml, node, depth + 1);
@@ -95,7 +143,7 @@ class TreeBuilder {
     std::set<std::string> keys;
     for (const auto& entry : yaml) {
       const YAML::Mark mark = entry.first.Mark();
-      const std::string& key = count_text(entry.first);
+      const std::string key = key_text(entry.first);
       const std::string path = join_keys(map.path, key);
       if (!keys.insert(key).second) {
         refuse(mark, fmt::format("{} is given twice, first at {}", path,
@@ -106,6 +154,7 @@ class TreeBuilder {
     }
   }
 
+  std::string_view text_;
   std::string source_;
   std::filesystem::path folder_;
   bool has_lines_;
@@ -136,6 +185,13 @@ Node& child_for(Node& parent, std::string_view key, const std::string& origin) {
   return child;
 }
 
+// Whether a `|` block gives the text back, but for the line break that it adds at the end.
+bool suits_a_block(std::string_view text) {
+  const auto is_plain = [](char c) { return c == '\n' || (c >= ' ' && c <= '~'); };
+  return text.find('\n') != std::string_view::npos && text.front() > ' ' &&
+         std::ranges::all_of(text, is_plain);
+}
+
 void emit(const Node& node, YAML::Emitter& out) {
   if (node.kind == Node::Kind::map) {
     if (node.children.empty()) out << YAML::Flow;
@@ -143,10 +199,13 @@ void emit(const Node& node, YAML::Emitter& out) {
     for (const Node& child : node.children) emit(child, out << child.key);
     out << YAML::EndMap;
   } else if (node.kind == Node::Kind::list) {
-    out << YAML::Flow << YAML::BeginSeq;
+    const auto is_long = [](const Node& item) { return item.kind == Node::Kind::formula; };
+    out << (std::ranges::any_of(node.children, is_long) ? YAML::Block : YAML::Flow);
+    out << YAML::BeginSeq;
     for (const Node& child : node.children) emit(child, out);
     out << YAML::EndSeq;
   } else {
+    if (node.kind == Node::Kind::formula && suits_a_block(node.text)) out << YAML::Literal;
     out << node.text;
   }
 }
@@ -191,7 +250,7 @@ Node read_tree(const std::filesystem::path& file) {
   Node root = TreeBuilder::for_file(file).build(std::string(text_of(bytes, file.string())), "");
   root.origin = file.string();
   if (root.kind != Node::Kind::map && root.kind != Node::Kind::empty) {
-    root.refuse("this is not a job: expected YAML keys such as pose or minimize");
+    root.refuse("this is not a job: expected YAML keys such as pose, minimize or fit");
   }
   return root;
 }

@@ -12,8 +12,9 @@
 namespace swarmfit {
 
 struct Node {
-  // Reading gives `text` for every scalar. `plain` marks printed numbers and booleans.
-  enum class Kind : std::uint8_t { empty, text, plain, list, map };
+  // Reading gives `text` for every scalar. `plain` marks printed numbers and booleans, and
+  // `formula` a printed text that has lines of its own.
+  enum class Kind : std::uint8_t { empty, text, plain, formula, list, map };
 
   Kind kind = Kind::empty;
   std::string key;  // in its map
@@ -25,6 +26,8 @@ struct Node {
   std::filesystem::path folder;  // what a file name here is relative to
 
   [[nodiscard]] const Node* find(std::string_view dotted) const;
+  // The origin and the path: "job.yaml:12: fit.formula".
+  [[nodiscard]] std::string place() const { return origin + ": " + path; }
   // Throws InputError with the origin, the key and the value before `cause`.
   [[noreturn]] void refuse(std::string_view cause) const;
 };

@@ -2,16 +2,14 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "swarmfit/io/broken_rows.hpp"
 #include "swarmfit/pose/landmarks.hpp"
 
 namespace swarmfit {
-
-using Warn = std::function<void(const std::string&)>;
 
 enum class LandmarkFormat : std::uint8_t {
   automatic,

@@ -3,18 +3,17 @@
 
 #include <cmath>
 #include <cstddef>
-#include <limits>
 #include <span>
 #include <string>
 #include <unordered_map>
 #include <utility>
 
+#include "swarmfit/io/broken_rows.hpp"
 #include "swarmfit/io/landmark_file.hpp"
 
 namespace swarmfit {
 
 inline constexpr std::size_t kMostPoints = 10'000;
-inline constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 
 // For XML and JSON, which are parsed whole.
 inline constexpr std::size_t kMostMebibytes = 256;
@@ -70,25 +69,5 @@ inline void drop_half_points(std::span<double> coordinates) {
     }
   }
 }
-
-// Tells of the first few broken rows, and builds no message for the rest.
-class BrokenRows {
- public:
-  explicit BrokenRows(Warn warn) : warn_(std::move(warn)) {}
-
-  template <class Describe>
-  void report(const Describe& describe) {
-    if (!warn_) return;
-    if (count_ < kMostWarnings) warn_(describe());
-    if (count_ == kMostWarnings) warn_("more rows cannot be read; look for the status bad_row");
-    ++count_;
-  }
-
- private:
-  static constexpr std::size_t kMostWarnings = 5;
-
-  Warn warn_;
-  std::size_t count_ = 0;
-};
 
 }  // namespace swarmfit

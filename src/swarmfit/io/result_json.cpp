@@ -28,7 +28,7 @@ void append_text(const std::string& text, std::string& out) {
 }
 
 Json to_json(const Node& node) {
-  if (node.kind == Node::Kind::text) return node.text;
+  if (node.kind == Node::Kind::text || node.kind == Node::Kind::formula) return node.text;
   if (node.kind == Node::Kind::plain) return Json::parse(node.text, nullptr, false);
   Json json = node.kind == Node::Kind::map ? Json::object() : Json::array();
   for (const Node& child : node.children) {

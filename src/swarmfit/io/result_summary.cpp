@@ -4,16 +4,21 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
+#include <span>
 #include <utility>
 
-#include "swarmfit/io/result_formats.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/io/result_formats.hpp"
 
 namespace swarmfit {
 namespace {
 
 constexpr std::size_t kRowsShown = 10;
-// Of a wide row: its status, cost and first parameters, then its last ones and how it ended.
+constexpr std::size_t kTableColumnsShown = 9;
+constexpr std::size_t kLongestWholeList = 30;
+constexpr std::string_view kSeeAll = "(--output FILE writes them all)";
+// Of a longer list: its status, cost and first parameters, then its last ones and how it ended.
 constexpr std::size_t kFirstColumnsShown = 12;
 constexpr std::size_t kLastColumnsShown = 5;
 constexpr std::array<std::string_view, 11> kPoseColumns{
@@ -37,7 +42,8 @@ std::string align(const std::vector<Line>& lines, const std::vector<bool>& to_th
     for (std::size_t i = 0; i < line.size(); ++i) {
       const std::string padding(widths[i] - characters(line[i]), ' ');
       out += to_the_left[i] ? line[i] + padding : padding + line[i];
-      out += "  ";
+      // An error stays close to its value.
+      out += i + 1 < line.size() && lines[0][i + 1].empty() ? " " : "  ";
     }
     out.erase(out.find_last_not_of(' ') + 1);
     out += '\n';
@@ -67,40 +73,51 @@ class SummaryWriter final : public ResultWriter {
     is_pose_ = std::ranges::all_of(kPoseColumns, [&](std::string_view name) {
       return std::ranges::find(columns, name, &Column::name) != columns.end();
     });
-    for (std::size_t i = 0; i < columns.size(); ++i) {
-      if (!is_shown(i)) continue;
-      names_.push_back(excerpt(columns[i].name));
-      is_text_.push_back(columns[i].kind == ColumnKind::text);
-    }
+    is_fit_ = !is_pose_ && columns.front().name == "id";
   }
 
   void write(const ResultRows& rows) override {
-    for (std::size_t row = 0; row < rows.count && lines_.size() < kRowsShown; ++row) {
-      RowCursor cursor(rows, row);
-      Line& line = lines_.emplace_back();
-      for (std::size_t i = 0; i < columns_.size(); ++i) {
-        if (columns_[i].kind == ColumnKind::text) {
-          const std::string& text = cursor.text();
-          if (is_shown(i)) line.push_back(excerpt(text));
-        } else if (const double value = cursor.number(); is_shown(i)) {
-          line.push_back(format_number(value, columns_[i]));
-        }
-      }
+    for (std::size_t row = 0; row < rows.count && shown_.size() < kRowsShown; ++row) {
+      shown_.push_back(cells_of(RowCursor(rows, row)));
     }
     rows_ += rows.count;
   }
 
   std::filesystem::path finish(const RunSummary& summary) override {
-    file_->write(rows_ == 1 && !is_pose_ ? as_list() : as_table());
-    file_->write('\n' + describe_timing(summary));
+    if (rows_ > 0) file_->write((rows_ == 1 && !is_pose_ ? as_list() : as_table()) + '\n');
+    file_->write(describe_timing(summary));
     return file_->commit();
   }
 
  private:
-  [[nodiscard]] bool is_shown(std::size_t column) const {
-    if (is_pose_)
-      return std::ranges::find(kPoseColumns, columns_[column].name) != kPoseColumns.end();
-    return column < kFirstColumnsShown || column + kLastColumnsShown >= columns_.size();
+  struct Cell {
+    std::string name;
+    bool is_text = false;
+    std::string value;
+    std::optional<std::string> error;  // a fitted parameter's
+  };
+
+  [[nodiscard]] std::vector<Cell> cells_of(RowCursor cursor) const {
+    std::vector<Cell> cells;
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      const Column& column = columns_[i];
+      Cell cell;
+      cell.name = excerpt(column.name);
+      cell.is_text = column.kind == ColumnKind::text;
+      if (cell.is_text) {
+        cell.value = excerpt(cursor.text());
+      } else if (is_fit_ && i + 1 < columns_.size() && is_error_of(columns_[i + 1], column)) {
+        const double value = cursor.number();
+        const RoundedEstimate estimate = round_estimate(value, cursor.number());
+        cell.value = estimate.value;
+        cell.error = estimate.error;
+        ++i;
+      } else {
+        cell.value = format_number(cursor.number(), column);
+      }
+      if (!is_pose_ || std::ranges::count(kPoseColumns, column.name) > 0) cells.push_back(cell);
+    }
+    return cells;
   }
 
   [[nodiscard]] std::string format_number(double value, const Column& column) const {
@@ -109,29 +126,51 @@ class SummaryWriter final : public ResultWriter {
       const bool any_size = column.name == "cost" || std::abs(value) >= 1e7;
       return any_size ? fmt::format("{:.5g}", value) : fmt::format("{:.2f}", value);
     }
+    if (is_fit_ && column.kind == ColumnKind::number) return fmt::format("{:.6g}", value);
     std::string exact;
     append_number(value, column.kind, exact);
     return exact;
   }
 
   [[nodiscard]] std::string as_table() const {
-    std::vector<Line> lines{names_};
-    lines.insert(lines.end(), lines_.begin(), lines_.end());
-    std::string out = align(lines, is_text_);
-    if (rows_ > lines_.size()) {
-      out += fmt::format("... {} more (--output FILE writes them all)\n", rows_ - lines_.size());
+    const std::vector<Cell>& first = shown_.front();
+    const std::size_t width = is_pose_ ? first.size() : std::min(first.size(), kTableColumnsShown);
+    std::vector<Line> lines(1);
+    std::vector<bool> to_the_left;
+    for (const Cell& cell : std::span(first).first(width)) {
+      lines[0].push_back(cell.name);
+      to_the_left.push_back(cell.is_text);
+      if (!cell.error) continue;
+      lines[0].emplace_back();
+      to_the_left.push_back(true);
     }
-    return out;
+    for (const std::vector<Cell>& cells : shown_) {
+      Line& line = lines.emplace_back();
+      for (const Cell& cell : std::span(cells).first(width)) {
+        line.push_back(cell.value);
+        if (cell.error) line.push_back(*cell.error);
+      }
+    }
+    std::vector<std::string> hidden;
+    if (rows_ > shown_.size()) hidden.push_back(fmt::format("{} more rows", rows_ - shown_.size()));
+    if (first.size() > width)
+      hidden.push_back(fmt::format("{} more columns", first.size() - width));
+    const std::string out = align(lines, to_the_left);
+    return hidden.empty() ? out
+                          : fmt::format("{}... {} {}\n", out, fmt::join(hidden, " and "), kSeeAll);
   }
 
   [[nodiscard]] std::string as_list() const {
+    const std::vector<Cell>& cells = shown_.front();
+    const bool elided = cells.size() > kLongestWholeList;
     std::vector<Line> lines;
-    const std::size_t hidden = columns_.size() - names_.size();
-    for (std::size_t i = 0; i < names_.size(); ++i) {
-      if (i == kFirstColumnsShown && hidden > 0) {
-        lines.push_back({"...", fmt::format("{} more (--output FILE writes them all)", hidden)});
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (elided && i == kFirstColumnsShown) {
+        const std::size_t hidden = cells.size() - kFirstColumnsShown - kLastColumnsShown;
+        lines.push_back({"...", fmt::format("{} more {}", hidden, kSeeAll)});
+        i += hidden;
       }
-      lines.push_back({names_[i], lines_[0][i]});
+      lines.push_back({cells[i].name, cells[i].value + ' ' + cells[i].error.value_or("")});
     }
     return align(lines, {true, true});
   }
@@ -139,9 +178,8 @@ class SummaryWriter final : public ResultWriter {
   std::unique_ptr<OutputFile> file_;
   std::vector<Column> columns_;
   bool is_pose_ = false;
-  Line names_;  // this and the next two: of the columns shown
-  std::vector<bool> is_text_;
-  std::vector<Line> lines_;
+  bool is_fit_ = false;
+  std::vector<std::vector<Cell>> shown_;
   std::size_t rows_ = 0;
 };
 

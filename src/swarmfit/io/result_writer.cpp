@@ -10,8 +10,8 @@
 #include <exception>
 
 #include "swarmfit/core/error.hpp"
-#include "swarmfit/io/result_formats.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/io/result_formats.hpp"
 
 namespace swarmfit {
 
@@ -24,6 +24,19 @@ std::unique_ptr<ResultWriter> open_results(const std::filesystem::path& output,
   if (extension == ".csv" || OutputFile::is_stream(output)) return make_csv_writer(std::move(file));
   throw InputError(
       fmt::format("cannot write {}: the name must end in .csv or .json", output.string()));
+}
+
+RoundedEstimate round_estimate(double value, double sd) {
+  if (std::isnan(value)) return {.value = "-", .error = ""};
+  const std::string error = std::isnan(sd) ? "" : fmt::format("± {:.2g}", sd);
+  if (!std::isnormal(sd) || !std::isfinite(value)) return {fmt::format("{:.7g}", value), error};
+  const auto decade = [](double x) { return std::floor(std::log10(std::abs(x))); };
+  const double digits = decade(value) - decade(sd) + 2;
+  if (sd < 1e-5 || sd >= 1e6 || digits > 15) {
+    return {fmt::format("{:.{}g}", value, static_cast<int>(std::clamp(digits, 3.0, 12.0))), error};
+  }
+  const int decimals = static_cast<int>(std::max(1 - decade(sd), 0.0));
+  return {fmt::format("{:.{}f}", value, decimals), fmt::format("± {:.{}f}", sd, decimals)};
 }
 
 void append_number(double value, ColumnKind kind, std::string& out) {

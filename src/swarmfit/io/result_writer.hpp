@@ -31,6 +31,17 @@ class ResultWriter : public ResultSink {
 std::unique_ptr<ResultWriter> open_results(const std::filesystem::path& output,
                                            const std::vector<std::filesystem::path>& inputs);
 
+inline bool is_error_of(const Column& error, const Column& value) {
+  return error.name == value.name + "_sd";
+}
+
+// For reading: a standard error with two digits, and the value down to the same place.
+struct RoundedEstimate {
+  std::string value;
+  std::string error;  // starts with the plus-minus sign; empty if there is none
+};
+RoundedEstimate round_estimate(double value, double sd);
+
 // As it appears in JSON results.
 std::string job_to_json(const Job& job);
 

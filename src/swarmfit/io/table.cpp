@@ -9,8 +9,8 @@
 #include <sstream>
 #include <utility>
 
-#include "swarmfit/io/input_file.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/io/input_file.hpp"
 
 namespace swarmfit {
 namespace {
@@ -45,14 +45,25 @@ Census take_census(std::span<const Row> rows, char separator) {
   return census;
 }
 
+bool is_numeric(const Row& row, char separator) {
+  const Census census = take_census({&row, 1}, separator);
+  return census.numbers > std::max<std::size_t>(census.words, 1);
+}
+
+// Blanks also split what another separator has padded, and commas split 1,5;2,5 into as many
+// numbers as semicolons do. So those two must win clearly.
+std::size_t separator_weight(char separator) {
+  if (separator == ' ') return 2;
+  return separator == ',' ? 3 : 4;
+}
+
 // The right separator is the one that uncovers the most numbers.
 Dialect find_dialect(std::span<const Row> rows) {
   Dialect best;
   std::size_t best_score = 0;
   for (const char separator : {',', ';', '\t', '|', ' '}) {
     const Census census = take_census(rows, separator);
-    // Blanks also split what another separator has padded, so they must win clearly.
-    const std::size_t score = separator == ' ' ? census.numbers / 2 : census.numbers;
+    const std::size_t score = separator_weight(separator) * census.numbers;
     if (score <= best_score) continue;
     best_score = score;
     const bool commas_are_usual = separator == ';' || 2 * census.with_comma > census.numbers;
@@ -79,6 +90,10 @@ bool is_unit(std::string_view cell) {
   return std::ranges::find(kUnits, unit) != kUnits.end();
 }
 
+RowReader rows_of(const std::filesystem::path& file) {
+  return {std::make_unique<std::ifstream>(open_input(file)), file.string()};
+}
+
 std::size_t size_or_zero(const std::filesystem::path& file) {
   std::error_code error;
   const std::size_t bytes = std::filesystem::file_size(file, error);
@@ -87,18 +102,39 @@ std::size_t size_or_zero(const std::filesystem::path& file) {
 
 }  // namespace
 
-Table::Table(const std::filesystem::path& file, const IsHeader& is_header)
-    : Table({std::make_unique<std::ifstream>(open_input(file)), file.string()}, size_or_zero(file),
-            is_header) {}
+Table::Table(RowReader reader)
+    : reader_(std::move(reader)), pending_(reader_.next()), dialect_(find_dialect(preview())) {}
+
+Table::Table(const std::filesystem::path& file, const IsHeader& is_header) : Table(rows_of(file)) {
+  find_start(is_header);
+  estimate_rows(size_or_zero(file));
+}
 
 Table::Table(std::string_view text, std::string name, const IsHeader& is_header)
-    : Table({std::make_unique<std::istringstream>(std::string(text)), std::move(name)}, text.size(),
-            is_header) {}
+    : Table({std::make_unique<std::istringstream>(std::string(text)), std::move(name)}) {
+  find_start(is_header);
+  estimate_rows(text.size());
+}
 
-Table::Table(RowReader reader, std::size_t bytes, const IsHeader& is_header)
-    : reader_(std::move(reader)), pending_(reader_.next()), dialect_(find_dialect(preview())) {
+Table::Table(const std::filesystem::path& file, std::vector<std::string> names)
+    : Table(rows_of(file)) {
+  header_ = std::move(names);
+  width_ = header_.size();
+  for (Cells cells; !pending_.empty(); pending_ = pending_.subspan(1)) {
+    split(pending_.front(), cells);
+    if (has_number(cells) && filled_width(cells) >= std::min<std::size_t>(width_, 2)) break;
+    header_text_ = pending_.front().text;
+  }
+  drop_repeated_headers();
+  estimate_rows(size_or_zero(file));
+}
+
+void Table::find_start(const IsHeader& is_header) {
   if (!skip_to_header(is_header)) skip_to_numbers();
   drop_repeated_headers();
+}
+
+void Table::estimate_rows(std::size_t bytes) {
   expected_rows_ = pending_.size();
   if (!reader_.at_end() && bytes > reader_.bytes_cut()) {
     expected_rows_ = expected_rows_ * bytes / reader_.bytes_cut();
@@ -106,26 +142,35 @@ Table::Table(RowReader reader, std::size_t bytes, const IsHeader& is_header)
 }
 
 bool Table::skip_to_header(const IsHeader& is_header) {
+  if (pending_.empty()) return false;
   Cells cells;
+  split(preview().back(), cells);
+  const std::size_t usual_width = filled_width(cells);
+  const Row* best = nullptr;
+  std::size_t best_mark = 0;
   for (const Row& row : preview()) {
+    if (best != nullptr && is_numeric(row, dialect_.separator)) break;
     // NumPy writes the header as a comment.
     split_cells(row.text.substr(row.text.starts_with("# ") ? 2 : 0), dialect_.separator, cells);
     std::vector<std::string> names(filled_width(cells));
     for (std::size_t i = 0; i < names.size(); ++i) names[i] = trim(unquote(cells[i]));
-    if (!is_header(names)) continue;
-    width_ = names.size();
+    // Of two with the same mark, the one as wide as the table wins.
+    const std::size_t mark = 2 * is_header(names) + (names.size() == usual_width ? 1 : 0);
+    if (mark < 2 || mark <= best_mark) continue;
+    best = &row;
+    best_mark = mark;
     header_ = std::move(names);
-    header_text_ = row.text;
-    header_line_ = row.line;
-    pending_ = pending_.subspan(&row - pending_.data() + 1);
-    if (!pending_.empty() && split(pending_.front(), cells) &&
-        std::ranges::all_of(cells, is_unit)) {
-      pending_ = pending_.subspan(1);
-    }
-    add_missing_heading();
-    return true;
   }
-  return false;
+  if (best == nullptr) return false;
+  width_ = header_.size();
+  header_text_ = best->text;
+  header_line_ = best->line;
+  pending_ = pending_.subspan(best - pending_.data() + 1);
+  if (!pending_.empty() && split(pending_.front(), cells) && std::ranges::all_of(cells, is_unit)) {
+    pending_ = pending_.subspan(1);
+  }
+  add_missing_heading();
+  return true;
 }
 
 // CelebA and R give a first column of names no heading, not even an empty one.
@@ -142,17 +187,12 @@ void Table::add_missing_heading() {
 
 void Table::skip_to_numbers() {
   Cells cells;
-  const auto is_numeric = [&](const Row& row) {
-    const Census census = take_census({&row, 1}, dialect_.separator);
-    return census.numbers > std::max<std::size_t>(census.words, 1);
-  };
-
   // The most common number of cells is the table's, less the trailing ones that no row fills.
   using RowsAndWidth = std::pair<std::size_t, std::size_t>;
   std::map<std::size_t, RowsAndWidth> by_cell_count;
   RowsAndWidth commonest;
   for (const Row& row : preview()) {
-    if (!is_numeric(row)) continue;
+    if (!is_numeric(row, dialect_.separator)) continue;
     split(row, cells);
     auto& [rows, width] = by_cell_count[cells.size()];
     width = std::max(width, filled_width(cells));
@@ -165,7 +205,7 @@ void Table::skip_to_numbers() {
     const Row& row = pending_.front();
     split(row, cells);
     if (counts_the_columns(cells) && pending_.size() > 1) continue;
-    if (2 * cells.size() > width_ && is_numeric(row)) return;
+    if (2 * cells.size() > width_ && is_numeric(row, dialect_.separator)) return;
     if (take_census({&row, 1}, dialect_.separator).words + 1 >= width_) header_line_ = row.line;
   }
 }
@@ -200,6 +240,13 @@ std::span<const Row> Table::next(std::size_t most) {
 bool Table::split(const Row& row, Cells& cells) const {
   split_cells(row.text, dialect_.separator, cells);
   return cells.size() >= width_ && filled_width(cells) <= width_;
+}
+
+bool Table::has_number(const Cells& cells) const {
+  return std::ranges::any_of(cells, [&](std::string_view cell) {
+    const std::optional<double> value = number(cell);
+    return value && !std::isnan(*value);
+  });
 }
 
 std::string Table::wrong_width(const Row& row, const Cells& cells) const {

@@ -17,11 +17,15 @@ namespace swarmfit {
 
 class Table {
  public:
-  // Only the caller knows what tells its header from a title above it.
-  using IsHeader = std::function<bool(const std::vector<std::string>& names)>;
+  // Only the caller knows what tells its header from a title above it. 0 is no header, and among
+  // the rows above the numbers the highest mark wins.
+  using IsHeader = std::function<std::size_t(const std::vector<std::string>& names)>;
 
   Table(const std::filesystem::path& file, const IsHeader& is_header);
   Table(std::string_view text, std::string name, const IsHeader& is_header);
+
+  // The caller names the columns. A header in the file is skipped.
+  Table(const std::filesystem::path& file, std::vector<std::string> names);
 
   [[nodiscard]] const std::string& name() const { return reader_.name(); }
   // The columns' names. Empty if no row passed for a header: the table then starts at its numbers.
@@ -41,6 +45,7 @@ class Table {
 
   // These may run on many threads. `split` returns whether the row has a cell for each column.
   bool split(const Row& row, Cells& cells) const;
+  [[nodiscard]] bool has_number(const Cells& cells) const;
   [[nodiscard]] std::optional<double> number(std::string_view cell) const {
     return cell_number(cell, dialect_.decimal_mark);
   }
@@ -51,7 +56,9 @@ class Table {
   [[nodiscard]] std::string place(std::size_t line) const;
 
  private:
-  Table(RowReader reader, std::size_t bytes, const IsHeader& is_header);
+  explicit Table(RowReader reader);
+  void find_start(const IsHeader& is_header);
+  void estimate_rows(std::size_t bytes);
   bool skip_to_header(const IsHeader& is_header);
   void add_missing_heading();
   void skip_to_numbers();

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "swarmfit/core/settings.hpp"
+#include "swarmfit/fit/options.hpp"
 #include "swarmfit/io/landmark_file.hpp"
 #include "swarmfit/io/model_source.hpp"
 #include "swarmfit/math/choices.hpp"
@@ -50,6 +51,12 @@ inline constexpr auto kWords<Boundary> =
 template <>
 inline constexpr auto kWords<Loss> = std::to_array<Word<Loss>>(
     {{"cauchy", Loss::cauchy}, {"huber", Loss::huber}, {"squares", Loss::squares}});
+template <>
+inline constexpr auto kWords<FitLoss> = std::to_array<Word<FitLoss>>(
+    {{"squares", FitLoss::squares}, {"huber", FitLoss::huber}, {"poisson", FitLoss::poisson}});
+template <>
+inline constexpr auto kWords<Scale> =
+    std::to_array<Word<Scale>>({{"linear", Scale::linear}, {"log", Scale::log}});
 template <>
 inline constexpr auto kWords<PoseSearch> =
     std::to_array<Word<PoseSearch>>({{"auto", PoseSearch::automatic}, {"all", PoseSearch::all}});

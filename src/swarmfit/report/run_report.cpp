@@ -8,14 +8,17 @@
 #include <string_view>
 
 #include "swarmfit/pose/observations.hpp"
+#include "swarmfit/report/curve_drawing.hpp"
 #include "swarmfit/report/face_drawing.hpp"
 
 namespace swarmfit {
 namespace {
 
-constexpr std::size_t kFacesShown = 20;
+constexpr std::size_t kFitsShown = 20;
 constexpr std::size_t kPersonsShown = 4;
 constexpr std::size_t kParametersShown = 30;
+constexpr std::size_t kParametersInACaption = 12;
+constexpr int kFaceWidth = 180;
 constexpr std::size_t kLongestName = 80;
 constexpr std::array kAngleColumns{"yaw_deg", "pitch_deg", "roll_deg"};
 
@@ -69,15 +72,19 @@ void RunReport::begin(const std::vector<Column>& columns) {
 
 void RunReport::write(const ResultRows& rows) {
   for (std::size_t i = 0; i < rows.count; ++i) ++statuses_[Row(*this, rows, i).text("status")];
+  rows_ += rows.count;
   if (rows.count == 0 || !first_row_.empty()) return;
   const Row row(*this, rows, 0);
   first_row_ = {{"column", "value"}};
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     const Column& column = columns_[i];
     if (i >= kParametersShown && i + 3 < columns_.size()) continue;
-    first_row_.push_back({column.name, column.kind == ColumnKind::text
-                                           ? row.text(column.name)
-                                           : fmt::format("{:.10g}", row.number(column.name))});
+    if (column.kind == ColumnKind::text) {
+      first_row_.push_back({column.name, row.text(column.name)});
+    } else {
+      const double value = row.number(column.name);
+      first_row_.push_back({column.name, std::isnan(value) ? "-" : fmt::format("{:.10g}", value)});
+    }
   }
 }
 
@@ -93,20 +100,76 @@ void RunReport::add_faces(const PoseSetup& setup, const Faces& faces, const Resu
     const double millimetres = row.number("rms_px") * row.number("tz_mm") / row.number("focal_px");
     const double badness =
         std::atan(millimetres / setup.model_radius) + (row.text("status") == "ok" ? 0 : kPi);
-    if (std::isnan(badness) || (worst_.size() == kFacesShown && badness <= worst_.back().badness))
-      continue;
+    if (!is_among_worst(badness)) continue;
 
     std::vector<double> packed(setup.problem.form.row_size());
     RowPacker(setup).pack(faces, face, packed);
-    Fit fit{badness,
-            {draw_face(setup, packed, row.printed_pose(setup.model)),
-             fmt::format("{}: {}, {:.1f} px\nyaw {:.0f}, pitch {:.0f}, roll {:.0f}",
-                         shortened(row.text("id")), row.text("status"), row.number("rms_px"),
-                         row.number("yaw_deg"), row.number("pitch_deg"), row.number("roll_deg"))}};
-    worst_.insert(std::ranges::upper_bound(worst_, badness, std::greater{}, &Fit::badness),
-                  std::move(fit));
-    if (worst_.size() > kFacesShown) worst_.pop_back();
+    keep({badness,
+          {draw_face(setup, packed, row.printed_pose(setup.model)),
+           fmt::format("{}: {}, {:.1f} px\nyaw {:.0f}, pitch {:.0f}, roll {:.0f}",
+                       shortened(row.text("id")), row.text("status"), row.number("rms_px"),
+                       row.number("yaw_deg"), row.number("pitch_deg"), row.number("roll_deg"))}});
   }
+}
+
+void RunReport::add_curves(const FittedCurves& curves) {
+  // A picture takes a pass over its curve, so the worst go first and keep the others out.
+  std::vector<std::size_t> rows;
+  for (std::size_t row = 0; row < curves.misfits.size(); ++row) {
+    if (is_among_worst(curves.misfits[row])) rows.push_back(row);
+  }
+  std::ranges::stable_sort(rows, std::greater{},
+                           [&](std::size_t row) { return curves.misfits[row]; });
+  for (const std::size_t row : rows) {
+    const double misfit = curves.misfits[row];
+    if (!is_among_worst(misfit)) break;
+    keep({misfit,
+          {draw_curve(curves.picture(row)), curve_caption(Row(*this, curves.rows, row), misfit)}});
+  }
+}
+
+bool RunReport::is_among_worst(double badness) const {
+  return !std::isnan(badness) && (worst_.size() < kFitsShown || badness > worst_.back().badness);
+}
+
+void RunReport::keep(Fit fit) {
+  const auto place = std::ranges::upper_bound(worst_, fit.badness, std::greater{}, &Fit::badness);
+  worst_.insert(place, std::move(fit));
+  if (worst_.size() > kFitsShown) worst_.pop_back();
+}
+
+std::string RunReport::curve_caption(const Row& row, double misfit) const {
+  std::string caption =
+      fmt::format("{}: {}, cost {:.5g}, {:.3g}% of the variance unexplained\n",
+                  shortened(row.text("id")), row.text("status"), row.number("cost"), 100 * misfit);
+  std::size_t shown = 0;
+  for (std::size_t i = 0; i + 1 < columns_.size(); ++i) {
+    if (!is_error_of(columns_[i + 1], columns_[i])) continue;
+    if (shown > 0) caption += ", ";
+    if (++shown > kParametersInACaption) return caption + "...";
+    const auto [value, error] =
+        round_estimate(row.number(columns_[i].name), row.number(columns_[i + 1].name));
+    caption += shortened(columns_[i].name) + " = " + value + (error.empty() ? "" : ' ' + error);
+  }
+  return caption;
+}
+
+void RunReport::show_worst(HtmlPage& page) const {
+  if (worst_.empty()) return;
+  std::vector<Figure> figures(worst_.size());
+  std::ranges::transform(worst_, figures.begin(), &Fit::figure);
+  page.heading(rows_ == 1 ? "The fit" : "Worst fits first");
+  if (faces_ > 0) {
+    page.paragraph(
+        "Observed landmarks are orange and the fitted model is grey. The head's x axis is red, its "
+        "y axis green, and it faces along the blue line. Mirroring and lens distortion are "
+        "undone.");
+  } else {
+    page.paragraph(
+        "A residual is observed minus fitted, in sigmas where the job gives them. A pattern in the "
+        "residuals is something that the formula lacks.");
+  }
+  page.gallery(figures, faces_ > 0 ? kFaceWidth : kCurveWidth);
 }
 
 void RunReport::add_moment(const Row& row, const std::string& person, double time) {
@@ -135,11 +198,16 @@ void RunReport::show_angles(HtmlPage& page) const {
 }
 
 void RunReport::show_convergence(HtmlPage& page) const {
-  const std::vector<ChartPoint> points = convergence_.items();
+  std::vector<ChartPoint> points = convergence_.items();
   if (points.empty()) return;
+  page.heading("Convergence");
+  std::erase_if(points, [](const ChartPoint& point) { return !std::isfinite(point.y); });
+  if (points.empty()) {
+    page.paragraph("The first row's search found no feasible point with a finite cost.");
+    return;
+  }
   const bool positive =
       std::ranges::all_of(points, [](const ChartPoint& point) { return point.y > 0; });
-  page.heading("Convergence");
   page.figure(line_chart({"iteration"}, {"best cost", positive}, {{"swarm", points}}),
               "The first row's search, before the polish. Recording it slows that search.");
 }
@@ -151,16 +219,8 @@ std::string RunReport::page(const RunSummary& summary) const {
   page.paragraph(fmt::format("{}in {:.3f} s on {}{}.", counts, summary.timing.total_ms / 1e3,
                              summary.device,
                              summary.interrupted ? ", until it was interrupted" : ""));
-  if (!worst_.empty()) {
-    page.heading("Worst fits first");
-    page.paragraph(
-        "Observed landmarks are orange and the fitted model is grey. The head's x axis is red, its "
-        "y axis green, and it faces along the blue line. Mirroring and lens distortion are "
-        "undone.");
-    std::vector<Figure> figures(worst_.size());
-    std::ranges::transform(worst_, figures.begin(), &Fit::figure);
-    page.gallery(figures);
-  } else if (faces_ == 0 && !first_row_.empty()) {
+  show_worst(page);
+  if (faces_ == 0 && rows_ == 1) {
     page.heading("Result");
     page.table(first_row_);
   }

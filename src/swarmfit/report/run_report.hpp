@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "swarmfit/fit/solver.hpp"
 #include "swarmfit/io/chart.hpp"
 #include "swarmfit/io/html.hpp"
 #include "swarmfit/io/result_writer.hpp"
@@ -22,6 +23,7 @@ class RunReport final : public ResultSink {
   void write(const ResultRows& rows) override;
 
   void add_faces(const PoseSetup& setup, const Faces& faces, const ResultRows& rows);
+  void add_curves(const FittedCurves& curves);
   void add_iteration(double iteration, double best_cost) {
     convergence_.add({iteration, best_cost});
   }
@@ -42,6 +44,10 @@ class RunReport final : public ResultSink {
   // Cells by their column's name.
   class Row;
 
+  [[nodiscard]] bool is_among_worst(double badness) const;
+  void keep(Fit fit);
+  [[nodiscard]] std::string curve_caption(const Row& row, double misfit) const;
+  void show_worst(HtmlPage& page) const;
   void add_moment(const Row& row, const std::string& person, double time);
   void show_angles(HtmlPage& page) const;
   void show_convergence(HtmlPage& page) const;
@@ -50,6 +56,7 @@ class RunReport final : public ResultSink {
   std::map<std::string, std::size_t, std::less<>> places_;  // among the cells of their kind
   std::map<std::string, std::size_t> statuses_;
   TextTable first_row_;
+  std::size_t rows_ = 0;
   std::size_t faces_ = 0;
   bool has_frames_ = false;
   std::vector<Fit> worst_;                          // sorted

@@ -1,0 +1,36 @@
+// What the readers do about values that are missing or cannot be read.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <limits>
+#include <string>
+#include <utility>
+
+namespace swarmfit {
+
+inline constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+
+using Warn = std::function<void(const std::string&)>;
+
+// Tells of the first few broken rows, and builds no message for the rest.
+class BrokenRows {
+ public:
+  static constexpr std::size_t kMostWarnings = 5;
+
+  explicit BrokenRows(Warn warn) : warn_(std::move(warn)) {}
+
+  template <class Describe>
+  void report(const Describe& describe) {
+    if (!warn_) return;
+    if (count_ < kMostWarnings) warn_(describe());
+    if (count_ == kMostWarnings) warn_("more rows cannot be read; look for the status bad_row");
+    ++count_;
+  }
+
+ private:
+  Warn warn_;
+  std::size_t count_ = 0;
+};
+
+}  // namespace swarmfit

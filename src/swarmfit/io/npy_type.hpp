@@ -1,0 +1,43 @@
+// NumPy's element types.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace swarmfit {
+
+class NpyType {
+ public:
+  // From a code such as <f4. Nothing if its size is unknown, as for Python objects.
+  static std::optional<NpyType> parse(std::string_view code);
+
+  [[nodiscard]] const std::string& code() const { return code_; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] bool is_number() const { return widen_ != nullptr; }
+  [[nodiscard]] bool is_text() const { return kind_ == 'S' || kind_ == 'U'; }
+
+  // Widens `count` consecutive numbers into every `stride`th double.
+  void widen(const char* bytes, std::size_t count, double* into, std::size_t stride) const {
+    widen_(bytes, swapped_, count, into, stride);
+  }
+  // A text in UTF-8, or a number with all its digits.
+  [[nodiscard]] std::string text(const char* bytes) const;
+
+ private:
+  using Widen = void (*)(const char*, bool, std::size_t, double*, std::size_t);
+  using Print = std::string (*)(const char*, bool);
+
+  template <class Number>
+  void adopt(std::string_view name);
+
+  std::string code_;
+  char kind_ = 0;
+  bool swapped_ = false;
+  std::size_t size_ = 0;
+  Widen widen_ = nullptr;
+  Print print_ = nullptr;
+};
+
+}  // namespace swarmfit
