@@ -4,6 +4,7 @@ include(GoogleTest)
 
 # Tests spend their time in the libraries, and optimising them would double the build.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O0>")
+add_subdirectory(fuzz)
 add_subdirectory(io)
 
 add_library(test_support STATIC support/clips.cpp support/solving.cpp support/stepping.cpp)
