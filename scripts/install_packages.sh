@@ -6,7 +6,7 @@ case "${1:-}" in
   build)
     wanted=(g++ cmake ninja-build python3 libcli11-dev libeigen3-dev libfmt-dev libgmock-dev
             libgtest-dev libpugixml-dev libyaml-cpp-dev nlohmann-json3-dev) ;;
-  lint) wanted=(clang-format-22 clang-tidy-22 libomp-22-dev python3-venv) ;;
+  lint) wanted=(clang-22 clang-format-22 clang-tidy-22 libomp-22-dev python3-venv) ;;
   bench) wanted=(python3-venv) ;;
   *) echo "usage: $0 build|lint|bench" >&2; exit 2 ;;
 esac

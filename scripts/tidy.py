@@ -1,10 +1,12 @@
 """Runs clang-tidy on every translation unit of a build:  tidy.py BUILD_FOLDER [NAME_PART ...]
 
 The compile commands are GCC's and nvcc's, so only their definitions and include paths are kept.
+A unity build is checked in its batches, and file by file where a batch has a finding.
 """
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -13,6 +15,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMON = ["-std=c++20", "-Wall", "-Wextra"]
+CLANG = "clang++-22"
+TIDY = ["clang-tidy-22", "--quiet", f"--config-file={ROOT}/.clang-tidy"]
+# Slow to parse, and nearly every file gets them through some header.
+STANDARD = "algorithm array cmath filesystem functional memory optional span string vector"
 
 
 def clang_flags(source: str, command: str) -> list[str]:
@@ -29,12 +35,41 @@ def clang_flags(source: str, command: str) -> list[str]:
     ]
 
 
-def is_clean(source: str, flags: list[str]) -> bool:
-    command = ["clang-tidy-22", "--quiet", source, "--", *flags]
+def passes(command: list[str], report: bool = True) -> bool:
     result = subprocess.run(command, capture_output=True, text=True, check=False)
-    if result.returncode != 0:
+    if result.returncode != 0 and report:
         print(result.stdout + result.stderr, flush=True)
     return result.returncode == 0
+
+
+def members(unit: str) -> list[str]:
+    if Path(unit).parent.name != "Unity":
+        return [unit]
+    return re.findall(r'^#include "(.*)"', Path(unit).read_text(), re.MULTILINE)
+
+
+def join(sources: list[str], path: Path) -> None:
+    """Pastes the files together, because some checks pass over whatever is included."""
+    lines: list[str] = []
+    for source in sources:
+        included = {line for line in lines if line.startswith("#include")}
+        lines += [line for line in Path(source).read_text().splitlines() if line not in included]
+    path.write_text("\n".join(lines) + "\n")
+
+
+def batch_is_clean(unit: str, sources: list[str], flags: list[str]) -> bool:
+    joined = Path(unit).with_suffix(".joined.cpp")
+    join(sources, joined)
+    folders = sorted({f"-iquote{Path(source).parent}" for source in sources})
+    return passes([*TIDY, str(joined), "--", *flags, *folders], report=False)
+
+
+def precompile_standard_library(build: str) -> list[str]:
+    header = Path(build, "standard.hpp").resolve()
+    header.write_text("".join(f"#include <{name}>\n" for name in STANDARD.split()))
+    options = ["-fopenmp", "-fpch-instantiate-templates", "-xc++-header"]
+    subprocess.run([CLANG, *COMMON, *options, header, "-o", f"{header}.pch"], check=True)
+    return ["-include-pch", f"{header}.pch"]
 
 
 def main(build: str, *name_parts: str) -> int:
@@ -42,9 +77,30 @@ def main(build: str, *name_parts: str) -> int:
     # A file that is compiled for several instruction sets is checked for the last, the widest.
     units = {entry["file"]: clang_flags(entry["file"], entry["command"]) for entry in entries}
     units.setdefault(str(ROOT / "cuda/unavailable.cpp"), [*COMMON, f"-I{ROOT}", f"-I{ROOT}/src"])
-    chosen = [name for name in units if not name_parts or any(p in name for p in name_parts)]
+    chosen = {
+        unit: [s for s in members(unit) if not name_parts or any(p in s for p in name_parts)]
+        for unit in units
+    }
+    flags = {source: units[unit] for unit in units for source in chosen[unit]}
+    batches = sorted((u for u in units if len(chosen[u]) > 1), key=lambda u: -len(chosen[u]))
+    precompiled = precompile_standard_library(build) if batches else []
+    cleared: set[str] = set()
+
+    def check_batch(unit: str) -> None:
+        if batch_is_clean(unit, chosen[unit], units[unit]):
+            cleared.update(chosen[unit])
+        else:
+            print(f"clang-tidy: checking the files of {unit} one by one", flush=True)
+
+    def is_clean(source: str) -> bool:
+        if source not in cleared:
+            return passes([*TIDY, source, "--", *flags[source]])
+        # In a batch, a file could lean on what its neighbours include.
+        return passes([CLANG, "-fsyntax-only", "-Werror", *precompiled, *flags[source], source])
+
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        verdicts = list(pool.map(lambda name: is_clean(name, units[name]), chosen))
+        list(pool.map(check_batch, batches))
+        verdicts = list(pool.map(is_clean, flags))
     print(f"clang-tidy: {sum(verdicts)} of {len(verdicts)} files are clean")
     return 0 if all(verdicts) else 1
 

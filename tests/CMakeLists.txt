@@ -4,6 +4,9 @@ include(GoogleTest)
 
 # Tests spend their time in the libraries, and optimising them would double the build.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-O0>")
+if(SWARMFIT_TEST_CUDA_ARCHITECTURES)
+  set(CMAKE_CUDA_ARCHITECTURES ${SWARMFIT_TEST_CUDA_ARCHITECTURES})
+endif()
 add_subdirectory(fuzz)
 add_subdirectory(io)
 

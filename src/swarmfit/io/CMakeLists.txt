@@ -49,3 +49,7 @@ target_link_libraries(swarmfit_io
   PUBLIC swarmfit_formula
   PRIVATE nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX pugixml::pugixml ${YAML_CPP_LIBRARIES})
 swarmfit_embed(swarmfit_io data/decays.csv data/face.csv)
+if(SWARMFIT_UNITY)
+  # camera_file.cpp makes a Lens, and in a batch it is linked whether it is used or not.
+  target_link_libraries(swarmfit_io PRIVATE swarmfit_pose)
+endif()
