@@ -8,6 +8,7 @@ add_library(swarmfit_gpu STATIC
   backend.cpp
   jit/cache.cpp
   jit/compiler.cpp
+  jit/formula_source.cpp
   jit/layout.cpp
   jit/source.cpp
   kernels/general.cu
@@ -17,13 +18,13 @@ add_library(swarmfit_gpu STATIC
   runtime/check.cpp
   runtime/devices.cpp)
 # Neither libcuda nor NVRTC is linked, so the program starts on a machine that has neither.
-target_link_libraries(swarmfit_gpu PUBLIC swarmfit_core CUDA::cudart_static ${CMAKE_DL_LIBS})
+target_link_libraries(swarmfit_gpu PUBLIC swarmfit_formula CUDA::cudart_static ${CMAKE_DL_LIBS})
 target_link_options(swarmfit_gpu INTERFACE
   "LINKER:--disable-new-dtags,-rpath,${CUDAToolkit_LIBRARY_DIR}")
 
 # What NVRTC compiles a job's kernel from.
 file(GLOB jit_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-  kernels/*.cuh kernels/batch.hpp kernels/shape.hpp "${PROJECT_SOURCE_DIR}/src/swarmfit/math/*.hpp")
+  kernels/*.cuh kernels/batch.hpp kernels/curve_batch.hpp kernels/shape.hpp "${PROJECT_SOURCE_DIR}/src/swarmfit/math/*.hpp")
 swarmfit_embed(swarmfit_gpu ${jit_headers})
 set(entries "")
 foreach(header IN LISTS jit_headers)

@@ -6,12 +6,14 @@
 #include <array>
 #include <optional>
 
+#include "cuda/curve_polisher.hpp"
 #include "cuda/face_polisher.hpp"
 #include "cuda/jit/job_kernel.hpp"
 #include "cuda/kernels/general.hpp"
 #include "cuda/runtime/devices.hpp"
 #include "cuda/runtime/event_timer.hpp"
 #include "swarmfit/core/error.hpp"
+#include "swarmfit/core/stopwatch.hpp"
 
 namespace swarmfit::gpu {
 namespace {
@@ -48,15 +50,11 @@ class CudaBackend final : public Backend {
         row_size_(shape.form.row_size()) {
     const Rules<Real> rules(plan);
     allocate(plan, rules);
-    General<Real>::preload(shape.form.kind);
-    if (shape.kernel != Kernel::general) {
-      if (const auto code = machine_code(kernel_source(shape, plan), gpu)) {
-        job_kernel_.emplace(*code, shape, gpu, plan.particles);
-      }
-    }
+    load_kernels(plan);
     if (const auto& settings = plan.problem.pose_polish) {
-      polisher_.emplace(plan.problem, *settings, gpu, capacity_, queue_);
+      face_polisher_.emplace(plan.problem, *settings, gpu, capacity_, queue_);
     }
+    if (plan.problem.fit_polish) curve_polisher_.emplace(plan.problem, module_.value(), capacity_, queue_);
     wait(queue_);
   }
 
@@ -75,10 +73,11 @@ class CudaBackend final : public Backend {
     return {staging_.get(), capacity_ * row_size_};
   }
 
-  void load(std::size_t first_row, std::size_t rows) override {
-    batch_.first_row = static_cast<Uint32>(first_row);
+  void load(std::span<const Uint32> numbers) override {
+    const std::size_t rows = numbers.size();
     batch_.swarms = static_cast<int>(rows);
     timer_.time("upload", timing_.upload_ms, [&] {
+      copy(row_numbers_.get(), numbers.data(), rows, queue_);
       copy(wide_rows_.get(), staging_.get(), rows * row_size_, queue_);
       General<Real>::narrow(wide_rows_.get(), rows_.get(),
                             Index{batch_.swarms} * shape_.form.row_size(), queue_.get());
@@ -90,7 +89,7 @@ class CudaBackend final : public Backend {
     timer_.time("upload", timing_.upload_ms,
                 [&] { copy(limits_.get(), limits.data(), limits.size(), queue_); });
     timer_.time("start", timing_.search_ms,
-                [&] { General<Real>::start(batch_, limits_.get(), bests_.get(), queue_.get()); });
+                [&] { General<Real>::start(batch_, evaluator_, limits_.get(), bests_.get(), queue_.get()); });
   }
 
   void advance(int iterations) override {
@@ -100,23 +99,13 @@ class CudaBackend final : public Backend {
         return;
       }
       for (int i = 0; i < iterations; ++i)
-        General<Real>::iterate(batch_, bests_.get(), queue_.get());
+        General<Real>::iterate(batch_, evaluator_, bests_.get(), queue_.get());
     });
   }
 
   std::span<const double> polish(int evaluations) override {
-    FacePolisher& polisher = polisher_.value();
-    timer_.time("polish", timing_.polish_ms, [&] {
-      General<Real>::widen(batch_.leaders, wide_leaders_.get(), Index{batch_.swarms} * batch_.pitch,
-                           queue_.get());
-      polisher.run(batch_.swarms, evaluations, wide_rows_.get(), wide_leaders_.get(), batch_.pitch,
-                   limits_.get(), queue_);
-    });
-    std::span<const double> records;
-    timer_.time("download", timing_.download_ms,
-                [&] { records = polisher.download(batch_.swarms, queue_); });
-    timer_.collect();
-    return records;
+    return face_polisher_ ? polish_with(*face_polisher_, evaluations)
+                          : polish_with(curve_polisher_.value(), evaluations);
   }
 
   std::vector<Progress<double>> progress() override {
@@ -156,6 +145,35 @@ class CudaBackend final : public Backend {
   }
 
  private:
+  void load_kernels(const Plan& plan) {
+    if (const std::string source = kernel_source(shape_, plan); !source.empty()) {
+      const HostPhase phase(timing_.compile_ms);
+      module_ = Module::load(source, gpu_);
+    }
+    const bool is_formula = shape_.form.kind == ObjectiveKind::formula;
+    if (is_formula && !module_) {
+      throw MachineError("a formula must be compiled for the GPU, and " + compiler_obstacle());
+    }
+    evaluator_ = is_formula ? module_->kernel("evaluate_job") : General<Real>::evaluator(shape_.form.kind);
+    General<Real>::preload(evaluator_);
+    if (module_ && shape_.kernel != Kernel::general) job_kernel_.emplace(*module_, shape_, gpu_, plan.particles);
+  }
+
+  template <class Polisher>
+  std::span<const double> polish_with(Polisher& polisher, int evaluations) {
+    timer_.time("polish", timing_.polish_ms, [&] {
+      General<Real>::widen(batch_.leaders, wide_leaders_.get(), Index{batch_.swarms} * batch_.pitch,
+                           queue_.get());
+      polisher.run(batch_.swarms, evaluations, wide_rows_.get(), wide_leaders_.get(), batch_.pitch,
+                   limits_.get(), queue_);
+    });
+    std::span<const double> records;
+    timer_.time("download", timing_.download_ms,
+                [&] { records = polisher.download(batch_.swarms, queue_); });
+    timer_.collect();
+    return records;
+  }
+
   void allocate(const Plan& plan, const Rules<Real>& rules) {
     const std::size_t particles = capacity_ * plan.particles;
     const std::size_t leaders = capacity_ * shape_.pitch;
@@ -171,6 +189,7 @@ class CudaBackend final : public Backend {
     wide_rows_ = device_array<double>(capacity_ * row_size_);
     rows_ = device_array<Real>(capacity_ * row_size_);
     wide_leaders_ = device_array<double>(leaders);
+    row_numbers_ = device_array<Uint32>(capacity_);
     limits_ = device_array<int>(capacity_);
     progress_ = device_array<Progress<Real>>(capacity_);
     host_progress_ = pinned_array<Progress<Real>>(capacity_);
@@ -185,11 +204,11 @@ class CudaBackend final : public Backend {
               .swarms = 0,
               .particles = plan.particles,
               .pitch = shape_.pitch,
-              .first_row = 0,
               .seed = 0,
               .intervals = intervals_.get(),
               .constants = constants_.get(),
               .rows = rows_.get(),
+              .row_numbers = row_numbers_.get(),
               .position = zeroed(particles * shape_.pitch),
               .velocity = zeroed(particles * shape_.pitch),
               .best = zeroed(particles * shape_.pitch),
@@ -229,6 +248,7 @@ class CudaBackend final : public Backend {
   DeviceArray<double> wide_rows_;
   DeviceArray<Real> rows_;
   DeviceArray<double> wide_leaders_;
+  DeviceArray<Uint32> row_numbers_;
   DeviceArray<int> limits_;
   DeviceArray<Progress<Real>> progress_;
   PinnedArray<Progress<Real>> host_progress_;
@@ -236,8 +256,11 @@ class CudaBackend final : public Backend {
   DeviceArray<bool> at_best_;
   DeviceArray<Cycles> cycles_;
 
+  std::optional<Module> module_;
+  KernelHandle evaluator_ = nullptr;
   std::optional<JobKernel<Real>> job_kernel_;
-  std::optional<FacePolisher> polisher_;
+  std::optional<FacePolisher> face_polisher_;
+  std::optional<CurvePolisher> curve_polisher_;
 };
 
 }  // namespace

@@ -4,37 +4,18 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <optional>
-#include <string>
 
-#include "cuda/jit/cache.hpp"
-#include "cuda/jit/compiler.hpp"
 #include "cuda/jit/layout.hpp"
+#include "cuda/jit/module.hpp"
 #include "cuda/runtime/owners.hpp"
 
 namespace swarmfit::gpu {
 
-// Nothing if the kernel is not in the cache and there is no compiler.
-inline std::optional<std::string> machine_code(const std::string& source, const Gpu& gpu) {
-  const CacheEntry entry(source, gpu.architecture);
-  std::optional<std::string> code = entry.read();
-  if (!code && compiler_obstacle().empty()) {
-    code = compile(source, gpu.architecture);
-    entry.write(*code);
-  }
-  return code;
-}
-
 template <class Real>
 class JobKernel {
  public:
-  JobKernel(const std::string& code, const Shape& shape, const Gpu& gpu, int particles)
-      : shape_(shape), shared_bytes_(shape.shared_size() * sizeof(Real)) {
-    cudaLibrary_t library = nullptr;
-    SWARMFIT_CUDA(
-        cudaLibraryLoadData(&library, code.data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
-    library_.reset(library);
-    SWARMFIT_CUDA(cudaLibraryGetKernel(&kernel_, library, "advance_job"));
+  JobKernel(const Module& module, const Shape& shape, const Gpu& gpu, int particles)
+      : shape_(shape), shared_bytes_(shape.shared_size() * sizeof(Real)), kernel_(module.kernel("advance_job")) {
     SWARMFIT_CUDA(cudaFuncSetAttribute(kernel_, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                        static_cast<int>(shared_bytes_)));
     int resident = 0;
@@ -71,8 +52,7 @@ class JobKernel {
  private:
   Shape shape_;
   std::size_t shared_bytes_;
-  Library library_;
-  cudaKernel_t kernel_ = nullptr;
+  KernelHandle kernel_;
   std::size_t blocks_ = 0;
   DeviceArray<unsigned long long> counters_;
   DeviceArray<Candidate<Real>> candidates_;

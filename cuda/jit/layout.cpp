@@ -4,6 +4,7 @@
 #include <bit>
 #include <optional>
 
+#include "swarmfit/formula/program.hpp"
 #include "swarmfit/math/objectives.hpp"
 
 namespace swarmfit::gpu {
@@ -26,6 +27,7 @@ int registers_for(const Plan& plan, const Shape& shape) {
 bool fits(const Plan& plan, const Gpu& gpu, const Shape& shape) {
   const int registers = registers_for(plan, shape);
   constexpr std::size_t kStaticShared = 1024;
+  if (shape.kernel == Kernel::block && shape.form.row_size() > 1 << 16) return false;
   return shape.threads <= kMostThreads && registers <= kMostRegisters &&
          registers * shape.threads <= kRegistersPerMultiprocessor &&
          std::size_t{4} * words_in(plan) * shape.shared_size() + kStaticShared <= gpu.shared_memory;
@@ -96,6 +98,14 @@ std::optional<Shape> stream_shape(const Plan& plan, const Gpu& gpu, Shape shape)
   return fits(plan, gpu, shape) ? std::optional(shape) : std::nullopt;
 }
 
+bool is_elementwise(const Problem& problem) {
+  if (const auto& program = problem.formula.program) {
+    return !problem.fit_polish && program->is_elementwise(problem.form.dimensions);
+  }
+  return visit_objective<float>(problem.form.kind,
+                                [](auto tag) { return decltype(tag)::Type::kElementwise; });
+}
+
 Shape general_shape(const Plan& plan) {
   const Problem& problem = plan.problem;
   const int dimensions = problem.form.dimensions;
@@ -114,8 +124,7 @@ Shape general_shape(const Plan& plan) {
           .threads = 0,
           .swarms = 1,
           .same_intervals = same(problem.lower) && same(problem.upper),
-          .elementwise = visit_objective<float>(
-              problem.form.kind, [](auto tag) { return decltype(tag)::Type::kElementwise; }),
+          .elementwise = is_elementwise(problem),
           .counts_cycles = plan.count_cycles};
 }
 
@@ -135,6 +144,11 @@ int blocks_per_multiprocessor(const Plan& plan, const Shape& shape) {
   if (shape.kernel != Kernel::block || shape.lanes > 1) return 1;
   const int registers = std::clamp(registers_for(plan, shape) * 3 / 2, 128, 224);
   return std::max(kRegistersPerMultiprocessor / (registers * shape.threads), 1);
+}
+
+int polish_lanes(const Problem& problem) {
+  const int terms = problem.form.terms;
+  return terms >= 256 || (terms >= kWarp && problem.rows < 4096) ? kWarp : 1;
 }
 
 Shape choose_shape(const Plan& plan, const Gpu& gpu) {

@@ -20,7 +20,11 @@ std::optional<Shape> shape_for(Kernel kernel, const Plan& plan, const Gpu& gpu);
 // How many blocks the compiler is to leave registers for.
 int blocks_per_multiprocessor(const Plan& plan, const Shape& shape);
 
-// The CUDA source of the kernel `advance_job` for a shape.
+// The threads that share a curve's points in its polish: one, or a warp.
+int polish_lanes(const Problem& problem);
+
+// The CUDA source of what a job needs of `advance_job`, and for a formula `evaluate_job` and
+// `polish_job`. Empty if that is nothing.
 std::string kernel_source(const Shape& shape, const Plan& plan);
 
 // With a shape of the caller's choice.

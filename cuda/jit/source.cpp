@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 
+#include "cuda/jit/formula_source.hpp"
 #include "cuda/jit/layout.hpp"
 
 namespace swarmfit::gpu {
@@ -11,13 +12,16 @@ namespace {
 
 // In the order of ObjectiveKind.
 constexpr std::array kObjectiveTypes{"Sphere",   "Rastrigin", "Rosenbrock",  "Ackley",
-                                     "Griewank", "FullPose",  "RotationOnly"};
+                                     "Griewank", "FullPose",  "RotationOnly", "Typed"};
 
-constexpr const char* kTemplate = R"(#include "cuda/kernels/advance.cuh"
+constexpr const char* kPreamble = R"(#include "{header}"
+#include "cuda/kernels/advance.cuh"
 using namespace swarmfit;
 using namespace swarmfit::gpu;
-
 using Number = {real};
+)";
+
+constexpr const char* kAdvance = R"(
 __constant__ const Interval<Number> kIntervals[] = {{{intervals}{{}}}};
 __constant__ const Number kConstants[] = {{{constants}0}};
 
@@ -32,6 +36,27 @@ struct Job {{
 extern "C" __global__ void __launch_bounds__(Job::shape().threads, {blocks})
 advance_job(const __grid_constant__ Batch<Number> batch, Meeting<Number> meeting, int iterations) {{
   advance<Job>(batch, meeting, iterations);
+}}
+)";
+
+constexpr const char* kEvaluator = R"(
+#include "cuda/kernels/evaluate.cuh"
+extern "C" __global__ void __launch_bounds__(256) evaluate_job(const Batch<Number> batch, int lanes) {
+  evaluate_particles<Number, Typed<Number>>(batch, lanes);
+}
+)";
+
+constexpr const char* kPolish = R"(
+#include "cuda/kernels/curve_polish.cuh"
+struct Fit {{
+  using Lines = TypedLines<double>;
+  static constexpr Form form() {{ return {form}; }}
+  static constexpr int kSize = {size}, kSearched = {searched}, kLanes = {lanes};
+}};
+
+extern "C" __global__ void __launch_bounds__(kCurveThreads)
+polish_job(const __grid_constant__ CurveBatch batch) {{
+  polish_curves<Fit>(batch);
 }}
 )";
 
@@ -68,7 +93,7 @@ std::string source_for(const Shape& shape, const Rules<Real>& rules, int blocks)
     for (const Real constant : rules.constants) constants += number(constant);
   }
   return fmt::format(
-      fmt::runtime(kTemplate), fmt::arg("real", sizeof(Real) == 4 ? "float" : "double"),
+      fmt::runtime(kAdvance),
       fmt::arg("intervals", intervals), fmt::arg("constants", constants),
       fmt::arg("objective", kObjectiveTypes.at(static_cast<std::size_t>(shape.form.kind))),
       fmt::arg("shape", literal(shape)), fmt::arg("blocks", blocks));
@@ -77,9 +102,30 @@ std::string source_for(const Shape& shape, const Rules<Real>& rules, int blocks)
 }  // namespace
 
 std::string kernel_source(const Shape& shape, const Plan& plan) {
-  const int blocks = blocks_per_multiprocessor(plan, shape);
-  return plan.precision == Precision::float32 ? source_for(shape, Rules<float>(plan), blocks)
-                                              : source_for(shape, Rules<double>(plan), blocks);
+  const Problem& problem = plan.problem;
+  const bool single = plan.precision == Precision::float32;
+  const bool is_formula = problem.formula.program != nullptr;
+  if (!is_formula && shape.kernel == Kernel::general) return {};
+
+  std::string source =
+      fmt::format(fmt::runtime(kPreamble), fmt::arg("real", single ? "float" : "double"),
+                  fmt::arg("header", is_formula ? "swarmfit/math/operations.hpp"
+                                                : "swarmfit/math/objectives.hpp"));
+  if (is_formula) {
+    source += objective_source(*problem.formula.program, problem.form, shape.elementwise) + kEvaluator;
+  }
+  if (shape.kernel != Kernel::general) {
+    const int blocks = blocks_per_multiprocessor(plan, shape);
+    source += single ? source_for(shape, Rules<float>(plan), blocks)
+                     : source_for(shape, Rules<double>(plan), blocks);
+  }
+  if (const auto& polish = problem.fit_polish) {
+    source += lines_source(*polish->lines.program, problem.form) +
+              fmt::format(fmt::runtime(kPolish), fmt::arg("form", literal(problem.form)),
+                          fmt::arg("size", polish->parameters()), fmt::arg("searched", polish->searched),
+                          fmt::arg("lanes", polish_lanes(problem)));
+  }
+  return source;
 }
 
 }  // namespace swarmfit::gpu

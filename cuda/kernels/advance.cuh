@@ -3,8 +3,6 @@
 
 #include "cuda/kernels/block.cuh"
 #include "cuda/kernels/grid.cuh"
-#include "swarmfit/math/pose.hpp"
-#include "swarmfit/math/test_functions.hpp"
 
 namespace swarmfit::gpu {
 

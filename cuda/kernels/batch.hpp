@@ -24,12 +24,12 @@ struct Batch {
   int swarms;
   int particles;
   int pitch;  // numbers from one particle to the next
-  Uint32 first_row;
   Seed seed;
 
   const Interval<Real>* intervals;
   const Real* constants;
   const Real* rows;
+  const Uint32* row_numbers;
 
   Real* position;  // swarm by swarm, particle by particle
   Real* velocity;
@@ -41,7 +41,7 @@ struct Batch {
   Cycles* cycles;
 
   [[nodiscard]] SWARMFIT_MATH Stream stream(Index swarm) const {
-    return {seed, first_row + static_cast<Uint32>(swarm)};
+    return {seed, row_numbers[swarm]};
   }
 };
 

@@ -3,9 +3,10 @@
 #include <curand_kernel.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
-#include "cuda/kernels/reduce.cuh"
+#include "cuda/kernels/evaluate.cuh"
 #include "cuda/runtime/check.hpp"
 #include "swarmfit/math/objectives.hpp"
 
@@ -13,10 +14,6 @@ namespace swarmfit::gpu {
 namespace {
 
 constexpr int kThreads = 256;
-
-__device__ Index thread_number() {
-  return static_cast<Index>(blockIdx.x) * blockDim.x + threadIdx.x;
-}
 
 // The particle-dimension that a thread moves.
 struct Element {
@@ -43,11 +40,6 @@ struct Element {
     return curand(&state);
   }
 };
-
-template <class Real>
-__device__ bool takes_part(const Batch<Real>& batch, Index swarm) {
-  return swarm < batch.swarms && batch.progress[swarm].running();
-}
 
 template <class From, class To>
 __global__ void convert_numbers(const From* from, To* to, Index count) {
@@ -95,31 +87,9 @@ __global__ void move_particles(const Batch<Real> batch) {
   batch.velocity[element.at] = next.velocity;
 }
 
-// `lanes` threads share a particle's terms.
 template <class Real, class Objective>
-__global__ void evaluate_particles(const Batch<Real> batch, int lanes) {
-  const Form& form = batch.form;
-  const int lane = static_cast<int>(threadIdx.x) % lanes;
-  const Index owner = thread_number() / lanes;
-  const Index swarm = owner / batch.particles;
-  const bool active = takes_part(batch, swarm);
-  if (!__any_sync(kWholeWarp, active)) return;
-
-  // Threads with no particle keep the shuffles company, on the first particle's data.
-  const Real* x = batch.position + (active ? owner * batch.pitch : 0);
-  const Real* row = batch.rows + (active ? swarm * form.row_size() : 0);
-  const Real known = active ? batch.best_cost[owner] : 0;
-  const Objective objective(form, row, x);
-  typename Objective::Tally tally;
-  for (int i = lane; i < form.terms; i += lanes) {
-    tally.add(objective.term(x, i, Strided<Real>{batch.constants + i, form.stride},
-                             Strided<Real>{row + form.header + i, form.stride}));
-  }
-  const Real cost = agree(objective.finish(x, add_lanes(tally, lanes)), lanes);
-  __syncwarp();
-  if (!active || !improves(cost, known)) return;
-  for (int d = lane; d < form.dimensions; d += lanes) batch.best[owner * batch.pitch + d] = x[d];
-  if (lane == 0) batch.best_cost[owner] = cost;
+__global__ void evaluate_built_in(const Batch<Real> batch, int lanes) {
+  evaluate_particles<Real, Objective>(batch, lanes);
 }
 
 // A block for each segment of each swarm.
@@ -163,19 +133,13 @@ unsigned threads_for(int items) {
 }
 
 template <class Real>
-auto evaluator(ObjectiveKind kind) {
-  return visit_objective<Real>(
-      kind, [](auto tag) { return &evaluate_particles<Real, typename decltype(tag)::Type>; });
-}
-
-template <class Real>
-void select_leaders(const Batch<Real>& batch, Candidate<Real>* bests, cudaStream_t stream) {
+void select_leaders(Batch<Real> batch, KernelHandle evaluator, Candidate<Real>* bests, cudaStream_t stream) {
   // It sets the order of a sum, so it must not depend on the size of the batch.
-  const auto lanes = static_cast<int>(std::min<unsigned>(
-      std::bit_floor<unsigned>(std::min(batch.form.dimensions, batch.form.terms)), kWarp));
+  auto lanes = static_cast<int>(std::min<unsigned>(
+      std::bit_floor<unsigned>(std::min(std::max(batch.form.dimensions, batch.form.terms / 64), batch.form.terms)), kWarp));
   const Index threads = static_cast<Index>(batch.swarms) * batch.particles * lanes;
-  evaluator<Real>(batch.form.kind)<<<blocks_for(threads), kThreads, 0, stream>>>(batch, lanes);
-  SWARMFIT_CUDA(cudaGetLastError());
+  std::array<void*, 2> arguments{&batch, &lanes};
+  SWARMFIT_CUDA(cudaLaunchKernel(evaluator, blocks_for(threads), kThreads, arguments.data(), 0, stream));
 
   const int segments = General<Real>::segments(batch.particles);
   find_segment_bests<<<batch.swarms * segments, threads_for(batch.particles), 0, stream>>>(batch,
@@ -207,9 +171,16 @@ void load(Kernels... kernels) {
 }  // namespace
 
 template <class Real>
-void General<Real>::preload(ObjectiveKind kind) {
+KernelHandle General<Real>::evaluator(ObjectiveKind kind) {
+  return visit_objective<Real>(kind, [](auto tag) {
+    return reinterpret_cast<KernelHandle>(&evaluate_built_in<Real, typename decltype(tag)::Type>);
+  });
+}
+
+template <class Real>
+void General<Real>::preload(KernelHandle evaluator) {
   load(convert_numbers<double, Real>, convert_numbers<Real, double>, reset_progress<Real>,
-       scatter_particles<Real>, move_particles<Real>, evaluator<Real>(kind),
+       scatter_particles<Real>, move_particles<Real>, evaluator,
        find_segment_bests<Real>, crown_leaders<Real>);
 }
 
@@ -224,20 +195,20 @@ void General<Real>::widen(const Real* from, double* to, Index count, cudaStream_
 }
 
 template <class Real>
-void General<Real>::start(const Batch<Real>& batch, const int* limits, Candidate<Real>* bests,
+void General<Real>::start(const Batch<Real>& batch, KernelHandle evaluator, const int* limits, Candidate<Real>* bests,
                           cudaStream_t stream) {
   reset_progress<<<blocks_for(batch.swarms), kThreads, 0, stream>>>(batch, limits);
   SWARMFIT_CUDA(cudaGetLastError());
   scatter_particles<<<element_blocks(batch), kThreads, 0, stream>>>(batch);
   SWARMFIT_CUDA(cudaGetLastError());
-  select_leaders(batch, bests, stream);
+  select_leaders(batch, evaluator, bests, stream);
 }
 
 template <class Real>
-void General<Real>::iterate(const Batch<Real>& batch, Candidate<Real>* bests, cudaStream_t stream) {
+void General<Real>::iterate(const Batch<Real>& batch, KernelHandle evaluator, Candidate<Real>* bests, cudaStream_t stream) {
   move_particles<<<element_blocks(batch), kThreads, 0, stream>>>(batch);
   SWARMFIT_CUDA(cudaGetLastError());
-  select_leaders(batch, bests, stream);
+  select_leaders(batch, evaluator, bests, stream);
 }
 
 template struct General<float>;

@@ -7,6 +7,9 @@
 
 namespace swarmfit::gpu {
 
+// Precompiled, or from a library that was loaded.
+using KernelHandle = const void*;
+
 template <class Real>
 struct General {
   // Particles that one block searches for their best.
@@ -14,16 +17,19 @@ struct General {
 
   SWARMFIT_MATH static int segments(int particles) { return (particles - 1) / kSegment + 1; }
 
+  // See evaluate.cuh.
+  static KernelHandle evaluator(ObjectiveKind kind);
+
   // Loads the kernels now, which would otherwise happen during their first timed launch.
-  static void preload(ObjectiveKind kind);
+  static void preload(KernelHandle evaluator);
 
   static void narrow(const double* from, Real* to, Index count, cudaStream_t stream);
   static void widen(const Real* from, double* to, Index count, cudaStream_t stream);
 
   // `bests` is scratch, with room for the segments of all swarms.
-  static void start(const Batch<Real>& batch, const int* limits, Candidate<Real>* bests,
+  static void start(const Batch<Real>& batch, KernelHandle evaluator, const int* limits, Candidate<Real>* bests,
                     cudaStream_t stream);
-  static void iterate(const Batch<Real>& batch, Candidate<Real>* bests, cudaStream_t stream);
+  static void iterate(const Batch<Real>& batch, KernelHandle evaluator, Candidate<Real>* bests, cudaStream_t stream);
 };
 
 }  // namespace swarmfit::gpu

@@ -87,6 +87,7 @@ class Share {
 
   __device__ Share(const Batch<Real>& batch, Real* shared)
       : batch_(batch),
+        stream_(batch.stream(0)),
         cost_of_(batch, batch.rows, shared + team() * Job::shape().shared_pitch()),
         particle_(batch) {
     if (kResident && first() < batch.particles) particle_.load(batch, first());
@@ -128,7 +129,7 @@ class Share {
   __device__ __forceinline__ void fly(int number, int iteration, const Slice<Job>& guide,
                                       Counter& cycles) {
     particle_.fly(batch_.motion, iteration,
-                  Particle<Job>::draws(batch_.stream(0), number, iteration), guide);
+                  Particle<Job>::draws(stream_, number, iteration), guide);
     cycles.lap(kMove);
   }
 
@@ -157,6 +158,7 @@ class Share {
   }
 
   const Batch<Real>& batch_;
+  Stream stream_;
   Evaluator<Job> cost_of_;
   Particle<Job> particle_;
   bool marked_ = false;

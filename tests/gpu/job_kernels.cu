@@ -2,6 +2,8 @@
 #include <gtest/gtest.h>
 
 #include "cuda/kernels/advance.cuh"
+#include "cuda/kernels/curve_polish.cuh"
+#include "swarmfit/math/pose.hpp"
 
 namespace swarmfit::gpu {
 namespace {

@@ -160,7 +160,7 @@ Batch make_batch(const StepCase& step_case, Precision precision) {
 void start(Backend& backend, const Batch& batch, std::size_t first, std::size_t count) {
   const std::size_t size = batch.plan.problem.form.row_size();
   std::copy_n(&batch.rows[first * size], count * size, backend.staging().begin());
-  backend.load(first, count);
+  backend.load(row_numbers(first, count));
   // Swarms of one batch stop at different times.
   std::vector<int> limits(count);
   for (std::size_t i = 0; i < count; ++i) limits[i] = (first + i) % 3 == 1 ? 4 : kIterations;

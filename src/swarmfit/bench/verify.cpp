@@ -68,7 +68,7 @@ double check_step(const Workload& workload, const Request& request) {
   for (int attempt = 0; attempt < kTries; ++attempt) {
     for (Backend* each : {backend.get(), reference.get()}) {
       workload.stage(each->staging(), 0, rows);
-      each->load(0, rows);
+      each->load(row_numbers(0, rows));
       each->start(plan.seed + attempt, limits);
       each->advance(1);
     }

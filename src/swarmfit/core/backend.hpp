@@ -30,15 +30,15 @@ class Backend {
   // The most rows in a batch.
   [[nodiscard]] virtual std::size_t capacity() const = 0;
 
-  // Write the rows of a batch here, then `load` them. `first_row` is their place in the job.
+  // Write the rows of a batch here, then `load` them. Each has a number that picks its draws.
   virtual std::span<double> staging() = 0;
-  virtual void load(std::size_t first_row, std::size_t rows) = 0;
+  virtual void load(std::span<const Uint32> numbers) = 0;
 
   // Scatters and evaluates a swarm for each row, with its limit of iterations. A row with a
   // negative limit sits out until the next start.
   virtual void start(Seed seed, std::span<const int> limits) = 0;
   virtual void advance(int iterations) = 0;
-  // Polishes each swarm's best point into a record: see math/pose_polish.hpp.
+  // Polishes each swarm's best point into a record: see math/pose_polish.hpp or fit_polish.hpp.
   virtual std::span<const double> polish(int evaluations) = 0;
 
   virtual std::vector<Progress<double>> progress() = 0;
@@ -48,6 +48,13 @@ class Backend {
   // The phases so far. It waits for work that is still queued.
   virtual Timing timing() = 0;
 };
+
+// Numbers for rows that follow each other in a job.
+inline std::vector<Uint32> row_numbers(std::size_t first, std::size_t count) {
+  std::vector<Uint32> numbers(count);
+  for (std::size_t i = 0; i < count; ++i) numbers[i] = static_cast<Uint32>(first + i);
+  return numbers;
+}
 
 template <class Real>
 Progress<double> widen(const Progress<Real>& p) {

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "swarmfit/core/backend.hpp"
+#include "swarmfit/core/curve_lines.hpp"
 #include "swarmfit/core/parallel.hpp"
 #include "swarmfit/core/stopwatch.hpp"
-#include "swarmfit/math/pose_polish.hpp"
 
 namespace swarmfit {
 
@@ -23,9 +23,9 @@ class HostBackend : public Backend {
   std::span<double> staging() override { return staging_; }
   Timing timing() override { return timing_; }
 
-  void load(std::size_t first_row, std::size_t rows) override {
-    first_row_ = first_row;
-    progress_.resize(rows);
+  void load(std::span<const Uint32> numbers) override {
+    numbers_.assign(numbers.begin(), numbers.end());
+    progress_.resize(numbers.size());
   }
 
   void start(Seed seed, std::span<const int> limits) override {
@@ -46,12 +46,16 @@ class HostBackend : public Backend {
 
   std::span<const double> polish(int evaluations) override {
     const HostPhase phase(timing_.polish_ms);
-    const pose::Polish& settings = plan_.problem.pose_polish.value();
-    const std::size_t size = pose::record_size(settings.modes);
+    const std::size_t size = plan_.problem.record_size();
     records_.resize(progress_.size() * size);
     for_swarms(plan_.polish_work() * std::min(evaluations + 1, 10), [&](std::size_t swarm) {
       if (progress_[swarm].limit < 0 || plan_.abandoned()) return;
-      polish_swarm(swarm, settings, evaluations, records_.data() + swarm * size);
+      double* record = records_.data() + swarm * size;
+      if (const auto& settings = plan_.problem.pose_polish) {
+        polish_face(swarm, *settings, evaluations, record);
+      } else {
+        polish_curve(plan_.problem, *curve_lines_, wide_row(swarm), leader_of(swarm), evaluations, record);
+      }
     });
     return records_;
   }
@@ -80,7 +84,7 @@ class HostBackend : public Backend {
 
   virtual void start_swarm(std::size_t swarm) = 0;
   virtual void advance_swarm(std::size_t swarm, int iterations) = 0;
-  virtual void polish_swarm(std::size_t swarm, const pose::Polish& settings, int evaluations,
+  virtual void polish_face(std::size_t swarm, const pose::Polish& settings, int evaluations,
                             double* record) = 0;
 
   [[nodiscard]] const double* wide_row(std::size_t swarm) const {
@@ -91,7 +95,7 @@ class HostBackend : public Backend {
   }
   Real* leader_of(std::size_t swarm) { return leaders_.data() + swarm * form_.dimensions; }
   [[nodiscard]] Stream stream(std::size_t swarm) const {
-    return {seed_, static_cast<Uint32>(first_row_ + swarm)};
+    return {seed_, numbers_[swarm]};
   }
 
   // Threads go to whole swarms if there are enough of those, and else inside each.
@@ -102,6 +106,7 @@ class HostBackend : public Backend {
   Rules<Real> rules_;
   int threads_;
   std::vector<Progress<Real>> progress_;
+  std::unique_ptr<CurveLines> curve_lines_;  // for a fit
 
  private:
   template <class Body>
@@ -116,7 +121,7 @@ class HostBackend : public Backend {
 
   std::size_t capacity_;
   std::size_t row_size_;
-  std::size_t first_row_ = 0;
+  std::vector<Uint32> numbers_;
   Seed seed_ = 0;
   std::vector<double> staging_;
   std::vector<Real> rows_;

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <limits>
 
+#include "swarmfit/math/pose_polish.hpp"
+
 namespace swarmfit {
 namespace {
 
@@ -25,13 +27,24 @@ Real narrow_target(double target) {
 
 }  // namespace
 
+std::size_t Problem::record_size() const {
+  return fit_polish ? fit::record_size(fit_polish->parameters())
+                    : pose::record_size(pose_polish.value().modes);
+}
+
 double Plan::iteration_work() const {
   const Form& form = problem.form;
   const double term = form.observations > 0 ? 30.0 + form.constants : 12.0;
-  return particles * (50 + 30.0 * form.dimensions + term * form.terms);
+  const double objective = form.kind == ObjectiveKind::formula ? problem.formula.work : term * form.terms;
+  return particles * (50 + 30.0 * form.dimensions + objective);
 }
 
 double Plan::polish_work() const {
+  if (problem.fit_polish) {
+    // Its small matrices are factored without SIMD.
+    const double size = problem.fit_polish->parameters() + 1;
+    return problem.fit_polish->lines.work + size * size * (problem.form.terms + 150 + 5 * size);
+  }
   if (!problem.pose_polish) return 0;
   const double size = pose::kShape + problem.pose_polish->modes;
   return problem.form.stride * (300 + size * (size + 20)) + size * size * (size + 60) / 3;

@@ -4,10 +4,12 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "swarmfit/core/settings.hpp"
+#include "swarmfit/math/fit_polish.hpp"
 #include "swarmfit/math/motion.hpp"
 #include "swarmfit/math/objective.hpp"
 #include "swarmfit/math/pose_residuals.hpp"
@@ -15,13 +17,38 @@
 
 namespace swarmfit {
 
+namespace formula {
+struct Program;
+}
+
+// A formula's program, and roughly the arithmetic operations in one run of it.
+struct Compiled {
+  std::shared_ptr<const formula::Program> program;
+  double work = 0;
+};
+
+// See math/fit_polish.hpp. For each data point, `lines` gives J's columns, r and the cost.
+struct FitPolish {
+  Compiled lines;
+  std::vector<fit::Bounds> bounds;
+  int searched = 0;
+
+  [[nodiscard]] int parameters() const { return static_cast<int>(bounds.size()); }
+};
+
 struct Problem {
   Form form{};
   std::vector<double> lower;
   std::vector<double> upper;
   std::vector<double> constants;  // may have more lines than the form uses, for the polish
+  Compiled formula;               // the objective, if its kind is `formula`
   std::optional<pose::Polish> pose_polish;
+  std::optional<FitPolish> fit_polish;
   std::size_t rows = 1;  // expected in the whole job; never the size of a chunk
+  bool is_one_problem = false;  // its rows are all searches of the same
+
+  // Of one row's polish.
+  [[nodiscard]] std::size_t record_size() const;
 };
 
 struct Plan {
@@ -49,7 +76,7 @@ struct Plan {
   }
 
   // An interrupted batch drops its unfinished rows, whereas one problem keeps its best so far.
-  [[nodiscard]] bool abandoned() const { return problem.rows > 1 && interrupted(); }
+  [[nodiscard]] bool abandoned() const { return problem.rows > 1 && !problem.is_one_problem && interrupted(); }
 
   // Roughly the arithmetic operations in one iteration of one swarm, for sizing pieces of work.
   [[nodiscard]] double iteration_work() const;

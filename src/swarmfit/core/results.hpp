@@ -32,6 +32,7 @@ class ResultSink {
 struct Timing {
   double total_ms = 0;
   double setup_ms = 0;
+  double compile_ms = 0;  // the part of that spent compiling kernels, or finding them in the cache
   double upload_ms = 0;
   double search_ms = 0;
   double polish_ms = 0;

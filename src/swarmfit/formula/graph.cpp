@@ -95,6 +95,9 @@ Expr Graph::apply(Op op, Expr a, Expr b, Expr c) {
     spend(1);
     return simpler;
   }
+  if (hoists_divisions_ && op == Op::divide && a.length() > b.length() && !b.is_constant()) {
+    return a * (1 / b);
+  }
   if ((op == Op::add || op == Op::multiply) && b.id < a.id) std::swap(a, b);
   Node node{.op = op, .operands = {a.id, b.id, c.id}};
   std::array<double, 3> values{};

@@ -55,7 +55,8 @@ class Graph {
  public:
   static constexpr std::size_t kMostOperations = 2'000'000;
 
-  Graph() = default;
+  // With `hoists_divisions`, a vector is divided by a variable scalar through its reciprocal.
+  explicit Graph(bool hoists_divisions = false) : hoists_divisions_(hoists_divisions) {}
   Graph(const Graph&) = delete;
   Graph& operator=(const Graph&) = delete;
   ~Graph() = default;
@@ -88,6 +89,7 @@ class Graph {
   Expr add(const Node& node);
   int store(std::span<const double> values);
 
+  bool hoists_divisions_;
   std::vector<Node> nodes_;
   std::unordered_map<Node, NodeId, Identity, Identity> known_;
   std::vector<double> table_;

@@ -14,7 +14,8 @@ enum class ObjectiveKind : unsigned char {
   ackley,
   griewank,
   pose,
-  rotation
+  rotation,
+  formula
 };
 
 // Why a search ended.

@@ -19,7 +19,9 @@
 
 namespace swarmfit {
 
-template <class Team, class Problem>
+// In a narrow valley even slight damping hides the gain along it. `kThorough` tries a step with
+// none before it gives up.
+template <class Team, class Problem, bool kThorough = false>
 class LevenbergMarquardt {
  public:
   SWARMFIT_MATH static constexpr int scratch_size(int parameters) {
@@ -44,11 +46,17 @@ class LevenbergMarquardt {
   SWARMFIT_MATH double minimize(double* x, int& evaluations) {
     double cost = 0;
     double damping = kFirstDamping;
+    bool may_undamp = false;
     for (bool first = true;; first = false) {
       if (first) {
         team_.each(size_, [&](int i) { trial_[i] = x[i]; });
-      } else if (evaluations <= 0 || !propose(x, damping)) {
+      } else if (evaluations <= 0) {
         return cost;
+      } else if (!propose(x, damping)) {
+        if (!kThorough || !may_undamp) return cost;
+        may_undamp = false;
+        damping = kLeastDamping;
+        continue;
       }
       const double trial_cost = problem_.cost(trial_);
       evaluations -= first ? 0 : 1;
@@ -56,9 +64,11 @@ class LevenbergMarquardt {
         team_.each(size_, [&](int i) { x[i] = trial_[i]; });
         cost = problem_.accept(x, trial_cost);
         problem_.linearize(x, normal_);
+        may_undamp = damping > 10 * kLeastDamping;
         damping = greater(damping / 10, kLeastDamping);
       } else {
-        damping = greater(damping * 10, kFirstDamping);
+        may_undamp = false;
+        damping = kThorough ? greater(damping * 10, square_root(damping) / 100) : greater(damping * 10, kFirstDamping);
       }
     }
   }
@@ -75,6 +85,9 @@ class LevenbergMarquardt {
     team_.substitute(factor_, size_, step_);
     return step_;
   }
+
+  // A diagonal entry of J^T J.
+  [[nodiscard]] SWARMFIT_MATH double curvature(int i) const { return normal_[i * (size_ + 2)]; }
 
  private:
   static constexpr double kFirstDamping = 1e-4;

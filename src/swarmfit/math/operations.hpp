@@ -66,7 +66,7 @@ SWARMFIT_MATH T operate(T a, [[maybe_unused]] T b, [[maybe_unused]] T c) {
   if constexpr (kOp == Op::add) return a + b;
   if constexpr (kOp == Op::subtract) return a - b;
   if constexpr (kOp == Op::multiply) return a * b;
-  if constexpr (kOp == Op::divide) return quotient(a, b);
+  if constexpr (kOp == Op::divide) return a / b;
   if constexpr (kOp == Op::multiply_add) return a * b + c;
   if constexpr (kOp == Op::negate) return -a;
   if constexpr (kOp == Op::abs) return magnitude(a);

@@ -1,4 +1,4 @@
-// The functions that the mathematics may call, for `float` and `double`. simd/pack.hpp has the same
+// The functions that the mathematics may call, for `float` and `double`. simd/ has the same
 // set for vectors. Nothing in math/ includes a system header, so that NVRTC compiles it quickly.
 #pragma once
 
@@ -62,8 +62,6 @@ SWARMFIT_MATH float round_down(float x) { return SWARMFIT_LIBM(floorf)(x); }
 SWARMFIT_MATH double round_down(double x) { return SWARMFIT_LIBM(floor)(x); }
 SWARMFIT_MATH float power(float x, float y) { return SWARMFIT_LIBM(powf)(x, y); }
 SWARMFIT_MATH double power(double x, double y) { return SWARMFIT_LIBM(pow)(x, y); }
-SWARMFIT_MATH double quotient(double a, double b) { return a / b; }
-SWARMFIT_MATH float quotient(float a, float b) { return a / b; }
 SWARMFIT_MATH float arc_tangent(float y, float x) { return SWARMFIT_LIBM(atan2f)(y, x); }
 SWARMFIT_MATH double arc_tangent(double y, double x) { return SWARMFIT_LIBM(atan2)(y, x); }
 

@@ -8,6 +8,7 @@
 #include "swarmfit/pose/chunk.hpp"
 #include "swarmfit/pose/diagnosis.hpp"
 #include "swarmfit/pose/face_list.hpp"
+#include "swarmfit/pose/observations.hpp"
 #include "swarmfit/pose/result_row.hpp"
 #include "swarmfit/pose/track.hpp"
 
@@ -38,6 +39,18 @@ class PoseSolver final : public Solver {
   [[nodiscard]] const Settings& settings() const override { return settings_; }
   [[nodiscard]] const Plan& plan() const override { return plan_; }
   [[nodiscard]] const PoseOptions& options() const { return setup_.options; }
+
+  std::vector<double> sample_rows(std::size_t most) override {
+    Faces faces;
+    source_->read(most, faces);
+    RowPacker packer(setup_);
+    std::vector<double> row(setup_.problem.form.row_size());
+    std::vector<double> rows;
+    for (std::size_t face = 0; face < faces.ids.size(); ++face) {
+      if (is_solved(packer.pack(faces, face, row))) rows.insert(rows.end(), row.begin(), row.end());
+    }
+    return rows;
+  }
 
   Outcome solve(ResultSink& sink, const Observer& observer) override {
     if (observer.warn) std::ranges::for_each(assumptions_, observer.warn);

@@ -1,10 +1,13 @@
 #include "swarmfit/reference/backend.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
 #include "swarmfit/core/host_backend.hpp"
+#include "swarmfit/formula/program.hpp"
 #include "swarmfit/math/objectives.hpp"
+#include "swarmfit/math/pose_polish.hpp"
 #include "swarmfit/reference/swarm.hpp"
 #include "swarmfit/reference/team.hpp"
 
@@ -12,18 +15,53 @@ namespace swarmfit::reference {
 namespace {
 
 template <class Objective, class Real>
-Real cost_of(const Form& form, const Real* constants, const Real* row, const Real* x) {
-  return evaluate<Objective>(form, constants, row, x);
+Real cost_of(const Problem& problem, const Real* constants, const Real* row, const Real* x) {
+  return evaluate<Objective>(problem.form, constants, row, x);
 }
+
+template <class Real>
+Real formula_cost(const Problem& problem, const Real* constants, const Real* row, const Real* x) {
+  Real cost = 0;
+  formula::interpret<Real>(*problem.formula.program, {x, constants, row}, &cost);
+  return cost;
+}
+
+class InterpretedLines final : public CurveLines {
+ public:
+  explicit InterpretedLines(const Problem& problem)
+      : program_(problem.fit_polish.value().lines.program),
+        form_(problem.form),
+        columns_(problem.fit_polish.value().parameters() + 1) {}
+
+  double evaluate(const CurveAt& at, double* normal, double* lines) const override {
+    std::vector<double> own(static_cast<std::size_t>(columns_ + 1) * form_.stride);
+    formula::interpret<double>(*program_, {at.point, at.shared, at.row}, own.data());
+    if (lines != nullptr) std::ranges::copy(own, lines);
+    const auto line = [&](int i) { return own.begin() + i * form_.stride; };
+    for (int i = 0; normal != nullptr && i < columns_; ++i) {
+      for (int j = 0; j <= i; ++j) {
+        normal[i * columns_ + j] = std::inner_product(line(i), line(i) + form_.terms, line(j), 0.0);
+      }
+    }
+    return std::accumulate(line(columns_), line(columns_) + form_.terms, 0.0);
+  }
+
+ private:
+  std::shared_ptr<const formula::Program> program_;
+  Form form_;
+  int columns_;
+};
 
 template <class Real>
 class ReferenceBackend final : public HostBackend<Real> {
  public:
   ReferenceBackend(const Plan& plan, std::size_t rows)
       : HostBackend<Real>(plan, swarms_in_memory(plan, swarm_bytes(plan), rows), 1) {
-    const auto cost = visit_objective<Real>(plan.problem.form.kind, [](auto tag) {
+    auto cost = visit_objective<Real>(plan.problem.form.kind, [](auto tag) {
       return &cost_of<typename decltype(tag)::Type, Real>;
     });
+    if (plan.problem.formula.program) cost = formula_cost<Real>;
+    if (plan.problem.fit_polish) this->curve_lines_ = make_curve_lines(plan.problem);
     swarms_.assign(this->capacity(), Swarm<Real>(this->plan_, this->rules_, cost));
   }
 
@@ -67,7 +105,7 @@ class ReferenceBackend final : public HostBackend<Real> {
     std::ranges::copy(swarms_[swarm].particles()[leader.particle].best, this->leader_of(swarm));
   }
 
-  void polish_swarm(std::size_t swarm, const pose::Polish& settings, int evaluations,
+  void polish_face(std::size_t swarm, const pose::Polish& settings, int evaluations,
                     double* record) override {
     using Polisher = pose::Polisher<Team>;
     Team team;
@@ -80,6 +118,10 @@ class ReferenceBackend final : public HostBackend<Real> {
 };
 
 }  // namespace
+
+std::unique_ptr<CurveLines> make_curve_lines(const Problem& problem) {
+  return std::make_unique<InterpretedLines>(problem);
+}
 
 std::unique_ptr<Backend> make_backend(const Plan& plan, std::size_t rows) {
   return make_in_precision<ReferenceBackend>(plan, rows);

@@ -23,7 +23,7 @@ struct Particle {
 template <class Real>
 class Swarm {
  public:
-  using Cost = Real (*)(const Form&, const Real* constants, const Real* row, const Real* x);
+  using Cost = Real (*)(const Problem&, const Real* constants, const Real* row, const Real* x);
 
   Swarm(const Plan& plan, const Rules<Real>& rules, Cost cost)
       : plan_(&plan), rules_(&rules), cost_(cost), dimensions_(plan.problem.form.dimensions) {}
@@ -92,7 +92,7 @@ class Swarm {
   void remember(int p, const Real* row) {
     Particle<Real>& particle = particles_[p];
     const Real cost =
-        cost_(plan_->problem.form, rules_->constants.data(), row, particle.position.data());
+        cost_(plan_->problem, rules_->constants.data(), row, particle.position.data());
     if (improves(cost, best_costs_[p])) {
       best_costs_[p] = cost;
       particle.best = particle.position;

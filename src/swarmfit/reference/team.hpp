@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "swarmfit/core/solo_team.hpp"
+#include "swarmfit/math/solo_team.hpp"
 
 namespace swarmfit::reference {
 

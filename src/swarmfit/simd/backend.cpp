@@ -8,7 +8,9 @@
 #include <type_traits>
 
 #include "swarmfit/core/host_backend.hpp"
+#include "swarmfit/formula/bytecode.hpp"
 #include "swarmfit/simd/denormals.hpp"
+#include "swarmfit/simd/formulas.hpp"
 
 namespace swarmfit::simd {
 namespace {
@@ -101,7 +103,10 @@ class SimdBackend final : public HostBackend<Real> {
                                                        std::min(plan.threads, layout.tiles)))),
         tiles_between_polls_(static_cast<int>(std::clamp<double>(
             layout.tiles * kWorkBetweenPolls / plan.iteration_work(), 1, layout.tiles))),
-        swarms_(allocate<Real>(this->capacity() * layout.size())) {}
+        swarms_(allocate<Real>(this->capacity() * layout.size())) {
+    if (const auto& program = plan.problem.formula.program) code_ = bytecode_.emplace(*program).code();
+    if (plan.problem.fit_polish) this->curve_lines_ = make_curve_lines(plan.problem, kernels);
+  }
 
   [[nodiscard]] bool splits_swarms() const override {
     return this->progress_.size() < static_cast<std::size_t>(teammates_);
@@ -115,6 +120,7 @@ class SimdBackend final : public HostBackend<Real> {
             .boundary = this->plan_.boundary,
             .particles = this->plan_.particles,
             .stream = this->stream(swarm),
+            .code = &code_,
             .intervals = this->rules_.intervals.data(),
             .constants = this->rules_.constants.data(),
             .row = this->row(swarm),
@@ -191,7 +197,7 @@ class SimdBackend final : public HostBackend<Real> {
     progress.finish_iteration(leader, this->rules_.stop);
   }
 
-  void polish_swarm(std::size_t swarm, const pose::Polish& settings, int evaluations,
+  void polish_face(std::size_t swarm, const pose::Polish& settings, int evaluations,
                     double* record) override {
     const std::vector<double> particle = this->leader(swarm);
     const auto scratch = allocate<double>(kernels_.polish_scratch(this->form_, settings));
@@ -205,6 +211,8 @@ class SimdBackend final : public HostBackend<Real> {
   int teammates_;
   int tiles_between_polls_;
   std::unique_ptr<Real, AlignedDelete> swarms_;
+  std::optional<formula::Bytecode> bytecode_;
+  formula::Code code_{};
 };
 
 }  // namespace

@@ -11,10 +11,12 @@ namespace {
 
 template <class Real>
 SearchKernels<Real> search_kernels(ObjectiveKind kind) {
-  return visit_objective<Pack<Real>>(kind, [](auto tag) {
+  const auto kernels_for = [](auto tag) {
     using Chosen = Search<Real, typename decltype(tag)::Type>;
     return SearchKernels<Real>{Pack<Real>::kLanes, Chosen::start, Chosen::step, remember<Real>};
-  });
+  };
+  return kind == ObjectiveKind::formula ? kernels_for(Tag<formula::Code>{})
+                                        : visit_objective<Pack<Real>>(kind, kernels_for);
 }
 
 int jacobian_size(const Form& form, const pose::Polish& settings) {
@@ -35,6 +37,6 @@ __attribute__((flatten)) void polish(const PolishJob& job) {
 }  // namespace
 
 const Kernels kKernels{SWARMFIT_ISA_NAME, search_kernels<float>, search_kernels<double>,
-                       polish_scratch, polish};
+                       polish_scratch, polish, formula_costs, fit_lines};
 
 }  // namespace swarmfit::simd::SWARMFIT_ISA

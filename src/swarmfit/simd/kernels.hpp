@@ -2,6 +2,9 @@
 // function pointers cross it.
 #pragma once
 
+#include <cstddef>
+
+#include "swarmfit/formula/instruction.hpp"
 #include "swarmfit/math/motion.hpp"
 #include "swarmfit/math/objective.hpp"
 #include "swarmfit/math/pose_residuals.hpp"
@@ -21,6 +24,7 @@ struct SwarmView {
   Boundary boundary;
   int particles;
   Stream stream;
+  const formula::Code* code;
   const Interval<Real>* intervals;
   const Real* constants;
   const Real* row;
@@ -57,12 +61,38 @@ struct PolishJob {
   double* record;
 };
 
+// A point in each lane. Their coordinates are `pitch` numbers apart.
+template <class Real>
+struct PackOfPoints {
+  const Real* coordinates;
+  std::ptrdiff_t pitch;
+  const Real* shared;
+  const Real* row;
+};
+
+struct DataJob {
+  const formula::Code* code;
+  const double* point;
+  const double* shared;
+  const double* row;
+};
+
+// Aligned memory of the calling thread, valid until its next call.
+void* thread_registers(std::size_t bytes);
+
+// For the operations of SWARMFIT_LIBRARY_OPERATIONS.
+float library_function(Op op, float x);
+double library_function(Op op, double x);
+
 struct Kernels {
   const char* name;
   SearchKernels<float> (*single)(ObjectiveKind);
   SearchKernels<double> (*twice)(ObjectiveKind);
   int (*polish_scratch)(const Form&, const pose::Polish&);
   void (*polish)(const PolishJob&);
+  void (*formula_costs)(const formula::Code&, const PackOfPoints<double>&, double* costs);
+  // See CurveLines.
+  double (*fit_lines)(const DataJob&, double* normal, double* lines, int pitch);
 };
 
 namespace baseline {

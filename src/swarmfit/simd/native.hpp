@@ -83,6 +83,10 @@ SWARMFIT_MATH Doubles native_reciprocal(Doubles x) {
   return guess + guess * (1.0 - x * guess);
 }
 
+// x times 2^n.
+SWARMFIT_MATH Floats native_scale(Floats x, Floats n) { return _mm512_scalef_ps(x, n); }
+SWARMFIT_MATH Doubles native_scale(Doubles x, Doubles n) { return _mm512_scalef_pd(x, n); }
+
 // A bit for each lane where a < b.
 SWARMFIT_MATH unsigned native_below(Floats a, Floats b) {
   return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ);

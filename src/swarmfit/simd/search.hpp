@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <type_traits>
 
+#include "swarmfit/simd/formula_kernels.hpp"
 #include "swarmfit/simd/kernels.hpp"
 #include "swarmfit/simd/pack.hpp"
 #include "swarmfit/simd/words.hpp"
@@ -20,6 +22,10 @@ class Tile {
 
   // To an objective, a tile is its positions.
   SWARMFIT_MATH P operator[](int d) const { return P::load(at(d, kPosition)); }
+
+  [[nodiscard]] SWARMFIT_MATH PackOfPoints<Real> points() const {
+    return {at(0, kPosition), kFields * kLanes, swarm_.constants, swarm_.row};
+  }
 
   SWARMFIT_MATH void scatter() const {
     const auto particles = Words<Real>::counting_from(first_);
@@ -147,7 +153,13 @@ struct Search {
   using View = SwarmView<Real>;
 
   SWARMFIT_MATH static Pack<Real> cost(const View& swarm, const Tile<Real>& tile) {
-    return evaluate<Objective>(swarm.form, swarm.constants, swarm.row, tile);
+    if constexpr (std::is_same_v<Objective, formula::Code>) {
+      Array<Real, Tile<Real>::kLanes> costs;
+      formula_costs(*swarm.code, tile.points(), costs.items);
+      return Pack<Real>::load(costs.items);
+    } else {
+      return evaluate<Objective>(swarm.form, swarm.constants, swarm.row, tile);
+    }
   }
 
   __attribute__((flatten)) static Candidate<Real> start(const View& swarm, Tiles tiles) {

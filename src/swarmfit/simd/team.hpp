@@ -3,8 +3,8 @@
 
 #include <cstddef>
 
-#include "swarmfit/core/solo_team.hpp"
-#include "swarmfit/simd/pack.hpp"
+#include "swarmfit/math/solo_team.hpp"
+#include "swarmfit/simd/elementary.hpp"
 
 namespace swarmfit::simd::SWARMFIT_ISA {
 
@@ -99,17 +99,6 @@ class Team : public SoloTeam {
 
   SWARMFIT_MATH static int whole_blocks(int columns) {
     return (columns + kBlock - 1) / kBlock * kBlock;
-  }
-
-  SWARMFIT_MATH static double sum_lanes(Number x) {
-#pragma GCC unroll 3
-    for (int step = kLanes / 2; step > 0; step /= 2) {
-      Doubles partner{};
-#pragma GCC unroll 8
-      for (int lane = 0; lane < kLanes; ++lane) partner[lane] = x.v[lane ^ step];
-      x = x + partner;
-    }
-    return x.v[0];
   }
 
   __attribute__((noinline)) void multiply_block(const double* end, std::ptrdiff_t line, int first_i,

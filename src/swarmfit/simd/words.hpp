@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "swarmfit/math/random.hpp"
-#include "swarmfit/simd/pack.hpp"
+#include "swarmfit/simd/elementary.hpp"
 
 namespace swarmfit::simd::SWARMFIT_ISA {
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cuda/backend.hpp"
+#include "swarmfit/formula/program.hpp"
 #include "swarmfit/reference/backend.hpp"
 #include "swarmfit/simd/backend.hpp"
 
@@ -42,6 +43,12 @@ double rate_on(DeviceKind kind, const Plan& plan) {
   return share * kSimdRate * std::min<double>(plan.threads, pieces);
 }
 
+// As if it were not in the cache, since that must not change the choice.
+double compile_seconds(const Problem& problem) {
+  const auto& program = problem.formula.program;
+  return program ? 0.5 + 1e-3 * static_cast<double>(program->nodes.size()) : 0;
+}
+
 std::size_t chunk_rows(const Plan& plan) {
   constexpr double kSeconds = 0.25;
   constexpr double kBytes = 64e6;
@@ -60,11 +67,12 @@ std::size_t chunk_rows(const Plan& plan) {
 Device fastest_device(const Plan& plan) {
   const double work = static_cast<double>(plan.problem.rows) * row_work(plan);
   const double on_cpu = std::min(work / rate_on(DeviceKind::cpu, plan), plan.seconds.value_or(1e9));
-  const double on_gpu = kGpuStartSeconds + std::max(work / rate_on(DeviceKind::cuda, plan),
+  const double on_gpu = kGpuStartSeconds + compile_seconds(plan.problem) + std::max(work / rate_on(DeviceKind::cuda, plan),
                                                     likely_iterations(plan) * kGpuIterationSeconds);
   const bool time_limited =
       plan.seconds && on_cpu == *plan.seconds && on_cpu > 4 * kGpuStartSeconds;
-  const bool gpu_wins = (on_gpu < on_cpu || time_limited) && !gpu::survey().gpus.empty();
+  const bool gpu_wins = (on_gpu < on_cpu || time_limited) && !gpu::survey().gpus.empty() &&
+                        (!plan.problem.formula.program || gpu::compiler_obstacle().empty());
   return {gpu_wins ? DeviceKind::cuda : DeviceKind::cpu, 0};
 }
 

@@ -44,22 +44,28 @@ Engine::Engine(Plan plan, const Observer& observer, int polish_evaluations)
 }
 
 bool Engine::solve(std::size_t first_row, std::span<Effort> efforts, const Finish& finish) {
-  first_row_ = first_row;
-  if (plan_.seconds) {
-    // A chunk gets its share of the time that is left.
-    const std::size_t left = std::max(plan_.problem.rows, first_row + efforts.size()) - first_row;
-    const double now = watch_.milliseconds();
-    deadline_ms_ = now + (*plan_.seconds * 1e3 - now) * static_cast<double>(efforts.size()) /
-                             static_cast<double>(left);
-  }
-  backend_->load(first_row, efforts.size());
+  allot(first_row, efforts.size(), plan_.problem.rows);
+  return run(row_numbers(first_row, efforts.size()), efforts, finish, first_row == 0);
+}
 
+void Engine::allot(std::size_t first, std::size_t count, std::size_t total) {
+  first_row_ = first;
+  if (!plan_.seconds) return;
+  const std::size_t left = std::max(total, first + count) - first;
+  const double now = watch_.milliseconds();
+  deadline_ms_ =
+      now + (*plan_.seconds * 1e3 - now) * static_cast<double>(count) / static_cast<double>(left);
+}
+
+bool Engine::run(std::span<const Uint32> numbers, std::span<Effort> efforts, const Finish& finish,
+                 bool traced) {
+  backend_->load(numbers);
   std::vector<int> limits(efforts.size());
   for (int restart = 0; restart <= plan_.restarts; ++restart) {
     std::ranges::transform(efforts, limits.begin(),
                            [&](const Effort& effort) { return limit_for(effort); });
     if (std::ranges::max(limits) < 0) break;
-    account(search(restart, limits), efforts);
+    account(search(restart, limits, traced), efforts);
     if (!plan_.abandoned()) finish(efforts, plan_.interrupted() ? 0 : polish_evaluations_);
     interrupted_ = plan_.interrupted();
     if (interrupted_ || out_of_time() || restart == plan_.restarts) break;
@@ -95,9 +101,9 @@ int Engine::limit_for(const Effort& effort) const {
 
 bool Engine::out_of_time() const { return plan_.seconds && watch_.milliseconds() >= deadline_ms_; }
 
-std::vector<Progress<double>> Engine::search(int restart, std::span<const int> limits) {
+std::vector<Progress<double>> Engine::search(int restart, std::span<const int> limits, bool traced) {
   backend_->start(seed_for(plan_.seed, restart), limits);
-  bool tracing = observer_.trace && first_row_ == 0 && limits.front() >= 0;
+  bool tracing = observer_.trace && traced && limits.front() >= 0;
   if (tracing) tracing = backend_->progress().front().running();
 
   const int longest = std::ranges::max(limits);

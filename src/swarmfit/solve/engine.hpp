@@ -38,6 +38,13 @@ class Engine {
   // Returns false if they were given up because of an interrupt.
   bool solve(std::size_t first_row, std::span<Effort> efforts, const Finish& finish);
 
+  // `solve` in two steps, for a caller whose rows are several searches of each problem. `allot`
+  // starts a chunk of `count` problems out of `total`, with its share of the time.
+  void allot(std::size_t first, std::size_t count, std::size_t total);
+  bool run(std::span<const Uint32> numbers, std::span<Effort> efforts, const Finish& finish,
+           bool traced);
+  [[nodiscard]] bool out_of_time() const;
+
   // Whether `stop.seconds` has passed by more than a last polish deserves.
   [[nodiscard]] bool overdue() const {
     return plan_.seconds && watch_.milliseconds() > 1.1e3 * *plan_.seconds;
@@ -48,8 +55,7 @@ class Engine {
 
  private:
   [[nodiscard]] int limit_for(const Effort& effort) const;
-  [[nodiscard]] bool out_of_time() const;
-  std::vector<Progress<double>> search(int restart, std::span<const int> limits);
+  std::vector<Progress<double>> search(int restart, std::span<const int> limits, bool traced);
   void account(std::span<const Progress<double>> progress, std::span<Effort> efforts);
   void trace(const Progress<double>& first);
   void report(int restart, int iteration, std::size_t rows) const;

@@ -3,11 +3,14 @@
 #include <memory>
 
 #include "swarmfit/formula/problem.hpp"
+#include "swarmfit/solve/landscape.hpp"
 #include "swarmfit/solve/solver.hpp"
 
 namespace swarmfit {
 
-// Throws InputError.
+// Both throw InputError.
+std::unique_ptr<Landscape> make_formula_landscape(const FormulaProblem& problem,
+                                                  Precision precision);
 std::unique_ptr<Solver> make_formula_solver(const FormulaProblem& problem,
                                             const Settings& settings);
 

@@ -1,4 +1,4 @@
-// The polish for objectives that are no sum of squares: limited-memory BFGS inside a box.
+// Limited-memory BFGS inside a box.
 #pragma once
 
 #include <functional>
@@ -8,10 +8,12 @@
 namespace swarmfit {
 
 struct SmoothProblem {
-  std::span<const double> lower;
-  std::span<const double> upper;
-  // Returns the cost and writes the gradient.
-  std::function<double(std::span<const double> x, std::span<double> gradient)> evaluate;
+  std::vector<double> lower;
+  std::vector<double> upper;
+  std::vector<double> ranges;  // the natural unit of each coordinate
+  std::function<double(std::span<const double> x)> evaluate;
+  // Only ever at the point last evaluated.
+  std::function<void(std::span<const double> x, std::span<double> gradient)> differentiate;
   std::function<bool()> give_up;
 };
 

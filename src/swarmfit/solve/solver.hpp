@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "swarmfit/core/plan.hpp"
 #include "swarmfit/core/results.hpp"
@@ -37,6 +38,9 @@ class Solver {
   // With every default filled in.
   [[nodiscard]] virtual const Settings& settings() const = 0;
   [[nodiscard]] virtual const Plan& plan() const = 0;
+  // Up to `most` different rows, as the plan's back end takes them. For benchmarks, in place of
+  // `solve`.
+  virtual std::vector<double> sample_rows(std::size_t most) = 0;
   virtual Outcome solve(ResultSink& sink, const Observer& observer) = 0;
 };
 

@@ -1,0 +1,18 @@
+// A formula's program as CUDA source. A program holds only operations and numbers, so nothing that
+// a user typed can appear in it.
+#pragma once
+
+#include <string>
+
+#include "swarmfit/formula/program.hpp"
+#include "swarmfit/math/objective.hpp"
+
+namespace swarmfit::gpu {
+
+// `Typed<Real>`, an objective as in math/objective.hpp. Its terms are those of the main loop.
+std::string objective_source(const formula::Program& program, const Form& form, bool elementwise);
+
+// `TypedLines<Real>`, as kernels/curve_polish.cuh needs it.
+std::string lines_source(const formula::Program& program, const Form& form);
+
+}  // namespace swarmfit::gpu

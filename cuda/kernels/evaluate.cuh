@@ -1,0 +1,44 @@
+// The one general kernel that knows the objective. For a formula, NVRTC compiles it.
+#pragma once
+
+#include "cuda/kernels/reduce.cuh"
+
+namespace swarmfit::gpu {
+
+__device__ inline Index thread_number() {
+  return static_cast<Index>(blockIdx.x) * blockDim.x + threadIdx.x;
+}
+
+template <class Real>
+__device__ bool takes_part(const Batch<Real>& batch, Index swarm) {
+  return swarm < batch.swarms && batch.progress[swarm].running();
+}
+
+// `lanes` threads share a particle's terms.
+template <class Real, class Objective>
+__device__ __forceinline__ void evaluate_particles(const Batch<Real>& batch, int lanes) {
+  const Form& form = batch.form;
+  const int lane = static_cast<int>(threadIdx.x) % lanes;
+  const Index owner = thread_number() / lanes;
+  const Index swarm = owner / batch.particles;
+  const bool active = takes_part(batch, swarm);
+  if (!__any_sync(kWholeWarp, active)) return;
+
+  // Threads with no particle keep the shuffles company, on the first particle's data.
+  const Real* x = batch.position + (active ? owner * batch.pitch : 0);
+  const Real* row = batch.rows + (active ? swarm * form.row_size() : 0);
+  const Real known = active ? batch.best_cost[owner] : 0;
+  const Objective objective(form, row, x);
+  typename Objective::Tally tally;
+  for (int i = lane; i < form.terms; i += lanes) {
+    tally.add(objective.term(x, i, Strided<Real>{batch.constants + i, form.stride},
+                             Strided<Real>{row + form.header + i, form.stride}));
+  }
+  const Real cost = agree(objective.finish(x, add_lanes(tally, lanes)), lanes);
+  __syncwarp();
+  if (!active || !improves(cost, known)) return;
+  for (int d = lane; d < form.dimensions; d += lanes) batch.best[owner * batch.pitch + d] = x[d];
+  if (lane == 0) batch.best_cost[owner] = cost;
+}
+
+}  // namespace swarmfit::gpu

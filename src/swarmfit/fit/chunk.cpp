@@ -1,0 +1,150 @@
+#include "swarmfit/fit/chunk.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <utility>
+
+#include "swarmfit/core/parallel.hpp"
+#include "swarmfit/fit/refiner.hpp"
+#include "swarmfit/reference/backend.hpp"
+#include "swarmfit/simd/formulas.hpp"
+
+namespace swarmfit::fit {
+namespace {
+
+constexpr double kEmpty = std::numeric_limits<double>::quiet_NaN();
+// A round takes no more, so that its list stays small however many restarts a job asks for.
+constexpr std::size_t kMostSearchesInARound = 1 << 20;
+
+}  // namespace
+
+ChunkSolver::ChunkSolver(const Setup& setup, Searcher& searcher, const Policy& policy)
+    : setup_(setup),
+      searcher_(searcher),
+      policy_(policy),
+      presenter_(setup),
+      lines_(setup.plan.device.kind == DeviceKind::reference
+                 ? reference::make_curve_lines(setup.plan.problem)
+                 : simd::make_curve_lines(setup.plan.problem)),
+      record_size_(setup.plan.problem.record_size()) {}
+
+std::span<double> ChunkSolver::best(std::size_t row) {
+  return std::span(bests_).subspan(row * record_size_, record_size_);
+}
+
+bool ChunkSolver::solve(std::size_t first, std::size_t count) {
+  first_ = first;
+  standings_.assign(count, {});
+  bests_.resize(count * record_size_);
+  searcher_.engine().allot(first, count, setup_.count());
+  if (!search() && searcher_.engine().plan().abandoned()) return false;
+  refine();
+  if (searcher_.engine().plan().abandoned()) return false;
+  write_results();
+  return true;
+}
+
+bool ChunkSolver::search() {
+  std::vector<std::size_t> open(standings_.size());
+  std::iota(open.begin(), open.end(), 0);
+  std::vector<int> wanted(standings_.size());
+  for (bool is_first = true; is_first || !searcher_.engine().out_of_time(); is_first = false) {
+    const int threads = threads_for(1000.0 * static_cast<double>(open.size()), setup_.plan.threads);
+    in_parallel(open.size(), threads, [&](std::size_t first, std::size_t last) {
+      for (const std::size_t row : std::span(open).subspan(first, last - first)) {
+        const Summary& summary = setup_.samples.summary(first_ + row);
+        wanted[row] = summary.status == Status::ok
+                          ? policy_.more_searches(standings_[row], best(row), summary)
+                          : 0;
+      }
+    });
+    std::erase_if(open, [&](std::size_t row) { return wanted[row] == 0; });
+    if (open.empty()) break;
+
+    // Under a deadline every curve is searched once before any is searched again.
+    std::size_t most = setup_.is_plain() ? kMostSearchesInARound / open.size() + 1 : wanted.max_size();
+    if (setup_.plan.seconds) most = is_first ? 1 : searcher_.engine().backend().capacity() / open.size() + 1;
+    searches_.clear();
+    for (const std::size_t row : open) {
+      const auto count = static_cast<int>(std::min<std::size_t>(wanted[row], most));
+      for (int i = 0; i < count; ++i) searches_.push_back({first_ + row, standings_[row].searches + i});
+    }
+    const auto take = [&](std::size_t place, std::span<const double> record) {
+      keep(searches_[place], record);
+    };
+    if (!searcher_.run(searches_, take, is_first && first_ == 0)) return false;
+  }
+  return true;
+}
+
+void ChunkSolver::keep(const Search& search, std::span<const double> record) {
+  Standing& standing = standings_[search.curve - first_];
+  const std::span<double> known = best(search.curve - first_);
+  const bool is_first = standing.searches++ == 0 || !std::isfinite(known[kCost]);
+  const bool agrees =
+      !is_first && agree(record[kCost], known[kCost], setup_.samples.summary(search.curve));
+  if (agrees) ++standing.agreeing;
+  if (!is_first && !improves(record[kCost], known[kCost])) return;
+  if (!agrees) standing.agreeing = std::isfinite(record[kCost]) ? 1 : 0;
+  std::ranges::copy(record, known.begin());
+}
+
+void ChunkSolver::refine() {
+  const HostPhase phase(refining_ms_);
+  const Plan& plan = searcher_.engine().plan();
+  std::vector<std::size_t> rows;
+  double points = 0;
+  for (std::size_t row = 0; row < standings_.size(); ++row) {
+    const std::span<const double> record = best(row);
+    const std::size_t length = setup_.samples.summary(first_ + row).points;
+    if (standings_[row].searches == 0 || !std::isfinite(record[kCost])) continue;
+    if (std::cmp_greater(length, setup_.layout.terms) || record[kEvaluations] >= kPolishEvaluations ||
+        !(record[kInflation] < kMostTrustedInflation)) {
+      rows.push_back(row);
+      points += static_cast<double>(length);
+    }
+  }
+  in_parallel(rows.size(), threads_for(1e4 * points, plan.threads), [&](std::size_t first, std::size_t last) {
+    Refiner refiner(plan, setup_.samples, setup_.layout, *lines_);
+    for (const std::size_t row : std::span(rows).subspan(first, last - first)) {
+      const std::int64_t spare = searcher_.evaluations_left(standings_[row].searches);
+      const std::int64_t usual = setup_.count() <= kFewCurves ? 1000 : 100;
+      if (!plan.abandoned()) {
+        refiner.refine(first_ + row, plan.polish ? static_cast<int>(std::min(spare, usual)) : 0, best(row));
+      }
+    }
+  });
+}
+
+void ChunkSolver::write_results() {
+  const std::size_t count = standings_.size();
+  const std::size_t width = presenter_.numbers();
+  results_.count = count;
+  results_.texts.resize(2 * count);
+  results_.numbers.resize(width * count);
+  statuses_.resize(count);
+  const int threads = threads_for(5000.0 * static_cast<double>(count), setup_.plan.threads);
+  in_parallel(count, threads, [&](std::size_t first, std::size_t last) {
+    for (std::size_t row = first; row < last; ++row) {
+      statuses_[row] = presenter_.write(first_ + row, best(row), standings_[row],
+                                        std::span(results_.numbers).subspan(row * width, width));
+      results_.texts[2 * row] = setup_.samples.curves().id(first_ + row);
+      results_.texts[2 * row + 1] = name_of(statuses_[row]);
+    }
+  });
+}
+
+FittedCurves ChunkSolver::fitted() {
+  misfits_.resize(statuses_.size());
+  for (std::size_t row = 0; row < misfits_.size(); ++row) {
+    const Summary& summary = setup_.samples.summary(first_ + row);
+    const double scale = summary.flat_cost + 1e6 * summary.rounding_cost + 1e-300;
+    misfits_[row] = is_solved(statuses_[row]) ? best(row)[kCost] / scale : kEmpty;
+  }
+  return {results_, misfits_,
+          [this](std::size_t row) { return presenter_.picture(first_ + row, best(row)); }};
+}
+
+}  // namespace swarmfit::fit

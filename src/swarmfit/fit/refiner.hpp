@@ -1,0 +1,50 @@
+// A second polish, on the host, for the few curves that need one: those that a row held only a
+// sample of, and those whose parameters are so entangled that the normal equations lose them.
+// It works on all points, through a QR factorization, which keeps twice the digits.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "swarmfit/core/curve_lines.hpp"
+#include "swarmfit/fit/samples.hpp"
+
+namespace swarmfit::fit {
+
+// Beyond it, the normal equations leave a variance with few digits.
+inline constexpr double kMostTrustedInflation = 1e7;
+
+class Refiner {
+ public:
+  Refiner(const Plan& plan, const Samples& samples, const Layout& layout, const CurveLines& lines);
+
+  // Rewrites the record. A parameter that the others can wholly stand in for gets an infinite
+  // variance.
+  void refine(std::size_t curve, int evaluations, std::span<double> record);
+
+ private:
+  // The R of [J r], row after row.
+  using Triangle = std::vector<double>;
+
+  double factor_at(std::span<const double> x, Triangle& triangle);
+  [[nodiscard]] Triangle damped(double damping, const std::vector<bool>& held) const;
+  // Returns the gain that it promises.
+  double step_from(std::span<const double> x, double damping, std::vector<double>& trial) const;
+  void write_variances(std::span<double> variances) const;
+  [[nodiscard]] double product(int i, int j) const;
+
+  const Plan& plan_;
+  const Samples& samples_;
+  const Layout& layout_;
+  const CurveLines& lines_;
+  const std::vector<Bounds>& bounds_;
+  int size_;
+  std::size_t curve_ = 0;
+  std::vector<std::size_t> places_;
+  std::vector<double> row_;
+  std::vector<double> block_;
+  Triangle triangle_;
+};
+
+}  // namespace swarmfit::fit

@@ -1,0 +1,36 @@
+// From a curve's best record to what its user sees.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "swarmfit/core/results.hpp"
+#include "swarmfit/fit/policy.hpp"
+#include "swarmfit/fit/setup.hpp"
+#include "swarmfit/fit/solver.hpp"
+
+namespace swarmfit::fit {
+
+class Presenter {
+ public:
+  explicit Presenter(const Setup& setup);
+
+  [[nodiscard]] std::vector<Column> columns() const;
+  // In a row.
+  [[nodiscard]] std::size_t numbers() const { return 3 + 2 * setup_.model.space().elements().size(); }
+
+  Status write(std::size_t curve, std::span<const double> record, const Standing& standing,
+               std::span<double> numbers) const;
+  [[nodiscard]] CurvePicture picture(std::size_t curve, std::span<const double> record) const;
+
+ private:
+  [[nodiscard]] bool fits_poorly(double cost, const Summary& summary) const;
+
+  const Setup& setup_;
+  bool knows_noise_;
+  formula::Program values_;
+  formula::Program prediction_;
+};
+
+}  // namespace swarmfit::fit

@@ -1,0 +1,55 @@
+#include "swarmfit/solve/landscape.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace swarmfit {
+namespace {
+
+double miss_of(const Landscape::Constraint& constraint, double value) {
+  if (std::isnan(value)) return infinity<double>();
+  return constraint.is_equality ? std::abs(value) : std::max(value, 0.0);
+}
+
+}  // namespace
+
+Problem problem_on(const Form& form, std::span<const Axis> axes) {
+  Problem problem;
+  problem.form = form;
+  for (const Axis& axis : axes) {
+    problem.lower.push_back(axis.lower);
+    problem.upper.push_back(axis.upper);
+  }
+  return problem;
+}
+
+Point Landscape::visit(std::vector<double> x) const {
+  std::vector<double> values(constraints.size());
+  const double cost = evaluate(x, values);
+  double violation = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const double miss = miss_of(constraints[i], values[i]);
+    if (miss > tolerance) violation += miss / constraints[i].scale;
+  }
+  if (violation == 0 && !std::isfinite(cost)) violation = infinity<double>();
+  return {std::move(x), cost, violation};
+}
+
+std::string Landscape::explain_violation(std::span<const double> x) const {
+  std::vector<double> misses(constraints.size());
+  evaluate(x, misses);
+  std::size_t worst = 0;
+  for (std::size_t i = 0; i < misses.size(); ++i) {
+    misses[i] = miss_of(constraints[i], misses[i]);
+    if (misses[i] <= tolerance) misses[i] = 0;
+    if (misses[i] / constraints[i].scale > misses[worst] / constraints[worst].scale) worst = i;
+  }
+  return fmt::format("{}: no point was found where all constraints hold; the nearest misses this "
+                     "one by {:.3g}",
+                     origins[constraints[worst].origin], misses[worst]);
+}
+
+}  // namespace swarmfit

@@ -1,0 +1,172 @@
+// Constraints enter through an augmented Lagrangian (Hestenes, Powell, Rockafellar): quasi-Newton
+// runs on the cost plus penalties, whose centres move until the constraints hold.
+#include "swarmfit/solve/polish.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "swarmfit/math/random.hpp"
+#include "swarmfit/solve/quasi_newton.hpp"
+
+namespace swarmfit {
+namespace {
+
+class Lagrangian {
+ public:
+  Lagrangian(const Landscape& landscape, const std::vector<double>& x, int evaluations,
+             const std::function<bool()>& give_up)
+      : landscape_(landscape),
+        count_(landscape.constraints.size()),
+        left_(evaluations),
+        values_(count_),
+        scales_(1 + count_, 1),
+        multipliers_(count_),
+        weights_(1 + count_) {
+    for (std::size_t d = 0; d < x.size(); ++d) {
+      const Axis& axis = landscape.axes[d];
+      const double range = axis.discrete ? 0 : axis.upper - axis.lower;
+      problem_.ranges.push_back(range);
+      problem_.lower.push_back(axis.discrete ? x[d] : axis.lower - (axis.periodic ? range : 0));
+      problem_.upper.push_back(axis.discrete ? x[d] : axis.upper + (axis.periodic ? range : 0));
+    }
+    problem_.give_up = give_up;
+    problem_.evaluate = [this](std::span<const double> at) { return merit(at); };
+    problem_.differentiate = [this](std::span<const double> at, std::span<double> gradient) {
+      landscape_.differentiate(at, weights_, gradient);
+    };
+  }
+
+  Lagrangian(const Lagrangian&) = delete;
+  Lagrangian& operator=(const Lagrangian&) = delete;
+  ~Lagrangian() = default;
+
+  [[nodiscard]] int left() const { return left_; }
+
+  void minimize(std::vector<double>& x) {
+    if (count_ == 0) return descend(x, left_);
+    if (left_ < 2 * kProbes) return;
+    measure_scales(x);
+    const int reserve = left_ / 10;
+    double last_miss = infinity<double>();
+    for (int round = 0; round < kRounds && left_ > reserve + 2; ++round) {
+      descend(x, std::max((left_ - reserve) / 4, 2));
+      const double miss = move_multipliers(x);
+      if (miss < 1e-10) break;
+      if (miss > last_miss / 4) stiffness_ = std::min(stiffness_ * 10, 1e9);
+      last_miss = miss;
+    }
+    // Rounding in the cost hides the last of a violation. Without the cost it does not.
+    prices_ = std::exchange(multipliers_, std::vector<double>(count_));
+    cost_weight_ = 0;
+    descend(x, left_);
+  }
+
+  // What a point has gained by breaking constraints within their tolerance, at most.
+  [[nodiscard]] double unfair_gain(const std::vector<double>& x) {
+    if (prices_.empty()) return 0;
+    landscape_.evaluate(x, values_);
+    double gain = 0;
+    for (std::size_t i = 0; i < count_; ++i) gain += std::max(prices_[i] * scaled(i), 0.0);
+    return 2 * gain * scales_[0];
+  }
+
+ private:
+  static constexpr int kRounds = 30;
+  static constexpr int kProbes = 8;
+
+  [[nodiscard]] double scaled(std::size_t i) const { return values_[i] / scales_[1 + i]; }
+
+  // The multiplier that a constraint's value asks for.
+  [[nodiscard]] double force(std::size_t i) const {
+    const double pull = multipliers_[i] + stiffness_ * scaled(i);
+    return landscape_.constraints[i].is_equality || !(pull < 0) ? pull : 0;
+  }
+
+  double merit(std::span<const double> x) {
+    weights_[0] = cost_weight_ / scales_[0];
+    double sum = weights_[0] * landscape_.evaluate(x, values_);
+    for (std::size_t i = 0; i < count_; ++i) {
+      weights_[1 + i] = force(i) / scales_[1 + i];
+      sum += square(force(i)) / (2 * stiffness_);
+    }
+    return sum;
+  }
+
+  void descend(std::vector<double>& x, int evaluations) {
+    left_ -= quasi_newton(problem_, x, evaluations);
+  }
+
+  // Returns how far x is from meeting the constraints, and from touching those that pull on it.
+  double move_multipliers(const std::vector<double>& x) {
+    landscape_.evaluate(x, values_);
+    --left_;
+    double miss = 0;
+    for (std::size_t i = 0; i < count_; ++i) {
+      miss = std::max(miss, std::abs(force(i) - multipliers_[i]) / stiffness_);
+      multipliers_[i] = force(i);
+    }
+    return miss;
+  }
+
+  // How fast the cost and each constraint change near x, from a few random steps.
+  void measure_scales(const std::vector<double>& x) {
+    constexpr double kStep = 1e-3;
+    std::vector<double> here(1 + count_);
+    std::vector<double> there(1 + count_);
+    std::vector<double> sums(1 + count_);
+    here[0] = landscape_.evaluate(x, std::span(here).subspan(1));
+    std::vector<double> near(x.size());
+    for (Uint32 probe = 1; probe < kProbes; ++probe) {
+      for (int d = 0; d < std::ssize(x); ++d) {
+        const double share = 4.0 * uniform(draw({0, 0}, probe, d, kPositionRound)[0]) - 2;
+        near[d] = clamp(x[d] + kStep * share * problem_.ranges[d], problem_.lower[d], problem_.upper[d]);
+      }
+      there[0] = landscape_.evaluate(near, std::span(there).subspan(1));
+      for (std::size_t i = 0; i <= count_; ++i) {
+        if (std::isfinite(there[i] - here[i])) sums[i] += std::abs(there[i] - here[i]);
+      }
+    }
+    left_ -= kProbes;
+    for (std::size_t i = 0; i <= count_; ++i) {
+      if (std::isnormal(sums[i])) scales_[i] = sums[i] / (kProbes * kStep);
+    }
+  }
+
+  const Landscape& landscape_;
+  std::size_t count_;
+  int left_;
+  SmoothProblem problem_;
+  std::vector<double> values_;
+  std::vector<double> scales_;  // the cost's, then the constraints'
+  std::vector<double> multipliers_;
+  std::vector<double> prices_;  // the multipliers at the end
+  std::vector<double> weights_;
+  double cost_weight_ = 1;
+  double stiffness_ = 100;
+};
+
+}  // namespace
+
+int polish_budget(const Landscape& landscape) {
+  const auto dimensions = static_cast<int>(std::min<std::size_t>(landscape.axes.size(), 1000));
+  return (1000 + 20 * dimensions) * (landscape.constraints.empty() ? 1 : 10);
+}
+
+Point polish(const Landscape& landscape, const std::vector<double>& x, int evaluations,
+             const std::function<bool()>& give_up, int& used) {
+  Point before = landscape.visit(x);
+  // Costing the point before and after, and weighing the two.
+  constexpr int kOverhead = 3;
+  if (evaluations < kOverhead + 2) return before;
+  Lagrangian lagrangian(landscape, x, evaluations - kOverhead, give_up);
+  std::vector<double> moved = x;
+  lagrangian.minimize(moved);
+  used += evaluations - lagrangian.left();
+
+  Point after = landscape.visit(std::move(moved));
+  const bool is_fairer = after.is_solution() && after.cost < before.cost + lagrangian.unfair_gain(x);
+  return is_fairer || is_better(after, before) ? after : before;
+}
+
+}  // namespace swarmfit
