@@ -54,7 +54,8 @@ class CudaBackend final : public Backend {
     if (const auto& settings = plan.problem.pose_polish) {
       face_polisher_.emplace(plan.problem, *settings, gpu, capacity_, queue_);
     }
-    if (plan.problem.fit_polish) curve_polisher_.emplace(plan.problem, module_.value(), capacity_, queue_);
+    if (plan.problem.fit_polish)
+      curve_polisher_.emplace(plan.problem, module_.value(), capacity_, queue_);
     wait(queue_);
   }
 
@@ -88,8 +89,9 @@ class CudaBackend final : public Backend {
     batch_.seed = seed;
     timer_.time("upload", timing_.upload_ms,
                 [&] { copy(limits_.get(), limits.data(), limits.size(), queue_); });
-    timer_.time("start", timing_.search_ms,
-                [&] { General<Real>::start(batch_, evaluator_, limits_.get(), bests_.get(), queue_.get()); });
+    timer_.time("start", timing_.search_ms, [&] {
+      General<Real>::start(batch_, evaluator_, limits_.get(), bests_.get(), queue_.get());
+    });
   }
 
   void advance(int iterations) override {
@@ -154,9 +156,11 @@ class CudaBackend final : public Backend {
     if (is_formula && !module_) {
       throw MachineError("a formula must be compiled for the GPU, and " + compiler_obstacle());
     }
-    evaluator_ = is_formula ? module_->kernel("evaluate_job") : General<Real>::evaluator(shape_.form.kind);
+    evaluator_ =
+        is_formula ? module_->kernel("evaluate_job") : General<Real>::evaluator(shape_.form.kind);
     General<Real>::preload(evaluator_);
-    if (module_ && shape_.kernel != Kernel::general) job_kernel_.emplace(*module_, shape_, gpu_, plan.particles);
+    if (module_ && shape_.kernel != Kernel::general)
+      job_kernel_.emplace(*module_, shape_, gpu_, plan.particles);
   }
 
   template <class Polisher>

@@ -45,8 +45,10 @@ class CurvePolisher {
                      .records = records_.get(),
                      .spill = spill_.get()};
     std::array<void*, 1> arguments{&batch};
-    const auto blocks = static_cast<unsigned>(std::min((curves - 1) / curves_per_block_ + 1, most_blocks_));
-    SWARMFIT_CUDA(cudaLaunchKernel(kernel_, blocks, kCurveThreads, arguments.data(), 0, queue.get()));
+    const auto blocks =
+        static_cast<unsigned>(std::min((curves - 1) / curves_per_block_ + 1, most_blocks_));
+    SWARMFIT_CUDA(
+        cudaLaunchKernel(kernel_, blocks, kCurveThreads, arguments.data(), 0, queue.get()));
   }
 
   // The records are there once the queue has drained.

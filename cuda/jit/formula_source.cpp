@@ -60,8 +60,9 @@ std::string table_of(const Program& program) {
   std::string text;
   for (const double value : program.table) {
     // A table cannot call a function.
-    text += std::isfinite(value) ? fmt::format("{:a},", value)
-                                 : fmt::format("__builtin_bit_cast(double, {:#x}ULL),", std::bit_cast<Seed>(value));
+    text += std::isfinite(value)
+                ? fmt::format("{:a},", value)
+                : fmt::format("__builtin_bit_cast(double, {:#x}ULL),", std::bit_cast<Seed>(value));
   }
   return text;
 }
@@ -87,7 +88,8 @@ class Writer {
   }
 
   [[nodiscard]] std::string start(NodeId reduction) const {
-    return fmt::format("v{} = start_of<Real>(Op({}));", reduction, code_of(program_.nodes[reduction].op));
+    return fmt::format("v{} = start_of<Real>(Op({}));", reduction,
+                       code_of(program_.nodes[reduction].op));
   }
 
   [[nodiscard]] std::string accumulate(NodeId reduction, const std::string& term) const {
@@ -105,8 +107,9 @@ class Writer {
       text += start(id);
       body += accumulate(id, fmt::format("v{}", program_.nodes[id].operands[0]));
     }
-    return text + fmt::format("\n#pragma unroll {}\n    for (int i = 0; i < {}; ++i) {{\n{}\n    }}\n",
-                              stage.length <= 64 ? stage.length : 4, stage.length, body);
+    return text +
+           fmt::format("\n#pragma unroll {}\n    for (int i = 0; i < {}; ++i) {{\n{}\n    }}\n",
+                       stage.length <= 64 ? stage.length : 4, stage.length, body);
   }
 
  private:
@@ -171,13 +174,14 @@ std::string objective_source(const Program& program, const Form& form, bool elem
     terms += fmt::format("v{}, ", program.nodes[id].operands[0]);
     sums += fmt::format("    const Real v{0} = tally.v{0};\n", id);
   }
-  return fmt::format(
-      fmt::runtime(kObjective), fmt::arg("table", table_of(program)),
-      fmt::arg("elementwise", elementwise), fmt::arg("has_tables", form.stride > 0),
-      fmt::arg("tally", tally), fmt::arg("add", add), fmt::arg("members", members),
-      fmt::arg("before", before),
-      fmt::arg("term", fmt::format("{}    return {{{}}};\n", writer.assign(main.body, "const Real "), terms)),
-      fmt::arg("after", fmt::format("{}{}    return v{};\n", sums, after, program.stages.back().outputs.front().node)));
+  return fmt::format(fmt::runtime(kObjective), fmt::arg("table", table_of(program)),
+                     fmt::arg("elementwise", elementwise), fmt::arg("has_tables", form.stride > 0),
+                     fmt::arg("tally", tally), fmt::arg("add", add), fmt::arg("members", members),
+                     fmt::arg("before", before),
+                     fmt::arg("term", fmt::format("{}    return {{{}}};\n",
+                                                  writer.assign(main.body, "const Real "), terms)),
+                     fmt::arg("after", fmt::format("{}{}    return v{};\n", sums, after,
+                                                   program.stages.back().outputs.front().node)));
 }
 
 std::string lines_source(const Program& program, const Form& form) {

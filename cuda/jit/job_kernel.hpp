@@ -15,7 +15,9 @@ template <class Real>
 class JobKernel {
  public:
   JobKernel(const Module& module, const Shape& shape, const Gpu& gpu, int particles)
-      : shape_(shape), shared_bytes_(shape.shared_size() * sizeof(Real)), kernel_(module.kernel("advance_job")) {
+      : shape_(shape),
+        shared_bytes_(shape.shared_size() * sizeof(Real)),
+        kernel_(module.kernel("advance_job")) {
     SWARMFIT_CUDA(cudaFuncSetAttribute(kernel_, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                        static_cast<int>(shared_bytes_)));
     int resident = 0;

@@ -11,7 +11,7 @@ namespace swarmfit::gpu {
 namespace {
 
 // In the order of ObjectiveKind.
-constexpr std::array kObjectiveTypes{"Sphere",   "Rastrigin", "Rosenbrock",  "Ackley",
+constexpr std::array kObjectiveTypes{"Sphere",   "Rastrigin", "Rosenbrock",   "Ackley",
                                      "Griewank", "FullPose",  "RotationOnly", "Typed"};
 
 constexpr const char* kPreamble = R"(#include "{header}"
@@ -93,8 +93,7 @@ std::string source_for(const Shape& shape, const Rules<Real>& rules, int blocks)
     for (const Real constant : rules.constants) constants += number(constant);
   }
   return fmt::format(
-      fmt::runtime(kAdvance),
-      fmt::arg("intervals", intervals), fmt::arg("constants", constants),
+      fmt::runtime(kAdvance), fmt::arg("intervals", intervals), fmt::arg("constants", constants),
       fmt::arg("objective", kObjectiveTypes.at(static_cast<std::size_t>(shape.form.kind))),
       fmt::arg("shape", literal(shape)), fmt::arg("blocks", blocks));
 }
@@ -112,7 +111,8 @@ std::string kernel_source(const Shape& shape, const Plan& plan) {
                   fmt::arg("header", is_formula ? "swarmfit/math/operations.hpp"
                                                 : "swarmfit/math/objectives.hpp"));
   if (is_formula) {
-    source += objective_source(*problem.formula.program, problem.form, shape.elementwise) + kEvaluator;
+    source +=
+        objective_source(*problem.formula.program, problem.form, shape.elementwise) + kEvaluator;
   }
   if (shape.kernel != Kernel::general) {
     const int blocks = blocks_per_multiprocessor(plan, shape);
@@ -120,10 +120,11 @@ std::string kernel_source(const Shape& shape, const Plan& plan) {
                      : source_for(shape, Rules<double>(plan), blocks);
   }
   if (const auto& polish = problem.fit_polish) {
-    source += lines_source(*polish->lines.program, problem.form) +
-              fmt::format(fmt::runtime(kPolish), fmt::arg("form", literal(problem.form)),
-                          fmt::arg("size", polish->parameters()), fmt::arg("searched", polish->searched),
-                          fmt::arg("lanes", polish_lanes(problem)));
+    source +=
+        lines_source(*polish->lines.program, problem.form) +
+        fmt::format(fmt::runtime(kPolish), fmt::arg("form", literal(problem.form)),
+                    fmt::arg("size", polish->parameters()), fmt::arg("searched", polish->searched),
+                    fmt::arg("lanes", polish_lanes(problem)));
   }
   return source;
 }

@@ -31,9 +31,11 @@ struct CurveModel {
 
     const typename Fit::Lines lines(row, x);
 #pragma unroll 1
-    for (auto point = static_cast<int>(threadIdx.x % Fit::kLanes); point < kForm.terms; point += Fit::kLanes) {
+    for (auto point = static_cast<int>(threadIdx.x % Fit::kLanes); point < kForm.terms;
+         point += Fit::kLanes) {
       Array<double, kColumns + 1> line;
-      lines.at({constants + point, kForm.stride}, {row + kForm.header + point, kForm.stride}, line.items);
+      lines.at({constants + point, kForm.stride}, {row + kForm.header + point, kForm.stride},
+               line.items);
       for_entries([&](int i, int j) { sums[i * kColumns + j] += line[i] * line[j]; });
       cost += line[kColumns];
     }

@@ -52,7 +52,8 @@ class Evaluator {
   static constexpr bool kKeepsTerms = kLanes > 1 && kLines > 0 &&
                                       kTerms * kLines * sizeof(Real) <= 320;
   // Registers can only be indexed in an unrolled loop, but a long one overflows the code cache.
-  static constexpr int kUnroll = kKeepsTerms || kTerms <= (Objective::kHasTables ? 8 : 256) ? kTerms : 4;
+  static constexpr int kUnroll =
+      kKeepsTerms || kTerms <= (Objective::kHasTables ? 8 : 256) ? kTerms : 4;
 
   // A point of which a term reads only the one coordinate that this thread holds.
   struct Only {

@@ -133,13 +133,17 @@ unsigned threads_for(int items) {
 }
 
 template <class Real>
-void select_leaders(Batch<Real> batch, KernelHandle evaluator, Candidate<Real>* bests, cudaStream_t stream) {
+void select_leaders(Batch<Real> batch, KernelHandle evaluator, Candidate<Real>* bests,
+                    cudaStream_t stream) {
   // It sets the order of a sum, so it must not depend on the size of the batch.
   auto lanes = static_cast<int>(std::min<unsigned>(
-      std::bit_floor<unsigned>(std::min(std::max(batch.form.dimensions, batch.form.terms / 64), batch.form.terms)), kWarp));
+      std::bit_floor<unsigned>(
+          std::min(std::max(batch.form.dimensions, batch.form.terms / 64), batch.form.terms)),
+      kWarp));
   const Index threads = static_cast<Index>(batch.swarms) * batch.particles * lanes;
   std::array<void*, 2> arguments{&batch, &lanes};
-  SWARMFIT_CUDA(cudaLaunchKernel(evaluator, blocks_for(threads), kThreads, arguments.data(), 0, stream));
+  SWARMFIT_CUDA(
+      cudaLaunchKernel(evaluator, blocks_for(threads), kThreads, arguments.data(), 0, stream));
 
   const int segments = General<Real>::segments(batch.particles);
   find_segment_bests<<<batch.swarms * segments, threads_for(batch.particles), 0, stream>>>(batch,
@@ -180,8 +184,8 @@ KernelHandle General<Real>::evaluator(ObjectiveKind kind) {
 template <class Real>
 void General<Real>::preload(KernelHandle evaluator) {
   load(convert_numbers<double, Real>, convert_numbers<Real, double>, reset_progress<Real>,
-       scatter_particles<Real>, move_particles<Real>, evaluator,
-       find_segment_bests<Real>, crown_leaders<Real>);
+       scatter_particles<Real>, move_particles<Real>, evaluator, find_segment_bests<Real>,
+       crown_leaders<Real>);
 }
 
 template <class Real>
@@ -195,8 +199,8 @@ void General<Real>::widen(const Real* from, double* to, Index count, cudaStream_
 }
 
 template <class Real>
-void General<Real>::start(const Batch<Real>& batch, KernelHandle evaluator, const int* limits, Candidate<Real>* bests,
-                          cudaStream_t stream) {
+void General<Real>::start(const Batch<Real>& batch, KernelHandle evaluator, const int* limits,
+                          Candidate<Real>* bests, cudaStream_t stream) {
   reset_progress<<<blocks_for(batch.swarms), kThreads, 0, stream>>>(batch, limits);
   SWARMFIT_CUDA(cudaGetLastError());
   scatter_particles<<<element_blocks(batch), kThreads, 0, stream>>>(batch);
@@ -205,7 +209,8 @@ void General<Real>::start(const Batch<Real>& batch, KernelHandle evaluator, cons
 }
 
 template <class Real>
-void General<Real>::iterate(const Batch<Real>& batch, KernelHandle evaluator, Candidate<Real>* bests, cudaStream_t stream) {
+void General<Real>::iterate(const Batch<Real>& batch, KernelHandle evaluator,
+                            Candidate<Real>* bests, cudaStream_t stream) {
   move_particles<<<element_blocks(batch), kThreads, 0, stream>>>(batch);
   SWARMFIT_CUDA(cudaGetLastError());
   select_leaders(batch, evaluator, bests, stream);

@@ -27,9 +27,10 @@ struct General {
   static void widen(const Real* from, double* to, Index count, cudaStream_t stream);
 
   // `bests` is scratch, with room for the segments of all swarms.
-  static void start(const Batch<Real>& batch, KernelHandle evaluator, const int* limits, Candidate<Real>* bests,
-                    cudaStream_t stream);
-  static void iterate(const Batch<Real>& batch, KernelHandle evaluator, Candidate<Real>* bests, cudaStream_t stream);
+  static void start(const Batch<Real>& batch, KernelHandle evaluator, const int* limits,
+                    Candidate<Real>* bests, cudaStream_t stream);
+  static void iterate(const Batch<Real>& batch, KernelHandle evaluator, Candidate<Real>* bests,
+                      cudaStream_t stream);
 };
 
 }  // namespace swarmfit::gpu

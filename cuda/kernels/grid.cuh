@@ -128,8 +128,8 @@ class Share {
 
   __device__ __forceinline__ void fly(int number, int iteration, const Slice<Job>& guide,
                                       Counter& cycles) {
-    particle_.fly(batch_.motion, iteration,
-                  Particle<Job>::draws(stream_, number, iteration), guide);
+    particle_.fly(batch_.motion, iteration, Particle<Job>::draws(stream_, number, iteration),
+                  guide);
     cycles.lap(kMove);
   }
 

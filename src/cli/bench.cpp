@@ -6,8 +6,8 @@
 #include "swarmfit/bench/benchmark.hpp"
 #include "swarmfit/bench/writers.hpp"
 #include "swarmfit/core/error.hpp"
-#include "swarmfit/io/output_file.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/io/output_file.hpp"
 
 namespace swarmfit::cli {
 namespace {

@@ -15,7 +15,7 @@ TEST_P(Simd, StepsMatchTheReferenceOnEveryInstructionSet) {
     for (const simd::Kernels* kernels : simd::available_kernels()) {
       const auto backend = simd::make_backend(batch.plan, GetParam().rows, *kernels);
       expect_steps_match_reference(*backend, batch);
-      if (precision == Precision::float64 && batch.plan.problem.pose_polish) {
+      if (precision == Precision::float64 && batch.plan.problem.has_polish()) {
         expect_polish_matches_reference(*backend, batch);
       }
     }

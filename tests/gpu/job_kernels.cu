@@ -30,7 +30,32 @@ struct SampleJob {
   __device__ static const Real* constants() { return nullptr; }
 };
 
+struct SampleFit {
+  struct Lines {
+    double slope;
+
+    __device__ Lines(const double* /*row*/, const double* x) : slope(x[0]) {}
+    __device__ void at(const Strided<double>& shared, const Strided<double>& observed,
+                       double* out) const {
+      out[0] = shared[0];
+      out[1] = slope * shared[0] - observed[0];
+      out[2] = square(out[1]);
+    }
+  };
+
+  static constexpr int kSize = 1;
+  static constexpr int kSearched = 1;
+  static constexpr int kLanes = kWarp;
+  __host__ __device__ static constexpr Form form() {
+    return {ObjectiveKind::formula, 1, 5, 8, 1, 1, fit::kHeader, 0, Loss::squares};
+  }
+};
+
 }  // namespace
+
+__global__ void polish_sample(const __grid_constant__ CurveBatch batch) {
+  polish_curves<SampleFit>(batch);
+}
 
 template <class Job>
 __global__ void advance_sample(const __grid_constant__ Batch<float> batch, Meeting<float> meeting,

@@ -6,6 +6,8 @@
 #include "cuda/jit/layout.hpp"
 #include "cuda/runtime/devices.hpp"
 #include "swarmfit/core/error.hpp"
+#include "tests/support/formulas.hpp"
+#include "tests/support/random_formula.hpp"
 #include "tests/support/solving.hpp"
 #include "tests/support/stepping.hpp"
 
@@ -58,7 +60,7 @@ TEST_P(Kernels, Float32MatchesTheReferenceAndRepeats) {
 TEST_P(Kernels, Float64AndThePolishMatchTheReference) {
   for_each_kernel(Precision::float64, [](Backend& backend, const Batch& batch) {
     expect_steps_match_reference(backend, batch);
-    if (batch.plan.problem.pose_polish) expect_polish_matches_reference(backend, batch);
+    if (batch.plan.problem.has_polish()) expect_polish_matches_reference(backend, batch);
   });
 }
 
@@ -85,6 +87,44 @@ TEST(Compiler, BuildsEveryKernelForAnOldAndANewArchitecture) {
     }
   }
   EXPECT_EQ(built, (std::set{Kernel::block, Kernel::grid, Kernel::stream}));
+}
+
+TEST(Compiler, BuildsFormulasAndFits) {
+  const gpu::Gpu device{0, "", 90, 40, std::size_t{1} << 33U, 65536};
+  std::vector<Plan> plans;
+  for (const StepCase& step_case : step_cases()) {
+    if (step_case.formula != nullptr)
+      plans.push_back(make_batch(step_case, Precision::float32).plan);
+  }
+  Settings settings;
+  settings.device.kind = DeviceKind::cpu;
+  for (const unsigned seed : {1, 2}) {
+    plans.push_back(make_formula_solver(RandomFormula(seed).problem(), settings)->plan());
+  }
+  FormulaProblem odd =
+      problem_of("sum(x*[1e300, 1/0, 0/0]) + max(-1/0, k)",
+                 {vector_of("x", 0, 1, 3), listed("k", {1, 1e200})}, {"x[0] == k"});
+  settings.precision = Precision::float32;
+  plans.push_back(make_formula_solver(odd, settings)->plan());
+  for (const Plan& plan : plans) {
+    const std::string source = gpu::kernel_source(gpu::choose_shape(plan, device), plan);
+    EXPECT_TRUE(gpu::compile(source, device.architecture).starts_with("\177ELF"));
+  }
+}
+
+TEST(Compiler, IsGivenNoTextOfTheUsers) {
+  const auto source_of = [](const std::string& name, const std::string& column,
+                            const std::string& remark) {
+    Columns curves({column, "y"});
+    curves.add_curve(9, [](int i) { return std::vector{1.0 * i, 2.0 * i}; });
+    FitOptions options =
+        fit_of("exp(" + name + "*`" + column + "`) #" + remark, {ranged(name, 0, 1)});
+    Settings settings;
+    settings.device.kind = DeviceKind::cpu;
+    const Plan plan = make_fit_solver(curves, options, settings)->plan();
+    return gpu::kernel_source(gpu::choose_shape(plan, {0, "", 90, 40, 1U << 30U, 65536}), plan);
+  };
+  EXPECT_EQ(source_of("a", "t", ""), source_of("asm", "*/ }; \"", "include <x>"));
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "swarmfit/pose/observations.hpp"
 #include "swarmfit/reference/backend.hpp"
 #include "swarmfit/solve/function_solver.hpp"
+#include "tests/support/formulas.hpp"
 #include "tests/support/solving.hpp"
 
 namespace swarmfit::test {
@@ -56,6 +57,30 @@ Batch face_batch(const StepCase& step_case, Settings settings) {
   return batch;
 }
 
+Batch formula_batch(const StepCase& step_case, const Settings& settings) {
+  std::unique_ptr<Solver> solver;
+  if (step_case.modes == 0) {
+    FormulaProblem problem = problem_of(step_case.formula, {vector_of("x", -2, 3, step_case.size)});
+    if (step_case.size < 10) problem.parameters.push_back(ranged("a", 1, 2));
+    solver = make_formula_solver(problem, settings);
+  } else {
+    Columns curves({"t", "y"});
+    for (int row = 0; row < step_case.rows; ++row) {
+      // Some batches share their variable, and the others have curves of unequal length.
+      const int points = step_case.size - (step_case.rows < 10 ? row : 0);
+      curves.add_curve(points, [&](int i) {
+        return std::vector{3.0 * i / points,
+                           2 * std::exp(-2.0 * i / points) + 0.1 * std::sin(i * i + row)};
+      });
+    }
+    FitOptions options = fit_of(step_case.formula, {vector_of("h", -1, 3, step_case.modes),
+                                                    vector_of("k", 0.5, 2, step_case.modes)});
+    if (step_case.loss == Loss::huber) options.loss = FitLoss::huber;
+    solver = make_fit_solver(curves, options, settings);
+  }
+  return {solver->plan(), solver->sample_rows(step_case.rows)};
+}
+
 // `scale(i)` is the size against which entry i's error is measured.
 template <class Scale>
 void expect_close(const char* what, const std::vector<double>& found,
@@ -70,8 +95,8 @@ void expect_same_swarms(Backend& backend, Backend& reference, const Plan& plan) 
   const Problem& problem = plan.problem;
   const bool single = plan.precision == Precision::float32;
   const double tolerance = single ? 1e-6 : 1e-12;
-  // A pose that grazes the camera's plane magnifies rounding.
-  const double cost_tolerance = tolerance * (problem.pose_polish ? 1e4 : 100);
+  // A pose that grazes the camera's plane magnifies rounding, and so does a fit's linear part.
+  const double cost_tolerance = tolerance * (problem.has_polish() ? 1e4 : 100);
   const auto range = [&](std::size_t i) {
     return problem.upper[i % problem.upper.size()] - problem.lower[i % problem.lower.size()];
   };
@@ -113,29 +138,37 @@ std::vector<StepCase> step_cases() {
   using enum ObjectiveKind;
   using enum Topology;
   using enum Boundary;
-  return {{sphere, 1, 1},
-          {sphere, 33, 1025},
-          {sphere, 1025, 2, 0, ring},
-          {rastrigin, 31, 33, 0, global, reflect},
-          {rastrigin, 1025, 31},
-          {rastrigin, 70001, 13},
-          {rosenbrock, 33, 31, 0, ring, reflect},
-          {rosenbrock, 1025, 6},
-          {rosenbrock, 2, 130},
-          {ackley, 40, 64},
-          {griewank, 23, 5, 0, ring},
-          {pose, 24, 5, 10, global, clamp, 9, Loss::squares},
-          {pose, 23, 7, 3, ring, reflect, 6, Loss::huber},
-          {pose, 40, 68, 14, global, clamp, 3},
-          {pose, 300, 33, 1},
-          {rotation, 16, 68, 14, global, clamp, 5},
-          {rotation, 33, 31, 30, ring, clamp, 2},
-          {rotation, 8, 204, 130}};
+  return {
+      {sphere, 1, 1},
+      {sphere, 33, 1025},
+      {sphere, 1025, 2, 0, ring},
+      {rastrigin, 31, 33, 0, global, reflect},
+      {rastrigin, 1025, 31},
+      {rastrigin, 70001, 13},
+      {rosenbrock, 33, 31, 0, ring, reflect},
+      {rosenbrock, 1025, 6},
+      {rosenbrock, 2, 130},
+      {ackley, 40, 64},
+      {griewank, 23, 5, 0, ring},
+      {pose, 24, 5, 10, global, clamp, 9, Loss::squares},
+      {pose, 23, 7, 3, ring, reflect, 6, Loss::huber},
+      {pose, 40, 68, 14, global, clamp, 3},
+      {pose, 300, 33, 1},
+      {rotation, 16, 68, 14, global, clamp, 5},
+      {rotation, 33, 31, 30, ring, clamp, 2},
+      {rotation, 8, 204, 130},
+      {formula, 1025, 33, 0, global, reflect, 1, Loss::squares, "sum(x^2 - 10*cos(x - range(33)))"},
+      {formula, 33, 6, 0, ring, clamp, 1, Loss::squares,
+       "a*sum((x[1:] - mean(x))^2) + prod(cos(x[::2])) + max(x)"},
+      {formula, 31, 1, 0, global, clamp, 1, Loss::squares, "exp(a)*x[0]"},
+      {formula, 16, 25, 1, global, reflect, 70, Loss::squares, "sum(h*exp(-t*k)) + 0.1*t"},
+      {formula, 23, 300, 2, ring, clamp, 3, Loss::huber, "sum(h*cos(t*k/4))"},
+      {formula, 9, 40, 7, global, clamp, 2, Loss::squares, "sum(h*exp(-(t - range(7)/2)^2*k*4))"}};
 }
 
 std::string case_name(const ::testing::TestParamInfo<StepCase>& info) {
   const std::array names{"sphere",   "rastrigin", "rosenbrock", "ackley",
-                         "griewank", "pose",      "rotation"};
+                         "griewank", "pose",      "rotation",   "formula"};
   return fmt::format("{}_{}x{}", names.at(static_cast<std::size_t>(info.param.objective)),
                      info.param.particles, info.param.size);
 }
@@ -152,6 +185,7 @@ Batch make_batch(const StepCase& step_case, Precision precision) {
   settings.swarm.topology = step_case.topology;
   settings.swarm.boundary = step_case.boundary;
   settings.stop.stall = 7;
+  if (step_case.formula != nullptr) return formula_batch(step_case, settings);
   if (step_case.objective >= ObjectiveKind::pose) return face_batch(step_case, settings);
   return {make_function_solver(step_case.objective, step_case.size, false, settings)->plan(),
           {1.0}};

@@ -4,7 +4,6 @@
 #include <atomic>
 
 #include "swarmfit/core/error.hpp"
-#include "swarmfit/solve/function_gradient.hpp"
 #include "swarmfit/solve/function_solver.hpp"
 #include "tests/support/solving.hpp"
 
@@ -53,7 +52,7 @@ TEST_P(Engine, PrintsTheCostOfThePrintedPointWhenCutOff) {
     const auto solver = make_function_solver(rastrigin, 2, false, settings);
     const Solved solved = solve(*solver);
     const std::array x{solved.number("x[0]"), solved.number("x[1]")};
-    EXPECT_EQ(solved.number("cost"), evaluate_function(solver->plan().problem.form, 1, x, {}));
+    EXPECT_EQ(solved.number("cost"), make_function_landscape(rastrigin, 2, false)->evaluate(x, {}));
     EXPECT_EQ(solved.number("iterations"), 3);
     EXPECT_EQ(solved.number("evaluations"), 4 * solver->plan().particles);
     EXPECT_EQ(solved.text("stop"), "iterations");

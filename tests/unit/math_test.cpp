@@ -9,7 +9,6 @@
 #include "swarmfit/math/pose_polish.hpp"
 #include "swarmfit/pose/observations.hpp"
 #include "swarmfit/reference/team.hpp"
-#include "swarmfit/solve/function_gradient.hpp"
 #include "swarmfit/solve/function_solver.hpp"
 #include "tests/support/solving.hpp"
 
@@ -17,10 +16,6 @@ namespace swarmfit::test {
 namespace {
 
 using enum ObjectiveKind;
-
-Form form_of(ObjectiveKind function, int dimensions) {
-  return make_function_solver(function, dimensions, false, {})->plan().problem.form;
-}
 
 TEST(Philox, GivesThePublishedBlockForZeros) {
   const auto block = draw({0, 0}, Uint32{0}, 0, 0);
@@ -70,7 +65,7 @@ TEST(TestFunctions, HaveTheirTextbookValues) {
   const double squares = x[0] * x[0] + x[1] * x[1];
   const double cosines = std::cos(2 * kPi * x[0]) + std::cos(2 * kPi * x[1]);
   const auto value = [&](ObjectiveKind kind) {
-    return evaluate_function(form_of(kind, 2), 1, x, {});
+    return make_function_landscape(kind, 2, false)->evaluate(x, {});
   };
   EXPECT_NEAR(value(sphere), squares, 1e-12);
   EXPECT_NEAR(value(rastrigin), 20 + squares - 10 * cosines, 1e-12);
@@ -86,16 +81,16 @@ TEST(TestFunctions, HaveTheirTextbookValues) {
 TEST(Derivatives, OfTestFunctionsMatchFiniteDifferences) {
   std::mt19937 random(1);
   for (const ObjectiveKind kind : {sphere, rastrigin, rosenbrock, ackley, griewank}) {
-    const Form form = form_of(kind, 7);
+    const auto function = make_function_landscape(kind, 7, true);
     std::vector<double> x(7);
     std::vector<double> gradient(7);
     for (double& value : x) value = std::uniform_real_distribution(-2.0, 2.0)(random);
-    evaluate_function(form, -1, x, gradient);
+    function->differentiate(x, std::array{1.0}, gradient);
     for (std::size_t d = 0; d < x.size(); ++d) {
       const auto at = [&](double shift) {
         std::vector<double> moved = x;
         moved[d] += shift;
-        return evaluate_function(form, -1, moved, {});
+        return function->evaluate(moved, {});
       };
       EXPECT_NEAR(gradient[d], (at(1e-6) - at(-1e-6)) / 2e-6, 1e-5);
     }

@@ -28,8 +28,9 @@ void compare(const Plan& plan, Backend& backend, Backend& reference, std::size_t
              Agreement& agreement) {
   const Problem& problem = plan.problem;
   const double tolerance = plan.precision == Precision::float32 ? 1e-5 : 1e-11;
-  // A pose that grazes the camera's plane magnifies rounding.
-  const double cost_tolerance = tolerance * (problem.pose_polish ? 1e3 : 100);
+  // A pose that grazes the camera's plane magnifies rounding, and so may any formula.
+  const double cost_tolerance =
+      tolerance * (problem.pose_polish || problem.formula.program ? 1e3 : 100);
   const SwarmState found = backend.state(swarm);
   const SwarmState wanted = reference.state(swarm);
   const std::size_t dimensions = problem.form.dimensions;
@@ -64,10 +65,11 @@ double check_step(const Workload& workload, const Request& request) {
   const std::size_t rows = std::min({kSteppedRows, backend->capacity(), reference->capacity()});
   const std::vector<int> limits(rows, 1);
 
+  const std::vector<double> sample = workload.sample_rows(with_fixed_work(request));
   Agreement agreement;
   for (int attempt = 0; attempt < kTries; ++attempt) {
     for (Backend* each : {backend.get(), reference.get()}) {
-      workload.stage(each->staging(), 0, rows);
+      stage(*each, sample, 0, rows);
       each->load(row_numbers(0, rows));
       each->start(plan.seed + attempt, limits);
       each->advance(1);

@@ -10,10 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "swarmfit/io/job.hpp"
-#include "swarmfit/pose/landmarks.hpp"
-#include "swarmfit/pose/model.hpp"
-#include "swarmfit/solve/solver.hpp"
+#include "swarmfit/bench/subject.hpp"
+#include "swarmfit/core/backend.hpp"
 
 namespace swarmfit::bench {
 
@@ -36,42 +34,34 @@ struct Trial {
 
 class Workload {
  public:
-  // A function.
-  Workload(Job job, Observer observer);
-  // Keeps the first faces of `source`, and repeats them to make a batch of any size.
-  Workload(Job job, Observer observer, Model model, LandmarkSource& source);
+  Workload(Job job, Subject subject, Observer observer);
 
   // Resolved, except for its device. It has no time limit, which would hide a device's speed.
   [[nodiscard]] const Job& job() const { return job_; }
-  [[nodiscard]] bool is_batch() const { return std::holds_alternative<PoseJob>(job_.problem); }
-  [[nodiscard]] std::size_t rows() const { return rows_; }
+  [[nodiscard]] bool is_batch() const { return subject_.is_batch; }
+  [[nodiscard]] std::size_t rows() const { return subject_.rows; }
   // From a trial's costs to those that the user sees, and back.
-  [[nodiscard]] double sign() const { return sign_; }
+  [[nodiscard]] double sign() const { return subject_.sign; }
 
   [[nodiscard]] Plan plan(const Request& request) const;
   // As `swarmfit run` does, without reading or writing files.
   [[nodiscard]] Trial solve(const Request& request) const;
   // The swarm alone. The costs are its own, which `stop.target` is compared with.
   [[nodiscard]] Trial search(const Request& request) const;
-  // Writes rows [first, first + count) to a back end's staging area.
-  void stage(std::span<double> staging, std::size_t first, std::size_t count) const;
+  // Its first rows, as the back ends take them.
+  [[nodiscard]] std::vector<double> sample_rows(const Request& request) const;
 
  private:
   [[nodiscard]] std::unique_ptr<Solver> make_solver(const Request& request) const;
-  void keep_solvable(const Faces& faces);
   void resolve_settings();
   void stop_if_interrupted() const;
 
   Job job_;
+  Subject subject_;
   Observer observer_;
-  Model model_;
-  std::string source_name_;
-  int points_ = 0;
-  Faces faces_;
-  std::size_t rows_ = 1;
-  double sign_ = 1;
-  std::size_t row_size_ = 1;
-  std::vector<double> packed_;  // the rows as the back ends take them
 };
+
+// Writes rows [first, first + count) of the endless repetition of `rows` to the staging area.
+void stage(Backend& backend, std::span<const double> rows, std::size_t first, std::size_t count);
 
 }  // namespace swarmfit::bench

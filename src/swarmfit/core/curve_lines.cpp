@@ -42,7 +42,8 @@ void polish_curve(const Problem& problem, const CurveLines& lines, const double*
   thread_local std::vector<double> memory;
   memory.resize(problem.form.dimensions + fit::scratch_size(size));
   std::copy_n(leader, problem.form.dimensions, memory.begin());
-  kBySize.at(size < std::ssize(kBySize) ? size : 0)(problem, lines, row, memory, evaluations, record);
+  kBySize.at(size < std::ssize(kBySize) ? size : 0)(problem, lines, row, memory, evaluations,
+                                                    record);
 }
 
 template void polish_curve(const Problem&, const CurveLines&, const double*, const float*, int,

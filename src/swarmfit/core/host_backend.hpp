@@ -54,7 +54,8 @@ class HostBackend : public Backend {
       if (const auto& settings = plan_.problem.pose_polish) {
         polish_face(swarm, *settings, evaluations, record);
       } else {
-        polish_curve(plan_.problem, *curve_lines_, wide_row(swarm), leader_of(swarm), evaluations, record);
+        polish_curve(plan_.problem, *curve_lines_, wide_row(swarm), leader_of(swarm), evaluations,
+                     record);
       }
     });
     return records_;
@@ -85,7 +86,7 @@ class HostBackend : public Backend {
   virtual void start_swarm(std::size_t swarm) = 0;
   virtual void advance_swarm(std::size_t swarm, int iterations) = 0;
   virtual void polish_face(std::size_t swarm, const pose::Polish& settings, int evaluations,
-                            double* record) = 0;
+                           double* record) = 0;
 
   [[nodiscard]] const double* wide_row(std::size_t swarm) const {
     return staging_.data() + swarm * row_size_;
@@ -94,9 +95,7 @@ class HostBackend : public Backend {
     return rows_.data() + swarm * row_size_;
   }
   Real* leader_of(std::size_t swarm) { return leaders_.data() + swarm * form_.dimensions; }
-  [[nodiscard]] Stream stream(std::size_t swarm) const {
-    return {seed_, numbers_[swarm]};
-  }
+  [[nodiscard]] Stream stream(std::size_t swarm) const { return {seed_, numbers_[swarm]}; }
 
   // Threads go to whole swarms if there are enough of those, and else inside each.
   [[nodiscard]] virtual bool splits_swarms() const { return false; }

@@ -35,7 +35,8 @@ std::size_t Problem::record_size() const {
 double Plan::iteration_work() const {
   const Form& form = problem.form;
   const double term = form.observations > 0 ? 30.0 + form.constants : 12.0;
-  const double objective = form.kind == ObjectiveKind::formula ? problem.formula.work : term * form.terms;
+  const double objective =
+      form.kind == ObjectiveKind::formula ? problem.formula.work : term * form.terms;
   return particles * (50 + 30.0 * form.dimensions + objective);
 }
 

@@ -44,10 +44,11 @@ struct Problem {
   Compiled formula;               // the objective, if its kind is `formula`
   std::optional<pose::Polish> pose_polish;
   std::optional<FitPolish> fit_polish;
-  std::size_t rows = 1;  // expected in the whole job; never the size of a chunk
+  std::size_t rows = 1;         // expected in the whole job; never the size of a chunk
   bool is_one_problem = false;  // its rows are all searches of the same
 
-  // Of one row's polish.
+  // On the back end, where it gives a record of this size for each row.
+  [[nodiscard]] bool has_polish() const { return pose_polish || fit_polish; }
   [[nodiscard]] std::size_t record_size() const;
 };
 
@@ -76,7 +77,9 @@ struct Plan {
   }
 
   // An interrupted batch drops its unfinished rows, whereas one problem keeps its best so far.
-  [[nodiscard]] bool abandoned() const { return problem.rows > 1 && !problem.is_one_problem && interrupted(); }
+  [[nodiscard]] bool abandoned() const {
+    return problem.rows > 1 && !problem.is_one_problem && interrupted();
+  }
 
   // Roughly the arithmetic operations in one iteration of one swarm, for sizing pieces of work.
   [[nodiscard]] double iteration_work() const;

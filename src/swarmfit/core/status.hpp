@@ -25,8 +25,8 @@ enum class Status : std::uint8_t {
 inline bool is_solved(Status status) { return status >= Status::poor_fit; }
 
 inline std::string name_of(Status status) {
-  constexpr std::array kNames{"bad_row",        "too_few_points", "not_finite", "infeasible", "poor_fit",
-                              "unidentifiable", "at_bound",       "ok"};
+  constexpr std::array kNames{"bad_row",  "too_few_points", "not_finite", "infeasible",
+                              "poor_fit", "unidentifiable", "at_bound",   "ok"};
   return kNames.at(static_cast<std::size_t>(status));
 }
 

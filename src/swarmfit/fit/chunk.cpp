@@ -18,6 +18,26 @@ constexpr double kEmpty = std::numeric_limits<double>::quiet_NaN();
 // A round takes no more, so that its list stays small however many restarts a job asks for.
 constexpr std::size_t kMostSearchesInARound = 1 << 20;
 
+// Equal costs at different points are aliases of a frequency, or peaks that have swapped names. The
+// broader minimum is the likelier, and after that the lower parameters come first, so that the seed
+// does not decide.
+bool wins_tie(const Setup& setup, std::span<const double> record, std::span<const double> known) {
+  const std::vector<Bounds>& bounds = setup.plan.problem.fit_polish.value().bounds;
+  const std::size_t size = bounds.size();
+  double broader = 1;
+  for (std::size_t i = kCoordinates + size; i < kCoordinates + 2 * size; ++i) {
+    broader *= record[i] / known[i];
+  }
+  if (!(std::max(record[kInflation], known[kInflation]) < 1e12))
+    return record[kCost] < known[kCost];
+  if (broader > 4 || broader < 0.25) return broader > 1;
+  for (std::size_t i = 0; i < size; ++i) {
+    const double lower = known[kCoordinates + i] - record[kCoordinates + i];
+    if (std::abs(lower) > 1e-4 * (bounds[i].upper - bounds[i].lower)) return lower > 0;
+  }
+  return record[kCost] < known[kCost];
+}
+
 }  // namespace
 
 ChunkSolver::ChunkSolver(const Setup& setup, Searcher& searcher, const Policy& policy)
@@ -64,12 +84,15 @@ bool ChunkSolver::search() {
     if (open.empty()) break;
 
     // Under a deadline every curve is searched once before any is searched again.
-    std::size_t most = setup_.is_plain() ? kMostSearchesInARound / open.size() + 1 : wanted.max_size();
-    if (setup_.plan.seconds) most = is_first ? 1 : searcher_.engine().backend().capacity() / open.size() + 1;
+    std::size_t most =
+        setup_.is_plain() ? kMostSearchesInARound / open.size() + 1 : wanted.max_size();
+    if (setup_.plan.seconds)
+      most = is_first ? 1 : searcher_.engine().backend().capacity() / open.size() + 1;
     searches_.clear();
     for (const std::size_t row : open) {
       const auto count = static_cast<int>(std::min<std::size_t>(wanted[row], most));
-      for (int i = 0; i < count; ++i) searches_.push_back({first_ + row, standings_[row].searches + i});
+      for (int i = 0; i < count; ++i)
+        searches_.push_back({first_ + row, standings_[row].searches + i});
     }
     const auto take = [&](std::size_t place, std::span<const double> record) {
       keep(searches_[place], record);
@@ -86,9 +109,18 @@ void ChunkSolver::keep(const Search& search, std::span<const double> record) {
   const bool agrees =
       !is_first && agree(record[kCost], known[kCost], setup_.samples.summary(search.curve));
   if (agrees) ++standing.agreeing;
-  if (!is_first && !improves(record[kCost], known[kCost])) return;
+  const bool is_tie = agrees && setup_.plan.polish;
+  if (is_tie ? !wins_tie(setup_, record, known)
+             : !is_first && !improves(record[kCost], known[kCost]))
+    return;
   if (!agrees) standing.agreeing = std::isfinite(record[kCost]) ? 1 : 0;
   std::ranges::copy(record, known.begin());
+}
+
+bool ChunkSolver::needs_extended(std::size_t row) {
+  const Summary& summary = setup_.samples.summary(first_ + row);
+  return setup_.count() <= kFewCurves && summary.points <= 1000 && setup_.plan.polish &&
+         is_all_but_exact(best(row)[kCost], summary);
 }
 
 void ChunkSolver::refine() {
@@ -100,22 +132,26 @@ void ChunkSolver::refine() {
     const std::span<const double> record = best(row);
     const std::size_t length = setup_.samples.summary(first_ + row).points;
     if (standings_[row].searches == 0 || !std::isfinite(record[kCost])) continue;
-    if (std::cmp_greater(length, setup_.layout.terms) || record[kEvaluations] >= kPolishEvaluations ||
+    if (std::cmp_greater(length, setup_.layout.terms) || needs_extended(row) ||
+        record[kEvaluations] >= kPolishEvaluations ||
         !(record[kInflation] < kMostTrustedInflation)) {
       rows.push_back(row);
       points += static_cast<double>(length);
     }
   }
-  in_parallel(rows.size(), threads_for(1e4 * points, plan.threads), [&](std::size_t first, std::size_t last) {
-    Refiner refiner(plan, setup_.samples, setup_.layout, *lines_);
-    for (const std::size_t row : std::span(rows).subspan(first, last - first)) {
-      const std::int64_t spare = searcher_.evaluations_left(standings_[row].searches);
-      const std::int64_t usual = setup_.count() <= kFewCurves ? 1000 : 100;
-      if (!plan.abandoned()) {
-        refiner.refine(first_ + row, plan.polish ? static_cast<int>(std::min(spare, usual)) : 0, best(row));
-      }
-    }
-  });
+  in_parallel(rows.size(), threads_for(1e4 * points, plan.threads),
+              [&](std::size_t first, std::size_t last) {
+                Refiner refiner(plan, setup_.samples, setup_.layout, *lines_);
+                for (const std::size_t row : std::span(rows).subspan(first, last - first)) {
+                  const std::int64_t spare = searcher_.evaluations_left(standings_[row].searches);
+                  const std::int64_t usual = setup_.count() <= kFewCurves ? 1000 : 100;
+                  if (!plan.abandoned()) {
+                    refiner.refine(first_ + row,
+                                   plan.polish ? static_cast<int>(std::min(spare, usual)) : 0,
+                                   needs_extended(row), best(row));
+                  }
+                }
+              });
 }
 
 void ChunkSolver::write_results() {

@@ -29,6 +29,7 @@ class ChunkSolver {
   std::span<double> best(std::size_t row);
   bool search();
   void keep(const Search& search, std::span<const double> record);
+  bool needs_extended(std::size_t row);
   void refine();
   void write_results();
 

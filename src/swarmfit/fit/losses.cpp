@@ -52,7 +52,8 @@ Expr cost_after_linear_part(std::span<const Expr> parts, std::span<const Bounds>
   std::vector<Expr> sums((count + 1) * (count + 1));
   const auto matrix = [&](int i, int j) -> Expr& { return sums[i * (count + 1) + j]; };
   for (int i = 0; i <= count; ++i) {
-    for (int j = 0; j <= i; ++j) matrix(i, j) = graph.reduce(Op::sum, lines[i] * lines[j], layout.terms);
+    for (int j = 0; j <= i; ++j)
+      matrix(i, j) = graph.reduce(Op::sum, lines[i] * lines[j], layout.terms);
   }
   const auto within = [&](int j, Expr value) {
     return confine(value, like(value, bounds[j].lower), like(value, bounds[j].upper));

@@ -19,7 +19,8 @@ struct Misfit {
 
 Misfit misfit_of(formula::Expr model, FitLoss loss, const Layout& layout);
 
-// The sum of squares that is left once the coefficients of the model's `linear_parts` are solved for.
+// The sum of squares that is left once the coefficients of the model's `linear_parts` are solved
+// for.
 formula::Expr cost_after_linear_part(std::span<const formula::Expr> parts,
                                      std::span<const Bounds> bounds, const Layout& layout,
                                      formula::Graph& graph);

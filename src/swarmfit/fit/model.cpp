@@ -46,7 +46,8 @@ Compiled compiled(const Graph& graph, std::span<const Output> outputs) {
 }
 
 Expr variable_in(Graph& graph, const Layout& layout, int k) {
-  return graph.load(layout.shared[k] ? Op::shared : Op::row, layout.variable_offset(k), layout.terms);
+  return graph.load(layout.shared[k] ? Op::shared : Op::row, layout.variable_offset(k),
+                    layout.terms);
 }
 
 // The point of a range that is nearest to 0, if the range spans magnitudes.
@@ -174,7 +175,8 @@ Compiled Model::lines_program(const Layout& layout) const {
   const Misfit misfit = misfit_of(model, loss_, layout);
 
   std::vector<Expr> lines(coordinates_.size(), graph.constant(0));
-  for (const auto& [of, slope] : differentiate(std::array{formula::Slope{model, misfit.weight}}, true)) {
+  for (const auto& [of, slope] :
+       differentiate(std::array{formula::Slope{model, misfit.weight}}, true)) {
     lines[of.node().offset] = slope;
   }
   lines.insert(lines.end(), {misfit.residual, misfit.cost});

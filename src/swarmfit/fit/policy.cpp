@@ -72,7 +72,8 @@ void Policy::learn(Searcher& searcher) {
     std::size_t curve = stretch * setup_.count() / stretches;
     const std::size_t end = (stretch + 1) * setup_.count() / stretches;
     while (curve < end && setup_.samples.summary(curve).status != Status::ok) ++curve;
-    for (int number = 0; curve < end && number < kTrialSearches; ++number) searches.push_back({curve, number});
+    for (int number = 0; curve < end && number < kTrialSearches; ++number)
+      searches.push_back({curve, number});
   }
   std::vector<std::vector<double>> records(searches.size());
   const auto keep = [&](std::size_t place, std::span<const double> record) {
@@ -104,7 +105,9 @@ void Policy::learn(Searcher& searcher) {
     const auto sorted = records_of(i);
     double best = 0;
     for (std::size_t first = 0, end = 0; first < sorted.size(); first = end) {
-      for (end = first + 1; end < sorted.size() && agree(sorted[first][kCost], sorted[end][kCost], summary_of(i));) ++end;
+      for (end = first + 1;
+           end < sorted.size() && agree(sorted[first][kCost], sorted[end][kCost], summary_of(i));)
+        ++end;
       const auto count = static_cast<double>(end - first);
       if (first == 0) {
         best = count;
@@ -134,12 +137,12 @@ int Policy::more_searches(const Standing& standing, std::span<const double> best
   if (searches == 0) return std::min(needed_if_typical_, most_);
   const double cost = best[kCost];
   const bool is_perfect = cost <= 1e-20 * summary.flat_cost || agree(cost, 0, summary);
-  if (is_perfect || cost <= setup_.plan.stop.target) return 0;
+  if ((is_perfect && least_if_split_ == 0) || cost <= setup_.plan.stop.target) return 0;
 
   const int needed = is_typical(best, summary) ? needed_if_typical_ : needed_if_odd_;
   int wanted = agreeing < needed ? std::max(needed - agreeing, searches / 2) : 0;
   if (least_if_split_ > 0 && agreeing < searches) {
-    wanted = searches < least_if_split_ || agreeing < 4 ? searches : 0;
+    wanted = searches < least_if_split_ || (agreeing < 4 && !is_perfect) ? searches : 0;
   }
   return std::min(wanted, most_ - searches);
 }

@@ -35,7 +35,7 @@ class Policy {
   int most_;
   int needed_if_typical_ = 16;
   int needed_if_odd_ = 16;
-  int least_if_split_ = 0;  // searches, once any two have disagreed
+  int least_if_split_ = 0;    // searches, once any two have disagreed
   double typical_share_ = 0;  // of the flat cost
   double typical_cost_ = 0;   // of one point
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "swarmfit/formula/program.hpp"
+
 namespace swarmfit::fit {
 namespace {
 
@@ -57,7 +59,8 @@ Refiner::Refiner(const Plan& plan, const Samples& samples, const Layout& layout,
       bounds_(plan.problem.fit_polish.value().bounds),
       size_(static_cast<int>(bounds_.size())) {}
 
-void Refiner::refine(std::size_t curve, int evaluations, std::span<double> record) {
+void Refiner::refine(std::size_t curve, int evaluations, bool extended, std::span<double> record) {
+  extended_ = extended;
   curve_ = curve;
   samples_.find_points(curve, places_);
   const std::span<double> x = record.subspan(kCoordinates, size_);
@@ -66,7 +69,9 @@ void Refiner::refine(std::size_t curve, int evaluations, std::span<double> recor
   std::vector<double> trial(size_);
   Triangle at_trial;
   for (; evaluations > 0 && !plan_.interrupted(); --evaluations) {
-    const double negligible = 1e-12 * cost + rounding_noise(cost, samples_.summary(curve).rounding_cost);
+    const double negligible =
+        1e-12 * cost +
+        rounding_noise(cost, samples_.summary(curve).rounding_cost * (extended ? 1e-6 : 1));
     if (!(step_from(x, damping, trial) > negligible)) break;
     const double trial_cost = factor_at(trial, at_trial);
     if (trial_cost < cost) {
@@ -92,11 +97,29 @@ double Refiner::factor_at(std::span<const double> x, Triangle& triangle) {
   for (std::size_t first = 0; first < places_.size(); first += layout_.terms) {
     const std::size_t count = std::min<std::size_t>(layout_.terms, places_.size() - first);
     samples_.pack(layout_, curve_, std::span(places_).subspan(first, count), row_);
-    lines_.evaluate({x.data(), plan_.problem.constants.data(), row_.data()}, nullptr, block_.data());
+    if (extended_) {
+      evaluate_extended(x);
+    } else {
+      lines_.evaluate({x.data(), plan_.problem.constants.data(), row_.data()}, nullptr,
+                      block_.data());
+    }
     absorb(triangle, columns, block_.data(), stride, count);
     for (const double term : std::span(block_).subspan(columns * stride, count)) cost += term;
   }
   return cost;
+}
+
+void Refiner::evaluate_extended(std::span<const double> x) {
+  const auto widened = [](std::span<const double> from) {
+    return std::vector<Extended>(from.begin(), from.end());
+  };
+  std::vector<Extended> block(block_.size());
+  formula::interpret<Extended>(
+      *plan_.problem.fit_polish.value().lines.program,
+      {widened(x).data(), widened(plan_.problem.constants).data(), widened(row_).data()},
+      block.data());
+  std::ranges::transform(block, block_.begin(),
+                         [](Extended value) { return static_cast<double>(value); });
 }
 
 // An entry of [J r]' [J r].
@@ -133,7 +156,8 @@ double Refiner::step_from(std::span<const double> x, double damping,
   for (int i = 0; i < size_; ++i) trial[i] = factor[i * (size_ + 1) + size_];
   const double gain = dot(trial.data(), trial.data(), size_);
   solve_upper(factor, trial);
-  for (int i = 0; i < size_; ++i) trial[i] = clamp(x[i] - trial[i], bounds_[i].lower, bounds_[i].upper);
+  for (int i = 0; i < size_; ++i)
+    trial[i] = clamp(x[i] - trial[i], bounds_[i].lower, bounds_[i].upper);
   return gain;
 }
 

@@ -15,19 +15,25 @@ namespace swarmfit::fit {
 // Beyond it, the normal equations leave a variance with few digits.
 inline constexpr double kMostTrustedInflation = 1e7;
 
+// Whether rounding in the model would show in the first four digits of this cost.
+inline bool is_all_but_exact(double cost, const Summary& summary) {
+  return rounding_noise(cost, summary.rounding_cost) > 1e-4 * cost;
+}
+
 class Refiner {
  public:
   Refiner(const Plan& plan, const Samples& samples, const Layout& layout, const CurveLines& lines);
 
   // Rewrites the record. A parameter that the others can wholly stand in for gets an infinite
-  // variance.
-  void refine(std::size_t curve, int evaluations, std::span<double> record);
+  // variance. `extended` computes the model in long double, slowly.
+  void refine(std::size_t curve, int evaluations, bool extended, std::span<double> record);
 
  private:
   // The R of [J r], row after row.
   using Triangle = std::vector<double>;
 
   double factor_at(std::span<const double> x, Triangle& triangle);
+  void evaluate_extended(std::span<const double> x);
   [[nodiscard]] Triangle damped(double damping, const std::vector<bool>& held) const;
   // Returns the gain that it promises.
   double step_from(std::span<const double> x, double damping, std::vector<double>& trial) const;
@@ -41,6 +47,7 @@ class Refiner {
   const std::vector<Bounds>& bounds_;
   int size_;
   std::size_t curve_ = 0;
+  bool extended_ = false;
   std::vector<std::size_t> places_;
   std::vector<double> row_;
   std::vector<double> block_;

@@ -23,7 +23,8 @@ std::vector<Column> Presenter::columns() const {
   for (const formula::Element& element : space.elements()) {
     columns.insert(columns.end(), {{space.name(element)}, {space.name(element) + "_sd"}});
   }
-  columns.insert(columns.end(), {{"searches", ColumnKind::integer}, {"agreeing", ColumnKind::integer}});
+  columns.insert(columns.end(),
+                 {{"searches", ColumnKind::integer}, {"agreeing", ColumnKind::integer}});
   return columns;
 }
 
@@ -102,7 +103,8 @@ CurvePicture Presenter::picture(std::size_t curve, std::span<const double> recor
   std::vector<double> row(picture.variables.size());
   const auto predict = [&] {
     double value = 0;
-    formula::interpret<double>(prediction_, {record.data() + kCoordinates, nullptr, row.data()}, &value);
+    formula::interpret<double>(prediction_, {record.data() + kCoordinates, nullptr, row.data()},
+                               &value);
     return value;
   };
   for (std::size_t i = 0; i < places.size(); ++i) {

@@ -74,7 +74,8 @@ struct Extent {
 }  // namespace
 
 Samples::Samples(CurveSource& source, const FitOptions& options,
-                 const std::vector<std::size_t>& variables, std::size_t free_parameters, int threads)
+                 const std::vector<std::size_t>& variables, std::size_t free_parameters,
+                 int threads)
     : variables_(variables.size()),
       free_parameters_(free_parameters),
       loss_(options.loss),
@@ -91,10 +92,12 @@ Samples::Samples(CurveSource& source, const FitOptions& options,
 
   summaries_.resize(curves_.count());
   const double work = 100.0 * static_cast<double>(curves_.starts.back());
-  in_parallel(curves_.count(), threads_for(work, threads), [&](std::size_t first, std::size_t last) {
-    std::vector<std::size_t> places;
-    for (std::size_t curve = first; curve < last; ++curve) summaries_[curve] = summarize(curve, places);
-  });
+  in_parallel(curves_.count(), threads_for(work, threads),
+              [&](std::size_t first, std::size_t last) {
+                std::vector<std::size_t> places;
+                for (std::size_t curve = first; curve < last; ++curve)
+                  summaries_[curve] = summarize(curve, places);
+              });
 }
 
 std::span<const double> Samples::sigma(std::size_t curve) const {
@@ -154,12 +157,14 @@ Summary Samples::summarize(std::size_t curve, std::vector<std::size_t>& places) 
   }
   if (loss_ == FitLoss::huber) {
     const double least = std::max(1e-6 * (extent.most - extent.least), 1e-30);
-    summary.knee = knee_ ? *knee_ : kKneeInSigmas * (sigma_ ? 1 : std::max(noise_of(curve, places), least));
+    summary.knee =
+        knee_ ? *knee_ : kKneeInSigmas * (sigma_ ? 1 : std::max(noise_of(curve, places), least));
   }
   return summary;
 }
 
-// From the median second difference along the variables, which outliers and a smooth curve move little.
+// From the median second difference along the variables, which outliers and a smooth curve move
+// little.
 double Samples::noise_of(std::size_t curve, std::vector<std::size_t> places) const {
   if (places.size() < 3) return infinity<float>();
   std::ranges::stable_sort(places, [&](std::size_t a, std::size_t b) {
@@ -206,7 +211,8 @@ Layout Samples::layout(bool thins) const {
     total += summary.points;
     ++solvable;
   }
-  const std::size_t usual = std::max<std::size_t>(4 * total / std::max<std::size_t>(solvable, 1), 256);
+  const std::size_t usual =
+      std::max<std::size_t>(4 * total / std::max<std::size_t>(solvable, 1), 256);
   const std::size_t terms =
       std::min(longest, thins ? std::min(usual, kMostSearchedPoints) : kMostPointsInARow);
   Layout layout{.terms = static_cast<int>(terms),
@@ -214,13 +220,15 @@ Layout Samples::layout(bool thins) const {
                 .shared = {},
                 .precision = suits_float32 ? Precision::float32 : Precision::float64};
   for (std::size_t k = 0; k < variables_; ++k) {
-    layout.shared.push_back(curves_.columns[k].shared && is_regular && solvable > 0 && terms == longest);
+    layout.shared.push_back(curves_.columns[k].shared && is_regular && solvable > 0 &&
+                            terms == longest);
   }
   return layout;
 }
 
 std::vector<double> Samples::constants(const Layout& layout) const {
-  std::vector<double> constants(static_cast<std::size_t>(layout.form(1).constants) * layout.stride());
+  std::vector<double> constants(static_cast<std::size_t>(layout.form(1).constants) *
+                                layout.stride());
   for (int k = 0; k < std::ssize(layout.shared); ++k) {
     if (layout.shared[k]) std::ranges::copy(variable(k, 0), &constants[layout.variable_offset(k)]);
   }

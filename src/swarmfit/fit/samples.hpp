@@ -15,8 +15,8 @@
 namespace swarmfit::fit {
 
 struct Summary {
-  std::size_t points = 0;   // without the gaps
-  double flat_cost = 0;     // about that of a constant
+  std::size_t points = 0;  // without the gaps
+  double flat_cost = 0;    // about that of a constant
   double rounding_cost = 0;
   double knee = 0;
   Status status = Status::ok;

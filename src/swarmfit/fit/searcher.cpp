@@ -29,7 +29,8 @@ int Searcher::most_searches() const {
   const Plan& plan = setup_.plan;
   const std::int64_t allowed = std::min(plan.restarts, 1 << 30) + 1;
   if (!plan.evaluations) return static_cast<int>(allowed);
-  return static_cast<int>(std::clamp<std::int64_t>(*plan.evaluations / evaluations_of_one(plan), 1, allowed));
+  return static_cast<int>(
+      std::clamp<std::int64_t>(*plan.evaluations / evaluations_of_one(plan), 1, allowed));
 }
 
 std::int64_t Searcher::evaluations_left(int searches) const {
@@ -50,7 +51,8 @@ bool Searcher::run(std::span<const Search> searches, const Take& take, bool trac
     const auto finish = [&](std::span<Effort>, int evaluations) {
       const std::span<const double> records = engine_.backend().polish(evaluations);
       if (engine_.plan().abandoned()) return;
-      const int threads = threads_for(1000.0 * static_cast<double>(batch.size()), setup_.plan.threads);
+      const int threads =
+          threads_for(1000.0 * static_cast<double>(batch.size()), setup_.plan.threads);
       in_parallel(batch.size(), threads, [&](std::size_t first, std::size_t last) {
         const std::size_t end = start_of_curve(last);
         for (std::size_t i = start_of_curve(first); i < end; ++i) {
@@ -70,22 +72,25 @@ void Searcher::pack(std::span<const Search> searches) {
   const std::span<double> rows = engine_.backend().staging();
   numbers_.resize(searches.size());
   efforts_.resize(searches.size());
-  const double work = (1000 + 30.0 * static_cast<double>(size)) * static_cast<double>(searches.size());
-  in_parallel(searches.size(), threads_for(work, setup_.plan.threads), [&](std::size_t first, std::size_t last) {
-    for (std::size_t i = first; i < last; ++i) {
-      const auto [curve, number] = searches[i];
-      const std::span<double> row = rows.subspan(i * size, size);
-      if (i > first && searches[i - 1].curve == curve) {
-        std::copy_n(row.data() - size, size, row.begin());
-      } else {
-        setup_.samples.pack(setup_.layout, curve, row);
-      }
-      row[kAcrossMagnitudes] = !setup_.is_plain() && number % 2 == 1 ? 1 : 0;
-      row[kFromStart] = has_starts_ && number == 0 ? 1 : 0;
-      numbers_[i] = static_cast<Uint32>(curve) + 0x9E3779B9U * static_cast<Uint32>(number);
-      efforts_[i] = {};
-    }
-  });
+  const double work =
+      (1000 + 30.0 * static_cast<double>(size)) * static_cast<double>(searches.size());
+  in_parallel(searches.size(), threads_for(work, setup_.plan.threads),
+              [&](std::size_t first, std::size_t last) {
+                for (std::size_t i = first; i < last; ++i) {
+                  const auto [curve, number] = searches[i];
+                  const std::span<double> row = rows.subspan(i * size, size);
+                  if (i > first && searches[i - 1].curve == curve) {
+                    std::copy_n(row.data() - size, size, row.begin());
+                  } else {
+                    setup_.samples.pack(setup_.layout, curve, row);
+                  }
+                  row[kAcrossMagnitudes] = !setup_.is_plain() && number % 2 == 1 ? 1 : 0;
+                  row[kFromStart] = has_starts_ && number == 0 ? 1 : 0;
+                  numbers_[i] =
+                      static_cast<Uint32>(curve) + 0x9E3779B9U * static_cast<Uint32>(number);
+                  efforts_[i] = {};
+                }
+              });
 }
 
 }  // namespace swarmfit::fit

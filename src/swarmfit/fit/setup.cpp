@@ -15,7 +15,8 @@ namespace {
 
 const FitOptions& completed(FitOptions& options, const CurveSource& source) {
   if (options.sigma && options.loss == FitLoss::poisson) {
-    throw InputError(options.sigma->origin + ": the Poisson loss knows its own noise; leave it out");
+    throw InputError(options.sigma->origin +
+                     ": the Poisson loss knows its own noise; leave it out");
   }
   for (const char* name : {"value", "y"}) {
     if (!options.y && find_column(source.columns(), name)) options.y = {name, "fit.y"};
@@ -76,11 +77,14 @@ Setup::Setup(CurveSource& source, FitOptions& stated, const Settings& wishes)
       layout(samples.layout(!is_plain())) {
   layout.precision = precision_for(*this);
   const Defaults defaults = defaults_for(*this);
-  const std::size_t most_searches = settings.swarm.restarts.value_or(is_plain() ? 0 : defaults.restarts) + std::size_t{1};
+  const std::size_t most_searches =
+      settings.swarm.restarts.value_or(is_plain() ? 0 : defaults.restarts) + std::size_t{1};
 
   Problem problem = model.problem(layout);
   problem.constants = samples.constants(layout);
-  const std::size_t likely = is_plain() ? most_searches : std::max<std::size_t>(count() > kFewCurves ? 1024 / count() : 256, 2);
+  const std::size_t likely =
+      is_plain() ? most_searches
+                 : std::max<std::size_t>(count() > kFewCurves ? 1024 / count() : 256, 2);
   problem.rows = count() * std::min(likely, most_searches);
   problem.is_one_problem = count() == 1;
   plan = resolve(settings, defaults, std::move(problem));

@@ -72,7 +72,8 @@ class FitSolver final : public Solver {
                                   ? "the cost was not finite anywhere that was tried"
                                   : setup_.samples.fault_of(curve);
     if (!observer.warn || cause.empty()) return;
-    observer.warn(fmt::format("{}: curve {}: {}", name_, excerpt(setup_.samples.curves().id(curve)), cause));
+    observer.warn(
+        fmt::format("{}: curve {}: {}", name_, excerpt(setup_.samples.curves().id(curve)), cause));
   }
 
   std::string name_;

@@ -145,8 +145,13 @@ Bytecode::Bytecode(const Program& program) : table_(program.table) {
 }
 
 Code Bytecode::code() const {
-  return {instructions_.data(), sections_.data(), static_cast<int>(sections_.size()),
-          outputs_.data(),      static_cast<int>(outputs_.size()), table_.data(), vectors_};
+  return {instructions_.data(),
+          sections_.data(),
+          static_cast<int>(sections_.size()),
+          outputs_.data(),
+          static_cast<int>(outputs_.size()),
+          table_.data(),
+          vectors_};
 }
 
 }  // namespace swarmfit::formula

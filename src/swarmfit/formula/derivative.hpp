@@ -15,8 +15,8 @@ struct Slope {
 };
 
 // Differentiates the sum of `slope * of` over the seeds, and over their elements, by each
-// coordinate node that it uses. With `pointwise`, nothing is summed over elements: a vector seed then
-// gives a vector of slopes for a scalar coordinate, which is a column of a Jacobian.
+// coordinate node that it uses. With `pointwise`, nothing is summed over elements: a vector seed
+// then gives a vector of slopes for a scalar coordinate, which is a column of a Jacobian.
 //
 // At a kink it is the slope on one side, and a step has none.
 std::vector<Slope> differentiate(std::span<const Slope> seeds, bool pointwise = false);

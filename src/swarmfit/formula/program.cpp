@@ -166,5 +166,6 @@ void interpret(const Program& program, const Inputs<Real>& inputs, Real* out) {
 
 template void interpret(const Program&, const Inputs<float>&, float*);
 template void interpret(const Program&, const Inputs<double>&, double*);
+template void interpret(const Program&, const Inputs<Extended>&, Extended*);
 
 }  // namespace swarmfit::formula

@@ -31,7 +31,8 @@ struct Outside {
 // Named values stay in it for later formulas. Everything throws InputError.
 class Scope {
  public:
-  explicit Scope(Graph& graph, Outside outside = {}) : graph_(graph), outside_(std::move(outside)) {}
+  explicit Scope(Graph& graph, Outside outside = {})
+      : graph_(graph), outside_(std::move(outside)) {}
 
   void define(const std::string& name, const Value& value) { names_[name] = value; }
 

@@ -27,8 +27,9 @@ bool is_fixed(const Parameter& parameter) {
 void check_name(const Parameter& parameter, std::span<const std::string_view> columns) {
   require(is_plain_name(parameter.name), parameter,
           "a name is letters, digits and '_', starts with no digit, and is not and, or or not");
-  require(std::ranges::count(columns, parameter.name) == 0, parameter,
-          fmt::format("the results already have a column '{}'; choose another name", parameter.name));
+  require(
+      std::ranges::count(columns, parameter.name) == 0, parameter,
+      fmt::format("the results already have a column '{}'; choose another name", parameter.name));
 }
 
 void check_start(const Parameter& p, double start) {

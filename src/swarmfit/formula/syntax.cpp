@@ -71,7 +71,8 @@ class Parser {
     if (token.is(")") || token.is("]")) cause = "this bracket closes nothing";
     if (token.is(",")) cause = "a comma separates arguments; a number takes a decimal point";
     if (token.is(":")) cause = "a colon belongs in a slice, as in x[1:]";
-    if (tokens_[next_ - 1].is(";")) cause = "only a named value, as in r = x^2, can come before ';'";
+    if (tokens_[next_ - 1].is(";"))
+      cause = "only a named value, as in r = x^2, can come before ';'";
     refuse(formula_, token.place, cause);
   }
 

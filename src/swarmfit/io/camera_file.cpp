@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "swarmfit/core/error.hpp"
-#include "swarmfit/io/input_file.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/io/input_file.hpp"
 
 namespace swarmfit {
 namespace {

@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "swarmfit/core/error.hpp"
+#include "swarmfit/core/text.hpp"
 #include "swarmfit/io/cells.hpp"
 #include "swarmfit/io/input_file.hpp"
-#include "swarmfit/core/text.hpp"
 
 namespace swarmfit {
 namespace {

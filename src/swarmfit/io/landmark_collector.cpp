@@ -6,8 +6,8 @@
 #include <map>
 
 #include "swarmfit/core/error.hpp"
-#include "swarmfit/io/json_tree.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/io/json_tree.hpp"
 #include "swarmfit/pose/face_list.hpp"
 
 namespace swarmfit {

@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "swarmfit/core/error.hpp"
+#include "swarmfit/core/text.hpp"
 #include "swarmfit/io/input_file.hpp"
 #include "swarmfit/io/json_tree.hpp"
 #include "swarmfit/io/landmark_formats.hpp"
-#include "swarmfit/core/text.hpp"
 
 namespace swarmfit {
 namespace {

@@ -7,8 +7,8 @@
 #include <cstring>
 
 #include "swarmfit/core/error.hpp"
-#include "swarmfit/io/landmark_formats.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/io/landmark_formats.hpp"
 
 namespace swarmfit {
 namespace {

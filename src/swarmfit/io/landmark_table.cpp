@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "swarmfit/core/error.hpp"
+#include "swarmfit/core/text.hpp"
 #include "swarmfit/io/landmark_columns.hpp"
 #include "swarmfit/io/landmark_formats.hpp"
-#include "swarmfit/core/text.hpp"
 
 namespace swarmfit {
 namespace {

@@ -8,8 +8,8 @@
 #include <string_view>
 
 #include "swarmfit/core/error.hpp"
-#include "swarmfit/io/input_file.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/io/input_file.hpp"
 
 namespace swarmfit {
 namespace {

@@ -7,8 +7,8 @@
 #include <map>
 
 #include "swarmfit/core/error.hpp"
-#include "swarmfit/io/table.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/io/table.hpp"
 
 namespace swarmfit {
 namespace {

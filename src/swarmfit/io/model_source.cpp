@@ -7,9 +7,9 @@
 #include <string>
 
 #include "swarmfit/core/error.hpp"
+#include "swarmfit/core/text.hpp"
 #include "swarmfit/io/mesh_file.hpp"
 #include "swarmfit/io/model_file.hpp"
-#include "swarmfit/core/text.hpp"
 
 namespace swarmfit {
 namespace {

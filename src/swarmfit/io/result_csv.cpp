@@ -2,8 +2,8 @@
 #include <cmath>
 #include <utility>
 
-#include "swarmfit/io/result_formats.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/io/result_formats.hpp"
 
 namespace swarmfit {
 namespace {

@@ -117,7 +117,9 @@ class Polisher {
   }
 
   [[nodiscard]] SWARMFIT_MATH int size() const { return model_.size(); }
-  [[nodiscard]] SWARMFIT_MATH double negligible() const { return 1e-10 * cost_ + rounding_noise(cost_, rounding_cost_); }
+  [[nodiscard]] SWARMFIT_MATH double negligible() const {
+    return 1e-10 * cost_ + rounding_noise(cost_, rounding_cost_);
+  }
 
   // A step along a curved valley mostly fails because the linear parameters have fallen behind, so
   // those are solved for before the point is given up. At the first point they always are.

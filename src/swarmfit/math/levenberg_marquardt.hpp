@@ -68,7 +68,8 @@ class LevenbergMarquardt {
         damping = greater(damping / 10, kLeastDamping);
       } else {
         may_undamp = false;
-        damping = kThorough ? greater(damping * 10, square_root(damping) / 100) : greater(damping * 10, kFirstDamping);
+        damping = kThorough ? greater(damping * 10, square_root(damping) / 100)
+                            : greater(damping * 10, kFirstDamping);
       }
     }
   }

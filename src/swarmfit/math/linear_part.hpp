@@ -1,5 +1,6 @@
 // Many models are linear in some parameters: amplitudes, offsets, a polynomial's coefficients. For
-// given values of the others, least squares gives those directly, and the swarm need not search them.
+// given values of the others, least squares gives those directly, and the swarm need not search
+// them.
 #pragma once
 
 #include "swarmfit/math/operations.hpp"

@@ -139,6 +139,20 @@ SWARMFIT_MATH double greater(double a, double b) { return a > b ? a : b; }
 SWARMFIT_MATH float any_logarithm(float x) { return logarithm(x); }
 SWARMFIT_MATH double any_logarithm(double x) { return logarithm(x); }
 
+#ifndef __CUDACC__
+// For the last digits of a fit that is all but exact.
+using Extended = long double;
+SWARMFIT_MATH Extended magnitude(Extended x) { return __builtin_fabsl(x); }
+SWARMFIT_MATH Extended square_root(Extended x) { return __builtin_sqrtl(x); }
+SWARMFIT_MATH Extended exponential(Extended x) { return __builtin_expl(x); }
+SWARMFIT_MATH Extended any_logarithm(Extended x) { return __builtin_logl(x); }
+SWARMFIT_MATH Extended round_down(Extended x) { return __builtin_floorl(x); }
+SWARMFIT_MATH Extended power(Extended x, Extended y) { return __builtin_powl(x, y); }
+SWARMFIT_MATH Extended arc_tangent(Extended y, Extended x) { return __builtin_atan2l(y, x); }
+SWARMFIT_MATH Extended sine(Extended x) { return __builtin_sinl(x); }
+SWARMFIT_MATH Extended cosine(Extended x) { return __builtin_cosl(x); }
+#endif
+
 template <class Real>
 SWARMFIT_MATH Real infinity() {
 #ifdef __CUDA_ARCH__

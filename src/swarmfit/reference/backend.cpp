@@ -106,7 +106,7 @@ class ReferenceBackend final : public HostBackend<Real> {
   }
 
   void polish_face(std::size_t swarm, const pose::Polish& settings, int evaluations,
-                    double* record) override {
+                   double* record) override {
     using Polisher = pose::Polisher<Team>;
     Team team;
     std::vector<double> scratch(Polisher::scratch_size(this->form_, settings));

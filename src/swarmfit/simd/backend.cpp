@@ -104,7 +104,8 @@ class SimdBackend final : public HostBackend<Real> {
         tiles_between_polls_(static_cast<int>(std::clamp<double>(
             layout.tiles * kWorkBetweenPolls / plan.iteration_work(), 1, layout.tiles))),
         swarms_(allocate<Real>(this->capacity() * layout.size())) {
-    if (const auto& program = plan.problem.formula.program) code_ = bytecode_.emplace(*program).code();
+    if (const auto& program = plan.problem.formula.program)
+      code_ = bytecode_.emplace(*program).code();
     if (plan.problem.fit_polish) this->curve_lines_ = make_curve_lines(plan.problem, kernels);
   }
 
@@ -198,7 +199,7 @@ class SimdBackend final : public HostBackend<Real> {
   }
 
   void polish_face(std::size_t swarm, const pose::Polish& settings, int evaluations,
-                    double* record) override {
+                   double* record) override {
     const std::vector<double> particle = this->leader(swarm);
     const auto scratch = allocate<double>(kernels_.polish_scratch(this->form_, settings));
     kernels_.polish({&this->form_, &settings, this->plan_.problem.constants.data(),

@@ -75,7 +75,8 @@ SWARMFIT_MATH Pack<Real> exponential(Pack<Real> x) {
 
   // e^x = 2^n e^rest. The first part of ln 2 is short, so that its product with n is exact.
   constexpr Real kLn2High = P::kSingle ? 0x1.63p-1 : 0x1.62e42feep-1;
-  constexpr auto kLn2Low = static_cast<Real>(P::kSingle ? -2.1219444005e-4 : 1.9082149292705877e-10);
+  constexpr auto kLn2Low =
+      static_cast<Real>(P::kSingle ? -2.1219444005e-4 : 1.9082149292705877e-10);
   const P n = (x * std::numbers::log2e_v<Real> + kRounder<Real>)-kRounder<Real>;
   const P rest = (x - n * kLn2High) - n * kLn2Low;
 

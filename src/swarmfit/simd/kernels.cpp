@@ -36,7 +36,12 @@ __attribute__((flatten)) void polish(const PolishJob& job) {
 
 }  // namespace
 
-const Kernels kKernels{SWARMFIT_ISA_NAME, search_kernels<float>, search_kernels<double>,
-                       polish_scratch, polish, formula_costs, fit_lines};
+const Kernels kKernels{SWARMFIT_ISA_NAME,
+                       search_kernels<float>,
+                       search_kernels<double>,
+                       polish_scratch,
+                       polish,
+                       formula_costs,
+                       fit_lines};
 
 }  // namespace swarmfit::simd::SWARMFIT_ISA

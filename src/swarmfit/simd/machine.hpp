@@ -46,15 +46,16 @@ class Machine {
           load(now, registers_ + now.target, count);
           break;
         case Op::sum:
-          if constexpr (!kScalars) now.is_product ? add_up<true>(now, count) : add_up<false>(now, count);
+          if constexpr (!kScalars)
+            now.is_product ? add_up<true>(now, count) : add_up<false>(now, count);
           break;
-#define SWARMFIT_CASE(name)              \
-  case Op::name:                         \
-    if constexpr (Op::name < Op::exp) {  \
-      map<Op::name>(now, count);         \
-    } else {                             \
-      map_apart<Op::name>(now, count);   \
-    }                                    \
+#define SWARMFIT_CASE(name)             \
+  case Op::name:                        \
+    if constexpr (Op::name < Op::exp) { \
+      map<Op::name>(now, count);        \
+    } else {                            \
+      map_apart<Op::name>(now, count);  \
+    }                                   \
     break;
           SWARMFIT_PACKED_OPERATIONS(SWARMFIT_CASE)
 #undef SWARMFIT_CASE
@@ -112,7 +113,8 @@ class Machine {
       if (now.op == Op::product) {
         *target = *target * a;
       } else if (is_reduction(now.op)) {
-        *target = now.op == Op::least ? operate<Op::min>(*target, a, a) : operate<Op::max>(*target, a, a);
+        *target =
+            now.op == Op::least ? operate<Op::min>(*target, a, a) : operate<Op::max>(*target, a, a);
       } else {
         target[i] = lane_by_lane(a, a, [&](Real x, Real) {
           if (now.op != Op::lookup) return library_function(now.op, x);
@@ -128,7 +130,8 @@ class Machine {
 
 // The only output of a program.
 template <class Real>
-__attribute__((noinline, flatten)) Pack<Real> run_on_particles(const Code& code, const PackOfPoints<Real>& points) {
+__attribute__((noinline, flatten)) Pack<Real> run_on_particles(const Code& code,
+                                                               const PackOfPoints<Real>& points) {
   using P = Pack<Real>;
   const Machine<Real> machine(code);
   int first = 0;
@@ -136,7 +139,8 @@ __attribute__((noinline, flatten)) Pack<Real> run_on_particles(const Code& code,
     const std::ptrdiff_t step = now.step;
     const std::ptrdiff_t at = now.offset + step * first;
     if (now.op == Op::coordinate) {
-      for (int i = 0; i < count; ++i) target[i] = P::load(points.coordinates + (at + step * i) * points.pitch);
+      for (int i = 0; i < count; ++i)
+        target[i] = P::load(points.coordinates + (at + step * i) * points.pitch);
     } else if (now.op == Op::table) {
       for (int i = 0; i < count; ++i) target[i] = Real(code.table[at + step * i]);
     } else {

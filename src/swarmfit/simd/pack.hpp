@@ -57,16 +57,16 @@ struct Pack {
       __attribute__((vector_size(kVectorBytes), aligned(alignof(Real))));
 };
 
-  SWARMFIT_MATH double sum_lanes(Pack<double> x) {
+SWARMFIT_MATH double sum_lanes(Pack<double> x) {
 #pragma GCC unroll 3
-    for (int step = Pack<double>::kLanes / 2; step > 0; step /= 2) {
-      Doubles partner{};
+  for (int step = Pack<double>::kLanes / 2; step > 0; step /= 2) {
+    Doubles partner{};
 #pragma GCC unroll 8
-      for (int lane = 0; lane < Pack<double>::kLanes; ++lane) partner[lane] = x.v[lane ^ step];
-      x = x + partner;
-    }
-    return x.v[0];
+    for (int lane = 0; lane < Pack<double>::kLanes; ++lane) partner[lane] = x.v[lane ^ step];
+    x = x + partner;
   }
+  return x.v[0];
+}
 
 }  // namespace swarmfit::simd::SWARMFIT_ISA
 

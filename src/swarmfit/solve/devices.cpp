@@ -67,8 +67,9 @@ std::size_t chunk_rows(const Plan& plan) {
 Device fastest_device(const Plan& plan) {
   const double work = static_cast<double>(plan.problem.rows) * row_work(plan);
   const double on_cpu = std::min(work / rate_on(DeviceKind::cpu, plan), plan.seconds.value_or(1e9));
-  const double on_gpu = kGpuStartSeconds + compile_seconds(plan.problem) + std::max(work / rate_on(DeviceKind::cuda, plan),
-                                                    likely_iterations(plan) * kGpuIterationSeconds);
+  const double on_gpu = kGpuStartSeconds + compile_seconds(plan.problem) +
+                        std::max(work / rate_on(DeviceKind::cuda, plan),
+                                 likely_iterations(plan) * kGpuIterationSeconds);
   const bool time_limited =
       plan.seconds && on_cpu == *plan.seconds && on_cpu > 4 * kGpuStartSeconds;
   const bool gpu_wins = (on_gpu < on_cpu || time_limited) && !gpu::survey().gpus.empty() &&

@@ -101,7 +101,8 @@ int Engine::limit_for(const Effort& effort) const {
 
 bool Engine::out_of_time() const { return plan_.seconds && watch_.milliseconds() >= deadline_ms_; }
 
-std::vector<Progress<double>> Engine::search(int restart, std::span<const int> limits, bool traced) {
+std::vector<Progress<double>> Engine::search(int restart, std::span<const int> limits,
+                                             bool traced) {
   backend_->start(seed_for(plan_.seed, restart), limits);
   bool tracing = observer_.trace && traced && limits.front() >= 0;
   if (tracing) tracing = backend_->progress().front().running();

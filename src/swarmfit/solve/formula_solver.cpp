@@ -19,8 +19,8 @@ using formula::Expr;
 using formula::Output;
 using formula::Program;
 
-constexpr std::array<std::string_view, 7> kResultColumns{"status", "cost",     "iterations", "evaluations",
-                                                         "stop",   "searches", "agreeing"};
+constexpr std::array<std::string_view, 7> kResultColumns{
+    "status", "cost", "iterations", "evaluations", "stop", "searches", "agreeing"};
 
 Program program_of(std::span<const Expr> pieces, const formula::Graph& graph) {
   std::vector<Output> outputs;
@@ -47,7 +47,8 @@ class FormulaLandscape final : public Landscape {
     for (const Formula& text : stated.constraints) {
       for (const auto& [value, kind] : scope.conditions(text)) {
         // What holds only within the tolerance is not below.
-        pieces.push_back(kind == Condition::Kind::below ? value + std::max(2 * tolerance, 1e-300) : value);
+        pieces.push_back(kind == Condition::Kind::below ? value + std::max(2 * tolerance, 1e-300)
+                                                        : value);
         constraints.insert(constraints.end(), std::max(value.length(), 1),
                            {kind == Condition::Kind::equal, 1, origins.size()});
       }
@@ -96,7 +97,8 @@ class FormulaLandscape final : public Landscape {
 
   [[nodiscard]] std::vector<std::string> names() const override {
     std::vector<std::string> result;
-    for (const formula::Element& element : space_.elements()) result.push_back(space_.name(element));
+    for (const formula::Element& element : space_.elements())
+      result.push_back(space_.name(element));
     return result;
   }
 
@@ -126,7 +128,8 @@ class FormulaLandscape final : public Landscape {
     return {graph, outputs};
   }
 
-  // The median size of each piece at random points, so that no constraint's units outweigh the rest.
+  // The median size of each piece at random points, so that no constraint's units outweigh the
+  // rest.
   void measure_scales(std::span<const Expr> pieces) {
     constexpr Uint32 kSamples = 15;
     if (constraints.empty()) return;
@@ -150,7 +153,8 @@ class FormulaLandscape final : public Landscape {
         }
       }
       std::ranges::sort(sizes);
-      for (; first < end; ++first) constraints[first].scale = sizes.empty() ? 1 : sizes[sizes.size() / 2];
+      for (; first < end; ++first)
+        constraints[first].scale = sizes.empty() ? 1 : sizes[sizes.size() / 2];
     }
   }
 

@@ -28,7 +28,7 @@ struct Along {
 // those, the whole gradient takes linear time.
 template <class Function>
 void write_gradient(const Form& form, double sign, std::span<const double> x,
-                     std::span<double> gradient) {
+                    std::span<double> gradient) {
   using Tally = typename Function::Tally;
   const Along nowhere{x, -1};
   const Function function(form, &sign, nowhere);
@@ -113,10 +113,14 @@ class FunctionLandscape final : public Landscape {
 
 }  // namespace
 
+std::unique_ptr<Landscape> make_function_landscape(ObjectiveKind function, int dimensions,
+                                                   bool maximize) {
+  return std::make_unique<FunctionLandscape>(function, dimensions, maximize);
+}
+
 std::unique_ptr<Solver> make_function_solver(ObjectiveKind function, int dimensions, bool maximize,
                                              const Settings& settings) {
-  return make_point_solver(std::make_unique<FunctionLandscape>(function, dimensions, maximize),
-                           settings);
+  return make_point_solver(make_function_landscape(function, dimensions, maximize), settings);
 }
 
 }  // namespace swarmfit

@@ -2,11 +2,14 @@
 
 #include <memory>
 
+#include "swarmfit/solve/landscape.hpp"
 #include "swarmfit/solve/solver.hpp"
 
 namespace swarmfit {
 
-// Minimizes or maximizes a built-in test function on its usual range.
+// A built-in test function on its usual range. Both throw InputError.
+std::unique_ptr<Landscape> make_function_landscape(ObjectiveKind function, int dimensions,
+                                                   bool maximize);
 std::unique_ptr<Solver> make_function_solver(ObjectiveKind function, int dimensions, bool maximize,
                                              const Settings& settings);
 

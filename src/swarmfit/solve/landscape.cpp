@@ -47,9 +47,10 @@ std::string Landscape::explain_violation(std::span<const double> x) const {
     if (misses[i] <= tolerance) misses[i] = 0;
     if (misses[i] / constraints[i].scale > misses[worst] / constraints[worst].scale) worst = i;
   }
-  return fmt::format("{}: no point was found where all constraints hold; the nearest misses this "
-                     "one by {:.3g}",
-                     origins[constraints[worst].origin], misses[worst]);
+  return fmt::format(
+      "{}: no point was found where all constraints hold; the nearest misses this "
+      "one by {:.3g}",
+      origins[constraints[worst].origin], misses[worst]);
 }
 
 }  // namespace swarmfit

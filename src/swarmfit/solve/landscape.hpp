@@ -24,7 +24,8 @@ struct Point {
 
 // A solution beats all else, and of two others the less infeasible wins.
 inline bool is_better(const Point& a, const Point& b) {
-  return a.violation == b.violation ? a.is_solution() && a.cost < b.cost : a.violation < b.violation;
+  return a.violation == b.violation ? a.is_solution() && a.cost < b.cost
+                                    : a.violation < b.violation;
 }
 
 // What a result shows of a point.
@@ -73,7 +74,7 @@ class Landscape {
   std::vector<Constraint> constraints;
   std::vector<std::string> origins;
   double tolerance = 0;
-  double sign = 1;                             // from a cost to what the user sees, and back
+  double sign = 1;                              // from a cost to what the user sees, and back
   double infeasible_rank = infinity<double>();  // and all above it
 };
 

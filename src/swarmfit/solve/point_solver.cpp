@@ -37,9 +37,7 @@ class PointSolver final : public Solver {
 
   [[nodiscard]] const Settings& settings() const override { return settings_; }
   [[nodiscard]] const Plan& plan() const override { return plan_; }
-  std::vector<double> sample_rows(std::size_t /*most*/) override {
-    return landscape_->row(0);
-  }
+  std::vector<double> sample_rows(std::size_t /*most*/) override { return landscape_->row(0); }
 
   Outcome solve(ResultSink& sink, const Observer& observer) override {
     const Landscape& landscape = *landscape_;

@@ -120,7 +120,8 @@ class Lagrangian {
     for (Uint32 probe = 1; probe < kProbes; ++probe) {
       for (int d = 0; d < std::ssize(x); ++d) {
         const double share = 4.0 * uniform(draw({0, 0}, probe, d, kPositionRound)[0]) - 2;
-        near[d] = clamp(x[d] + kStep * share * problem_.ranges[d], problem_.lower[d], problem_.upper[d]);
+        near[d] =
+            clamp(x[d] + kStep * share * problem_.ranges[d], problem_.lower[d], problem_.upper[d]);
       }
       there[0] = landscape_.evaluate(near, std::span(there).subspan(1));
       for (std::size_t i = 0; i <= count_; ++i) {
@@ -165,7 +166,8 @@ Point polish(const Landscape& landscape, const std::vector<double>& x, int evalu
   used += evaluations - lagrangian.left();
 
   Point after = landscape.visit(std::move(moved));
-  const bool is_fairer = after.is_solution() && after.cost < before.cost + lagrangian.unfair_gain(x);
+  const bool is_fairer =
+      after.is_solution() && after.cost < before.cost + lagrangian.unfair_gain(x);
   return is_fairer || is_better(after, before) ? after : before;
 }
 

@@ -80,9 +80,9 @@ class Descent {
       change.weight = dot(change.step, way) / change.curvature;
       add_multiple(way, -change.weight, change.turn);
     }
-    const double length = history_.empty()
-                              ? plain_step_ / std::sqrt(dot(way, way))
-                              : history_.back().curvature / dot(history_.back().turn, history_.back().turn);
+    const double length = history_.empty() ? plain_step_ / std::sqrt(dot(way, way))
+                                           : history_.back().curvature /
+                                                 dot(history_.back().turn, history_.back().turn);
     for (double& part : way) part *= length;
     for (const Change& change : history_) {
       add_multiple(way, change.weight - dot(change.turn, way) / change.curvature, change.step);
@@ -99,13 +99,15 @@ class Descent {
                             length * slope > 1e-16 * std::abs(cost_) + 1e-60;) {
       for (std::size_t i = 0; i < x_.size(); ++i) {
         const double range = problem_.ranges[i];
-        trial_[i] = std::clamp(x_[i] - length * way[i] * range, problem_.lower[i], problem_.upper[i]);
+        trial_[i] =
+            std::clamp(x_[i] - length * way[i] * range, problem_.lower[i], problem_.upper[i]);
         step[i] = range > 0 ? (trial_[i] - x_[i]) / range : 0;
       }
       if (trial_ == x_) return false;
       const double cost = problem_.evaluate(trial_);
       ++used;
-      if (std::isfinite(cost) && cost < cost_ + kSufficientDecrease * std::min(dot(gradient_, step), 0.0)) {
+      if (std::isfinite(cost) &&
+          cost < cost_ + kSufficientDecrease * std::min(dot(gradient_, step), 0.0)) {
         accept(std::move(step), cost);
         return true;
       }

@@ -1,0 +1,103 @@
+#include <gtest/gtest.h>
+
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "swarmfit/simd/formulas.hpp"
+#include "swarmfit/solve/devices.hpp"
+#include "tests/support/formulas.hpp"
+#include "tests/support/random_formula.hpp"
+
+namespace swarmfit::test {
+namespace {
+
+// Each particle's best cost must be the formula's value at its best point.
+void expect_costs_of(const RandomFormula& formula, Backend& backend, double tolerance) {
+  backend.staging().front() = 0;
+  backend.load(row_numbers(0, 1));
+  backend.start(1, std::array{2});
+  backend.advance(2);
+  const SwarmState state = backend.state(0);
+  const std::size_t size = state.best.size() / state.best_cost.size();
+  for (std::size_t p = 0; p < state.best_cost.size(); ++p) {
+    const double wanted = formula.value(std::span(state.best).subspan(p * size, size));
+    ASSERT_NEAR(state.best_cost[p], wanted, tolerance * (1 + std::abs(wanted)))
+        << backend.name() << ": " << formula.problem().formula.text;
+  }
+}
+
+SWARMFIT_ON_EACH_DEVICE(RandomFormulas);
+
+TEST_P(RandomFormulas, HaveTheirValues) {
+  settings.swarm.particles = 19;
+  settings.threads = 1;
+  // Each costs a GPU a compilation.
+  const unsigned count = GetParam() == DeviceKind::cuda ? 24 : 60;
+  for (unsigned seed = 0; seed < count; ++seed) {
+    const RandomFormula formula(seed);
+    settings.precision = seed % 4 == 1 ? Precision::float32 : Precision::float64;
+    const double tolerance = settings.precision == Precision::float32 ? 1e-4 : 1e-12;
+    const Plan plan = make_formula_solver(formula.problem(), settings)->plan();
+    if (GetParam() != DeviceKind::cpu) {
+      expect_costs_of(formula, *make_backend(plan), tolerance);
+      continue;
+    }
+    for (const simd::Kernels* kernels : simd::available_kernels()) {
+      expect_costs_of(formula, *simd::make_backend(plan, 1, *kernels), tolerance);
+    }
+  }
+}
+
+TEST(RandomFormula, DerivativesMatchFiniteDifferences) {
+  constexpr double kStep = 1e-6;
+  std::mt19937 random(7);
+  for (unsigned seed = 0; seed < 80; ++seed) {
+    const RandomFormula formula(seed);
+    const auto landscape = make_formula_landscape(formula.problem(), Precision::float64);
+    std::vector<double> x(landscape->axes.size());
+    for (double& value : x) value = std::uniform_real_distribution(-2.0, 2.0)(random);
+    std::vector<double> gradient(x.size());
+    landscape->differentiate(x, std::array{1.0}, gradient);
+    for (std::size_t d = 0; d < x.size(); ++d) {
+      const auto at = [&](double shift) {
+        std::vector<double> moved = x;
+        moved[d] += shift;
+        return formula.value(moved);
+      };
+      ASSERT_NEAR(gradient[d], (at(kStep) - at(-kStep)) / (2 * kStep),
+                  1e-6 * (1 + std::abs(gradient[d])))
+          << d << ": " << formula.problem().formula.text;
+    }
+  }
+}
+
+TEST(Bytecode, MatchesTheCLibraryOnEveryKindOfNumber) {
+  constexpr double kInfinite = std::numeric_limits<double>::infinity();
+  const std::vector numbers{0.0,   1.0,   -1.0,      0.5,        -2.5,        3.0,     1e-310,
+                            1e-20, 709.7, 710.0,     -700.0,     -800.0,      99999.0, 1.7e9,
+                            -3e15, 1e300, kInfinite, -kInfinite, std::nan("")};
+  for (const char* text : {"exp(a)", "log(a)", "sin(a)", "cos(a)", "floor(a)", "abs(a)", "a^b",
+                           "min(a, b)", "max(a, b)", "a/b", "sqrt(a)", "a <= b"}) {
+    const auto landscape = make_formula_landscape(
+        problem_of(text, {ranged("a", 0, 1), ranged("b", 0, 1)}), Precision::float64);
+    for (const simd::Kernels* kernels : simd::available_kernels()) {
+      const simd::FormulaCosts bytecode(*landscape->problem().formula.program, *kernels);
+      for (const double a : numbers) {
+        for (const double b : numbers) {
+          double found = 0;
+          bytecode.evaluate(std::array{a, b}, nullptr, {&found, 1});
+          const double wanted = landscape->evaluate(std::array{a, b}, {});
+          const double slack = text[0] == 's' || text[0] == 'c' ? 2e-11 : 1e-300;
+          EXPECT_TRUE(std::isfinite(wanted)
+                          ? std::abs(found - wanted) <= 2e-13 * std::abs(wanted) + slack
+                          : std::isnan(found))
+              << kernels->name << ": " << text << " at " << a << ", " << b << " is " << found;
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace swarmfit::test
