@@ -133,7 +133,8 @@ Shape general_shape(const Plan& plan) {
 std::optional<Shape> shape_for(Kernel kernel, const Plan& plan, const Gpu& gpu) {
   const Shape general = general_shape(plan);
   if (kernel == Kernel::general) return general;
-  if (general.form.dimensions > kWarp * kMostRegisters) return std::nullopt;
+  if (general.form.dimensions > kWarp * kMostRegisters || !plan.motion.has_one_guide())
+    return std::nullopt;
   if (kernel == Kernel::block) return block_shape(plan, gpu, general);
   if (plan.problem.rows > 1 || plan.topology != Topology::global) return std::nullopt;
   return kernel == Kernel::grid ? grid_shape(plan, gpu, general) : stream_shape(plan, gpu, general);

@@ -7,6 +7,7 @@
 #include "cuda/kernels/evaluator.cuh"
 #include "cuda/kernels/particle.cuh"
 #include "cuda/kernels/reduce.cuh"
+#include "swarmfit/math/topology.hpp"
 
 namespace swarmfit::gpu {
 
@@ -127,9 +128,9 @@ __device__ __forceinline__ void advance_in_block(const Batch<typename Job::Real>
     }
     if (running) {
       const int iteration = progress.iteration + 1;
-      const int guide = kShape.topology == Topology::ring
-                            ? ring_guide(boards.costs(turn), number, kShape.particles)
-                            : progress.leader.particle;
+      const int guide =
+          Neighbourhood({kShape.topology, kShape.particles, stream, iteration}, number)
+              .guide(boards.costs(turn), progress.leader.particle);
       if (!kDrawsAhead) words = Particle<Job>::draws(stream, number, iteration);
       particle.fly(batch.motion, iteration, words, boards.best_of(turn, guide));
       cycles.lap(kMove);

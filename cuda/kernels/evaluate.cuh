@@ -27,7 +27,7 @@ __device__ __forceinline__ void evaluate_particles(const Batch<Real>& batch, int
   // Threads with no particle keep the shuffles company, on the first particle's data.
   const Real* x = batch.position + (active ? owner * batch.pitch : 0);
   const Real* row = batch.rows + (active ? swarm * form.row_size() : 0);
-  const Real known = active ? batch.best_cost[owner] : 0;
+  const Real known = active && !batch.motion.forgets() ? batch.best_cost[owner] : infinity<Real>();
   const Objective objective(form, row, x);
   typename Objective::Tally tally;
   for (int i = lane; i < form.terms; i += lanes) {
@@ -36,9 +36,9 @@ __device__ __forceinline__ void evaluate_particles(const Batch<Real>& batch, int
   }
   const Real cost = agree(objective.finish(x, add_lanes(tally, lanes)), lanes);
   __syncwarp();
-  if (!active || !improves(cost, known)) return;
+  if (!active || !(improves(cost, known) || batch.motion.forgets())) return;
   for (int d = lane; d < form.dimensions; d += lanes) batch.best[owner * batch.pitch + d] = x[d];
-  if (lane == 0) batch.best_cost[owner] = cost;
+  if (lane == 0) batch.best_cost[owner] = select(improves(cost, known), cost, known);
 }
 
 }  // namespace swarmfit::gpu

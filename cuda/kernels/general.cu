@@ -8,6 +8,7 @@
 
 #include "cuda/kernels/evaluate.cuh"
 #include "cuda/runtime/check.hpp"
+#include "swarmfit/math/learning.hpp"
 #include "swarmfit/math/objectives.hpp"
 
 namespace swarmfit::gpu {
@@ -75,14 +76,22 @@ __global__ void move_particles(const Batch<Real> batch) {
   const Progress<Real>& progress = batch.progress[element.swarm];
   const int iteration = progress.iteration + 1;
   const Real* best_costs = batch.best_cost + element.swarm * batch.particles;
-  const Index guide = batch.topology == Topology::ring
-                          ? ring_guide(best_costs, element.particle, batch.particles)
-                          : progress.leader.particle;
-  const auto next = move<Real>(
-      batch.motion, batch.motion.inertia(iteration), batch.boundary,
-      batch.intervals[element.dimension], {batch.position[element.at], batch.velocity[element.at]},
-      batch.best[element.at], batch.best[element.at + (guide - element.particle) * batch.pitch],
-      element.draw(batch.stream(element.swarm), round_of(iteration)));
+  const Society society{batch.topology, batch.particles, batch.stream(element.swarm), iteration};
+  const Interval<Real> interval = batch.intervals[element.dimension];
+  const Coordinate<Real> now{batch.position[element.at], batch.velocity[element.at]};
+  const Uint32 word = element.draw(society.stream, round_of(iteration));
+  const auto best_of = [&](Index particle) {
+    return batch.best[element.at + (particle - element.particle) * batch.pitch];
+  };
+  const int leader = progress.leader.particle;
+  const Coordinate<Real> next =
+      batch.motion.has_one_guide()
+          ? move<Real>(batch.motion, batch.motion.inertia(iteration), batch.boundary, interval, now,
+                       best_of(element.particle),
+                       best_of(Neighbourhood(society, element.particle).guide(best_costs, leader)),
+                       word)
+          : Learner<Real>(society, batch.motion, element.particle, leader, best_costs)
+                .move(batch.boundary, interval, now, element.dimension, word, best_of);
   batch.position[element.at] = next.position;
   batch.velocity[element.at] = next.velocity;
 }

@@ -138,32 +138,42 @@ std::vector<StepCase> step_cases() {
   using enum ObjectiveKind;
   using enum Topology;
   using enum Boundary;
-  return {
-      {sphere, 1, 1},
-      {sphere, 33, 1025},
-      {sphere, 1025, 2, 0, ring},
-      {rastrigin, 31, 33, 0, global, reflect},
-      {rastrigin, 1025, 31},
-      {rastrigin, 70001, 13},
-      {rosenbrock, 33, 31, 0, ring, reflect},
-      {rosenbrock, 1025, 6},
-      {rosenbrock, 2, 130},
-      {ackley, 40, 64},
-      {griewank, 23, 5, 0, ring},
-      {pose, 24, 5, 10, global, clamp, 9, Loss::squares},
-      {pose, 23, 7, 3, ring, reflect, 6, Loss::huber},
-      {pose, 40, 68, 14, global, clamp, 3},
-      {pose, 300, 33, 1},
-      {rotation, 16, 68, 14, global, clamp, 5},
-      {rotation, 33, 31, 30, ring, clamp, 2},
-      {rotation, 8, 204, 130},
-      {formula, 1025, 33, 0, global, reflect, 1, Loss::squares, "sum(x^2 - 10*cos(x - range(33)))"},
-      {formula, 33, 6, 0, ring, clamp, 1, Loss::squares,
-       "a*sum((x[1:] - mean(x))^2) + prod(cos(x[::2])) + max(x)"},
-      {formula, 31, 1, 0, global, clamp, 1, Loss::squares, "exp(a)*x[0]"},
-      {formula, 16, 25, 1, global, reflect, 70, Loss::squares, "sum(h*exp(-t*k)) + 0.1*t"},
-      {formula, 23, 300, 2, ring, clamp, 3, Loss::huber, "sum(h*cos(t*k/4))"},
-      {formula, 9, 40, 7, global, clamp, 2, Loss::squares, "sum(h*exp(-(t - range(7)/2)^2*k*4))"}};
+  return {{sphere, 1, 1},
+          {sphere, 33, 1025},
+          {sphere, 1025, 2, 0, ring},
+          {rastrigin, 31, 33, 0, global, reflect},
+          {rastrigin, 1025, 31},
+          {rastrigin, 70001, 13},
+          {rosenbrock, 33, 31, 0, ring, reflect},
+          {rosenbrock, 1025, 6},
+          {rosenbrock, 2, 130},
+          {ackley, 40, 64},
+          {griewank, 23, 5, 0, ring},
+          {sphere, 35, 7, 0, von_neumann, wrap},
+          {rastrigin, 1026, 3, 0, random, wrap},
+          {rastrigin, 40, 9, 0, random},
+          {rosenbrock, 34, 5, 0, von_neumann, reflect, 1, Loss::squares, Rule::fully_informed},
+          {sphere, 19, 2, 0, global, clamp, 1, Loss::squares, Rule::fully_informed},
+          {rastrigin, 37, 33, 0, global, wrap, 1, Loss::squares, Rule::comprehensive},
+          {ackley, 4099, 21, 0, random, reflect, 1, Loss::squares, Rule::competitive},
+          {rotation, 17, 9, 0, ring, clamp, 3, Loss::cauchy, Rule::competitive},
+          {pose, 24, 5, 10, global, clamp, 9, Loss::squares},
+          {pose, 23, 7, 3, ring, reflect, 6, Loss::huber},
+          {pose, 40, 68, 14, global, clamp, 3},
+          {pose, 300, 33, 1},
+          {rotation, 16, 68, 14, global, clamp, 5},
+          {rotation, 33, 31, 30, ring, clamp, 2},
+          {rotation, 8, 204, 130},
+          {formula, 1025, 33, 0, global, reflect, 1, Loss::squares, Rule::inertia,
+           "sum(x^2 - 10*cos(x - range(33)))"},
+          {formula, 33, 6, 0, ring, clamp, 1, Loss::squares, Rule::inertia,
+           "a*sum((x[1:] - mean(x))^2) + prod(cos(x[::2])) + max(x)"},
+          {formula, 31, 1, 0, global, clamp, 1, Loss::squares, Rule::inertia, "exp(a)*x[0]"},
+          {formula, 16, 25, 1, global, reflect, 70, Loss::squares, Rule::inertia,
+           "sum(h*exp(-t*k)) + 0.1*t"},
+          {formula, 23, 300, 2, ring, clamp, 3, Loss::huber, Rule::inertia, "sum(h*cos(t*k/4))"},
+          {formula, 9, 40, 7, global, clamp, 2, Loss::squares, Rule::inertia,
+           "sum(h*exp(-(t - range(7)/2)^2*k*4))"}};
 }
 
 std::string case_name(const ::testing::TestParamInfo<StepCase>& info) {
@@ -181,7 +191,8 @@ Batch make_batch(const StepCase& step_case, Precision precision) {
   settings.precision = precision;
   settings.swarm.particles = step_case.particles;
   settings.swarm.iterations = kIterations;
-  settings.swarm.inertia = Inertia{0.9, 0.4, 5};
+  settings.swarm.rule = step_case.rule;
+  if (!constricts(step_case.rule)) settings.swarm.inertia = Inertia{0.9, 0.4, 5};
   settings.swarm.topology = step_case.topology;
   settings.swarm.boundary = step_case.boundary;
   settings.stop.stall = 7;

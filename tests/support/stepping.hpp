@@ -21,6 +21,7 @@ struct StepCase {
   Boundary boundary = Boundary::clamp;
   int rows = 1;
   Loss loss = Loss::cauchy;
+  Rule rule = Rule::inertia;
   // Of a vector x of that size and a number a; or, with modes, of that many points t and modes.
   const char* formula = nullptr;
 };

@@ -7,6 +7,7 @@
 
 #include "swarmfit/io/model_file.hpp"
 #include "swarmfit/math/pose_polish.hpp"
+#include "swarmfit/math/topology.hpp"
 #include "swarmfit/pose/observations.hpp"
 #include "swarmfit/reference/team.hpp"
 #include "swarmfit/solve/function_solver.hpp"
@@ -46,8 +47,8 @@ TEST(Ranking, NanNeverWinsAndTiesGoToTheLowestIndex) {
   EXPECT_EQ(better<double>({5, 7}, {kNan, 0}).particle, 7);
   EXPECT_EQ(better<double>({5, 7}, {5, 3}).particle, 3);
   const std::array costs{1.0, 3.0, 2.0, 1.0};
-  EXPECT_EQ(ring_guide(costs.data(), 3, 4), 0);
-  EXPECT_EQ(ring_guide(costs.data(), 2, 4), 3);
+  EXPECT_EQ(Neighbourhood({Topology::ring, 4, {}, 1}, 3).guide(costs.data(), 0), 0);
+  EXPECT_EQ(Neighbourhood({Topology::ring, 4, {}, 1}, 2).guide(costs.data(), 0), 3);
 }
 
 TEST(Rules, SinglePrecisionBoundsStayInside) {

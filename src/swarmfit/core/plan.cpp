@@ -37,7 +37,11 @@ double Plan::iteration_work() const {
   const double term = form.observations > 0 ? 30.0 + form.constants : 12.0;
   const double objective =
       form.kind == ObjectiveKind::formula ? problem.formula.work : term * form.terms;
-  return particles * (50 + 30.0 * form.dimensions + objective);
+  // The learning rules are not vectorized, and two of them visit every neighbour.
+  const double neighbours =
+      topology == Topology::global && motion.rule != Rule::comprehensive ? particles : 5;
+  const double move = motion.has_one_guide() ? 30 : 200 + 40 * neighbours;
+  return particles * (50 + move * form.dimensions + objective);
 }
 
 double Plan::polish_work() const {
@@ -53,9 +57,13 @@ double Plan::polish_work() const {
 
 template <class Real>
 Rules<Real>::Rules(const Plan& plan)
-    : motion{Real(plan.motion.inertia_from), Real(plan.motion.inertia_slope),
-             Real(plan.motion.inertia_to),   plan.motion.drop_after,
-             Real(plan.motion.cognitive),    Real(plan.motion.social)},
+    : motion{Real(plan.motion.inertia_from),
+             Real(plan.motion.inertia_slope),
+             Real(plan.motion.inertia_to),
+             plan.motion.drop_after,
+             Real(plan.motion.cognitive),
+             Real(plan.motion.social),
+             plan.motion.rule},
       stop{narrow_target<Real>(plan.stop.target), Real(plan.stop.tolerance), plan.stop.stall} {
   const Problem& problem = plan.problem;
   for (int d = 0; d < problem.form.dimensions; ++d) {

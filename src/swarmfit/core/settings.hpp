@@ -12,7 +12,6 @@ namespace swarmfit {
 enum class DeviceKind : std::uint8_t { automatic, reference, cpu, cuda };
 enum class Precision : std::uint8_t { automatic, float32, float64 };
 enum class Strategy : std::uint8_t { automatic, plain };
-enum class Rule : std::uint8_t { inertia, constriction };
 
 struct Device {
   DeviceKind kind = DeviceKind::automatic;
@@ -26,8 +25,12 @@ struct Inertia {
   std::optional<int> drop_after;
 };
 
-// The default of `cognitive` and `social` under the constriction rule.
+// The default of `cognitive` and `social` under the rules that constrict.
 inline constexpr double kConstrictionPull = 2.05;
+
+inline bool constricts(Rule rule) {
+  return rule == Rule::constriction || rule == Rule::fully_informed;
+}
 
 struct SwarmSettings {
   Strategy strategy = Strategy::automatic;
@@ -35,7 +38,7 @@ struct SwarmSettings {
   std::optional<int> iterations;
   std::optional<int> restarts;
   std::optional<Rule> rule;
-  std::optional<Inertia> inertia;  // stays empty under the constriction rule
+  std::optional<Inertia> inertia;  // stays empty under the rules that constrict
   std::optional<double> cognitive;
   std::optional<double> social;
   std::optional<double> max_velocity;

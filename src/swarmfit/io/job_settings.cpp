@@ -89,9 +89,11 @@ std::vector<Field> settings_fields(Settings& settings) {
 }
 
 void check_swarm(const SwarmSettings& swarm, const Node& root) {
-  if (swarm.rule != Rule::constriction) return;
+  if (!constricts(swarm.rule.value_or(Rule::inertia))) return;
   if (swarm.inertia) {
-    root.find("swarm.inertia")->refuse("the constriction rule sets its own inertia; leave it out");
+    root.find("swarm.inertia")
+        ->refuse("the " + to_string(swarm.rule.value()) +
+                 " rule sets its own inertia; leave it out");
   }
   const double pull =
       swarm.cognitive.value_or(kConstrictionPull) + swarm.social.value_or(kConstrictionPull);

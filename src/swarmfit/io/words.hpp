@@ -41,13 +41,20 @@ inline constexpr auto kWords<Strategy> =
     std::to_array<Word<Strategy>>({{"auto", Strategy::automatic}, {"plain", Strategy::plain}});
 template <>
 inline constexpr auto kWords<Rule> =
-    std::to_array<Word<Rule>>({{"inertia", Rule::inertia}, {"constriction", Rule::constriction}});
+    std::to_array<Word<Rule>>({{"inertia", Rule::inertia},
+                               {"constriction", Rule::constriction},
+                               {"fully_informed", Rule::fully_informed},
+                               {"comprehensive", Rule::comprehensive},
+                               {"competitive", Rule::competitive}});
 template <>
 inline constexpr auto kWords<Topology> =
-    std::to_array<Word<Topology>>({{"global", Topology::global}, {"ring", Topology::ring}});
+    std::to_array<Word<Topology>>({{"global", Topology::global},
+                                   {"ring", Topology::ring},
+                                   {"von_neumann", Topology::von_neumann},
+                                   {"random", Topology::random}});
 template <>
-inline constexpr auto kWords<Boundary> =
-    std::to_array<Word<Boundary>>({{"clamp", Boundary::clamp}, {"reflect", Boundary::reflect}});
+inline constexpr auto kWords<Boundary> = std::to_array<Word<Boundary>>(
+    {{"clamp", Boundary::clamp}, {"reflect", Boundary::reflect}, {"wrap", Boundary::wrap}});
 template <>
 inline constexpr auto kWords<Loss> = std::to_array<Word<Loss>>(
     {{"cauchy", Loss::cauchy}, {"huber", Loss::huber}, {"squares", Loss::squares}});

@@ -3,8 +3,15 @@
 
 namespace swarmfit {
 
-enum class Topology : unsigned char { global, ring };
-enum class Boundary : unsigned char { clamp, reflect };
+enum class Topology : unsigned char { global, ring, von_neumann, random };
+enum class Boundary : unsigned char { clamp, reflect, wrap };
+enum class Rule : unsigned char {
+  inertia,
+  constriction,
+  fully_informed,
+  comprehensive,
+  competitive
+};
 enum class Loss : unsigned char { cauchy, huber, squares };
 
 enum class ObjectiveKind : unsigned char {

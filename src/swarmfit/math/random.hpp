@@ -18,6 +18,10 @@ SWARMFIT_MATH Uint32 round_of(int iteration) {
   return kVelocityRound + static_cast<Uint32>(iteration);
 }
 
+// Draws that belong to no dimension have quads that no dimension has.
+inline constexpr int kInformantsQuad = -1;
+inline constexpr int kRuleQuad = -2;
+
 // The draws of one swarm.
 struct Stream {
   Seed seed;
@@ -55,6 +59,19 @@ SWARMFIT_MATH Array<W, kQuad> draw(const Stream& stream, W particle, int quad, U
     key_high += 0xBB67AE85U;
   }
   return block;
+}
+
+// From 0 to count - 1.
+SWARMFIT_MATH int pick(Uint32 word, int count) {
+  return static_cast<int>(multiply_wide(word, static_cast<Uint32>(count)).high);
+}
+
+// The k-th of any number of words that one word can stand for: two of Philox's products.
+SWARMFIT_MATH Uint32 remix(Uint32 word, int k) {
+  const Product<Uint32> first =
+      multiply_wide(word + 0x9E3779B9U * static_cast<Uint32>(k + 1), 0xD2511F53U);
+  const Product<Uint32> second = multiply_wide(first.high ^ first.low, 0xCD9E8D57U);
+  return second.high ^ second.low;
 }
 
 // In (0, 1], as `curand_uniform`.

@@ -31,14 +31,4 @@ SWARMFIT_MATH Candidate<Real> better(const Candidate<Real>& a, const Candidate<R
   return beats(b, a) ? b : a;
 }
 
-// The best of a particle and its two neighbours.
-template <class Real>
-SWARMFIT_MATH int ring_guide(const Real* best_costs, int particle, int particles) {
-  const int before = particle == 0 ? particles - 1 : particle - 1;
-  const int after = particle == particles - 1 ? 0 : particle + 1;
-  const Candidate<Real> neighbour =
-      better<Real>({best_costs[before], before}, {best_costs[after], after});
-  return better<Real>({best_costs[particle], particle}, neighbour).particle;
-}
-
 }  // namespace swarmfit

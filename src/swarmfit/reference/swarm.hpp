@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "swarmfit/core/plan.hpp"
+#include "swarmfit/math/learning.hpp"
 #include "swarmfit/math/motion.hpp"
 #include "swarmfit/math/objective.hpp"
 #include "swarmfit/math/random.hpp"
@@ -45,11 +46,18 @@ class Swarm {
 
   // All particles move before any is evaluated, so all are guided by the same, earlier bests.
   Candidate<Real> iterate(const Stream& stream, const Real* row, int iteration, int leader) {
+    const Society society{plan_->topology, size(), stream, iteration};
     for (int p = 0; p < size() && !plan_->interrupted(); ++p) {
-      const bool ring = plan_->topology == Topology::ring;
-      fly(stream, iteration, p, ring ? ring_guide(best_costs_.data(), p, size()) : leader);
+      if (rules_->motion.has_one_guide()) {
+        follow(society, p, Neighbourhood(society, p).guide(best_costs_.data(), leader));
+      } else {
+        learn(society, p, {society, rules_->motion, p, leader, best_costs_.data()});
+      }
     }
-    for (int p = 0; p < size() && !plan_->interrupted(); ++p) remember(p, row);
+    for (int p = 0; p < size() && !plan_->interrupted(); ++p) {
+      if (rules_->motion.forgets()) forget(p);
+      remember(p, row);
+    }
     return find_leader();
   }
 
@@ -73,20 +81,41 @@ class Swarm {
     return particle;
   }
 
-  void fly(const Stream& stream, int iteration, Uint32 p, int guide) {
+  // `next(d, now, word)` moves one coordinate.
+  template <class Next>
+  void fly(const Society& society, Uint32 p, const Next& next) {
     Particle<Real>& particle = particles_[p];
-    const std::vector<Real>& guide_best = particles_[guide].best;
-    const Motion<Real> motion = rules_->motion;
-    const Real inertia = motion.inertia(iteration);
     Array<Uint32, kQuad> words{};
     for (int d = 0; d < dimensions_; ++d) {
-      if (d % kQuad == 0) words = draw(stream, p, d / kQuad, round_of(iteration));
-      const auto next = move<Real>(motion, inertia, plan_->boundary, rules_->intervals[d],
-                                   {particle.position[d], particle.velocity[d]}, particle.best[d],
-                                   guide_best[d], words[d % kQuad]);
-      particle.position[d] = next.position;
-      particle.velocity[d] = next.velocity;
+      if (d % kQuad == 0) words = draw(society.stream, p, d / kQuad, round_of(society.iteration));
+      const Coordinate<Real> moved =
+          next(d, {particle.position[d], particle.velocity[d]}, words[d % kQuad]);
+      particle.position[d] = moved.position;
+      particle.velocity[d] = moved.velocity;
     }
+  }
+
+  void follow(const Society& society, int p, int guide) {
+    const Motion<Real> motion = rules_->motion;
+    const Real inertia = motion.inertia(society.iteration);
+    const std::vector<Real>& own_best = particles_[p].best;
+    const std::vector<Real>& guide_best = particles_[guide].best;
+    fly(society, p, [&](int d, Coordinate<Real> now, Uint32 word) {
+      return move<Real>(motion, inertia, plan_->boundary, rules_->intervals[d], now, own_best[d],
+                        guide_best[d], word);
+    });
+  }
+
+  void learn(const Society& society, int p, const Learner<Real>& learner) {
+    fly(society, p, [&](int d, Coordinate<Real> now, Uint32 word) {
+      return learner.move(plan_->boundary, rules_->intervals[d], now, d, word,
+                          [&](int other) { return particles_[other].best[d]; });
+    });
+  }
+
+  void forget(int p) {
+    particles_[p].best = particles_[p].position;
+    best_costs_[p] = infinity<Real>();
   }
 
   void remember(int p, const Real* row) {

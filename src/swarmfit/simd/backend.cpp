@@ -175,9 +175,10 @@ class SimdBackend final : public HostBackend<Real> {
     Progress<Real> progress = this->progress_[swarm];  // its neighbours are other threads'
     for (int i = 0; i < iterations && progress.running() && !this->plan_.interrupted(); ++i) {
       Candidate<Real> leader = sweep(progress.leader, [&](Tiles tiles, Candidate<Real> best) {
-        return search_.step(swarm_view, tiles, progress.iteration + 1, best);
+        return search_.step(swarm_view, tiles, progress.iteration + 1, progress.leader.particle,
+                            best);
       });
-      if (swarm_view.topology == Topology::ring && !this->plan_.interrupted()) {
+      if (!swarm_view.reads_only_leader() && !this->plan_.interrupted()) {
         leader = sweep(leader, [&](Tiles tiles, Candidate<Real> best) {
           return search_.remember(swarm_view, tiles, best);
         });

@@ -32,6 +32,10 @@ struct SwarmView {
   Real* tiles;
   Real* best_costs;  // for each particle, in whole tiles
   Real* costs;       // the same for the current positions
+
+  [[nodiscard]] SWARMFIT_MATH bool reads_only_leader() const {
+    return topology == Topology::global && motion.has_one_guide();
+  }
 };
 
 struct Tiles {
@@ -44,9 +48,10 @@ template <class Real>
 struct SearchKernels {
   int lanes;
   Candidate<Real> (*start)(const SwarmView<Real>&, Tiles);
-  // Moves and evaluates. In a ring, neighbours are still reading each other's bests, so those
-  // change only in a later call of `remember`.
-  Candidate<Real> (*step)(const SwarmView<Real>&, Tiles, int iteration, Candidate<Real> leader);
+  // Moves and evaluates. Unless particles read only the leader, others still need their bests, so
+  // those change only in a later call of `remember`.
+  Candidate<Real> (*step)(const SwarmView<Real>&, Tiles, int iteration, int last_leader,
+                          Candidate<Real> leader);
   Candidate<Real> (*remember)(const SwarmView<Real>&, Tiles, Candidate<Real> leader);
 };
 

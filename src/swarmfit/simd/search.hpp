@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <type_traits>
 
+#include "swarmfit/math/learning.hpp"
 #include "swarmfit/simd/formula_kernels.hpp"
 #include "swarmfit/simd/kernels.hpp"
 #include "swarmfit/simd/pack.hpp"
@@ -69,11 +70,11 @@ class Tile {
     }
   }
 
-  [[nodiscard]] SWARMFIT_MATH auto ring_guides() const {
+  [[nodiscard]] SWARMFIT_MATH auto local_guides(int iteration) const {
     Array<const Real*, kLanes> bests{};
     for (int lane = 0; lane < kLanes; ++lane) {
       const int particle = first_ + lane < swarm_.particles ? first_ + lane : 0;
-      const int guide = ring_guide(swarm_.best_costs, particle, swarm_.particles);
+      const int guide = Neighbourhood(society(iteration), particle).guide(swarm_.best_costs, 0);
       bests[lane] = start_of(guide / kLanes) + kBest * kLanes + guide % kLanes;
     }
     return [bests](int d) {
@@ -81,6 +82,35 @@ class Tile {
       for (int lane = 0; lane < kLanes; ++lane) gathered[lane] = bests[lane][d * kFields * kLanes];
       return P(gathered);
     };
+  }
+
+  // Each lane has other particles to read in each dimension, so they go one by one.
+  SWARMFIT_MATH void learn(int iteration, int leader) const {
+    const Society all = society(iteration);
+    for (int lane = 0; lane < kLanes && first_ + lane < swarm_.particles; ++lane) {
+      const Learner<Real> learner(all, swarm_.motion, first_ + lane, leader, swarm_.best_costs);
+      Array<Uint32, kQuad> words{};
+      for (int d = 0; d < dimensions(); ++d) {
+        if (d % kQuad == 0)
+          words = draw<Uint32>(all.stream, first_ + lane, d / kQuad, round_of(iteration));
+        const auto best_of = [&](unsigned other) {
+          return start_of(
+              static_cast<int>(other / kLanes))[(d * kFields + kBest) * kLanes + other % kLanes];
+        };
+        Real& position = at(d, kPosition)[lane];
+        Real& velocity = at(d, kVelocity)[lane];
+        const Coordinate<Real> next =
+            learner.move(swarm_.boundary, swarm_.intervals[d], {position, velocity}, d,
+                         words[d % kQuad], best_of);
+        position = next.position;
+        velocity = next.velocity;
+      }
+    }
+  }
+
+  SWARMFIT_MATH void forget() const {
+    for (int d = 0; d < dimensions(); ++d) (*this)[d].store(at(d, kBest));
+    P(infinity<Real>()).store(swarm_.best_costs + first_);
   }
 
   // Keeps the positions that improved, and lets them challenge `champion`.
@@ -104,6 +134,10 @@ class Tile {
 
  private:
   [[nodiscard]] SWARMFIT_MATH int dimensions() const { return swarm_.form.dimensions; }
+
+  [[nodiscard]] SWARMFIT_MATH Society society(int iteration) const {
+    return {swarm_.topology, swarm_.particles, swarm_.stream, iteration};
+  }
 
   [[nodiscard]] SWARMFIT_MATH Real* start_of(int tile) const {
     return swarm_.tiles + static_cast<std::size_t>(tile) * dimensions() * kFields * kLanes;
@@ -130,8 +164,8 @@ __attribute__((flatten, noinline)) void fly(const SwarmView<Real>& shared, int i
   const SwarmView<Real> swarm = shared;
   const Tile<Real> tile(swarm, index);
   const auto leader = [&](int d) { return Pack<Real>(swarm.leader[d]); };
-  if (swarm.topology == Topology::ring) {
-    tile.template fly<kBoundary>(iteration, tile.ring_guides());
+  if (swarm.topology != Topology::global) {
+    tile.template fly<kBoundary>(iteration, tile.local_guides(iteration));
   } else if (Pack<Real>::kSingle && swarm.particles - index * Tile<Real>::kLanes <= kWordsPerPart) {
     tile.template fly<kBoundary, Words<Real, 1>>(iteration, leader);
   } else {
@@ -140,9 +174,17 @@ __attribute__((flatten, noinline)) void fly(const SwarmView<Real>& shared, int i
 }
 
 template <class Real>
+__attribute__((flatten, noinline)) void learn(const SwarmView<Real>& shared, int index,
+                                              int iteration, int leader) {
+  const SwarmView<Real> swarm = shared;
+  Tile<Real>(swarm, index).learn(iteration, leader);
+}
+
+template <class Real>
 Candidate<Real> remember(const SwarmView<Real>& swarm, Tiles tiles, Candidate<Real> champion) {
   for (int index = tiles.first; index < tiles.last; ++index) {
     const auto costs = Pack<Real>::load(swarm.costs + index * Tile<Real>::kLanes);
+    if (swarm.motion.forgets()) Tile<Real>(swarm, index).forget();
     Tile<Real>(swarm, index).remember(costs, champion);
   }
   return champion;
@@ -174,13 +216,17 @@ struct Search {
 
   // Remembering branches on the costs, at random. Done for a few tiles together, it leaves the
   // processor free to overlap their long chains of arithmetic.
-  static Candidate<Real> step(const View& swarm, Tiles tiles, int iteration,
+  static Candidate<Real> step(const View& swarm, Tiles tiles, int iteration, int leader,
                               Candidate<Real> champion) {
     constexpr int kTogether = 3;
     for (int first = tiles.first; first < tiles.last; first += kTogether) {
       const Tiles group{first, tiles.last - first < kTogether ? tiles.last : first + kTogether};
       for (int index = group.first; index < group.last; ++index) {
-        if (swarm.boundary == Boundary::clamp) {
+        if (!swarm.motion.has_one_guide()) {
+          learn(swarm, index, iteration, leader);
+        } else if (swarm.boundary == Boundary::wrap) {
+          fly<Real, Boundary::wrap>(swarm, index, iteration);
+        } else if (swarm.boundary == Boundary::clamp) {
           fly<Real, Boundary::clamp>(swarm, index, iteration);
         } else {
           fly<Real, Boundary::reflect>(swarm, index, iteration);
@@ -189,7 +235,7 @@ struct Search {
       for (int index = group.first; index < group.last; ++index) {
         cost(swarm, Tile<Real>(swarm, index)).store(swarm.costs + index * Tile<Real>::kLanes);
       }
-      if (swarm.topology != Topology::ring) champion = remember(swarm, group, champion);
+      if (swarm.reads_only_leader()) champion = remember(swarm, group, champion);
     }
     return champion;
   }

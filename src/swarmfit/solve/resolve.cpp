@@ -38,12 +38,30 @@ Motion<double> constriction_motion(SwarmSettings& swarm) {
   const double social = fill(swarm.social, kConstrictionPull);
   const double phi = cognitive + social;
   if (phi <= 4) {
-    throw InputError(fmt::format(
-        "swarm.rule: constriction needs cognitive + social above 4, and they are {} + {}",
-        cognitive, social));
+    throw InputError(
+        fmt::format("swarm.rule: it needs cognitive + social above 4, and they are {} + {}",
+                    cognitive, social));
   }
   const double factor = 2 / (phi - 2 + std::sqrt(phi * phi - 4 * phi));
   return {factor, 0, factor, kNever, factor * cognitive, factor * social};
+}
+
+// What a learning rule needs, whatever the problem. Its leader improves only now and then.
+void fill_for(Rule rule, Settings& settings) {
+  SwarmSettings& swarm = settings.swarm;
+  if (rule == Rule::fully_informed) fill(swarm.topology, Topology::ring);
+  if (rule == Rule::comprehensive) {
+    fill(swarm.inertia, {0.9, 0.4, {}});
+    fill(swarm.cognitive, 1.49445);
+    fill(swarm.social, 0.0);
+  }
+  if (rule == Rule::competitive) {
+    fill(swarm.inertia, {1, 1, {}});
+    fill(swarm.cognitive, 1.0);
+    fill(swarm.social, 0.1);
+    fill(swarm.topology, Topology::random);
+  }
+  if (rule > Rule::constriction) fill(settings.stop.stall, 500);
 }
 
 int particles_within_budget(Settings& settings, const Defaults& defaults) {
@@ -64,6 +82,9 @@ Plan resolve(Settings& settings, const Defaults& defaults, Problem problem) {
   const bool plain = swarm.strategy == Strategy::plain;
   if (settings.precision == Precision::automatic) settings.precision = defaults.precision;
 
+  const Rule rule = fill(swarm.rule, Rule::inertia);
+  fill_for(rule, settings);
+
   Plan plan;
   plan.problem = std::move(problem);
   plan.precision = settings.precision;
@@ -77,9 +98,9 @@ Plan resolve(Settings& settings, const Defaults& defaults, Problem problem) {
   plan.topology = fill(swarm.topology, defaults.topology);
   plan.boundary = fill(swarm.boundary, defaults.boundary);
   plan.max_velocity = fill(swarm.max_velocity, defaults.max_velocity);
-  plan.motion = fill(swarm.rule, Rule::inertia) == Rule::inertia
-                    ? inertia_motion(swarm, defaults, plan.iterations)
-                    : constriction_motion(swarm);
+  plan.motion = constricts(rule) ? constriction_motion(swarm)
+                                 : inertia_motion(swarm, defaults, plan.iterations);
+  plan.motion.rule = rule;
 
   const int stall = fill(settings.stop.stall, defaults.stall);
   plan.stop = {.target = settings.stop.target.value_or(std::numeric_limits<double>::quiet_NaN()),
