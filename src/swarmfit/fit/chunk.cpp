@@ -94,7 +94,10 @@ bool ChunkSolver::search() {
       for (int i = 0; i < count; ++i)
         searches_.push_back({first_ + row, standings_[row].searches + i});
     }
-    const auto take = [&](std::size_t place, std::span<const double> record) {
+    const auto take = [&](std::size_t place, std::span<const double> record,
+                          std::int64_t evaluations) {
+      standings_[searches_[place].curve - first_].evaluations +=
+          evaluations + static_cast<std::int64_t>(record[kEvaluations]);
       keep(searches_[place], record);
     };
     if (!searcher_.run(searches_, take, is_first && first_ == 0)) return false;
@@ -133,25 +136,26 @@ void ChunkSolver::refine() {
     const std::size_t length = setup_.samples.summary(first_ + row).points;
     if (standings_[row].searches == 0 || !std::isfinite(record[kCost])) continue;
     if (std::cmp_greater(length, setup_.layout.terms) || needs_extended(row) ||
-        record[kEvaluations] >= kPolishEvaluations ||
+        record[kEvaluations] > 0.9 * kPolishEvaluations ||
         !(record[kInflation] < kMostTrustedInflation)) {
       rows.push_back(row);
       points += static_cast<double>(length);
     }
   }
-  in_parallel(rows.size(), threads_for(1e4 * points, plan.threads),
-              [&](std::size_t first, std::size_t last) {
-                Refiner refiner(plan, setup_.samples, setup_.layout, *lines_);
-                for (const std::size_t row : std::span(rows).subspan(first, last - first)) {
-                  const std::int64_t spare = searcher_.evaluations_left(standings_[row].searches);
-                  const std::int64_t usual = setup_.count() <= kFewCurves ? 1000 : 100;
-                  if (!plan.abandoned()) {
-                    refiner.refine(first_ + row,
-                                   plan.polish ? static_cast<int>(std::min(spare, usual)) : 0,
-                                   needs_extended(row), best(row));
-                  }
-                }
-              });
+  in_parallel(
+      rows.size(), threads_for(1e4 * points, plan.threads),
+      [&](std::size_t first, std::size_t last) {
+        Refiner refiner(plan, setup_.samples, setup_.layout, *lines_);
+        for (const std::size_t row : std::span(rows).subspan(first, last - first)) {
+          if (plan.abandoned()) return;
+          std::int64_t& spent = standings_[row].evaluations;
+          const std::int64_t usual = setup_.count() <= kFewCurves ? 1000 : 100;
+          const std::int64_t allowed =
+              plan.polish ? std::min(usual, plan.evaluations.value_or(spent + usual) - spent) : 0;
+          spent += refiner.refine(first_ + row, static_cast<int>(allowed), needs_extended(row),
+                                  best(row));
+        }
+      });
 }
 
 void ChunkSolver::write_results() {

@@ -26,7 +26,7 @@ using formula::Program;
 constexpr std::size_t kMostLinear = 10;
 
 formula::Space space_of(const std::vector<Parameter>& parameters) {
-  std::vector<std::string> taken{"id", "status", "cost", "searches", "agreeing"};
+  std::vector<std::string> taken{"id", "status", "cost", "evaluations", "searches", "agreeing"};
   std::size_t elements = 0;
   for (const Parameter& parameter : parameters) {
     taken.push_back(parameter.name + "_sd");

@@ -76,7 +76,8 @@ void Policy::learn(Searcher& searcher) {
       searches.push_back({curve, number});
   }
   std::vector<std::vector<double>> records(searches.size());
-  const auto keep = [&](std::size_t place, std::span<const double> record) {
+  const auto keep = [&](std::size_t place, std::span<const double> record,
+                        std::int64_t /*evaluations*/) {
     records[place].assign(record.begin(), record.end());
     if (std::isnan(record[kCost])) records[place][kCost] = infinity<double>();
   };

@@ -12,6 +12,7 @@ namespace swarmfit::fit {
 struct Standing {
   int searches = 0;
   int agreeing = 0;
+  std::int64_t evaluations = 0;
 };
 
 // Whether two searches ended in the same minimum, as far as their costs can tell.

@@ -59,7 +59,7 @@ Refiner::Refiner(const Plan& plan, const Samples& samples, const Layout& layout,
       bounds_(plan.problem.fit_polish.value().bounds),
       size_(static_cast<int>(bounds_.size())) {}
 
-void Refiner::refine(std::size_t curve, int evaluations, bool extended, std::span<double> record) {
+int Refiner::refine(std::size_t curve, int evaluations, bool extended, std::span<double> record) {
   extended_ = extended;
   curve_ = curve;
   samples_.find_points(curve, places_);
@@ -68,7 +68,8 @@ void Refiner::refine(std::size_t curve, int evaluations, bool extended, std::spa
   double damping = kLeastDamping;
   std::vector<double> trial(size_);
   Triangle at_trial;
-  for (; evaluations > 0 && !plan_.interrupted(); --evaluations) {
+  int used = std::clamp(evaluations, 0, 1);
+  for (; used < evaluations && !plan_.interrupted(); ++used) {
     const double negligible =
         1e-12 * cost +
         rounding_noise(cost, samples_.summary(curve).rounding_cost * (extended ? 1e-6 : 1));
@@ -85,6 +86,7 @@ void Refiner::refine(std::size_t curve, int evaluations, bool extended, std::spa
   }
   record[kCost] = cost;
   write_variances(record.subspan(kCoordinates + size_));
+  return used;
 }
 
 double Refiner::factor_at(std::span<const double> x, Triangle& triangle) {

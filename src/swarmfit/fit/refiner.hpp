@@ -26,7 +26,8 @@ class Refiner {
 
   // Rewrites the record. A parameter that the others can wholly stand in for gets an infinite
   // variance. `extended` computes the model in long double, slowly.
-  void refine(std::size_t curve, int evaluations, bool extended, std::span<double> record);
+  // Returns how many of the evaluations it used.
+  int refine(std::size_t curve, int evaluations, bool extended, std::span<double> record);
 
  private:
   // The R of [J r], row after row.

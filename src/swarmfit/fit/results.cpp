@@ -23,8 +23,9 @@ std::vector<Column> Presenter::columns() const {
   for (const formula::Element& element : space.elements()) {
     columns.insert(columns.end(), {{space.name(element)}, {space.name(element) + "_sd"}});
   }
-  columns.insert(columns.end(),
-                 {{"searches", ColumnKind::integer}, {"agreeing", ColumnKind::integer}});
+  columns.insert(columns.end(), {{"evaluations", ColumnKind::integer},
+                                 {"searches", ColumnKind::integer},
+                                 {"agreeing", ColumnKind::integer}});
   return columns;
 }
 
@@ -72,8 +73,9 @@ Status Presenter::write(std::size_t curve, std::span<const double> record, const
     numbers[2 + 2 * i] = sd;
   }
   numbers[0] = cost;
-  numbers[1 + 2 * count] = standing.searches;
-  numbers[2 + 2 * count] = standing.agreeing;
+  numbers[1 + 2 * count] = static_cast<double>(standing.evaluations);
+  numbers[2 + 2 * count] = standing.searches;
+  numbers[3 + 2 * count] = standing.agreeing;
 
   // A bound explains a poor fit, and the wide errors that come with one.
   if (is_open) return Status::unidentifiable;

@@ -19,7 +19,7 @@ class Presenter {
   [[nodiscard]] std::vector<Column> columns() const;
   // In a row.
   [[nodiscard]] std::size_t numbers() const {
-    return 3 + 2 * setup_.model.space().elements().size();
+    return 4 + 2 * setup_.model.space().elements().size();
   }
 
   Status write(std::size_t curve, std::span<const double> record, const Standing& standing,

@@ -1,18 +1,21 @@
 #include "swarmfit/fit/searcher.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "swarmfit/core/parallel.hpp"
 
 namespace swarmfit::fit {
 namespace {
 
+// A polish costs its first point, and again with the linear parameters solved for.
+constexpr int kFirstEvaluations = 2;
+
 Plan without_restarts(Plan plan) {
   plan.restarts = 0;
   return plan;
 }
 
+// At most.
 std::int64_t evaluations_of_one(const Plan& plan) {
   return plan.particles * (plan.iterations + std::int64_t{1}) + kPolishEvaluations;
 }
@@ -33,12 +36,6 @@ int Searcher::most_searches() const {
       std::clamp<std::int64_t>(*plan.evaluations / evaluations_of_one(plan), 1, allowed));
 }
 
-std::int64_t Searcher::evaluations_left(int searches) const {
-  const Plan& plan = setup_.plan;
-  if (!plan.evaluations) return std::numeric_limits<int>::max();
-  return std::max<std::int64_t>(*plan.evaluations - searches * evaluations_of_one(plan), 0);
-}
-
 bool Searcher::run(std::span<const Search> searches, const Take& take, bool traced) {
   const std::size_t capacity = engine_.backend().capacity();
   const std::size_t size = setup_.plan.problem.record_size();
@@ -49,14 +46,16 @@ bool Searcher::run(std::span<const Search> searches, const Take& take, bool trac
       return i;
     };
     const auto finish = [&](std::span<Effort>, int evaluations) {
-      const std::span<const double> records = engine_.backend().polish(evaluations);
+      const std::span<const double> records =
+          engine_.backend().polish(std::max(evaluations - kFirstEvaluations, 0));
       if (engine_.plan().abandoned()) return;
       const int threads =
           threads_for(1000.0 * static_cast<double>(batch.size()), setup_.plan.threads);
       in_parallel(batch.size(), threads, [&](std::size_t first, std::size_t last) {
         const std::size_t end = start_of_curve(last);
         for (std::size_t i = start_of_curve(first); i < end; ++i) {
-          take(done + i, records.subspan(i * size, size));
+          take(done + i, records.subspan(i * size, size),
+               efforts_[i].evaluations + std::min(evaluations, kFirstEvaluations));
         }
       });
     };

@@ -21,16 +21,16 @@ struct Search {
 
 class Searcher {
  public:
-  // A search's place in its list, and its record. Those of one curve come in order, on one thread.
-  using Take = std::function<void(std::size_t place, std::span<const double> record)>;
+  // A search's place in its list, its record, and the evaluations that the record does not count.
+  // Those of one curve come in order, on one thread.
+  using Take = std::function<void(std::size_t place, std::span<const double> record,
+                                  std::int64_t evaluations)>;
 
   Searcher(const Setup& setup, const Observer& observer);
 
   Engine& engine() { return engine_; }
   // What `restarts` and `stop.evaluations` allow for one curve.
   [[nodiscard]] int most_searches() const;
-  // Of `stop.evaluations`, at least, after that many searches.
-  [[nodiscard]] std::int64_t evaluations_left(int searches) const;
 
   // A curve's searches must be adjacent. False if an interrupt cut them short.
   bool run(std::span<const Search> searches, const Take& take, bool traced);
