@@ -7,6 +7,7 @@
 
 #include "cli/terminal.hpp"
 #include "swarmfit/bench/options.hpp"
+#include "swarmfit/fit/solver.hpp"
 #include "swarmfit/io/job.hpp"
 #include "swarmfit/io/landmark_file.hpp"
 #include "swarmfit/pose/model.hpp"
@@ -28,6 +29,12 @@ struct BenchFlags {
   bool quiet = false;
 };
 
+// Who is told of each block of results, along with its data.
+struct Listeners {
+  FitListener faces;
+  CurveListener curves;
+};
+
 ExitCode run(Job job, const Outputs& outputs);
 ExitCode benchmark(const Job& job, const BenchFlags& flags);
 ExitCode check(Job job);
@@ -41,7 +48,8 @@ void require_distinct(const std::vector<std::filesystem::path>& outputs);
 void complete_pose_job(PoseJob& job, const Warn& warn);
 Model open_model(const PoseJob& job);
 std::unique_ptr<LandmarkSource> open_source(const PoseJob& job, const Warn& warn);
+std::unique_ptr<CurveSource> open_source(const FitJob& job, const Warn& warn);
 // Opens the job's files, and fills in its defaults.
-std::unique_ptr<Solver> open_job(Job& job, const Warn& warn, const FitListener& listener = {});
+std::unique_ptr<Solver> open_job(Job& job, const Warn& warn, const Listeners& listeners = {});
 
 }  // namespace swarmfit::cli

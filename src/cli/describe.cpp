@@ -6,37 +6,77 @@
 
 #include "cli/commands.hpp"
 #include "cuda/backend.hpp"
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/simd/backend.hpp"
 
 namespace swarmfit::cli {
+namespace {
+
+constexpr const char* kPoseJob =
+#include "embedded/configs/pose.yaml.inc"
+    ;
+constexpr const char* kMinimizeJob =
+#include "embedded/configs/minimize.yaml.inc"
+    ;
+constexpr const char* kFitJob =
+#include "embedded/configs/fit.yaml.inc"
+    ;
+
+std::size_t count_broken_faces(const PoseJob& pose, const Warn& warn) {
+  if (!pose.landmarks || std::filesystem::is_other(*pose.landmarks)) return 0;
+  const auto source = open_source(pose, warn);
+  std::size_t broken = 0;
+  Faces faces;
+  do {
+    source->read(4096, faces);
+    broken += std::ranges::count(faces.broken, 1);
+  } while (!faces.ids.empty());
+  return broken;
+}
+
+// A solver reads its curves once and keeps them, so they are counted on their way to it.
+class BrokenCurveCounter final : public CurveSource {
+ public:
+  explicit BrokenCurveCounter(std::unique_ptr<CurveSource> source) : source_(std::move(source)) {}
+
+  [[nodiscard]] std::string name() const override { return source_->name(); }
+  [[nodiscard]] std::vector<std::string> columns() const override { return source_->columns(); }
+  Curves read(const std::vector<std::size_t>& columns) override {
+    Curves curves = source_->read(columns);
+    count_ = std::ranges::count(curves.broken, 1);
+    return curves;
+  }
+
+  [[nodiscard]] std::size_t count() const { return count_; }
+
+ private:
+  std::unique_ptr<CurveSource> source_;
+  std::size_t count_ = 0;
+};
+
+}  // namespace
 
 ExitCode check(Job job) {
   Terminal terminal(false);
-  open_job(job, [](const std::string&) {});
-  // Rows that cannot be read are reported on the way.
+  const Warn warn = [&](const std::string& text) { terminal.warn(text); };
   std::size_t broken = 0;
-  const auto* pose = std::get_if<PoseJob>(&job.problem);
-  if (pose != nullptr && pose->landmarks && !std::filesystem::is_other(*pose->landmarks)) {
-    const auto source = open_source(*pose, [&](const std::string& text) { terminal.warn(text); });
-    Faces faces;
-    do {
-      source->read(4096, faces);
-      broken += std::ranges::count(faces.broken, 1);
-    } while (!faces.ids.empty());
+  if (auto* fit = std::get_if<FitJob>(&job.problem)) {
+    BrokenCurveCounter source(open_source(*fit, warn));
+    job.settings = make_fit_solver(source, fit->options, job.settings)->settings();
+    broken = source.count();
+  } else {
+    open_job(job, [](const std::string&) {});
   }
+  if (const auto* pose = std::get_if<PoseJob>(&job.problem))
+    broken = count_broken_faces(*pose, warn);
   print(job_to_yaml(job));
   if (broken > 0) terminal.warn(fmt::format("rows that would be bad_row: {}", broken));
   return kDone;
 }
 
 ExitCode init(const std::string& kind) {
-  if (kind == "fit") throw InputError("fit jobs are not supported");
-  print(kind == "pose" ?
-#include "embedded/configs/pose.yaml.inc"
-                       :
-#include "embedded/configs/minimize.yaml.inc"
-  );
+  if (kind == "pose") print(kPoseJob);
+  if (kind == "minimize") print(kMinimizeJob);
+  if (kind == "fit") print(kFitJob);
   return kDone;
 }
 

@@ -15,6 +15,7 @@ namespace {
 constexpr const char* kExamples = R"(To start:
   swarmfit pose faces.csv --image-size 640x480 --focal 600
   swarmfit init minimize > job.yaml && swarmfit run job.yaml
+  swarmfit init fit > fit.yaml && swarmfit run fit.yaml --report fit.html
   swarmfit COMMAND --help
 
 Exit codes: 0 done, 1 the machine failed, 2 the input is wrong, 3 some rows could not be solved,

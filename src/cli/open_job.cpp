@@ -6,6 +6,7 @@
 #include "swarmfit/pose/face_list.hpp"
 #include "swarmfit/pose/scene.hpp"
 #include "swarmfit/pose/solver.hpp"
+#include "swarmfit/solve/formula_solver.hpp"
 #include "swarmfit/solve/function_solver.hpp"
 
 namespace swarmfit::cli {
@@ -32,15 +33,24 @@ std::unique_ptr<LandmarkSource> open_source(const PoseJob& job, const Warn& warn
                                     generate_scene(face, kExampleScene).faces);
 }
 
-std::unique_ptr<Solver> open_job(Job& job, const Warn& warn, const FitListener& listener) {
+std::unique_ptr<CurveSource> open_source(const FitJob& job, const Warn& warn) {
+  return open_curves(job.data, column_hints(job.options), warn);
+}
+
+std::unique_ptr<Solver> open_job(Job& job, const Warn& warn, const Listeners& listeners) {
   // The readers and writers take their number of threads from OpenMP.
   if (job.settings.threads) omp_set_num_threads(*job.settings.threads);
   std::unique_ptr<Solver> solver;
   if (auto* pose = std::get_if<PoseJob>(&job.problem)) {
     const Model model = open_model(*pose);
     complete_pose_job(*pose, warn);
+    solver = make_pose_solver(open_source(*pose, warn), model, pose->options, job.settings,
+                              listeners.faces);
+  } else if (auto* fit = std::get_if<FitJob>(&job.problem)) {
     solver =
-        make_pose_solver(open_source(*pose, warn), model, pose->options, job.settings, listener);
+        make_fit_solver(*open_source(*fit, warn), fit->options, job.settings, listeners.curves);
+  } else if (const auto* formula = std::get_if<FormulaProblem>(&job.problem)) {
+    solver = make_formula_solver(*formula, job.settings);
   } else {
     const auto& function = std::get<FunctionJob>(job.problem);
     solver = make_function_solver(function.function, function.dimensions, function.maximize,

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <memory>
 
@@ -56,9 +57,12 @@ ExitCode run(Job job, const Outputs& outputs) {
   observer.progress = [&](double share) { terminal.show_progress(share); };
 
   RunReport report;
-  FitListener listener;
-  if (!outputs.report.empty()) listener = std::bind_front(&RunReport::add_faces, &report);
-  const std::unique_ptr<Solver> solver = open_job(job, observer.warn, listener);
+  Listeners listeners;
+  if (!outputs.report.empty()) {
+    listeners = {.faces = std::bind_front(&RunReport::add_faces, &report),
+                 .curves = std::bind_front(&RunReport::add_curves, &report)};
+  }
+  const std::unique_ptr<Solver> solver = open_job(job, observer.warn, listeners);
 
   require_distinct({outputs.results, outputs.trace, outputs.report});
   const std::unique_ptr<ResultWriter> writer = open_results(outputs.results, input_files(job));
@@ -70,7 +74,10 @@ ExitCode run(Job job, const Outputs& outputs) {
   }
   if (trace || page) {
     observer.trace = [&](std::int64_t iteration, double cost, double elapsed_ms) {
-      if (trace) trace->write(fmt::format("{},{},{}\n", iteration, cost, elapsed_ms));
+      if (trace) {
+        const std::string cell = std::isnan(cost) ? "" : fmt::to_string(cost);
+        trace->write(fmt::format("{},{},{}\n", iteration, cell, elapsed_ms));
+      }
       report.add_iteration(static_cast<double>(iteration), cost);
     };
   }

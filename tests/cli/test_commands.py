@@ -35,21 +35,22 @@ class Examples(ProgramTest):
             self.assertEqual(float(row["tz_mm"]), 1000)
 
     def test_init_prints_jobs_that_run_as_they_are(self):
-        for kind in ("pose", "minimize"):
+        for kind in ("pose", "minimize", "fit"):
             job = self.write("job.yaml", self.swarmfit("init", kind).stdout)
             self.assertEqual({row["status"] for row in self.rows("run", job)}, {"ok"})
 
     def test_check_prints_a_job_with_the_same_result(self):
-        for name in ("faces", "classic", "minimize"):
+        for name in ("faces", "classic", "minimize", "fit", "spots"):
             job = ROOT / f"configs/{name}.yaml"
             full = self.write("full.yaml", self.swarmfit("check", job).stdout)
             self.assertEqual(self.rows("run", full), self.rows("run", job))
 
     def test_the_data_folder_is_what_its_generators_write(self):
-        subprocess.run(["python3", ROOT / "data/make_face.py", self.folder], check=True)
+        for script in ("make_face.py", "make_curves.py"):
+            subprocess.run(["python3", ROOT / "data" / script, self.folder], check=True)
         subprocess.run([BUILD / "src/make_examples", ROOT / "data", self.folder], check=True)
-        for stored in (ROOT / "data").glob("*.csv"):
-            self.assertEqual((self.folder / stored.name).read_text(), stored.read_text())
+        for stored in [*ROOT.glob("data/*.csv"), *ROOT.glob("data/*.npy")]:
+            self.assertEqual((self.folder / stored.name).read_bytes(), stored.read_bytes())
 
 
 class Outputs(ProgramTest):
