@@ -18,6 +18,11 @@ constexpr std::string_view kAroundCells = ",;|\t \r\n";
 
 bool borders_a_cell(char c) { return kAroundCells.find(c) != std::string_view::npos; }
 
+// Spreadsheets write an empty row as its separators. Old DOS programs end a file with Ctrl-Z.
+bool fills_an_empty_row(char c) {
+  return c == ',' || c == ';' || c == '|' || c == '"' || c == '\x1A' || is_blank(c);
+}
+
 // Quotes hide line breaks only if they enclose a whole cell, so a stray one spoils just its row.
 std::size_t skip_quoted(std::string_view text, std::size_t quote) {
   if (quote > 0 && !borders_a_cell(text[quote - 1])) return quote + 1;
@@ -26,13 +31,16 @@ std::size_t skip_quoted(std::string_view text, std::size_t quote) {
   return encloses ? end : quote + 1;
 }
 
-std::size_t row_length(std::string_view text) {
+// Adds the line breaks that quotes hide to `lines`.
+std::size_t row_length(std::string_view text, std::size_t& lines) {
   std::size_t at = 0;
   while (true) {
     // The library's vectorised search. The buffer ends in a NUL.
     at += std::strcspn(text.begin() + at, "\"\r\n");
     if (at == text.size() || text[at] == '\r' || text[at] == '\n') return at;
-    at = text[at] == '"' ? skip_quoted(text, at) : at + 1;
+    const std::size_t end = text[at] == '"' ? skip_quoted(text, at) : at + 1;
+    lines += std::count(text.begin() + at, text.begin() + end, '\n');
+    at = end;
   }
 }
 
@@ -66,16 +74,14 @@ void RowReader::refill() {
 }
 
 void RowReader::cut_row() {
-  const std::string_view text = uncut_.substr(0, row_length(uncut_));
+  std::size_t lines = 1;
+  const std::string_view text(uncut_.begin(), row_length(uncut_, lines));
   if (text.size() > kLongestRow) {
     throw InputError(fmt::format("{}:{}: the row is longer than the limit of 1 MiB", name_, line_));
   }
-  // Spreadsheets write an empty row as its separators. Old DOS programs end a file with Ctrl-Z.
-  if (text.find_first_not_of(",;|\t \"\x1A") != std::string_view::npos) {
+  if (!std::ranges::all_of(text, fills_an_empty_row))
     rows_.push_back({.text = text, .line = line_});
-  }
-  const bool spans_lines = text.find('\n') != std::string_view::npos;
-  line_ += 1 + (spans_lines ? std::ranges::count(text, '\n') : 0);
+  line_ += lines;
 
   const std::size_t line_break = uncut_.substr(text.size()).starts_with("\r\n") ? 2 : 1;
   const std::size_t length = std::min(text.size() + line_break, uncut_.size());
