@@ -15,7 +15,7 @@ constexpr double kLetterWidth = 7;
 constexpr std::size_t kColours = 6;
 constexpr std::size_t kMostMarkers = 40;
 
-bool shows(const Axis& axis, double value) {
+bool shows(const ChartAxis& axis, double value) {
   return std::isfinite(value) && (!axis.logarithmic || value > 0);
 }
 
@@ -138,7 +138,8 @@ class Canvas {
 
 }  // namespace
 
-Svg line_chart(const Axis& x, const Axis& y, const std::vector<Series>& series, ChartSize size) {
+Svg line_chart(const ChartAxis& x, const ChartAxis& y, const std::vector<Series>& series,
+               ChartSize size) {
   constexpr double kLeft = 80;
   const double right = size.width - 30;
   const auto visible = [&](const ChartPoint& p) { return shows(x, p.x) && shows(y, p.y); };

@@ -8,7 +8,7 @@
 
 namespace swarmfit {
 
-struct Axis {
+struct ChartAxis {
   std::string title;
   bool logarithmic = false;
 };
@@ -32,7 +32,7 @@ struct ChartSize {
 };
 
 // A series without a name is a guide line: it has no markers, and is not in the legend.
-Svg line_chart(const Axis& x, const Axis& y, const std::vector<Series>& series,
+Svg line_chart(const ChartAxis& x, const ChartAxis& y, const std::vector<Series>& series,
                ChartSize size = {});
 
 struct Bar {

@@ -68,7 +68,7 @@ Svg draw_charts(const CurvePicture& picture, const Values& x, const std::string&
   }
   const auto [low, high] = std::ranges::minmax(x);
   const Series zero{.name = "", .points = {{low, 0}, {high, 0}}};
-  const Axis across{excerpt(x_name)};
+  const ChartAxis across{excerpt(x_name)};
   return {line_chart(across, {excerpt(picture.y_name)}, {data, fit}, {kCurveWidth, 270}).markup +
           line_chart(across, {picture.sigma.empty() ? "residual" : "residual / sigma"},
                      {misses, zero}, {kCurveWidth, 170})
