@@ -134,7 +134,10 @@ class SummaryWriter final : public ResultWriter {
 
   [[nodiscard]] std::string as_table() const {
     const std::vector<Cell>& first = shown_.front();
-    const std::size_t width = is_pose_ ? first.size() : std::min(first.size(), kTableColumnsShown);
+    // A fit's table ends with its parameters.
+    std::size_t wanted = first.size();
+    while (is_fit_ && wanted > 1 && !first[wanted - 1].error) --wanted;
+    const std::size_t width = is_pose_ ? wanted : std::min(wanted, kTableColumnsShown);
     std::vector<Line> lines(1);
     std::vector<bool> to_the_left;
     for (const Cell& cell : std::span(first).first(width)) {
@@ -151,13 +154,10 @@ class SummaryWriter final : public ResultWriter {
         if (cell.error) line.push_back(*cell.error);
       }
     }
-    std::vector<std::string> hidden;
-    if (rows_ > shown_.size()) hidden.push_back(fmt::format("{} more rows", rows_ - shown_.size()));
-    if (first.size() > width)
-      hidden.push_back(fmt::format("{} more columns", first.size() - width));
-    const std::string out = align(lines, to_the_left);
-    return hidden.empty() ? out
-                          : fmt::format("{}... {} {}\n", out, fmt::join(hidden, " and "), kSeeAll);
+    std::string out = align(lines, to_the_left);
+    if (wanted > width) out += fmt::format("... more parameters {}\n", kSeeAll);
+    if (rows_ > shown_.size()) out += fmt::format("... {} more {}\n", rows_ - shown_.size(), kSeeAll);
+    return out;
   }
 
   [[nodiscard]] std::string as_list() const {

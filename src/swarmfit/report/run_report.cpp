@@ -18,6 +18,7 @@ constexpr std::size_t kFitsShown = 20;
 constexpr std::size_t kPersonsShown = 4;
 constexpr std::size_t kParametersShown = 30;
 constexpr std::size_t kParametersInACaption = 12;
+constexpr std::string_view kUnbrokenSpace = "\u00A0";
 constexpr int kFaceWidth = 180;
 constexpr std::size_t kLongestName = 80;
 constexpr std::array kAngleColumns{"yaw_deg", "pitch_deg", "roll_deg"};
@@ -149,7 +150,9 @@ std::string RunReport::curve_caption(const Row& row, double misfit) const {
     if (++shown > kParametersInACaption) return caption + "...";
     const auto [value, error] =
         round_estimate(row.number(columns_[i].name), row.number(columns_[i + 1].name));
-    caption += shortened(columns_[i].name) + " = " + value + (error.empty() ? "" : ' ' + error);
+    const std::string estimate =
+        shortened(columns_[i].name) + " = " + value + (error.empty() ? "" : ' ' + error);
+    for (const char c : estimate) caption += c == ' ' ? kUnbrokenSpace : std::string_view(&c, 1);
   }
   return caption;
 }
