@@ -156,7 +156,8 @@ class SummaryWriter final : public ResultWriter {
     }
     std::string out = align(lines, to_the_left);
     if (wanted > width) out += fmt::format("... more parameters {}\n", kSeeAll);
-    if (rows_ > shown_.size()) out += fmt::format("... {} more {}\n", rows_ - shown_.size(), kSeeAll);
+    if (rows_ > shown_.size())
+      out += fmt::format("... {} more {}\n", rows_ - shown_.size(), kSeeAll);
     return out;
   }
 
