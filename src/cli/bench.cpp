@@ -12,11 +12,23 @@
 namespace swarmfit::cli {
 namespace {
 
+bench::Subject open_subject(Job& job, const Observer& observer) {
+  if (auto* pose = std::get_if<PoseJob>(&job.problem)) {
+    complete_pose_job(*pose, observer.warn);
+    return bench::subject_of(pose->options, open_model(*pose), *open_source(*pose, observer.warn),
+                             observer);
+  }
+  if (auto* fit = std::get_if<FitJob>(&job.problem)) {
+    return bench::subject_of(fit->options, *open_source(*fit, observer.warn));
+  }
+  if (const auto* formula = std::get_if<FormulaProblem>(&job.problem))
+    return bench::subject_of(*formula);
+  return bench::subject_of(std::get<FunctionJob>(job.problem));
+}
+
 bench::Workload open_workload(Job job, const Observer& observer) {
-  auto* pose = std::get_if<PoseJob>(&job.problem);
-  if (pose == nullptr) return {job, observer};
-  complete_pose_job(*pose, observer.warn);
-  return {job, observer, open_model(*pose), *open_source(*pose, observer.warn)};
+  bench::Subject subject = open_subject(job, observer);
+  return {std::move(job), std::move(subject), observer};
 }
 
 // Opened before the work, so that a bad name costs no time.
@@ -38,7 +50,8 @@ void finish(OutputFile& file, const std::string& text, bool interrupted, Termina
 }  // namespace
 
 ExitCode benchmark(const Job& job, const BenchFlags& flags) {
-  if (flags.options.rows && !std::holds_alternative<PoseJob>(job.problem)) {
+  if (flags.options.rows && !std::holds_alternative<PoseJob>(job.problem) &&
+      !std::holds_alternative<FitJob>(job.problem)) {
     throw InputError("--rows: a function is one row; resize it with --set swarm.particles=N");
   }
   if (std::isnan(flags.options.seconds)) throw InputError("--seconds: nan is not a time");

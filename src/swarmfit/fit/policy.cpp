@@ -134,7 +134,7 @@ bool Policy::is_typical(std::span<const double> record, const Summary& summary) 
 
 int Policy::more_searches(const Standing& standing, std::span<const double> best,
                           const Summary& summary) const {
-  const auto [searches, agreeing] = standing;
+  const auto [searches, agreeing, evaluations] = standing;
   if (searches == 0) return std::min(needed_if_typical_, most_);
   const double cost = best[kCost];
   const bool is_perfect = cost <= 1e-20 * summary.flat_cost || agree(cost, 0, summary);

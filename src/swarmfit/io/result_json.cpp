@@ -38,13 +38,10 @@ Json to_json(const Node& node) {
 }
 
 Json to_json(const Timing& timing) {
-  return {{"total_ms", timing.total_ms},
-          {"setup_ms", timing.setup_ms},
-          {"upload_ms", timing.upload_ms},
-          {"search_ms", timing.search_ms},
-          {"polish_ms", timing.polish_ms},
-          {"download_ms", timing.download_ms},
-          {"per_iteration_us", timing.per_iteration_us}};
+  return {{"total_ms", timing.total_ms},       {"setup_ms", timing.setup_ms},
+          {"compile_ms", timing.compile_ms},   {"upload_ms", timing.upload_ms},
+          {"search_ms", timing.search_ms},     {"polish_ms", timing.polish_ms},
+          {"download_ms", timing.download_ms}, {"per_iteration_us", timing.per_iteration_us}};
 }
 
 class JsonWriter final : public ResultWriter {
