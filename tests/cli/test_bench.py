@@ -128,6 +128,13 @@ class LargeJobs(InFolder):
         self.assertEqual({point["auto"] for point in found["sweep"]["points"]}, {"cpu"})
         self.assertIsNone(found["sweep"]["gpu_wins_from"])
 
+    def test_formulas_and_fits_are_verified_and_timed(self):
+        for name in ("minimize", "spots"):
+            job = ROOT / "configs" / f"{name}.yaml"
+            done = bench(job, *QUICK, "--seconds", "0.1", "--output", "-")
+            self.assertEqual(done.returncode, 0, done.stderr)
+            self.assertEqual(json.loads(done.stdout)["failures"], [])
+
     def test_a_long_search_is_marked_as_scaled(self):
         endless = ["--set", "swarm.iterations=1000000000", "--set", "stop.stall=off"]
         result = bench(self.job, *QUICK, *endless, "--device", "reference", "--seconds", 0.01)
