@@ -15,7 +15,9 @@ using formula::Program;
 using formula::Stage;
 
 constexpr const char* kObjective = R"(
-__device__ const Number kTable[] = {{{table}0}};
+inline float from_bits(Uint32 bits) {{ return __uint_as_float(bits); }}
+inline double from_bits(Seed bits) {{ return __longlong_as_double(bits); }}
+{table}
 
 template <class Real>
 struct Typed {{
@@ -39,7 +41,7 @@ struct Typed {{
 )";
 
 constexpr const char* kLines = R"(
-__device__ const double kLinesTable[] = {{{table}0}};
+{table}
 
 template <class Real>
 struct TypedLines {{
@@ -56,15 +58,15 @@ std::string number(double value) {
   return fmt::format("__longlong_as_double({:#x}ULL)", std::bit_cast<Seed>(value));
 }
 
-std::string table_of(const Program& program) {
+// As bits, since no literal spells infinity or NaN.
+template <class Real, class Bits>
+std::string table_of(const Program& program, const char* name) {
   std::string text;
   for (const double value : program.table) {
-    // A table cannot call a function.
-    text += std::isfinite(value)
-                ? fmt::format("{:a},", value)
-                : fmt::format("__builtin_bit_cast(double, {:#x}ULL),", std::bit_cast<Seed>(value));
+    text += fmt::format("{:#x},", std::bit_cast<Bits>(static_cast<Real>(value)));
   }
-  return text;
+  return fmt::format("__device__ const {} {}[] = {{{}0}};", sizeof(Real) == 4 ? "Uint32" : "Seed",
+                     name, text);
 }
 
 class Writer {
@@ -126,14 +128,15 @@ class Writer {
         return fmt::format("x[{} + {} * i]", node.offset, node.step);
       case Op::table:
         // Idle lanes ask for terms beyond the last.
-        return fmt::format("{}[{} + min(i, {})]", table_, node.offset, node.length - 1);
+        return fmt::format("from_bits({}[{} + min(i, {})])", table_, node.offset, node.length - 1);
       case Op::shared:
         return fmt::format("shared[{}]", node.offset / form_.stride);
       case Op::row:
         if (node.length == 0) return fmt::format("row[{}]", node.offset);
         return fmt::format("observed[{}]", (node.offset - form_.header) / form_.stride);
       case Op::lookup:
-        return fmt::format("{}[{} + place_in_list(v{}, {})]", table_, node.offset, a, node.step);
+        return fmt::format("from_bits({}[{} + place_in_list(v{}, {})])", table_, node.offset, a,
+                           node.step);
       default:
         return fmt::format("operate<Op({}), Real>({}, {}, {})", code_of(node.op), operand(a),
                            operand(b), operand(c));
@@ -147,7 +150,8 @@ class Writer {
 
 }  // namespace
 
-std::string objective_source(const Program& program, const Form& form, bool elementwise) {
+std::string objective_source(const Program& program, const Form& form, bool elementwise,
+                             bool single) {
   const Writer writer(program, form, "kTable");
   const Stage& main = program.main_stage();
   std::string members;
@@ -174,7 +178,9 @@ std::string objective_source(const Program& program, const Form& form, bool elem
     terms += fmt::format("v{}, ", program.nodes[id].operands[0]);
     sums += fmt::format("    const Real v{0} = tally.v{0};\n", id);
   }
-  return fmt::format(fmt::runtime(kObjective), fmt::arg("table", table_of(program)),
+  return fmt::format(fmt::runtime(kObjective),
+                     fmt::arg("table", single ? table_of<float, Uint32>(program, "kTable")
+                                              : table_of<double, Seed>(program, "kTable")),
                      fmt::arg("elementwise", elementwise), fmt::arg("has_tables", form.stride > 0),
                      fmt::arg("tally", tally), fmt::arg("add", add), fmt::arg("members", members),
                      fmt::arg("before", before),
@@ -191,7 +197,8 @@ std::string lines_source(const Program& program, const Form& form) {
   for (const formula::Output& output : stage.outputs) {
     body += fmt::format("    out[{}] = v{};\n", output.offset / form.stride, output.node);
   }
-  return fmt::format(fmt::runtime(kLines), fmt::arg("table", table_of(program)),
+  return fmt::format(fmt::runtime(kLines),
+                     fmt::arg("table", table_of<double, Seed>(program, "kLinesTable")),
                      fmt::arg("members", Writer::declare(stage.scalars)),
                      fmt::arg("before", writer.assign(stage.scalars, "")), fmt::arg("body", body));
 }

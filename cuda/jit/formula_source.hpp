@@ -10,9 +10,10 @@
 namespace swarmfit::gpu {
 
 // `Typed<Real>`, an objective as in math/objective.hpp. Its terms are those of the main loop.
-std::string objective_source(const formula::Program& program, const Form& form, bool elementwise);
+std::string objective_source(const formula::Program& program, const Form& form, bool elementwise,
+                             bool single);
 
-// `TypedLines<Real>`, as kernels/curve_polish.cuh needs it.
+// `TypedLines<Real>`, as kernels/curve_polish.cuh needs it. It must follow the objective.
 std::string lines_source(const formula::Program& program, const Form& form);
 
 }  // namespace swarmfit::gpu

@@ -111,8 +111,8 @@ std::string kernel_source(const Shape& shape, const Plan& plan) {
                   fmt::arg("header", is_formula ? "swarmfit/math/operations.hpp"
                                                 : "swarmfit/math/objectives.hpp"));
   if (is_formula) {
-    source +=
-        objective_source(*problem.formula.program, problem.form, shape.elementwise) + kEvaluator;
+    source += objective_source(*problem.formula.program, problem.form, shape.elementwise, single) +
+              kEvaluator;
   }
   if (shape.kernel != Kernel::general) {
     const int blocks = blocks_per_multiprocessor(plan, shape);

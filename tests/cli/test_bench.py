@@ -130,10 +130,9 @@ class LargeJobs(InFolder):
 
     def test_formulas_and_fits_are_verified_and_timed(self):
         for name in ("minimize", "spots"):
-            job = ROOT / "configs" / f"{name}.yaml"
-            done = bench(job, *QUICK, "--seconds", "0.1", "--output", "-")
-            self.assertEqual(done.returncode, 0, done.stderr)
-            self.assertEqual(json.loads(done.stdout)["failures"], [])
+            found = self.findings(ROOT / "configs" / f"{name}.yaml", "--seconds", 0.05)
+            self.assertEqual(found["failures"], [])
+            self.assertEqual(len(found["devices"]), 3)
 
     def test_a_long_search_is_marked_as_scaled(self):
         endless = ["--set", "swarm.iterations=1000000000", "--set", "stop.stall=off"]

@@ -87,6 +87,7 @@ void expect_close(const char* what, const std::vector<double>& found,
                   const std::vector<double>& wanted, double tolerance, const Scale& scale) {
   ASSERT_EQ(found.size(), wanted.size()) << what;
   for (std::size_t i = 0; i < found.size(); ++i) {
+    if (found[i] == wanted[i]) continue;
     ASSERT_NEAR(found[i], wanted[i], tolerance * scale(i)) << what << " " << i;
   }
 }
@@ -171,7 +172,8 @@ std::vector<StepCase> step_cases() {
           {formula, 31, 1, 0, global, clamp, 1, Loss::squares, Rule::inertia, "exp(a)*x[0]"},
           {formula, 16, 25, 1, global, reflect, 70, Loss::squares, Rule::inertia,
            "sum(h*exp(-t*k)) + 0.1*t"},
-          {formula, 23, 300, 2, ring, clamp, 3, Loss::huber, Rule::inertia, "sum(h*cos(t*k/4))"},
+          {formula, 23, 300, 2, ring, clamp, 3, Loss::huber, Rule::inertia,
+           "h[0]*exp(-t*k[0]) + h[1]*cos(t*k[1])"},
           {formula, 9, 40, 7, global, clamp, 2, Loss::squares, Rule::inertia,
            "sum(h*exp(-(t - range(7)/2)^2*k*4))"}};
 }
