@@ -25,4 +25,5 @@ esac
 words=$PWD/tests/fuzz/$name.dict
 [[ -f $words ]] && set -- "-dict=$words" "$@"
 cd "$build/$name"
-exec "$build/tests/fuzz/${name}_fuzz" -max_total_time="$seconds" -max_len=2048 -timeout=10 "$@" corpus
+exec "$build/tests/fuzz/${name}_fuzz" -max_total_time="$seconds" -max_len=2048 -timeout=10 \
+  -print_funcs=0 "$@" corpus

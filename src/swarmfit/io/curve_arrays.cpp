@@ -67,8 +67,10 @@ class CurveArrays final : public CurveSource {
     double bytes = axes_ == 1 ? 0 : 9 * static_cast<double>(shape_[curve_axis()]);
     for (const std::size_t column : columns) {
       require_unique_name(names_, column, name());
-      const Axes3 shape = stored_shape(arrays_[column]);
-      bytes += std::accumulate(shape.begin(), shape.end(), 8.0, std::multiplies<double>());
+      double size = sizeof(double);
+      for (const std::size_t length : stored_shape(arrays_[column]))
+        size *= static_cast<double>(length);
+      bytes += size;
     }
     require_memory(bytes, fmt::format("{}: the curves", name()));
 

@@ -137,7 +137,7 @@ Format<std::vector<Value>> one_or_more(const Format<Value>& format) {
 template <class Value, class Holds>
 Format<Value> such_that(Format<Value> format, Holds holds, std::string_view cause) {
   format.read = [=, read = format.read](const Node& node) {
-    const Value value = read(node);
+    Value value = read(node);
     if (!holds(value)) node.refuse(cause);
     return value;
   };

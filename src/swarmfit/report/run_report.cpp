@@ -6,6 +6,7 @@
 #include <cmath>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "swarmfit/pose/observations.hpp"
 #include "swarmfit/report/curve_drawing.hpp"
@@ -119,8 +120,8 @@ void RunReport::add_curves(const FittedCurves& curves) {
   for (std::size_t row = 0; row < curves.misfits.size(); ++row) {
     if (is_among_worst(curves.misfits[row])) rows.push_back(row);
   }
-  std::ranges::stable_sort(rows, std::greater{},
-                           [&](std::size_t row) { return curves.misfits[row]; });
+  std::ranges::sort(rows, {},
+                    [&](std::size_t row) { return std::pair(-curves.misfits[row], row); });
   for (const std::size_t row : rows) {
     const double misfit = curves.misfits[row];
     if (!is_among_worst(misfit)) break;
