@@ -63,9 +63,7 @@ Svg draw_charts(const CurvePicture& picture, const Values& x, const std::string&
     data.points.push_back({x[i], picture.y[i]});
     misses.points.push_back({x[i], residuals[i]});
   }
-  if (data.points.size() < x.size()) {
-    data.name += fmt::format(" ({} of {} points)", data.points.size(), x.size());
-  }
+  if (data.points.size() < x.size()) data.name += " (a sample, and the extremes)";
   const auto [low, high] = std::ranges::minmax(x);
   const Series zero{.name = "", .points = {{low, 0}, {high, 0}}};
   const ChartAxis across{excerpt(x_name)};
