@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <future>
 #include <optional>
 
 #include "cuda/curve_polisher.hpp"
@@ -54,8 +55,6 @@ class CudaBackend final : public Backend {
     if (const auto& settings = plan.problem.pose_polish) {
       face_polisher_.emplace(plan.problem, *settings, gpu, capacity_, queue_);
     }
-    if (plan.problem.fit_polish)
-      curve_polisher_.emplace(plan.problem, module_.value(), capacity_, queue_);
     wait(queue_);
   }
 
@@ -148,16 +147,26 @@ class CudaBackend final : public Backend {
 
  private:
   void load_kernels(const Plan& plan) {
-    if (const std::string source = kernel_source(shape_, plan); !source.empty()) {
-      const HostPhase phase(timing_.compile_ms);
-      module_ = Module::load(source, gpu_);
-    }
+    const HostPhase phase(timing_.compile_ms);
     const bool is_formula = shape_.form.kind == ObjectiveKind::formula;
-    if (is_formula && !module_) {
-      throw MachineError("a formula must be compiled for the GPU, and " + compiler_obstacle());
+    const auto require = [](std::optional<std::string> code) {
+      if (!code)
+        throw MachineError("a formula must be compiled for the GPU, and " + compiler_obstacle());
+      return *code;
+    };
+    std::future<std::optional<std::string>> polish_code;
+    if (plan.problem.fit_polish) {
+      polish_code = std::async(std::launch::async, machine_code, polish_source(plan.problem),
+                               gpu_.architecture);
     }
-    evaluator_ =
-        is_formula ? module_->kernel("evaluate_job") : General<Real>::evaluator(shape_.form.kind);
+    if (const std::string source = kernel_source(shape_, plan); !source.empty()) {
+      const std::optional<std::string> code = machine_code(source, gpu_.architecture);
+      if (code || is_formula) module_.emplace(require(code));
+    }
+    if (polish_code.valid())
+      curve_polisher_.emplace(plan.problem, Module(require(polish_code.get())), capacity_, queue_);
+    evaluator_ = is_formula ? module_.value().kernel("evaluate_job")
+                            : General<Real>::evaluator(shape_.form.kind);
     General<Real>::preload(evaluator_);
     if (module_ && shape_.kernel != Kernel::general)
       job_kernel_.emplace(*module_, shape_, gpu_, plan.particles);

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <span>
+#include <utility>
 
 #include "cuda/jit/layout.hpp"
 #include "cuda/jit/module.hpp"
@@ -14,9 +15,9 @@ namespace swarmfit::gpu {
 
 class CurvePolisher {
  public:
-  CurvePolisher(const Problem& problem, const Module& module, std::size_t capacity,
-                const Queue& queue)
-      : kernel_(module.kernel("polish_job")),
+  CurvePolisher(const Problem& problem, Module module, std::size_t capacity, const Queue& queue)
+      : module_(std::move(module)),
+        kernel_(module_.kernel("polish_job")),
         curves_per_block_(kCurveThreads / polish_lanes(problem)),
         most_blocks_((capacity - 1) / curves_per_block_ + 1),
         record_size_(problem.record_size()),
@@ -58,6 +59,7 @@ class CurvePolisher {
   }
 
  private:
+  Module module_;
   KernelHandle kernel_;
   std::size_t curves_per_block_;
   std::size_t most_blocks_;

@@ -15,8 +15,6 @@ using formula::Program;
 using formula::Stage;
 
 constexpr const char* kObjective = R"(
-inline float from_bits(Uint32 bits) {{ return __uint_as_float(bits); }}
-inline double from_bits(Seed bits) {{ return __longlong_as_double(bits); }}
 {table}
 
 template <class Real>
@@ -60,19 +58,20 @@ std::string number(double value) {
 
 // As bits, since no literal spells infinity or NaN.
 template <class Real, class Bits>
-std::string table_of(const Program& program, const char* name) {
+std::string table_of(const Program& program) {
   std::string text;
   for (const double value : program.table) {
     text += fmt::format("{:#x},", std::bit_cast<Bits>(static_cast<Real>(value)));
   }
-  return fmt::format("__device__ const {} {}[] = {{{}0}};", sizeof(Real) == 4 ? "Uint32" : "Seed",
-                     name, text);
+  return fmt::format(R"(__device__ const {0} kTable[] = {{{1}0}};
+inline auto from_bits({0} bits) {{ return {2}(bits); }})",
+                     sizeof(Real) == 4 ? "Uint32" : "Seed", text,
+                     sizeof(Real) == 4 ? "__uint_as_float" : "__longlong_as_double");
 }
 
 class Writer {
  public:
-  Writer(const Program& program, const Form& form, const char* table)
-      : program_(program), form_(form), table_(table) {}
+  Writer(const Program& program, const Form& form) : program_(program), form_(form) {}
 
   // `type` is empty for nodes that are already declared.
   [[nodiscard]] std::string assign(std::span<const NodeId> nodes, std::string_view type) const {
@@ -128,14 +127,14 @@ class Writer {
         return fmt::format("x[{} + {} * i]", node.offset, node.step);
       case Op::table:
         // Idle lanes ask for terms beyond the last.
-        return fmt::format("from_bits({}[{} + min(i, {})])", table_, node.offset, node.length - 1);
+        return fmt::format("from_bits(kTable[{} + min(i, {})])", node.offset, node.length - 1);
       case Op::shared:
         return fmt::format("shared[{}]", node.offset / form_.stride);
       case Op::row:
         if (node.length == 0) return fmt::format("row[{}]", node.offset);
         return fmt::format("observed[{}]", (node.offset - form_.header) / form_.stride);
       case Op::lookup:
-        return fmt::format("from_bits({}[{} + place_in_list(v{}, {})])", table_, node.offset, a,
+        return fmt::format("from_bits(kTable[{} + place_in_list(v{}, {})])", node.offset, a,
                            node.step);
       default:
         return fmt::format("operate<Op({}), Real>({}, {}, {})", code_of(node.op), operand(a),
@@ -145,14 +144,13 @@ class Writer {
 
   const Program& program_;
   const Form& form_;
-  const char* table_;
 };
 
 }  // namespace
 
 std::string objective_source(const Program& program, const Form& form, bool elementwise,
                              bool single) {
-  const Writer writer(program, form, "kTable");
+  const Writer writer(program, form);
   const Stage& main = program.main_stage();
   std::string members;
   std::string before;
@@ -179,8 +177,8 @@ std::string objective_source(const Program& program, const Form& form, bool elem
     sums += fmt::format("    const Real v{0} = tally.v{0};\n", id);
   }
   return fmt::format(fmt::runtime(kObjective),
-                     fmt::arg("table", single ? table_of<float, Uint32>(program, "kTable")
-                                              : table_of<double, Seed>(program, "kTable")),
+                     fmt::arg("table", single ? table_of<float, Uint32>(program)
+                                              : table_of<double, Seed>(program)),
                      fmt::arg("elementwise", elementwise), fmt::arg("has_tables", form.stride > 0),
                      fmt::arg("tally", tally), fmt::arg("add", add), fmt::arg("members", members),
                      fmt::arg("before", before),
@@ -191,14 +189,13 @@ std::string objective_source(const Program& program, const Form& form, bool elem
 }
 
 std::string lines_source(const Program& program, const Form& form) {
-  const Writer writer(program, form, "kLinesTable");
+  const Writer writer(program, form);
   const Stage& stage = program.stages.front();
   std::string body = writer.assign(stage.body, "const Real ");
   for (const formula::Output& output : stage.outputs) {
     body += fmt::format("    out[{}] = v{};\n", output.offset / form.stride, output.node);
   }
-  return fmt::format(fmt::runtime(kLines),
-                     fmt::arg("table", table_of<double, Seed>(program, "kLinesTable")),
+  return fmt::format(fmt::runtime(kLines), fmt::arg("table", table_of<double, Seed>(program)),
                      fmt::arg("members", Writer::declare(stage.scalars)),
                      fmt::arg("before", writer.assign(stage.scalars, "")), fmt::arg("body", body));
 }

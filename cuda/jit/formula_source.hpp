@@ -13,7 +13,7 @@ namespace swarmfit::gpu {
 std::string objective_source(const formula::Program& program, const Form& form, bool elementwise,
                              bool single);
 
-// `TypedLines<Real>`, as kernels/curve_polish.cuh needs it. It must follow the objective.
+// `TypedLines<Real>`, as kernels/curve_polish.cuh needs it.
 std::string lines_source(const formula::Program& program, const Form& form);
 
 }  // namespace swarmfit::gpu

@@ -23,9 +23,12 @@ int blocks_per_multiprocessor(const Plan& plan, const Shape& shape);
 // The threads that share a curve's points in its polish: one, or a warp.
 int polish_lanes(const Problem& problem);
 
-// The CUDA source of what a job needs of `advance_job`, and for a formula `evaluate_job` and
-// `polish_job`. Empty if that is nothing.
+// The CUDA source of what a search needs of `advance_job` and, for a formula, `evaluate_job`.
+// Empty if that is nothing.
 std::string kernel_source(const Shape& shape, const Plan& plan);
+
+// The same for a fit's `polish_job`.
+std::string polish_source(const Problem& problem);
 
 // With a shape of the caller's choice.
 std::unique_ptr<Backend> make_backend(const Plan& plan, std::size_t rows, const Gpu& gpu,

@@ -12,16 +12,24 @@
 
 namespace swarmfit::gpu {
 
+// Nothing if it is not in the cache and there is no compiler. Any thread may call it.
+inline std::optional<std::string> machine_code(const std::string& source, int architecture) {
+  const CacheEntry entry(source, architecture);
+  std::optional<std::string> code = entry.read();
+  if (!code && compiler_obstacle().empty()) {
+    code = compile(source, architecture);
+    entry.write(*code);
+  }
+  return code;
+}
+
 class Module {
  public:
-  // Nothing if it is not in the cache and there is no compiler.
-  static std::optional<Module> load(const std::string& source, const Gpu& gpu) {
-    const CacheEntry entry(source, gpu.architecture);
-    if (const std::optional<std::string> code = entry.read()) return Module(*code);
-    if (!compiler_obstacle().empty()) return std::nullopt;
-    const std::string code = compile(source, gpu.architecture);
-    entry.write(code);
-    return Module(code);
+  explicit Module(const std::string& code) {
+    cudaLibrary_t library = nullptr;
+    SWARMFIT_CUDA(
+        cudaLibraryLoadData(&library, code.data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
+    library_.reset(library);
   }
 
   [[nodiscard]] KernelHandle kernel(const char* name) const {
@@ -34,13 +42,6 @@ class Module {
   }
 
  private:
-  explicit Module(const std::string& code) {
-    cudaLibrary_t library = nullptr;
-    SWARMFIT_CUDA(
-        cudaLibraryLoadData(&library, code.data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
-    library_.reset(library);
-  }
-
   Library library_;
 };
 

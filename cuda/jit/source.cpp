@@ -46,8 +46,12 @@ extern "C" __global__ void __launch_bounds__(256) evaluate_job(const Batch<Numbe
 }
 )";
 
+constexpr const char* kPolishPreamble = R"(#include "cuda/kernels/curve_polish.cuh"
+using namespace swarmfit;
+using namespace swarmfit::gpu;
+)";
+
 constexpr const char* kPolish = R"(
-#include "cuda/kernels/curve_polish.cuh"
 struct Fit {{
   using Lines = TypedLines<double>;
   static constexpr Form form() {{ return {form}; }}
@@ -119,14 +123,15 @@ std::string kernel_source(const Shape& shape, const Plan& plan) {
     source += single ? source_for(shape, Rules<float>(plan), blocks)
                      : source_for(shape, Rules<double>(plan), blocks);
   }
-  if (const auto& polish = problem.fit_polish) {
-    source +=
-        lines_source(*polish->lines.program, problem.form) +
-        fmt::format(fmt::runtime(kPolish), fmt::arg("form", literal(problem.form)),
-                    fmt::arg("size", polish->parameters()), fmt::arg("searched", polish->searched),
-                    fmt::arg("lanes", polish_lanes(problem)));
-  }
   return source;
+}
+
+std::string polish_source(const Problem& problem) {
+  const FitPolish& polish = problem.fit_polish.value();
+  return kPolishPreamble + lines_source(*polish.lines.program, problem.form) +
+         fmt::format(fmt::runtime(kPolish), fmt::arg("form", literal(problem.form)),
+                     fmt::arg("size", polish.parameters()), fmt::arg("searched", polish.searched),
+                     fmt::arg("lanes", polish_lanes(problem)));
 }
 
 }  // namespace swarmfit::gpu

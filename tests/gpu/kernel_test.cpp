@@ -109,6 +109,9 @@ TEST(Compiler, BuildsFormulasAndFits) {
   for (const Plan& plan : plans) {
     const std::string source = gpu::kernel_source(gpu::choose_shape(plan, device), plan);
     EXPECT_TRUE(gpu::compile(source, device.architecture).starts_with("\177ELF"));
+    if (!plan.problem.fit_polish) continue;
+    EXPECT_TRUE(
+        gpu::compile(gpu::polish_source(plan.problem), device.architecture).starts_with("\177ELF"));
   }
 }
 
@@ -122,7 +125,8 @@ TEST(Compiler, IsGivenNoTextOfTheUsers) {
     Settings settings;
     settings.device.kind = DeviceKind::cpu;
     const Plan plan = make_fit_solver(curves, options, settings)->plan();
-    return gpu::kernel_source(gpu::choose_shape(plan, {0, "", 90, 40, 1U << 30U, 65536}), plan);
+    return gpu::kernel_source(gpu::choose_shape(plan, {0, "", 90, 40, 1U << 30U, 65536}), plan) +
+           gpu::polish_source(plan.problem);
   };
   EXPECT_EQ(source_of("a", "t", ""), source_of("asm", "*/ }; \"", "include <x>"));
 }

@@ -46,9 +46,10 @@ double Plan::iteration_work() const {
 
 double Plan::polish_work() const {
   if (problem.fit_polish) {
-    // Its small matrices are factored without SIMD.
+    // It is always in double precision, and factors its small matrices without SIMD.
     const double size = problem.fit_polish->parameters() + 1;
-    return problem.fit_polish->lines.work + size * size * (problem.form.terms + 150 + 5 * size);
+    return 3 *
+           (problem.fit_polish->lines.work + size * size * (problem.form.terms + 150 + 5 * size));
   }
   if (!problem.pose_polish) return 0;
   const double size = pose::kShape + problem.pose_polish->modes;

@@ -41,7 +41,7 @@ std::size_t column_of(const Quantity& quantity, Curves& curves, int threads) {
         double& value = result.values[curves.starts[curve] + i];
         formula::interpret<double>(*quantity.program, {nullptr, nullptr, row.data()}, &value);
         if (std::isnan(value)) value = infinity<double>();
-        if (!std::ranges::all_of(row, is_number<double>)) {
+        if (std::ranges::any_of(row, [](double input) { return std::isnan(input); })) {
           value = std::numeric_limits<double>::quiet_NaN();
         }
       }

@@ -25,8 +25,9 @@ std::int64_t evaluations_of_one(const Plan& plan) {
 Searcher::Searcher(const Setup& setup, const Observer& observer)
     : setup_(setup),
       engine_(without_restarts(setup.plan), observer, kPolishEvaluations),
-      has_starts_(std::ranges::any_of(setup.model.space().axes(), is_number<double>,
-                                      &formula::Axis::start)) {}
+      has_starts_(std::ranges::any_of(setup.model.space().axes(), [](const formula::Axis& axis) {
+        return is_number(axis.start);
+      })) {}
 
 int Searcher::most_searches() const {
   const Plan& plan = setup_.plan;

@@ -42,9 +42,8 @@ class FitSolver final : public Solver {
     fit::ChunkSolver solver(setup_, searcher, policy);
     sink.begin(solver.presenter().columns());
 
-    // Later rounds have few searches, and a GPU should not start up for only a handful.
-    const std::size_t chunk = searcher.engine().backend().capacity() *
-                              (setup_.plan.device.kind == DeviceKind::cuda ? 4 : 1);
+    // Later rounds have few searches, and should not wake a GPU or many threads for a handful.
+    const std::size_t chunk = 4 * searcher.engine().backend().capacity();
     std::size_t done = 0;
     std::size_t unsolved = 0;
     while (done < setup_.count() && solver.solve(done, std::min(chunk, setup_.count() - done))) {
