@@ -102,6 +102,28 @@ TEST_P(Fit, TakesEveryKindOfParameterAndAFormulaForY) {
   EXPECT_TRUE(std::isnan(solved.number("n_sd")));
 }
 
+TEST_P(Fit, FindsANarrowPeakAndAFastWave) {
+  Columns peak({"x", "y"});
+  peak.add_curve(150, [](int i) {
+    return std::vector{900.0 + i / 30.0, 1 + std::exp(-square(i - 70.0) / 99)};
+  });
+  const Parameter height = ranged("a", 0, 100);
+  EXPECT_NEAR(solve_fit(peak,
+                        fit_of("1 + a*exp(-((x - m)/s)^2)",
+                               {height, ranged("m", -5000, 5000), ranged("s", 0.1, 1)}),
+                        settings)
+                  .number("m"),
+              900 + 70 / 30.0, 1e-9);
+
+  Columns wave({"x", "y"});
+  wave.add_curve(40, [](int i) {
+    return std::vector{std::sqrt(250.0 * i), std::sin(73.1 * std::sqrt(250.0 * i))};
+  });
+  EXPECT_NEAR(
+      solve_fit(wave, fit_of("a*sin(w*x)", {height, ranged("w", 0, 100)}), settings).number("w"),
+      73.1, 1e-9);
+}
+
 TEST_P(Fit, ShrugsOffOutliersUnderHuberInAnyUnits) {
   for (const double unit : {1e-4, 1e4}) {
     Columns curves({"x", "y"});

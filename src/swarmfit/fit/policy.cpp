@@ -10,6 +10,8 @@ namespace {
 constexpr std::size_t kTrialCurves = 48;
 constexpr int kTrialSearches = 24;
 constexpr int kMostNeeded = 24;
+// For one of a few curves, once there is any sign of several minima.
+constexpr int kThoroughSearches = 256;
 // The share of curves that may end in a wrong minimum, as far as the trial can foresee.
 constexpr double kAllowedMisses = 3e-4;
 
@@ -56,7 +58,7 @@ Policy::Policy(const Setup& setup, Searcher& searcher)
   if (setup.is_plain()) {
     needed_if_typical_ = needed_if_odd_ = most_;
   } else if (setup.count() <= kFewCurves) {
-    least_if_split_ = 256;
+    is_thorough_ = true;
   } else if (most_ >= kTrialSearches) {
     learn(searcher);
   } else {
@@ -123,12 +125,16 @@ void Policy::learn(Searcher& searcher) {
   needed_if_odd_ = needed_against(rivals, false, std::max(needed_if_typical_, 2) + 2, curves);
 }
 
-bool Policy::is_typical(std::span<const double> record, const Summary& summary) const {
+bool Policy::is_doubtful(std::span<const double> record) const {
   const std::vector<Bounds>& bounds = setup_.plan.problem.fit_polish.value().bounds;
   for (std::size_t i = 0; i < bounds.size(); ++i) {
-    if (is_at_bound(record[kCoordinates + i], bounds[i].lower, bounds[i].upper)) return false;
+    if (is_at_bound(record[kCoordinates + i], bounds[i].lower, bounds[i].upper)) return true;
   }
-  return share_of(record[kCost], summary) <= typical_share_ &&
+  return !std::isfinite(record[kInflation]);
+}
+
+bool Policy::is_typical(std::span<const double> record, const Summary& summary) const {
+  return !is_doubtful(record) && share_of(record[kCost], summary) <= typical_share_ &&
          cost_per_point(record[kCost], summary) <= typical_cost_;
 }
 
@@ -138,12 +144,19 @@ int Policy::more_searches(const Standing& standing, std::span<const double> best
   if (searches == 0) return std::min(needed_if_typical_, most_);
   const double cost = best[kCost];
   const bool is_perfect = cost <= 1e-20 * summary.flat_cost || agree(cost, 0, summary);
-  if ((is_perfect && least_if_split_ == 0) || cost <= setup_.plan.stop.target) return 0;
+  if (cost <= setup_.plan.stop.target) return 0;
 
-  const int needed = is_typical(best, summary) ? needed_if_typical_ : needed_if_odd_;
-  int wanted = agreeing < needed ? std::max(needed - agreeing, searches / 2) : 0;
-  if (least_if_split_ > 0 && agreeing < searches) {
-    wanted = searches < least_if_split_ || (agreeing < 4 && !is_perfect) ? searches : 0;
+  int wanted = 0;
+  if (is_thorough_) {
+    // Searches that all miss a narrow feature agree too, on a fit that explains nothing.
+    const bool is_flat = !is_perfect && cost > 0.99 * summary.flat_cost;
+    const bool is_unanimous = agreeing == searches && (is_perfect || !is_doubtful(best));
+    const bool is_confirmed = searches >= kThoroughSearches && (is_perfect || agreeing >= 8);
+    const bool is_done = is_flat ? searches >= 4 * kThoroughSearches : is_unanimous || is_confirmed;
+    wanted = is_done && searches >= needed_if_typical_ ? 0 : searches;
+  } else if (!is_perfect) {
+    const int needed = is_typical(best, summary) ? needed_if_typical_ : needed_if_odd_;
+    wanted = agreeing < needed ? std::max(needed - agreeing, searches / 2) : 0;
   }
   return std::min(wanted, most_ - searches);
 }

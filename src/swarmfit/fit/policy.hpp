@@ -30,13 +30,14 @@ class Policy {
 
  private:
   void learn(Searcher& searcher);
+  [[nodiscard]] bool is_doubtful(std::span<const double> record) const;
   [[nodiscard]] bool is_typical(std::span<const double> record, const Summary& summary) const;
 
   const Setup& setup_;
   int most_;
   int needed_if_typical_ = 16;
   int needed_if_odd_ = 16;
-  int least_if_split_ = 0;    // searches, once any two have disagreed
+  bool is_thorough_ = false;
   double typical_share_ = 0;  // of the flat cost
   double typical_cost_ = 0;   // of one point
 };
