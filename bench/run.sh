@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs the peers, then compares swarmfit with them. The options are those of compare.py.
+# Installs the peers, then compares swarmfit with them. The options are those of compare.py,
+# or after the word `bbob` those of bbob.py.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 
@@ -17,4 +18,9 @@ if ! cat "${lists[@]}" | cmp --silent - "$peers/installed.txt"; then
   cat "${lists[@]}" >"$peers/installed.txt"
 fi
 
-exec "$peers/bin/python" "$root/bench/compare.py" "$@"
+script=compare
+if [[ ${1-} == bbob ]]; then
+  script=$1
+  shift
+fi
+exec "$peers/bin/python" "$root/bench/$script.py" "$@"

@@ -26,3 +26,7 @@ swarmfit_embed(swarmfit configs/pose.yaml configs/minimize.yaml configs/fit.yaml
 
 add_executable(make_examples "${PROJECT_SOURCE_DIR}/data/make_examples.cpp")
 target_link_libraries(make_examples PRIVATE swarmfit_io swarmfit_pose)
+
+add_executable(bbob_driver "${PROJECT_SOURCE_DIR}/bench/bbob_driver.cpp")
+target_link_libraries(bbob_driver PRIVATE swarmfit_solve)
+set_target_properties(bbob_driver PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -123,6 +123,13 @@ void Workload::resolve_settings() {
   }
   // Resolving `auto` could wake the GPU's driver, and that belongs to the cold run.
   const Device wanted = std::exchange(settings.device, {DeviceKind::cpu, 0});
+  const SwarmSettings sized = make_solver({settings, rows()})->settings().swarm;
+  if (!sized.particles || !sized.iterations || !sized.restarts) {
+    settings.swarm.strategy = Strategy::plain;
+    if (observer_.warn) {
+      observer_.warn("timing `strategy: plain`, since `auto` would give each device other work");
+    }
+  }
   settings = make_solver({settings, rows()})->settings();
   settings.device = wanted;
 }

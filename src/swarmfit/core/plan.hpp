@@ -4,8 +4,10 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "swarmfit/core/settings.hpp"
@@ -36,12 +38,16 @@ struct FitPolish {
   [[nodiscard]] int parameters() const { return static_cast<int>(bounds.size()); }
 };
 
+// Writes a cost for each of the points, which follow each other.
+using BatchFunction = std::function<void(std::span<const double> points, std::span<double> costs)>;
+
 struct Problem {
   Form form{};
   std::vector<double> lower;
   std::vector<double> upper;
   std::vector<double> constants;  // may have more lines than the form uses, for the polish
   Compiled formula;               // the objective, if its kind is `formula`
+  BatchFunction outside;          // the same for `outside`, which has one row
   std::optional<pose::Polish> pose_polish;
   std::optional<FitPolish> fit_polish;
   std::size_t rows = 1;         // expected in the whole job; never the size of a chunk

@@ -22,7 +22,8 @@ enum class ObjectiveKind : unsigned char {
   griewank,
   pose,
   rotation,
-  formula
+  formula,
+  outside  // a function on the host
 };
 
 // Why a search ended.

@@ -39,8 +39,10 @@ class Swarm {
     for (int p = 0; p < plan_->particles && (p == 0 || !plan_->interrupted()); ++p) {
       particles_.push_back(scattered(stream, p));
       best_costs_.push_back(infinity<Real>());
-      remember(p, row);
+      if (!plan_->problem.outside) remember(p, cost_of(p, row));
     }
+    const std::vector<double> asked = ask_outside();
+    for (int p = 0; p < std::ssize(asked); ++p) remember(p, static_cast<Real>(asked[p]));
     return find_leader();
   }
 
@@ -54,9 +56,10 @@ class Swarm {
         learn(society, p, {society, rules_->motion, p, leader, best_costs_.data()});
       }
     }
+    const std::vector<double> asked = ask_outside();
     for (int p = 0; p < size() && !plan_->interrupted(); ++p) {
       if (rules_->motion.forgets()) forget(p);
-      remember(p, row);
+      remember(p, asked.empty() ? cost_of(p, row) : static_cast<Real>(asked[p]));
     }
     return find_leader();
   }
@@ -118,10 +121,24 @@ class Swarm {
     best_costs_[p] = infinity<Real>();
   }
 
-  void remember(int p, const Real* row) {
+  Real cost_of(int p, const Real* row) const {
+    return cost_(plan_->problem, rules_->constants.data(), row, particles_[p].position.data());
+  }
+
+  // An outside function, if there is one, gets the whole swarm in one call.
+  [[nodiscard]] std::vector<double> ask_outside() const {
+    if (!plan_->problem.outside) return {};
+    std::vector<double> points;
+    for (const Particle<Real>& particle : particles_) {
+      points.insert(points.end(), particle.position.begin(), particle.position.end());
+    }
+    std::vector<double> costs(particles_.size());
+    plan_->problem.outside(points, costs);
+    return costs;
+  }
+
+  void remember(int p, Real cost) {
     Particle<Real>& particle = particles_[p];
-    const Real cost =
-        cost_(plan_->problem, rules_->constants.data(), row, particle.position.data());
     if (improves(cost, best_costs_[p])) {
       best_costs_[p] = cost;
       particle.best = particle.position;

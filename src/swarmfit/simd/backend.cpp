@@ -159,7 +159,37 @@ class SimdBackend final : public HostBackend<Real> {
     return leader;
   }
 
+  // The function gets the whole swarm in one call, with no padding.
+  [[nodiscard]] Candidate<Real> ask_outside(const SwarmView<Real>& swarm,
+                                            Candidate<Real> leader) const {
+    std::vector<double> points;
+    for (int p = 0; p < swarm.particles; ++p) {
+      for (int d = 0; d < swarm.form.dimensions; ++d) {
+        points.push_back(swarm.tiles[layout_.at(p, d, kPosition)]);
+      }
+    }
+    std::vector<double> costs(swarm.particles);
+    this->plan_.problem.outside(points, costs);
+    costs.resize(static_cast<std::size_t>(layout_.tiles) * layout_.lanes);
+    std::ranges::copy(costs, swarm.costs);
+    return search_.remember(swarm, {0, layout_.tiles}, leader);
+  }
+
+  // On one thread, and with denormals, as the function's owner expects.
+  void advance_outside(std::size_t swarm, bool is_start) {
+    const SwarmView<Real> swarm_view = view(swarm);
+    const Tiles all{0, layout_.tiles};
+    Progress<Real>& progress = this->progress_[swarm];
+    const Candidate<Real> leader = is_start
+                                       ? search_.start(swarm_view, all)
+                                       : search_.step(swarm_view, all, progress.iteration + 1,
+                                                      progress.leader.particle, progress.leader);
+    finish_iteration(swarm_view, ask_outside(swarm_view, leader), progress);
+    std::copy_n(swarm_view.leader, this->form_.dimensions, this->leader_of(swarm));
+  }
+
   void start_swarm(std::size_t swarm) override {
+    if (this->plan_.problem.outside) return advance_outside(swarm, true);
     [[maybe_unused]] const WithoutDenormals flushing;
     const SwarmView<Real> swarm_view = view(swarm);
     const auto start = [&](Tiles tiles, Candidate<Real> best) {
@@ -170,6 +200,12 @@ class SimdBackend final : public HostBackend<Real> {
   }
 
   void advance_swarm(std::size_t swarm, int iterations) override {
+    if (this->plan_.problem.outside) {
+      while (iterations-- > 0 && this->progress_[swarm].running() && !this->plan_.interrupted()) {
+        advance_outside(swarm, false);
+      }
+      return;
+    }
     [[maybe_unused]] const WithoutDenormals flushing;
     const SwarmView<Real> swarm_view = view(swarm);
     Progress<Real> progress = this->progress_[swarm];  // its neighbours are other threads'

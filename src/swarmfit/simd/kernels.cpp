@@ -11,6 +11,9 @@ namespace {
 
 template <class Real>
 SearchKernels<Real> search_kernels(ObjectiveKind kind) {
+  if (kind == ObjectiveKind::outside) {
+    return {Pack<Real>::kLanes, Unevaluated<Real>::start, Unevaluated<Real>::step, remember<Real>};
+  }
   const auto kernels_for = [](auto tag) {
     using Chosen = Search<Real, typename decltype(tag)::Type>;
     return SearchKernels<Real>{Pack<Real>::kLanes, Chosen::start, Chosen::step, remember<Real>};

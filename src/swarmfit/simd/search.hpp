@@ -190,6 +190,37 @@ Candidate<Real> remember(const SwarmView<Real>& swarm, Tiles tiles, Candidate<Re
   return champion;
 }
 
+template <class Real>
+SWARMFIT_MATH void move_tiles(const SwarmView<Real>& swarm, Tiles tiles, int iteration,
+                              int leader) {
+  for (int index = tiles.first; index < tiles.last; ++index) {
+    if (!swarm.motion.has_one_guide()) {
+      learn(swarm, index, iteration, leader);
+    } else if (swarm.boundary == Boundary::wrap) {
+      fly<Real, Boundary::wrap>(swarm, index, iteration);
+    } else if (swarm.boundary == Boundary::clamp) {
+      fly<Real, Boundary::clamp>(swarm, index, iteration);
+    } else {
+      fly<Real, Boundary::reflect>(swarm, index, iteration);
+    }
+  }
+}
+
+// For an outside function, which the back end calls between these and `remember`.
+template <class Real>
+struct Unevaluated {
+  __attribute__((flatten)) static Candidate<Real> start(const SwarmView<Real>& swarm, Tiles tiles) {
+    for (int index = tiles.first; index < tiles.last; ++index) Tile<Real>(swarm, index).scatter();
+    return {infinity<Real>(), tiles.first * Tile<Real>::kLanes};
+  }
+
+  static Candidate<Real> step(const SwarmView<Real>& swarm, Tiles tiles, int iteration, int leader,
+                              Candidate<Real> champion) {
+    move_tiles(swarm, tiles, iteration, leader);
+    return champion;
+  }
+};
+
 template <class Real, class Objective>
 struct Search {
   using View = SwarmView<Real>;
@@ -221,17 +252,7 @@ struct Search {
     constexpr int kTogether = 3;
     for (int first = tiles.first; first < tiles.last; first += kTogether) {
       const Tiles group{first, tiles.last - first < kTogether ? tiles.last : first + kTogether};
-      for (int index = group.first; index < group.last; ++index) {
-        if (!swarm.motion.has_one_guide()) {
-          learn(swarm, index, iteration, leader);
-        } else if (swarm.boundary == Boundary::wrap) {
-          fly<Real, Boundary::wrap>(swarm, index, iteration);
-        } else if (swarm.boundary == Boundary::clamp) {
-          fly<Real, Boundary::clamp>(swarm, index, iteration);
-        } else {
-          fly<Real, Boundary::reflect>(swarm, index, iteration);
-        }
-      }
+      move_tiles(swarm, group, iteration, leader);
       for (int index = group.first; index < group.last; ++index) {
         cost(swarm, Tile<Real>(swarm, index)).store(swarm.costs + index * Tile<Real>::kLanes);
       }

@@ -80,6 +80,12 @@ bool Engine::run(std::span<const Uint32> numbers, std::span<Effort> efforts, con
   return !(interrupted_ && plan_.abandoned());
 }
 
+Progress<double> Engine::search_alone(int restart, int limit) {
+  allot(0, 1, 1);
+  backend_->load(row_numbers(0, 1));
+  return search(restart, {&limit, 1}, true).front();
+}
+
 Outcome Engine::outcome() {
   Timing timing = backend_->timing();
   timing.setup_ms = setup_ms_;

@@ -45,6 +45,9 @@ class Engine {
            bool traced);
   [[nodiscard]] bool out_of_time() const;
 
+  // One swarm on the staged row, for a caller that decides on restarts and budgets itself.
+  Progress<double> search_alone(int restart, int limit);
+
   // Whether `stop.seconds` has passed by more than a last polish deserves.
   [[nodiscard]] bool overdue() const {
     return plan_.seconds && watch_.milliseconds() > 1.1e3 * *plan_.seconds;

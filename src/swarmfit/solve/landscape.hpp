@@ -74,6 +74,8 @@ class Landscape {
   std::vector<Constraint> constraints;
   std::vector<std::string> origins;
   double tolerance = 0;
+  // An outside function: every call counts, and `differentiate` makes one more than there are axes.
+  bool is_opaque = false;
   double sign = 1;                              // from a cost to what the user sees, and back
   double infeasible_rank = infinity<double>();  // and all above it
 };

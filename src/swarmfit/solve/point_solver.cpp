@@ -6,8 +6,7 @@
 #include <utility>
 
 #include "swarmfit/core/status.hpp"
-#include "swarmfit/solve/engine.hpp"
-#include "swarmfit/solve/polish.hpp"
+#include "swarmfit/solve/point_search.hpp"
 #include "swarmfit/solve/resolve.hpp"
 
 namespace swarmfit {
@@ -26,12 +25,30 @@ constexpr Defaults kDefaults{.precision = Precision::float64,
                              .topology = Topology::global,
                              .boundary = Boundary::reflect};
 
+// The default strategy sizes each search as it goes, so the sizes that a job leaves open stay open.
+Plan resolve_for_point(Settings& settings, const Landscape& landscape) {
+  SwarmSettings& swarm = settings.swarm;
+  if (swarm.strategy == Strategy::plain) return resolve(settings, kDefaults, landscape.problem());
+
+  Defaults defaults = kDefaults;
+  defaults.particles = settings.stop.evaluations || landscape.is_opaque ? 16 : 32;
+  defaults.restarts = std::numeric_limits<int>::max();
+  const SwarmSettings given = swarm;
+  Plan plan = resolve(settings, defaults, landscape.problem());
+  swarm.particles = given.particles;
+  swarm.iterations = given.iterations;
+  swarm.restarts = given.restarts;
+  return plan;
+}
+
 class PointSolver final : public Solver {
  public:
-  PointSolver(std::unique_ptr<Landscape> landscape, const Settings& settings)
+  PointSolver(std::unique_ptr<Landscape> landscape, const Settings& settings,
+              const StrategyParts& parts)
       : landscape_(std::move(landscape)),
         settings_(settings),
-        plan_(resolve(settings_, kDefaults, landscape_->problem())) {
+        plan_(resolve_for_point(settings_, *landscape_)),
+        parts_(parts) {
     plan_.stop.target *= landscape_->sign;
   }
 
@@ -48,59 +65,19 @@ class PointSolver final : public Solver {
                        elapsed_ms);
       };
     }
-    Engine engine(plan_, signed_observer, polish_budget(landscape));
-    const auto give_up = [&] { return engine.plan().interrupted() || engine.overdue(); };
-    double looseness = plan_.polish ? 1e-2 : 0;
-    std::ranges::copy(landscape.row(looseness), engine.backend().staging().begin());
-
-    Point best;
-    Effort effort;
-    double polish_ms = 0;
-    engine.solve(0, {&effort, 1}, [&](std::span<Effort>, int evaluations) {
-      const std::vector<double> leader = engine.backend().leader(0);
-      const HostPhase phase(polish_ms);
-      for (const std::vector<double>& x : polish_starts(leader, best.x.empty())) {
-        int used = 0;
-        Point point = polish(landscape, x, evaluations, give_up, used);
-        evaluations -= used;
-        effort.evaluations += used;
-        if (best.x.empty() || is_better(point, best)) best = std::move(point);
-      }
-      effort.settled = best.is_solution() && best.cost <= plan_.stop.target;
-      if (effort.settled) effort.stop = Stop::target;
-      if (!best.is_solution()) {
-        looseness = looseness > 1e-3 ? 1e-4 : 0;
-        std::ranges::copy(landscape.row(looseness), engine.backend().staging().begin());
-        engine.backend().load(row_numbers(0, 1));
-      }
-    });
-
-    const Status status = write(best, effort, sink);
+    PointResult result = search_point(landscape, settings_, plan_, parts_, signed_observer);
+    const Status status = write(result, sink);
     if (status == Status::infeasible && observer.warn) {
-      observer.warn(landscape.explain_violation(best.x));
+      observer.warn(landscape.explain_violation(result.best.x));
     }
-    Outcome outcome = engine.outcome();
-    outcome.timing.polish_ms = polish_ms;
-    outcome.rows = 1;
-    outcome.unsolved = is_solved(status) ? 0 : 1;
-    return outcome;
+    result.outcome.rows = 1;
+    result.outcome.unsolved = is_solved(status) ? 0 : 1;
+    return result.outcome;
   }
 
  private:
-  // The first search also tries the starts, with the leader's coordinates where there are none.
-  [[nodiscard]] std::vector<std::vector<double>> polish_starts(std::vector<double> leader,
-                                                               bool is_first) const {
-    std::vector<double> started = leader;
-    for (std::size_t d = 0; d < leader.size(); ++d) {
-      const Axis& axis = landscape_->axes[d];
-      leader[d] = std::clamp(leader[d], axis.lower, axis.upper);
-      started[d] = std::isnan(axis.start) ? leader[d] : axis.start;
-    }
-    if (is_first && started != leader) return {leader, started};
-    return {leader};
-  }
-
-  Status write(const Point& best, const Effort& effort, ResultSink& sink) const {
+  Status write(const PointResult& result, ResultSink& sink) const {
+    const Point& best = result.best;
     const Reading reading = landscape_->read(best.x);
     Status status = reading.at_bound ? Status::at_bound : Status::ok;
     if (!best.is_solution()) {
@@ -110,15 +87,19 @@ class PointSolver final : public Solver {
     for (std::string& name : landscape_->names()) columns.push_back({std::move(name)});
     columns.insert(columns.end(), {{"iterations", ColumnKind::integer},
                                    {"evaluations", ColumnKind::integer},
-                                   {"stop", ColumnKind::text}});
+                                   {"stop", ColumnKind::text},
+                                   {"searches", ColumnKind::integer},
+                                   {"agreeing", ColumnKind::integer}});
 
     ResultRows row{.count = 1,
-                   .texts = {name_of(status), name_of(effort.stop)},
+                   .texts = {name_of(status), name_of(result.stop)},
                    .numbers = {landscape_->sign * best.cost + 0.0}};
     row.numbers.insert(row.numbers.end(), reading.values.begin(), reading.values.end());
     if (!is_solved(status)) std::ranges::fill(row.numbers, kEmpty);
-    row.numbers.push_back(static_cast<double>(effort.iterations));
-    row.numbers.push_back(static_cast<double>(effort.evaluations));
+    for (const std::int64_t count : std::initializer_list<std::int64_t>{
+             result.iterations, result.evaluations, result.searches, result.agreeing}) {
+      row.numbers.push_back(static_cast<double>(count));
+    }
     sink.begin(columns);
     sink.write(row);
     return status;
@@ -127,13 +108,14 @@ class PointSolver final : public Solver {
   std::unique_ptr<Landscape> landscape_;
   Settings settings_;
   Plan plan_;
+  StrategyParts parts_;
 };
 
 }  // namespace
 
 std::unique_ptr<Solver> make_point_solver(std::unique_ptr<Landscape> landscape,
-                                          const Settings& settings) {
-  return std::make_unique<PointSolver>(std::move(landscape), settings);
+                                          const Settings& settings, const StrategyParts& parts) {
+  return std::make_unique<PointSolver>(std::move(landscape), settings, parts);
 }
 
 }  // namespace swarmfit

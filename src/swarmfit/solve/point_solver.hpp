@@ -3,12 +3,14 @@
 #include <memory>
 
 #include "swarmfit/solve/landscape.hpp"
+#include "swarmfit/solve/schedule.hpp"
 #include "swarmfit/solve/solver.hpp"
 
 namespace swarmfit {
 
 // For `minimize` and `maximize`, whose result is one point.
 std::unique_ptr<Solver> make_point_solver(std::unique_ptr<Landscape> landscape,
-                                          const Settings& settings);
+                                          const Settings& settings,
+                                          const StrategyParts& parts = {});
 
 }  // namespace swarmfit

@@ -1,0 +1,92 @@
+"""Runs swarmfit and its peers on the 24 BBOB functions, and prints the share of targets reached.
+
+Finished runs are kept in the results folder and not repeated; swarmfit's, until it is rebuilt.
+"""
+
+import argparse
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+from bbob_report import GROUPS, Record, save_chart, table
+from bbob_trial import BOXES, Task, Trial
+from peers import bbob_peers, bbob_swarmfit
+
+BUILD = Path(__file__).resolve().parents[1] / "build"
+EVALUATIONS_A_DIMENSION = 10_000
+PEERS = {
+    "pycma": bbob_peers.pycma,
+    "scipy_de": bbob_peers.scipy_de,
+    "pagmo_pso": bbob_peers.pagmo_pso,
+}
+
+
+def measure(solve: Callable[[Trial], str], tasks: list[Task], store: Path) -> list[Record]:
+    known: dict[Task, Record] = {}
+    for line in store.read_text().splitlines() if store.exists() else []:
+        fields = json.loads(line)
+        solver, hits = fields.pop("solver"), fields.pop("hits")
+        known[Task(**fields)] = Record(Task(**fields), solver, hits)
+    for task in tasks:
+        if task in known:
+            continue
+        trial = Trial(task)
+        known[task] = Record(task, solve(trial), trial.hits)
+        with store.open("a") as file:
+            fields = {**asdict(task), "solver": known[task].solver, "hits": trial.hits}
+            print(json.dumps(fields), file=file)
+    return [known[task] for task in tasks]
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--dimensions", type=int, default=10)
+    add("--instances", type=int, nargs="+", default=[1, 2, 3])
+    add("--peers", nargs="*", choices=PEERS, default=list(PEERS))
+    add("--variants", nargs="*", choices=bbob_swarmfit.VARIANTS, default=["default"])
+    add("--ablation", action="store_true", help="every variant of swarmfit, and no peers")
+    add("--box", choices=BOXES, default="standard", help="the peers run only in the standard one")
+    add("--driver", type=Path, default=BUILD / "bbob_driver")
+    add("--results", type=Path, default=BUILD / "bbob")
+    add("--chart", type=Path, help="an .svg or .png file to draw")
+    arguments = parser.parse_args()
+    if not arguments.driver.exists():
+        parser.error(f"no {arguments.driver}: run `cmake --build build --target bbob_driver`")
+    if arguments.ablation:
+        arguments.variants = list(bbob_swarmfit.VARIANTS)
+    if arguments.ablation or arguments.box != "standard":
+        arguments.peers = []
+    return arguments
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    budget = EVALUATIONS_A_DIMENSION * arguments.dimensions
+    tasks = [
+        Task(function, arguments.dimensions, instance, budget, arguments.box)
+        for instance in arguments.instances
+        for function in GROUPS["all"]
+    ]
+    build = hashlib.sha256(arguments.driver.read_bytes()).hexdigest()[:12]
+    solvers: dict[str, Callable[[Trial], str]] = {
+        f"swarmfit_{build}_{variant}": partial(bbob_swarmfit.run, arguments.driver, variant)
+        for variant in arguments.variants
+    }
+    solvers |= {name: PEERS[name] for name in arguments.peers}
+    arguments.results.mkdir(parents=True, exist_ok=True)
+    runs = [
+        measure(solve, tasks, arguments.results / f"{name}.jsonl")
+        for name, solve in solvers.items()
+    ]
+    print(f"{arguments.dimensions} dimensions, {budget:,} evaluations, {BOXES[arguments.box]}\n")
+    print(table(runs))
+    if arguments.chart:
+        save_chart(runs, arguments.chart)
+
+
+if __name__ == "__main__":
+    main()

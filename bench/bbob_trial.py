@@ -1,0 +1,70 @@
+"""One solver's run on one BBOB problem: the objective that it sees, and the targets it reaches."""
+
+from dataclasses import dataclass
+
+import cocoex
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+LOWER, UPPER = -5.0, 5.0
+TARGETS = [10 ** (2 - step / 5) for step in range(51)]  # above the optimum, 1e2 to 1e-8
+BOXES = {
+    "standard": "-5 to 5",
+    "off-centre": "one end of each range moved out to between 5 and 20",
+    "uneven": "each range widened by its own factor, from 1 to 1,000",
+    "on-bounds": "every third range cut off at the optimum",
+    "logarithmic": "1e-5 to 1e5, for a function of the logarithms",
+}
+
+
+@dataclass(frozen=True)
+class Task:
+    function: int
+    dimensions: int
+    instance: int
+    budget: int
+    box: str = "standard"
+
+    @property
+    def seed(self) -> int:
+        return 1000 * self.instance + self.function
+
+
+class Trial:
+    """Counts every evaluation. A solver learns nothing from it but costs, and when to stop."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.evaluations = 0
+        self.over = False
+        self.hits: list[int] = []  # the evaluation that first reached each target
+        self._problem = cocoex.BareProblem("bbob", task.function, task.dimensions, task.instance)
+        self._optimum = self._problem.best_value()
+        self.lower, self.upper = self._bounds()
+
+    def _bounds(self) -> tuple[Array, Array]:
+        size, box = self.task.dimensions, self.task.box
+        lower, upper = np.full(size, LOWER), np.full(size, UPPER)
+        random = np.random.default_rng(self.task.seed)
+        if box == "off-centre":
+            factors, is_lower = random.uniform(1, 4, size), random.random(size) < 0.5
+            return lower * np.where(is_lower, factors, 1), upper * np.where(is_lower, 1, factors)
+        if box == "uneven":
+            factors = 1000 ** random.random(size)
+            return lower * factors, upper * factors
+        if box == "on-bounds":
+            optimum, is_cut = self._problem.best_parameter(), np.arange(size) % 3 == 0
+            lower = np.where(is_cut & (optimum < 0), optimum, lower)
+            upper = np.where(is_cut & (optimum >= 0), optimum, upper)
+        return (10**lower, 10**upper) if box == "logarithmic" else (lower, upper)
+
+    def __call__(self, x: Array) -> float:
+        cost = float(self._problem(np.log10(x) if self.task.box == "logarithmic" else x))
+        if not self.over:
+            self.evaluations += 1
+            while len(self.hits) < len(TARGETS) and cost - self._optimum <= TARGETS[len(self.hits)]:
+                self.hits.append(self.evaluations)
+            self.over = self.evaluations >= self.task.budget or len(self.hits) == len(TARGETS)
+        return cost

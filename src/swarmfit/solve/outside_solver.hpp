@@ -1,0 +1,18 @@
+// Minimizing a function that the caller computes.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "swarmfit/solve/schedule.hpp"
+#include "swarmfit/solve/solver.hpp"
+
+namespace swarmfit {
+
+// The function is called from the solving thread only, once for each evaluation in the result, and
+// what it throws is passed on. The search is in float64 on a CPU. Throws InputError.
+std::unique_ptr<Solver> make_outside_solver(BatchFunction function, std::span<const double> lower,
+                                            std::span<const double> upper, Settings settings,
+                                            const StrategyParts& parts = {});
+
+}  // namespace swarmfit

@@ -1,0 +1,26 @@
+// The searches for one point, one after another, under either strategy.
+#pragma once
+
+#include <cstdint>
+
+#include "swarmfit/solve/landscape.hpp"
+#include "swarmfit/solve/schedule.hpp"
+#include "swarmfit/solve/solver.hpp"
+
+namespace swarmfit {
+
+struct PointResult {
+  Point best;
+  std::int64_t iterations = 0;
+  std::int64_t evaluations = 0;
+  Stop stop = Stop::running;
+  int searches = 0;
+  int agreeing = 0;
+  Outcome outcome;
+};
+
+// The observer's trace gets ranks.
+PointResult search_point(const Landscape& landscape, const Settings& settings, const Plan& plan,
+                         const StrategyParts& parts, const Observer& observer);
+
+}  // namespace swarmfit

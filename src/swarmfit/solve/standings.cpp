@@ -1,0 +1,41 @@
+#include "swarmfit/solve/standings.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace swarmfit {
+
+Standings::Standings(const Landscape& landscape) : infeasible_rank_(landscape.infeasible_rank) {
+  // Long flights end near the minimum, and would never show what size the costs are elsewhere.
+  if (landscape.is_opaque) return;
+  std::vector<double> x;
+  for (const Axis& axis : landscape.axes) x.push_back(std::lerp(axis.lower, axis.upper, 0.382));
+  note_size(landscape.visit(std::move(x)).cost);
+}
+
+void Standings::note_size(double rank) {
+  if (std::abs(rank) < infeasible_rank_) size_ = std::max(size_, std::abs(rank));
+}
+
+Standing Standings::enter(Point point) {
+  const bool wins = best_.x.empty() || is_better(point, best_);
+  Standing standing = wins && point.is_solution() ? Standing::better : Standing::worse;
+  if (point.is_solution() && std::abs(point.cost - rival()) <= tolerance(point.cost)) {
+    standing = Standing::agrees;
+  }
+  if (wins) best_ = std::move(point);
+  return standing;
+}
+
+bool Standings::is_worth_pursuing(const Point& to, const Point& from) const {
+  if (!to.is_solution() || !from.is_solution()) return to.violation < 0.99 * from.violation;
+  return from.cost - to.cost > std::max(tolerance(to.cost), 1e-3 * (to.cost - rival()));
+}
+
+// Wide bounds make the usual cost huge, which must not make all small ones agree.
+double Standings::tolerance(double cost) const {
+  return 1e-8 * std::abs(cost) + 1e-11 * std::min(size_, 1.0);
+}
+
+}  // namespace swarmfit
