@@ -13,7 +13,7 @@ namespace {
 constexpr int kRounds = 8;
 constexpr double kInertia = 0.5;
 constexpr double kPull = 1.5;
-constexpr double kFirstSpeed = 0.02;  // a share of the range
+constexpr double kFirstSpeed = 0.005;  // a share of the range
 constexpr double kLongestToShortestJump = 300;
 
 class CoordinateSwarms {

@@ -126,6 +126,8 @@ double Schedule::share_of(Sequel sequel, std::int64_t allowance) const {
         settings_.swarm.strategy == Strategy::plain || ledger_.searches == 0 || dimensions_ == 0;
     if (is_textbook_only || !is_wanted || least > allowance) return 0;
   }
+  // One trial shows whether a kind suits the problem, so that comes early.
+  if (account(sequel).searches == 0) return std::ranges::max(kShares);
   return kShares.at(static_cast<std::size_t>(sequel)) * (account(sequel).has_best ? kReward : 1);
 }
 
