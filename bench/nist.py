@@ -55,14 +55,14 @@ def run_peer(peer: Callable[[Trial], str], case: Case) -> tuple[str, float]:
 
 
 def save_chart(solved: dict[str, list[int]], cases: int, path: Path) -> None:
-    figure = Figure(figsize=(7, 4.2), layout="constrained")
+    figure = Figure(figsize=(7, 4.6), layout="constrained")
     axes = figure.add_subplot()
     for number, (solver, counts) in enumerate(solved.items()):
         axes.semilogx(BUDGETS, counts, "o-", label=solver, lw=1.3 if number else 2.6, ms=4)
     axes.set(xlabel="evaluations allowed", ylabel=f"solved, of {cases}", ylim=(0, cases * 1.03))
     axes.set_title("NIST regressions from bounds alone: higher is better", fontweight="bold")
     axes.grid(alpha=0.3)
-    axes.legend(fontsize=8)
+    figure.legend(loc="outside lower center", ncols=2, fontsize=9)
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "swarmfit"}):
         figure.savefig(path)
 

@@ -37,7 +37,8 @@ def cost(landscape: str, swarm: dict[str, str], seed: int) -> float:
         "formula": f"{shift}; {formula}",
         "parameters": {"x": {"min": -reach, "max": reach, "size": size}},
     }
-    fixed = {"strategy": "plain", "particles": PARTICLES, "iterations": evaluations // PARTICLES}
+    particles = 2 * PARTICLES if swarm.get("rule") == "competitive" else PARTICLES  # its default
+    fixed = {"strategy": "plain", "particles": particles, "iterations": evaluations // particles}
     job: dict[str, Any] = {"minimize": problem, "swarm": fixed | swarm, "stop": {"stall": "off"}}
     job |= {"polish": False, "seed": seed, "device": "cpu", "threads": 1}
     return float(run_job(job).rows[0]["cost"])

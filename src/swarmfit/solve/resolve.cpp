@@ -66,7 +66,9 @@ void fill_for(Rule rule, Settings& settings) {
 
 int particles_within_budget(Settings& settings, const Defaults& defaults) {
   const std::int64_t budget = settings.stop.evaluations.value_or(kNever);
-  const auto affordable = static_cast<int>(std::min<std::int64_t>(defaults.particles, budget));
+  // Only half of a competitive swarm moves, and a small one soon loses its variety.
+  const int usual = settings.swarm.rule == Rule::competitive ? 128 : defaults.particles;
+  const auto affordable = static_cast<int>(std::min<std::int64_t>(usual, budget));
   const int particles = fill(settings.swarm.particles, affordable);
   if (particles > budget) {
     throw InputError(fmt::format("stop.evaluations: {} are too few to evaluate {} particles once",
