@@ -92,7 +92,7 @@ TEST_F(Results, JsonHoldsRowsTimingAndJob) {
   EXPECT_EQ(file["results"],
             json::parse(R"([{"id": "=1", "cost": null}, {"id": "caf\ufffd\"", "cost": 0.1}])"));
   EXPECT_EQ(file["timing"]["total_ms"], 1.5);
-  EXPECT_EQ(file["timing"].size(), 7);
+  EXPECT_EQ(file["timing"].size(), 8);
   EXPECT_EQ(file["job"]["seed"], 1);
   EXPECT_EQ(file["job"]["minimize"], json::parse(R"({"function": "sphere", "dimensions": 2})"));
   EXPECT_EQ(file["device"], "cpu");

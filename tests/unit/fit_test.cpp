@@ -125,16 +125,19 @@ TEST_P(Fit, FindsANarrowPeakAndAFastWave) {
 }
 
 TEST_P(Fit, ShrugsOffOutliersUnderHuberInAnyUnits) {
-  for (const double unit : {1e-4, 1e4}) {
+  for (const double unit : {1e-34, 1e4}) {
     Columns curves({"x", "y"});
     curves.add_curve(40, [&](int i) {
       return std::vector{1.0 * i,
-                         unit * (0.001 * i + 0.0001 * std::sin(i * i) + (i % 13 == 12 ? 0.5 : 0))};
+                         unit * (0.001 * i + 0.0001 * std::sin(i * i) + (i % 13 == 12 ? 1e4 : 0))};
     });
     FitOptions options = straight_line();
     options.loss = FitLoss::huber;
     options.parameters[1] = ranged("c", -1e5, 1e5);
-    EXPECT_NEAR(solve_fit(curves, options, settings).number("m") / unit, 0.001, 1e-5);
+    const Solved solved = solve_fit(curves, options, settings);
+    EXPECT_NEAR(solved.number("m") / unit, 0.001, 1e-5);
+    // Without the outliers, least squares would give 1e-6.
+    EXPECT_NEAR(solved.number("m_sd") / unit, 1.2e-6, 0.6e-6);
   }
 }
 
@@ -172,6 +175,19 @@ TEST_P(Fit, UsesAllPointsOfALongCurveAmongShortOnes) {
   }
   EXPECT_NEAR(solved.number("cost", 7), cost, 1e-10 * cost);
   EXPECT_NEAR(slope, 0, 1e-3);
+}
+
+TEST_P(Fit, PlacesAStepBetweenThePointsThatItsSearchSaw) {
+  Columns curves({"x", "y"});
+  curves.add_curve(20000, [](int i) { return std::vector{1.0 * i, i <= 12345 ? 1.0 : 3.0}; });
+  settings.swarm.restarts = 1;
+  settings.swarm.iterations = 40;
+  const Solved solved = solve_fit(
+      curves,
+      fit_of("if(x < k, a, b)", {ranged("k", 0, 2e4), ranged("a", 0, 9), ranged("b", 0, 9)}),
+      settings);
+  EXPECT_NEAR(solved.number("k"), 12345.5, 0.5);
+  EXPECT_LT(solved.number("cost"), 1e-15);
 }
 
 TEST_P(Fit, FindsEverySpotFromBoundsAloneWhateverTheThreads) {

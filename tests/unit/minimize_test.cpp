@@ -99,6 +99,21 @@ TEST_P(Minimize, MeetsAnEqualityOrSaysThatItCannot) {
               ::testing::ElementsAre(::testing::HasSubstr("no point was found")));
 }
 
+TEST_P(Minimize, MeetsACurvedEqualityInFarTooWideABox) {
+  const FormulaProblem can = problem_of(
+      "2*pi*r*(r + h)", {ranged("r", 0, 1e4), ranged("h", 0, 1e4)}, {"pi*r^2*h == 1000"});
+  for (const Strategy strategy : {Strategy::automatic, Strategy::plain}) {
+    settings.swarm.strategy = strategy;
+    EXPECT_NEAR(solve_formula(can, settings).number("cost"), 553.58104, 1e-4);
+  }
+}
+
+TEST_P(Minimize, WarnsOfASolutionThatLivesOnTheTolerance) {
+  const Solved solved = solve_formula(
+      problem_of("r^2 + r*h", {ranged("r", 0, 1), ranged("h", 0, 1)}, {"r^2*h >= 1e-6"}), settings);
+  EXPECT_THAT(solved.warnings, ::testing::ElementsAre(::testing::HasSubstr("`tolerance` allows")));
+}
+
 TEST_P(Minimize, TakesChainedStrictAndVectorConstraints) {
   const Solved solved =
       solve_formula(problem_of("miss = x - [3, 1, 2, 5]; sum(miss^2) - k",

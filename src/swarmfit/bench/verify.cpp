@@ -91,8 +91,12 @@ QualityCheck::QualityCheck(const Workload& workload, const Request& reference, d
       reference_(sample(resized(reference, extent_))) {
   Request unmoved = resized(reference, {1, extent_.particles, 0});
   unmoved.settings.polish = false;
-  const double worst = std::ranges::max(reference_);
-  const double gain = std::max(median(sample(unmoved)) - worst, 0.0);
+  // A short run may end with no feasible point, which sets no standard.
+  const auto finite = [](double cost) { return std::isfinite(cost) ? cost : -infinity<double>(); };
+  const double worst = std::ranges::max(reference_, {}, finite);
+  const double unmoved_cost = median(sample(unmoved));
+  const double gain =
+      std::isfinite(unmoved_cost) ? std::max(unmoved_cost - worst, 0.0) : 10 * std::abs(worst);
   // Twice the worst cost, but well short of an unmoved swarm's. Near zero, only rounding differs.
   const double slack = std::min(std::abs(worst) + 1e-6 * gain, 0.1 * gain + 1e-4 * std::abs(worst));
   limit_ = std::isfinite(worst) ? worst + slack : worst;

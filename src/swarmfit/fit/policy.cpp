@@ -100,8 +100,10 @@ void Policy::learn(Searcher& searcher) {
     shares.push_back(share_of(records_of(i)[0][kCost], summary_of(i)));
     costs.push_back(cost_per_point(records_of(i)[0][kCost], summary_of(i)));
   }
+  // Costs scatter less the more points they sum.
+  const double slack = std::min(1 + 12.0 / setup_.layout.terms, 1.5);
   typical_share_ = 1.5 * upper_decile(shares);
-  typical_cost_ = 1.5 * upper_decile(costs);
+  typical_cost_ = slack * upper_decile(costs);
 
   std::vector<Rival> rivals;
   for (std::size_t i = 0; i < curves; ++i) {
@@ -130,10 +132,16 @@ bool Policy::is_doubtful(std::span<const double> record) const {
   for (std::size_t i = 0; i < bounds.size(); ++i) {
     if (is_at_bound(record[kCoordinates + i], bounds[i].lower, bounds[i].upper)) return true;
   }
-  return !std::isfinite(record[kInflation]);
+  return !(record[kInflation] < 1e12);
 }
 
 bool Policy::is_typical(std::span<const double> record, const Summary& summary) const {
+  const std::vector<Bounds>& bounds = setup_.plan.problem.fit_polish.value().bounds;
+  for (std::size_t i = 0; i < bounds.size(); ++i) {
+    const double variance =
+        record[kCoordinates + bounds.size() + i] * cost_per_point(record[kCost], summary);
+    if (variance > square(bounds[i].upper - bounds[i].lower)) return false;
+  }
   return !is_doubtful(record) && share_of(record[kCost], summary) <= typical_share_ &&
          cost_per_point(record[kCost], summary) <= typical_cost_;
 }
@@ -147,13 +155,15 @@ int Policy::more_searches(const Standing& standing, std::span<const double> best
   if (cost <= setup_.plan.stop.target) return 0;
 
   int wanted = 0;
+  // Searches that all miss a narrow feature agree too, on a fit that explains nothing.
+  const bool is_flat = !is_perfect && cost > 0.99 * summary.flat_cost;
   if (is_thorough_) {
-    // Searches that all miss a narrow feature agree too, on a fit that explains nothing.
-    const bool is_flat = !is_perfect && cost > 0.99 * summary.flat_cost;
     const bool is_unanimous = agreeing == searches && (is_perfect || !is_doubtful(best));
     const bool is_confirmed = searches >= kThoroughSearches && (is_perfect || agreeing >= 8);
     const bool is_done = is_flat ? searches >= 4 * kThoroughSearches : is_unanimous || is_confirmed;
     wanted = is_done && searches >= needed_if_typical_ ? 0 : searches;
+  } else if (is_flat && is_doubtful(best)) {
+    wanted = searches;
   } else if (!is_perfect) {
     const int needed = is_typical(best, summary) ? needed_if_typical_ : needed_if_odd_;
     wanted = agreeing < needed ? std::max(needed - agreeing, searches / 2) : 0;

@@ -69,6 +69,10 @@ int Refiner::refine(std::size_t curve, int evaluations, bool extended, std::span
   std::vector<double> trial(size_);
   Triangle at_trial;
   int used = std::clamp(evaluations, 0, 1);
+  for (int i = 0; i < size_ && std::ssize(places_) > layout_.terms; ++i) {
+    if (!bounds_[i].discrete && product(i, i) == 0)
+      used += place_step(i, x, cost, evaluations - used);
+  }
   for (; used < evaluations && !plan_.interrupted(); ++used) {
     const double negligible =
         1e-12 * cost +
@@ -86,6 +90,30 @@ int Refiner::refine(std::size_t curve, int evaluations, bool extended, std::span
   }
   record[kCost] = cost;
   write_variances(record.subspan(kCoordinates + size_));
+  return used;
+}
+
+// A parameter without a slope, such as the place of a step, is known only as well as the sample of
+// points resolves it. It tries both sides in ever shorter strides.
+int Refiner::place_step(int parameter, std::span<double> x, double& cost, int evaluations) {
+  const Bounds& bounds = bounds_[parameter];
+  const double range = bounds.upper - bounds.lower;
+  const double shortest = range / (100.0 * static_cast<double>(places_.size()));
+  std::vector<double> trial(x.begin(), x.end());
+  Triangle at_trial;
+  int used = 0;
+  for (double stride = 2 * range / layout_.terms;
+       std::abs(stride) > shortest && used < evaluations && !plan_.interrupted(); ++used) {
+    trial[parameter] = clamp(x[parameter] + stride, bounds.lower, bounds.upper);
+    const double trial_cost = factor_at(trial, at_trial);
+    if (trial_cost < cost) {
+      cost = trial_cost;
+      x[parameter] = trial[parameter];
+      triangle_.swap(at_trial);
+    } else {
+      stride *= -0.7;
+    }
+  }
   return used;
 }
 

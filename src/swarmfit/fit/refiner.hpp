@@ -34,6 +34,8 @@ class Refiner {
   using Triangle = std::vector<double>;
 
   double factor_at(std::span<const double> x, Triangle& triangle);
+  // Returns how many of the evaluations it used.
+  int place_step(int parameter, std::span<double> x, double& cost, int evaluations);
   void evaluate_extended(std::span<const double> x);
   [[nodiscard]] Triangle damped(double damping, const std::vector<bool>& held) const;
   // Returns the gain that it promises.

@@ -8,6 +8,7 @@ namespace swarmfit::fit {
 namespace {
 
 constexpr double kEmpty = std::numeric_limits<double>::quiet_NaN();
+constexpr double kPoorSigmas = 5;
 
 }  // namespace
 
@@ -29,9 +30,39 @@ std::vector<Column> Presenter::columns() const {
   return columns;
 }
 
-bool Presenter::fits_poorly(double cost, const Summary& summary) const {
-  if (knows_noise_) return cost > 25 * static_cast<double>(summary.points);
-  return cost > 2 * summary.flat_cost && summary.flat_cost > 0;
+Presenter::Verdict Presenter::judge(std::size_t curve, std::span<const double> record) const {
+  if (setup_.options.loss == FitLoss::huber) return judge_robustly(curve, record);
+  const Summary& summary = setup_.samples.summary(curve);
+  const double cost = record[kCost];
+  const auto points = static_cast<double>(summary.points);
+  if (knows_noise_) return {1, cost > square(kPoorSigmas) * points};
+  return {points > setup_.parameters() ? cost / (points - setup_.parameters()) : kEmpty,
+          cost > 2 * summary.flat_cost && summary.flat_cost > 0};
+}
+
+// Huber's cost grows with an outlier, and his estimate of the variance does not: it takes the
+// residuals capped at the knee, and the share of them that lie inside it.
+Presenter::Verdict Presenter::judge_robustly(std::size_t curve,
+                                             std::span<const double> record) const {
+  const CurvePicture fit = picture(curve, record, false);
+  const double knee = setup_.samples.summary(curve).knee;
+  const auto points = static_cast<double>(fit.y.size());
+  double capped = 0;
+  double weights = 0;
+  double inside = 0;
+  double far = 0;
+  for (std::size_t i = 0; i < fit.y.size(); ++i) {
+    const double miss = std::abs(fit.fitted[i] - fit.y[i]) / (knows_noise_ ? fit.sigma[i] : 1);
+    capped += square(std::min(miss, knee));
+    weights += knee / std::max(miss, knee);
+    inside += miss <= knee ? 1 : 0;
+    far += miss > kPoorSigmas ? 1 : 0;
+  }
+  if (knows_noise_) return {1, far > points / 2};
+  const double freedom = points - setup_.parameters();
+  return {
+      freedom > 0 ? capped / freedom * weights * points / square(std::max(inside, 1.0)) : kEmpty,
+      false};
 }
 
 Status Presenter::write(std::size_t curve, std::span<const double> record, const Standing& standing,
@@ -49,9 +80,7 @@ Status Presenter::write(std::size_t curve, std::span<const double> record, const
   std::ranges::fill(values, 0);
   formula::interpret<double>(values_, {record.data() + kCoordinates}, values.data());
 
-  const auto freedom = static_cast<double>(summary.points - setup_.parameters());
-  double noise = freedom > 0 ? cost / freedom : kEmpty;
-  if (knows_noise_) noise = 1;
+  const auto [noise, fits_poorly] = judge(curve, record);
   bool is_open = false;
   bool is_vague = false;
   bool at_bound = false;
@@ -80,11 +109,12 @@ Status Presenter::write(std::size_t curve, std::span<const double> record, const
   // A bound explains a poor fit, and the wide errors that come with one.
   if (is_open) return Status::unidentifiable;
   if (at_bound) return Status::at_bound;
-  if (fits_poorly(cost, summary)) return Status::poor_fit;
+  if (fits_poorly) return Status::poor_fit;
   return is_vague ? Status::unidentifiable : Status::ok;
 }
 
-CurvePicture Presenter::picture(std::size_t curve, std::span<const double> record) const {
+CurvePicture Presenter::picture(std::size_t curve, std::span<const double> record,
+                                bool with_line) const {
   const Samples& samples = setup_.samples;
   std::vector<std::size_t> places;
   samples.find_points(curve, places);
@@ -113,7 +143,7 @@ CurvePicture Presenter::picture(std::size_t curve, std::span<const double> recor
     for (std::size_t k = 0; k < row.size(); ++k) row[k] = picture.variables[k][i];
     picture.fitted.push_back(predict());
   }
-  if (row.size() != 1) return picture;
+  if (!with_line || row.size() != 1) return picture;
   constexpr int kSteps = 400;
   const auto [least, most] = std::ranges::minmax(picture.variables[0]);
   for (int step = 0; step <= kSteps; ++step) {

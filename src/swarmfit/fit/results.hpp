@@ -24,10 +24,17 @@ class Presenter {
 
   Status write(std::size_t curve, std::span<const double> record, const Standing& standing,
                std::span<double> numbers) const;
-  [[nodiscard]] CurvePicture picture(std::size_t curve, std::span<const double> record) const;
+  [[nodiscard]] CurvePicture picture(std::size_t curve, std::span<const double> record,
+                                     bool with_line = true) const;
 
  private:
-  [[nodiscard]] bool fits_poorly(double cost, const Summary& summary) const;
+  struct Verdict {
+    double noise;  // what the variances are multiplied by
+    bool fits_poorly;
+  };
+
+  [[nodiscard]] Verdict judge(std::size_t curve, std::span<const double> record) const;
+  [[nodiscard]] Verdict judge_robustly(std::size_t curve, std::span<const double> record) const;
 
   const Setup& setup_;
   bool knows_noise_;

@@ -51,6 +51,12 @@ std::size_t column_of(const Quantity& quantity, Curves& curves, int threads) {
   return curves.columns.size() - 1;
 }
 
+double median_of(std::vector<double>& values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
 struct Extent {
   double least = infinity<double>();
   double most = -infinity<double>();
@@ -156,9 +162,7 @@ Summary Samples::summarize(std::size_t curve, std::vector<std::size_t>& places) 
     summary.rounding_cost = 1e-16 * weights * mean;
   }
   if (loss_ == FitLoss::huber) {
-    const double least = std::max(1e-6 * (extent.most - extent.least), 1e-30);
-    summary.knee =
-        knee_ ? *knee_ : kKneeInSigmas * (sigma_ ? 1 : std::max(noise_of(curve, places), least));
+    summary.knee = knee_ ? *knee_ : kKneeInSigmas * (sigma_ ? 1 : noise_of(curve, places));
   }
   return summary;
 }
@@ -179,10 +183,15 @@ double Samples::noise_of(std::size_t curve, std::vector<std::size_t> places) con
   for (std::size_t i = 0; i < bends.size(); ++i) {
     bends[i] = std::abs(ys[places[i]] - 2 * ys[places[i + 1]] + ys[places[i + 2]]);
   }
-  const auto middle = bends.begin() + std::ssize(bends) / 2;
-  std::ranges::nth_element(bends, middle);
   constexpr double kMedianOfUnitNoise = 1.652;  // 0.6745 sqrt(6)
-  return *middle / kMedianOfUnitNoise;
+  const double noise = median_of(bends) / kMedianOfUnitNoise;
+
+  // Exact data still need a knee: one far below their usual size.
+  std::vector<double> sizes;
+  for (const std::size_t i : places) {
+    if (ys[i] != 0) sizes.push_back(std::abs(ys[i]));
+  }
+  return sizes.empty() ? 1 : std::max(noise, 1e-9 * median_of(sizes));
 }
 
 std::string Samples::fault_of(std::size_t curve) const {

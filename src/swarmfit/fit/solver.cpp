@@ -67,9 +67,10 @@ class FitSolver final : public Solver {
 
  private:
   void explain(std::size_t curve, const Observer& observer) const {
-    const std::string cause = setup_.samples.summary(curve).status == Status::ok
-                                  ? "the cost was not finite anywhere that was tried"
-                                  : setup_.samples.fault_of(curve);
+    const std::string cause =
+        setup_.samples.summary(curve).status == Status::ok
+            ? "the cost was never finite; is the formula defined at every point?"
+            : setup_.samples.fault_of(curve);
     if (!observer.warn || cause.empty()) return;
     observer.warn(
         fmt::format("{}: curve {}: {}", name_, excerpt(setup_.samples.curves().id(curve)), cause));

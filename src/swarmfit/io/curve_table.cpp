@@ -114,7 +114,11 @@ class CurveTable final : public CurveSource {
     Cells cells;
     const Row& row = table_.preview().front();
     const bool fits = table_.split(row, cells);
-    if (table_.has_number(cells)) return;
+    // 0.5s is a value with its unit, and 1/s a unit.
+    const auto is_quantity = [](std::string_view cell) {
+      return !cell.empty() && is_digit(cell.front()) && !cell.starts_with("1/");
+    };
+    if (table_.has_number(cells) || std::ranges::any_of(cells, is_quantity)) return;
     if (!fits || unreadable_column(cells) != asked_.end()) table_.next(1);
   }
 

@@ -38,19 +38,28 @@ Point Landscape::visit(std::vector<double> x) const {
   return {std::move(x), cost, violation};
 }
 
-std::string Landscape::explain_violation(std::span<const double> x) const {
+std::string Landscape::explain_violation(const Point& point) const {
+  if (!std::isfinite(point.violation)) return "no point was found where every formula is finite";
   std::vector<double> misses(constraints.size());
-  evaluate(x, misses);
+  evaluate(point.x, misses);
   std::size_t worst = 0;
   for (std::size_t i = 0; i < misses.size(); ++i) {
     misses[i] = miss_of(constraints[i], misses[i]);
-    if (misses[i] <= tolerance) misses[i] = 0;
+    // A polish leaves far less than the tolerance, unless the point lives on it.
+    if (misses[i] <= (point.is_solution() ? tolerance / 10 : tolerance)) misses[i] = 0;
     if (misses[i] / constraints[i].scale > misses[worst] / constraints[worst].scale) worst = i;
   }
+  if (misses.empty() || misses[worst] == 0) return {};
+  const std::string& origin = origins[constraints[worst].origin];
+  if (point.is_solution()) {
+    return fmt::format(
+        "{}: it is missed by {:.3g}, which `tolerance` allows; lower that if it matters", origin,
+        misses[worst]);
+  }
   return fmt::format(
-      "{}: no point was found where all constraints hold; the nearest misses this "
-      "one by {:.3g}",
-      origins[constraints[worst].origin], misses[worst]);
+      "{}: no point was found where all constraints hold; the nearest misses this one by {:.3g}, "
+      "and `tolerance` is {}",
+      origin, misses[worst], tolerance);
 }
 
 }  // namespace swarmfit

@@ -67,8 +67,8 @@ class Landscape {
 
   // One evaluation. A cost that is not finite counts as an infinite violation.
   [[nodiscard]] Point visit(std::vector<double> x) const;
-  // Names the constraint that is furthest from holding.
-  [[nodiscard]] std::string explain_violation(std::span<const double> x) const;
+  // Why a point is no solution, or which constraint it meets only by the tolerance. Else nothing.
+  [[nodiscard]] std::string explain_violation(const Point& point) const;
 
   std::vector<Axis> axes;
   std::vector<Constraint> constraints;

@@ -19,8 +19,8 @@ namespace {
 
 constexpr std::int64_t kUnlimited = std::numeric_limits<std::int64_t>::max();
 
-// See Landscape::row. A search that ends infeasible passes on to the next of these.
-constexpr std::array kLoosenesses{1e-2, 1e-4, 0.0};
+// See Landscape::row. A search that its band has misled passes on to the next of these.
+constexpr std::array kLoosenesses{1e-2, 1e-4, 1e-6, 1e-9, 0.0};
 
 class PointSearch {
  public:
@@ -54,7 +54,9 @@ class PointSearch {
 
  private:
   [[nodiscard]] bool is_plain() const { return settings_.swarm.strategy == Strategy::plain; }
-  [[nodiscard]] double looseness() const { return plan_.polish ? kLoosenesses.at(tightness_) : 0; }
+  [[nodiscard]] double looseness() const {
+    return plan_.polish && !is_plain() ? kLoosenesses.at(tightness_) : 0;
+  }
 
   [[nodiscard]] std::int64_t polish_allowance() const {
     if (!plan_.polish || meter_.outside_stop(true) != Stop::running) return 0;
@@ -107,7 +109,8 @@ class PointSearch {
       stop = probe.stop() == Stop::running ? Stop::stall : probe.stop();
     }
 
-    if (!point.is_solution()) tightness_ = (tightness_ + 1) % kLoosenesses.size();
+    const bool was_misled = point.cost - leader.rank > 0.05 * std::abs(point.cost);
+    if (!point.is_solution() || was_misled) tightness_ = (tightness_ + 1) % kLoosenesses.size();
     const Standing standing = standings_.enter(std::move(point));
     schedule_.record(search.sequel, textbook, meter_.evaluations - before - textbook, standing);
     if (standing != Standing::worse) {

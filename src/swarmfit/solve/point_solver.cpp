@@ -67,8 +67,9 @@ class PointSolver final : public Solver {
     }
     PointResult result = search_point(landscape, settings_, plan_, parts_, signed_observer);
     const Status status = write(result, sink);
-    if (status == Status::infeasible && observer.warn) {
-      observer.warn(landscape.explain_violation(result.best.x));
+    if (observer.warn && (plan_.polish || !is_solved(status))) {
+      const std::string doubt = landscape.explain_violation(result.best);
+      if (!doubt.empty()) observer.warn(doubt);
     }
     result.outcome.rows = 1;
     result.outcome.unsolved = is_solved(status) ? 0 : 1;

@@ -22,6 +22,7 @@ class Lagrangian {
         values_(count_),
         scales_(1 + count_, 1),
         multipliers_(count_),
+        forces_(count_),
         weights_(1 + count_) {
     for (std::size_t d = 0; d < x.size(); ++d) {
       const Axis& axis = landscape.axes[d];
@@ -45,21 +46,28 @@ class Lagrangian {
 
   void minimize(std::vector<double>& x) {
     if (count_ == 0) return descend(x, left_);
-    if (left_ < 2 * kProbes) return;
-    measure_scales(x);
+    if (left_ < 3 * kProbes) return;
     const int reserve = left_ / 10;
+    measure_scales(x);
+    if (restore(x, reserve)) measure_scales(x);
+
     double last_miss = infinity<double>();
     for (int round = 0; round < kRounds && left_ > reserve + 2; ++round) {
-      descend(x, std::max((left_ - reserve) / 4, 2));
-      const double miss = move_multipliers(x);
+      std::vector<double> moved = x;
+      descend(moved, std::max((left_ - reserve) / 4, 2));
+      const double miss = miss_at(moved);
+      // A soft penalty can let the cost drag x to where the constraints no longer pull it back.
+      const bool has_strayed = miss > kFarthestMiss && stiffness_ < kMostStiffness;
+      if (has_strayed || miss > last_miss / 4)
+        stiffness_ = std::min(stiffness_ * 10, kMostStiffness);
+      if (has_strayed) continue;
+      x = std::move(moved);
+      multipliers_ = forces_;
       if (miss < 1e-10) break;
-      if (miss > last_miss / 4) stiffness_ = std::min(stiffness_ * 10, 1e9);
       last_miss = miss;
     }
-    // Rounding in the cost hides the last of a violation. Without the cost it does not.
     prices_ = std::exchange(multipliers_, std::vector<double>(count_));
-    cost_weight_ = 0;
-    descend(x, left_);
+    restore(x, left_);
   }
 
   // What a point has gained by breaking constraints within their tolerance, at most.
@@ -74,6 +82,8 @@ class Lagrangian {
  private:
   static constexpr int kRounds = 30;
   static constexpr int kProbes = 8;
+  static constexpr double kFarthestMiss = 0.05;
+  static constexpr double kMostStiffness = 1e9;
 
   [[nodiscard]] double scaled(std::size_t i) const { return values_[i] / scales_[1 + i]; }
 
@@ -97,19 +107,29 @@ class Lagrangian {
     left_ -= quasi_newton(problem_, x, evaluations);
   }
 
-  // Returns how far x is from meeting the constraints, and from touching those that pull on it.
-  double move_multipliers(const std::vector<double>& x) {
+  // Lowers the violation alone, whose last digits the cost's rounding would hide. Whether x moved.
+  bool restore(std::vector<double>& x, int evaluations) {
+    const std::vector<double> before = x;
+    cost_weight_ = 0;
+    descend(x, evaluations);
+    cost_weight_ = 1;
+    return x != before;
+  }
+
+  // How far x is from meeting the constraints, and from touching those that pull on it.
+  double miss_at(const std::vector<double>& x) {
     landscape_.evaluate(x, values_);
     --left_;
     double miss = 0;
     for (std::size_t i = 0; i < count_; ++i) {
-      miss = std::max(miss, std::abs(force(i) - multipliers_[i]) / stiffness_);
-      multipliers_[i] = force(i);
+      forces_[i] = force(i);
+      miss = std::max(miss, std::abs(forces_[i] - multipliers_[i]) / stiffness_);
     }
     return miss;
   }
 
-  // How fast the cost and each constraint change near x, from a few random steps.
+  // How fast the cost and each constraint change near x, from a few random steps. Bounds can be far
+  // wider than anything that matters, so x itself also limits those.
   void measure_scales(const std::vector<double>& x) {
     constexpr double kStep = 1e-3;
     std::vector<double> here(1 + count_);
@@ -117,11 +137,16 @@ class Lagrangian {
     std::vector<double> sums(1 + count_);
     here[0] = landscape_.evaluate(x, std::span(here).subspan(1));
     std::vector<double> near(x.size());
+    double reach = 1e-9;
+    for (std::size_t d = 0; d < x.size(); ++d) {
+      if (problem_.ranges[d] > 0) reach = std::max(reach, std::abs(x[d]) / problem_.ranges[d]);
+    }
+    const double step = kStep * std::min(reach, 1.0);
     for (Uint32 probe = 1; probe < kProbes; ++probe) {
       for (int d = 0; d < std::ssize(x); ++d) {
         const double share = 4.0 * uniform(draw({0, 0}, probe, d, kPositionRound)[0]) - 2;
         near[d] =
-            clamp(x[d] + kStep * share * problem_.ranges[d], problem_.lower[d], problem_.upper[d]);
+            clamp(x[d] + step * share * problem_.ranges[d], problem_.lower[d], problem_.upper[d]);
       }
       there[0] = landscape_.evaluate(near, std::span(there).subspan(1));
       for (std::size_t i = 0; i <= count_; ++i) {
@@ -141,6 +166,7 @@ class Lagrangian {
   std::vector<double> values_;
   std::vector<double> scales_;  // the cost's, then the constraints'
   std::vector<double> multipliers_;
+  std::vector<double> forces_;  // the next multipliers
   std::vector<double> prices_;  // the multipliers at the end
   std::vector<double> weights_;
   double cost_weight_ = 1;
