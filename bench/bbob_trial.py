@@ -61,10 +61,17 @@ class Trial:
         return (10**lower, 10**upper) if box == "logarithmic" else (lower, upper)
 
     def __call__(self, x: Array) -> float:
-        cost = float(self._problem(np.log10(x) if self.task.box == "logarithmic" else x))
-        if not self.over:
+        return float(self.costs(np.array([x]))[0])
+
+    def costs(self, points: Array) -> Array:
+        inputs = np.log10(points) if self.task.box == "logarithmic" else points
+        costs: Array = np.atleast_1d(self._problem(inputs))
+        for excess in (costs - self._optimum).tolist():
+            if self.over:
+                break
             self.evaluations += 1
-            while len(self.hits) < len(TARGETS) and cost - self._optimum <= TARGETS[len(self.hits)]:
+            while not self.over and excess <= TARGETS[len(self.hits)]:
                 self.hits.append(self.evaluations)
-            self.over = self.evaluations >= self.task.budget or len(self.hits) == len(TARGETS)
-        return cost
+                self.over = len(self.hits) == len(TARGETS)
+            self.over |= self.evaluations == self.task.budget
+        return costs

@@ -17,6 +17,3 @@ minimize:
     - shell >= 0.0193*radius
     - head >= 0.00954*radius
     - volume/12^3 >= 750
-
-# Each pair of thicknesses has a local minimum of its own, so the search must stay broad.
-swarm: {topology: ring, restarts: 10}

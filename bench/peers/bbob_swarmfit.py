@@ -35,7 +35,7 @@ def run(driver: Path, variant: str, trial: Trial) -> str:
             if trial.over:
                 break
             points = np.frombuffer(data).reshape(count, task.dimensions)
-            process.stdin.write(np.array([trial(point) for point in points]).tobytes())
+            process.stdin.write(trial.costs(points).tobytes())
             process.stdin.flush()
     if process.returncode != 0:
         raise subprocess.CalledProcessError(process.returncode, command)

@@ -7,8 +7,8 @@ namespace swarmfit {
 namespace {
 
 constexpr double kWide = 1e3;
-// A range that touches zero has no smallest magnitude, so this share of the largest stands in.
-constexpr double kFinest = 1e-9;
+// A range that touches zero has no smallest magnitude, so 1 or this share of the largest stands in.
+constexpr double kFinest = 1e-4;
 
 double largest(const Axis& axis) { return std::max(-axis.lower, axis.upper); }
 double smallest(const Axis& axis) { return std::max({axis.lower, -axis.upper, 0.0}); }

@@ -155,7 +155,7 @@ class PointSearch {
   }
 
   Point follow_shape(Probe& probe, Draws& draws, const Search& search, const Found& leader) {
-    constexpr double kFirstStep = 0.15;
+    constexpr double kFirstStep = 0.12;
     const Frame& frame = probe.frame();
     std::vector<double> guide = frame.place_of(leader.x);
     // One leader says little yet, and by magnitude nothing. Halfway in, more is within reach.

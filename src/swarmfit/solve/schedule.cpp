@@ -47,7 +47,10 @@ bool Schedule::is_finished() const {
   if (settings_.swarm.restarts) return ledger_.searches > *settings_.swarm.restarts;
   const bool is_certain = ledger_.agreeing >= (is_open_ended() ? 40 : 10) &&
                           ledger_.agreeing >= 0.75 * ledger_.searches;
-  if (!is_open_ended()) return is_certain || effort() >= patience_;
+  if (!is_open_ended()) {
+    const bool has_lasted = ledger_.agreeing >= 3 && effort() - ledger_.found_at >= patience_ / 3;
+    return is_certain || has_lasted || effort() >= patience_;
+  }
   return (is_certain && settings_.stop.stall != kStallOff) ||
          ledger_.searches == std::numeric_limits<int>::max();
 }
@@ -101,6 +104,7 @@ void Schedule::record(Sequel sequel, std::int64_t textbook_evaluations,
   ++own.searches;
   own.effort += textbook_price_ * static_cast<double>(textbook_evaluations) +
                 static_cast<double>(other_evaluations);
+  if (standing == Standing::better) ledger_.found_at = effort();
   if (standing == Standing::worse) return;
   ++ledger_.agreeing;
   own.has_best = true;
@@ -161,9 +165,9 @@ int Schedule::shaped_particles(std::int64_t allowance) const {
   const double most = std::clamp(kMostHostElements / std::max(dimensions_, 1), 8.0, 4096.0);
   if (settings_.swarm.particles)
     return static_cast<int>(std::clamp<double>(plan_.particles, 4, most));
-  constexpr int kSizes = 8;
+  constexpr int kSizes = 6;
   const int turn = account(Sequel::shaped).searches / (has_wide_axis_ ? 2 : 1) % kSizes;
-  const double wanted = std::ldexp(3 * fewest_shaped_particles(), turn);
+  const double wanted = 4 * fewest_shaped_particles() * std::pow(2.5, turn);
   const double affordable = static_cast<double>(allowance) / (40 + 6 * dimensions_);
   return static_cast<int>(
       std::min(std::max<double>(std::min(wanted, affordable), fewest_shaped_particles()), most));

@@ -42,6 +42,7 @@ struct Ledger {
   std::array<Account, 3> accounts;  // for each sequel
   int searches = 0;
   int agreeing = 0;
+  double found_at = 0;  // the effort until the best cost was first reached
 };
 
 class Schedule {
