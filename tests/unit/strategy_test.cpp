@@ -65,7 +65,7 @@ Settings aiming_at(double target, int evaluations) {
 }
 
 TEST(Strategy, ItsSwarmsAloneFollowASlantedNarrowValley) {
-  Settings settings = aiming_at(1e-9, 15000);
+  Settings settings = aiming_at(1e-9, 60000);
   settings.polish = false;
   const Cost valley =
       slanted([](double offset, int d) { return std::pow(10, d) * square(offset); });

@@ -58,7 +58,8 @@ class OutsideLandscape final : public Landscape {
     function_(points, ranks);
   }
 
-  double evaluate(std::span<const double> x, std::span<double> /*values*/) const override {
+  [[nodiscard]] double evaluate(std::span<const double> x,
+                                std::span<double> /*values*/) const override {
     double cost = 0;
     function_(x, {&cost, 1});
     return cost;
