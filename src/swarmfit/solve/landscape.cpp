@@ -40,6 +40,7 @@ Point Landscape::visit(std::vector<double> x) const {
 
 std::string Landscape::explain_violation(const Point& point) const {
   if (!std::isfinite(point.violation)) return "no point was found where every formula is finite";
+  if (constraints.empty()) return {};
   std::vector<double> misses(constraints.size());
   evaluate(point.x, misses);
   std::size_t worst = 0;
@@ -49,7 +50,7 @@ std::string Landscape::explain_violation(const Point& point) const {
     if (misses[i] <= (point.is_solution() ? tolerance / 10 : tolerance)) misses[i] = 0;
     if (misses[i] / constraints[i].scale > misses[worst] / constraints[worst].scale) worst = i;
   }
-  if (misses.empty() || misses[worst] == 0) return {};
+  if (misses[worst] == 0) return {};
   const std::string& origin = origins[constraints[worst].origin];
   if (point.is_solution()) {
     return fmt::format(

@@ -14,8 +14,9 @@ namespace {
 
 class Lagrangian {
  public:
-  Lagrangian(const Landscape& landscape, const std::vector<double>& x, int evaluations,
-             const std::function<bool()>& give_up)
+  // A coordinate's unit is its range, or with `is_local` its own size.
+  Lagrangian(const Landscape& landscape, const std::vector<double>& x, bool is_local,
+             int evaluations, const std::function<bool()>& give_up)
       : landscape_(landscape),
         count_(landscape.constraints.size()),
         left_(evaluations),
@@ -27,7 +28,7 @@ class Lagrangian {
     for (std::size_t d = 0; d < x.size(); ++d) {
       const Axis& axis = landscape.axes[d];
       const double range = axis.discrete ? 0 : axis.upper - axis.lower;
-      problem_.ranges.push_back(range);
+      problem_.ranges.push_back(is_local ? std::clamp(std::abs(x[d]), 1e-6 * range, range) : range);
       problem_.lower.push_back(axis.discrete ? x[d] : axis.lower - (axis.periodic ? range : 0));
       problem_.upper.push_back(axis.discrete ? x[d] : axis.upper + (axis.periodic ? range : 0));
     }
@@ -182,19 +183,29 @@ int polish_budget(const Landscape& landscape) {
 
 Point polish(const Landscape& landscape, const std::vector<double>& x, int evaluations,
              const std::function<bool()>& give_up, int& used) {
-  Point before = landscape.visit(x);
   // Costing the point before and after, and weighing the two.
   constexpr int kOverhead = 3;
-  if (evaluations < kOverhead + 2) return before;
-  Lagrangian lagrangian(landscape, x, evaluations - kOverhead, give_up);
-  std::vector<double> moved = x;
-  lagrangian.minimize(moved);
-  used += evaluations - lagrangian.left();
+  Point best = landscape.visit(x);
+  // The constraints' scales may have misled it, so it starts afresh from where it ended.
+  for (int pass = 0; evaluations >= kOverhead + 2; ++pass) {
+    const bool can_repeat = !landscape.constraints.empty() && evaluations > 2000;
+    const int share = can_repeat ? evaluations / 4 : evaluations;
+    Lagrangian lagrangian(landscape, best.x, pass > 0, share - kOverhead, give_up);
+    std::vector<double> moved = best.x;
+    lagrangian.minimize(moved);
+    used += share - lagrangian.left();
+    evaluations -= share - lagrangian.left();
 
-  Point after = landscape.visit(std::move(moved));
-  const bool is_fairer =
-      after.is_solution() && after.cost < before.cost + lagrangian.unfair_gain(x);
-  return is_fairer || is_better(after, before) ? after : before;
+    Point after = landscape.visit(std::move(moved));
+    const bool is_fairer =
+        after.is_solution() && after.cost < best.cost + lagrangian.unfair_gain(best.x);
+    const bool has_gained =
+        after.is_solution() &&
+        (!best.is_solution() || best.cost - after.cost > 1e-9 * std::abs(after.cost));
+    if (is_fairer || is_better(after, best)) best = std::move(after);
+    if (!can_repeat || give_up() || (pass > 0 && !has_gained)) break;
+  }
+  return best;
 }
 
 }  // namespace swarmfit
