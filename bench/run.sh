@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the peers, then compares swarmfit with them. The options are those of compare.py,
-# or after the word `bbob` those of bbob.py.
+# or after one of the words bbob, formulas, nist and variants, those of that script.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 
@@ -19,7 +19,7 @@ if ! cat "${lists[@]}" | cmp --silent - "$peers/installed.txt"; then
 fi
 
 script=compare
-if [[ ${1-} == bbob ]]; then
+if [[ ${1-} =~ ^(bbob|formulas|nist|variants)$ ]]; then
   script=$1
   shift
 fi

@@ -19,6 +19,7 @@ CLANG = "clang++-22"
 TIDY = ["clang-tidy-22", "--quiet", f"--config-file={ROOT}/.clang-tidy"]
 # Slow to parse, and nearly every file gets them through some header.
 STANDARD = "algorithm array cmath filesystem functional memory optional span string vector"
+STANDARD += " chrono map random ranges unordered_map variant"
 
 
 def clang_flags(source: str, command: str) -> list[str]:

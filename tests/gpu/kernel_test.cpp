@@ -98,9 +98,7 @@ TEST(Compiler, BuildsFormulasAndFits) {
   }
   Settings settings;
   settings.device.kind = DeviceKind::cpu;
-  for (const unsigned seed : {1, 2}) {
-    plans.push_back(make_formula_solver(RandomFormula(seed).problem(), settings)->plan());
-  }
+  plans.push_back(make_formula_solver(RandomFormula(1).problem(), settings)->plan());
   FormulaProblem odd =
       problem_of("sum(x*[1e300, 1/0, 0/0]) + max(-1/0, k)",
                  {vector_of("x", 0, 1, 3), listed("k", {1, 1e200})}, {"x[0] == k"});

@@ -6,17 +6,17 @@
 
 // Those that SIMD packs have too. Truth is 1 or 0, and `or_zero` turns NaN into 0. `confine` clamps
 // away a rounding error, so its derivative is 1.
-#define SWARMFIT_PACKED_OPERATIONS(X)                                                              \
-  X(add)                                                                                           \
-  X(subtract) X(multiply) X(divide) X(multiply_add) X(negate) X(abs) X(sqrt) X(min) X(max) X(less) \
-      X(less_equal) X(equal) X(choose) X(confine) X(or_zero) X(floor) X(exp) X(log) X(sin) X(cos)  \
-          X(pow) X(atan2)
+// clang-format off
+#define SWARMFIT_PACKED_OPERATIONS(X) \
+  X(add) X(subtract) X(multiply) X(divide) X(multiply_add) X(negate) X(abs) X(sqrt) X(min) X(max) \
+  X(less) X(less_equal) X(equal) X(choose) X(confine) X(or_zero) X(floor) X(exp) X(log) X(sin) \
+  X(cos) X(pow) X(atan2)
 
 // Those of one argument that the C library computes, a lane at a time.
-#define SWARMFIT_LIBRARY_OPERATIONS(X)                                                         \
-  X(tan)                                                                                       \
-  X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(expm1) X(log1p) \
-      X(log2) X(log10) X(cbrt) X(erf) X(erfc) X(round)
+#define SWARMFIT_LIBRARY_OPERATIONS(X) \
+  X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(expm1) \
+  X(log1p) X(log2) X(log10) X(cbrt) X(erf) X(erfc) X(round)
+// clang-format on
 
 namespace swarmfit {
 
