@@ -35,9 +35,9 @@ void expect_success(nvrtcResult result) {
 struct DestroyProgram {
   void operator()(nvrtcProgram program) const { SWARMFIT_NVRTC(nvrtcDestroyProgram)(&program); }
 };
-using Program = std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, DestroyProgram>;
+using Compilation = std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, DestroyProgram>;
 
-Program make_program(const std::string& source) {
+Compilation make_program(const std::string& source) {
   std::vector<const char*> names;
   std::vector<const char*> texts;
   for (const Header& header : kHeaders) {
@@ -48,11 +48,11 @@ Program make_program(const std::string& source) {
   expect_success(SWARMFIT_NVRTC(nvrtcCreateProgram)(&program, source.c_str(), "job.cu",
                                                     static_cast<int>(names.size()), texts.data(),
                                                     names.data()));
-  return Program(program);
+  return Compilation(program);
 }
 
 template <class GetSize, class GetBytes>
-std::string fetch(const Program& program, GetSize get_size, GetBytes get_bytes) {
+std::string fetch(const Compilation& program, GetSize get_size, GetBytes get_bytes) {
   std::size_t size = 0;
   expect_success(get_size(program.get(), &size));
   std::string bytes(size, '\0');
@@ -68,7 +68,7 @@ std::string compiler_obstacle() {
 
 std::string compile(const std::string& source, int architecture) {
   if (library() == nullptr) throw MachineError(compiler_obstacle());
-  const Program program = make_program(source);
+  const Compilation program = make_program(source);
   const std::string target = fmt::format("--gpu-architecture=sm_{}", architecture);
   std::vector<const char*> options(kCompilerOptions.begin(), kCompilerOptions.end());
   options.push_back(target.c_str());

@@ -181,6 +181,7 @@ Compiled Model::lines_program(const Layout& layout) const {
   }
   lines.insert(lines.end(), {misfit.residual, misfit.cost});
   std::vector<Output> outputs;
+  outputs.reserve(lines.size());
   for (const Expr line : lines) {
     outputs.push_back({line.id, static_cast<int>(outputs.size()) * layout.stride(), layout.terms});
   }

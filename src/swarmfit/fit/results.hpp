@@ -22,8 +22,8 @@ class Presenter {
     return 4 + 2 * setup_.model.space().elements().size();
   }
 
-  Status write(std::size_t curve, std::span<const double> record, const Standing& standing,
-               std::span<double> numbers) const;
+  [[nodiscard]] Status write(std::size_t curve, std::span<const double> record,
+                             const Standing& standing, std::span<double> numbers) const;
   [[nodiscard]] CurvePicture picture(std::size_t curve, std::span<const double> record,
                                      bool with_line = true) const;
 

@@ -171,12 +171,12 @@ Summary Samples::summarize(std::size_t curve, std::vector<std::size_t>& places) 
 // little.
 double Samples::noise_of(std::size_t curve, std::vector<std::size_t> places) const {
   if (places.size() < 3) return infinity<float>();
-  std::ranges::stable_sort(places, [&](std::size_t a, std::size_t b) {
+  std::ranges::sort(places, [&](std::size_t a, std::size_t b) {
     for (std::size_t k = 0; k < variables_; ++k) {
       const std::span<const double> x = variable(k, curve);
       if (x[a] != x[b]) return x[a] < x[b];
     }
-    return false;
+    return a < b;
   });
   const std::span<const double> ys = y(curve);
   std::vector<double> bends(places.size() - 2);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
+#include <ranges>
 
 namespace swarmfit::formula {
 namespace {
@@ -88,14 +88,14 @@ std::vector<std::vector<NodeId>> last_uses(const Program& program, const std::ve
   std::vector<std::vector<NodeId>> released(drafts.size());
   std::vector<bool> live(program.nodes.size());
   for (const Output& output : outputs) live[output.node] = true;
-  for (auto section = sections.rbegin(); section != sections.rend(); ++section) {
-    for (int at = section->end - 1; at >= section->scalars; --at) {
+  for (const Section& section : sections | std::views::reverse) {
+    for (int at = section.end - 1; at >= section.scalars; --at) {
       const Draft& draft = drafts[at];
       // Another loop may compute the same node anew.
       if (draft.node.length > 0) live[draft.target] = false;
       for (const NodeId input : draft.node.inputs()) {
         const bool outlives_loop = draft.in_loop && program.nodes[input].length == 0;
-        if (!live[input]) released[outlives_loop ? section->end - 1 : at].push_back(input);
+        if (!live[input]) released[outlives_loop ? section.end - 1 : at].push_back(input);
         live[input] = true;
       }
     }

@@ -15,7 +15,7 @@
 namespace swarmfit::formula {
 namespace {
 
-const Value& require_vector(const Value& value) {
+Value require_vector(Value value) {
   if (value.size() == 0) throw Misuse("only a vector has elements, and this is one number");
   return value;
 }

@@ -74,6 +74,7 @@ SWARMFIT_MATH Pack<Real> exponential(Pack<Real> x) {
   x = lesser(P(kReach), greater(P(-kReach), x));
 
   // e^x = 2^n e^rest. The first part of ln 2 is short, so that its product with n is exact.
+  // NOLINTNEXTLINE(modernize-use-std-numbers)
   constexpr Real kLn2High = P::kSingle ? 0x1.63p-1 : 0x1.62e42feep-1;
   constexpr auto kLn2Low =
       static_cast<Real>(P::kSingle ? -2.1219444005e-4 : 1.9082149292705877e-10);
@@ -137,13 +138,15 @@ inline constexpr float kLargestAngle = 1e5;
 
 template <class Real>
 SWARMFIT_MATH Pack<Real> sine(Pack<Real> x) {
-  if (all_between<Real>(x, -kLargestAngle, kLargestAngle)) return sin_pi(x * Real(1 / kPi));
+  if (all_between<Real>(x, -kLargestAngle, kLargestAngle))
+    return sin_pi(x * std::numbers::inv_pi_v<Real>);
   return lane_by_lane(x, x, [](Real a, Real) { return swarmfit::sine(a); });
 }
 
 template <class Real>
 SWARMFIT_MATH Pack<Real> cosine(Pack<Real> x) {
-  if (all_between<Real>(x, -kLargestAngle, kLargestAngle)) return cos_pi(x * Real(1 / kPi));
+  if (all_between<Real>(x, -kLargestAngle, kLargestAngle))
+    return cos_pi(x * std::numbers::inv_pi_v<Real>);
   return lane_by_lane(x, x, [](Real a, Real) { return swarmfit::cosine(a); });
 }
 

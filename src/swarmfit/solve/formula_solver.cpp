@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <optional>
+#include <tuple>
 
 #include "swarmfit/formula/derivative.hpp"
 #include "swarmfit/formula/program.hpp"
@@ -81,7 +82,8 @@ class FormulaLandscape final : public Landscape {
     ranks_.value().evaluate(points, &looseness, ranks);
   }
 
-  double evaluate(std::span<const double> x, std::span<double> values) const override {
+  [[nodiscard]] double evaluate(std::span<const double> x,
+                                std::span<double> values) const override {
     std::vector<double> all(1 + constraints.size());
     formula::interpret<double>(costs_.value(), {x.data()}, all.data());
     std::copy(all.begin() + 1, all.end(), values.begin());
@@ -141,7 +143,7 @@ class FormulaLandscape final : public Landscape {
         x[d] = clamp(axes[d].lower + share * (axes[d].upper - axes[d].lower), axes[d].lower,
                      axes[d].upper);
       }
-      evaluate(x, samples[sample]);
+      std::ignore = evaluate(x, samples[sample]);
     }
     std::size_t first = 0;
     for (const Expr piece : pieces.subspan(1)) {

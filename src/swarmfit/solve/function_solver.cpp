@@ -82,7 +82,8 @@ class FunctionLandscape final : public Landscape {
     }
   }
 
-  double evaluate(std::span<const double> x, std::span<double> /*values*/) const override {
+  [[nodiscard]] double evaluate(std::span<const double> x,
+                                std::span<double> /*values*/) const override {
     return visit_function<double>(form_.kind, [&](auto tag) {
       return swarmfit::evaluate<typename decltype(tag)::Type>(form_, &sign, &sign, x.data());
     });

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 namespace swarmfit {
@@ -42,7 +43,7 @@ std::string Landscape::explain_violation(const Point& point) const {
   if (!std::isfinite(point.violation)) return "no point was found where every formula is finite";
   if (constraints.empty()) return {};
   std::vector<double> misses(constraints.size());
-  evaluate(point.x, misses);
+  std::ignore = evaluate(point.x, misses);
   std::size_t worst = 0;
   for (std::size_t i = 0; i < misses.size(); ++i) {
     misses[i] = miss_of(constraints[i], misses[i]);

@@ -57,7 +57,8 @@ class Landscape {
                     std::span<double> ranks) const = 0;
 
   // The cost, and the constraints' values.
-  virtual double evaluate(std::span<const double> x, std::span<double> values) const = 0;
+  [[nodiscard]] virtual double evaluate(std::span<const double> x,
+                                        std::span<double> values) const = 0;
   // Of the sum of the cost and those values, each times its weight, in that order.
   virtual void differentiate(std::span<const double> x, std::span<const double> weights,
                              std::span<double> gradient) const = 0;

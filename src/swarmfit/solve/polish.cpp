@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 #include "swarmfit/math/random.hpp"
@@ -46,13 +47,16 @@ class Lagrangian {
   [[nodiscard]] int left() const { return left_; }
 
   void minimize(std::vector<double>& x) {
-    if (count_ == 0) return descend(x, left_);
+    if (count_ == 0) {
+      descend(x, left_);
+      return;
+    }
     if (left_ < 3 * kProbes) return;
     const int reserve = left_ / 10;
     measure_scales(x);
     if (restore(x, reserve)) measure_scales(x);
 
-    double last_miss = infinity<double>();
+    auto last_miss = infinity<double>();
     for (int round = 0; round < kRounds && left_ > reserve + 2; ++round) {
       std::vector<double> moved = x;
       descend(moved, std::max((left_ - reserve) / 4, 2));
@@ -74,7 +78,7 @@ class Lagrangian {
   // What a point has gained by breaking constraints within their tolerance, at most.
   [[nodiscard]] double unfair_gain(const std::vector<double>& x) {
     if (prices_.empty()) return 0;
-    landscape_.evaluate(x, values_);
+    std::ignore = landscape_.evaluate(x, values_);
     double gain = 0;
     for (std::size_t i = 0; i < count_; ++i) gain += std::max(prices_[i] * scaled(i), 0.0);
     return 2 * gain * scales_[0];
@@ -119,7 +123,7 @@ class Lagrangian {
 
   // How far x is from meeting the constraints, and from touching those that pull on it.
   double miss_at(const std::vector<double>& x) {
-    landscape_.evaluate(x, values_);
+    std::ignore = landscape_.evaluate(x, values_);
     --left_;
     double miss = 0;
     for (std::size_t i = 0; i < count_; ++i) {
