@@ -77,6 +77,8 @@ def main(build: str, *name_parts: str) -> int:
     entries = json.loads(Path(build, "compile_commands.json").read_text())
     # A file that is compiled for several instruction sets is checked for the last, the widest.
     units = {entry["file"]: clang_flags(entry["file"], entry["command"]) for entry in entries}
+    last_of = {tuple(members(unit)): unit for unit in units}
+    units = {unit: units[unit] for unit in last_of.values()}
     units.setdefault(str(ROOT / "cuda/unavailable.cpp"), [*COMMON, f"-I{ROOT}", f"-I{ROOT}/src"])
     chosen = {
         unit: [s for s in members(unit) if not name_parts or any(p in s for p in name_parts)]
