@@ -139,8 +139,7 @@ class Polisher {
     return cost_ = cost;
   }
 
-  SWARMFIT_MATH void linearize(const double* /*x*/,
-                               double* normal) const {  // NOLINT(readability-non-const-parameter)
+  SWARMFIT_MATH void linearize(const double* /*x*/, double* normal) const {  // NOLINT(*-non-const*)
     for (int i = 0; i <= size(); ++i) {
       for (int j = 0; j <= i; ++j) normal[i * (size() + 1) + j] = latest_[i * (size() + 1) + j];
     }
