@@ -10,6 +10,7 @@ Standings::Standings(const Landscape& landscape) : infeasible_rank_(landscape.in
   // Long flights end near the minimum, and would never show what size the costs are elsewhere.
   if (landscape.is_opaque) return;
   std::vector<double> x;
+  x.reserve(landscape.axes.size());
   for (const Axis& axis : landscape.axes) x.push_back(std::lerp(axis.lower, axis.upper, 0.382));
   note_size(landscape.visit(std::move(x)).cost);
 }
