@@ -37,8 +37,7 @@ void apply_variant(const std::string& name, Settings& settings, StrategyParts& p
   const bool is_multistart = name == "no-swarms";
   if (name == "no-textbook-moves" || is_multistart) parts.textbook_moves = false;
   if (name == "no-shaped" || is_multistart) parts.shaped_swarms = parts.kink_polish = false;
-  if (name == "no-coordinates" || is_multistart) parts.widest_group = 0;
-  if (name == "no-pairs") parts.widest_group = 1;
+  if (name == "no-coordinates" || is_multistart) parts.coordinate_swarms = false;
   if (name == "no-memory") parts.memory = 1;
   if (name == "lasting-memory") parts.memory = 1 << 30;
   if (name == "no-magnitudes") parts.magnitudes = false;

@@ -10,7 +10,6 @@ VARIANTS = {
     "default": "swarmfit",
     "no-shaped": "without shaped swarms",
     "no-coordinates": "without coordinate swarms",
-    "no-pairs": "without their pairs",
     "no-textbook-moves": "textbook swarms scatter but never move",
     "no-memory": "shaped swarms without personal bests",
     "lasting-memory": "shaped swarms whose bests never expire",

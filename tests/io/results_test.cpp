@@ -149,14 +149,14 @@ TEST_F(Results, PosesPrintAsAShortTable) {
 
 TEST_F(Results, FitsPrintWithTheirErrors) {
   const auto columns = id_and({"cost", "a", "a_sd", "tau", "tau_sd"});
-  const std::vector<double> first{1.23456789, 1234.5678, 12.3, 0.6931472, 0.00123};
+  const std::vector<double> first{1.23456789, 1234.5678, 12.3, 0.4567123, 0.00123};
   EXPECT_THAT(printed("", columns, {1, {"s1"}, first}),
-              StartsWith("id    s1\ncost  1.23457\na     1235 ± 12\ntau   0.6931 ± 0.0012\n\n"));
+              StartsWith("id    s1\ncost  1.23457\na     1235 ± 12\ntau   0.4567 ± 0.0012\n\n"));
   std::vector<double> both = first;
   both.insert(both.end(), {kEmpty, 3, kEmpty, 1.23456e-9, 2e-11});
   EXPECT_THAT(printed("", columns, {2, {"s1", "s2"}, both}),
               StartsWith("id     cost     a             tau\n"
-                         "s1  1.23457  1235 ± 12     0.6931 ± 0.0012\n"
+                         "s1  1.23457  1235 ± 12     0.4567 ± 0.0012\n"
                          "s2        -     3       1.235e-09 ± 2e-11\n"));
 }
 

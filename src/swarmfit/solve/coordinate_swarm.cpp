@@ -22,13 +22,12 @@ class CoordinateSwarms {
       : probe_(probe),
         frame_(probe.frame()),
         draws_(draws),
-        width_(sweep.width),
         particles_(sweep.particles),
         context_(std::move(place)),
         ranks_(particles_),
         best_ranks_(particles_),
-        velocities_(particles_ * width_),
-        bests_(particles_ * width_) {
+        velocities_(particles_),
+        bests_(particles_) {
     for (int p = 0; p < particles_; ++p) {
       positions_.insert(positions_.end(), context_.begin(), context_.end());
     }
@@ -36,35 +35,29 @@ class CoordinateSwarms {
 
   void sweep() {
     if (!probe_.rank(context_, {&context_rank_, 1})) return;
-    for (first_ = 0; first_ + width_ <= frame_.dimensions() && search_group(); ++first_) {
-      for_coordinates([&](int p, int d, int /*slot*/) { position(p, d) = context_[d]; });
+    for (coordinate_ = 0; coordinate_ < frame_.dimensions() && search(); ++coordinate_) {
+      for (int p = 0; p < particles_; ++p) position(p) = context_[coordinate_];
       probe_.finish_iteration();
     }
   }
 
  private:
-  double& position(std::size_t particle, int d) {
-    return positions_[particle * context_.size() + d];
+  double& position(std::size_t particle) {
+    return positions_[particle * context_.size() + coordinate_];
   }
+  void place(int particle, double x) { position(particle) = frame_.reflect(coordinate_, x); }
+  [[nodiscard]] double range() const { return frame_.range(coordinate_); }
 
-  // Calls `body(particle, dimension, place among the group's velocities and bests)`.
-  template <class Body>
-  void for_coordinates(const Body& body) const {
-    for (int p = 0; p < particles_; ++p) {
-      for (int i = 0; i < width_; ++i) body(p, first_ + i, p * width_ + i);
-    }
-  }
-
-  bool search_group() {
+  bool search() {
     std::ranges::fill(best_ranks_, infinity<double>());
     scatter_evenly();
     if (!evaluate()) return false;
     scatter_by_distance();
     if (!evaluate()) return false;
-    for_coordinates([&](int p, int d, int slot) {
-      position(p, d) = bests_[slot];
-      velocities_[slot] = kFirstSpeed * frame_.range(d) * draws_.signed_share();
-    });
+    for (int p = 0; p < particles_; ++p) {
+      position(p) = bests_[p];
+      velocities_[p] = kFirstSpeed * range() * draws_.signed_share();
+    }
     for (int round = 2; round < kRounds; ++round) {
       move();
       if (!evaluate()) return false;
@@ -72,36 +65,33 @@ class CoordinateSwarms {
     return true;
   }
 
-  // In a group's first coordinate each particle has a slice of its own, so that no gap is left.
-  double spread_share(int particle, int d) {
-    return d == first_ ? (particle + draws_.share()) / particles_ : draws_.share();
-  }
+  // Each particle has a slice of its own, so that no gap is left.
+  double spread_share(int particle) { return (particle + draws_.share()) / particles_; }
 
   void scatter_evenly() {
-    for_coordinates([&](int p, int d, int /*slot*/) {
-      position(p, d) = frame_.reflect(d, frame_.lower(d) + spread_share(p, d) * frame_.range(d));
-    });
+    for (int p = 0; p < particles_; ++p) {
+      place(p, frame_.lower(coordinate_) + spread_share(p) * range());
+    }
   }
 
   // Nothing says how far off the next basin is, so jumps of every length get the same chance.
   void scatter_by_distance() {
-    for_coordinates([&](int p, int d, int /*slot*/) {
-      const double side = 2 * spread_share(p, d) - 1;
+    for (int p = 0; p < particles_; ++p) {
+      const double side = 2 * spread_share(p) - 1;
       const double jump = std::pow(kLongestToShortestJump, std::abs(side) - 1) / 2;
-      position(p, d) = frame_.reflect(d, context_[d] + std::copysign(jump, side) * frame_.range(d));
-    });
+      place(p, context_[coordinate_] + std::copysign(jump, side) * range());
+    }
   }
 
   void move() {
-    for_coordinates([&](int p, int d, int slot) {
+    for (int p = 0; p < particles_; ++p) {
       const int guide =
           Neighbourhood({Topology::ring, particles_, {}, 0}, p).guide(best_ranks_.data(), p);
-      double& x = position(p, d);
-      const double own_pull = draws_.share() * (bests_[slot] - x);
-      const double guide_pull = draws_.share() * (bests_[slot + (guide - p) * width_] - x);
-      velocities_[slot] = kInertia * velocities_[slot] + kPull * (own_pull + guide_pull);
-      x = frame_.reflect(d, x + velocities_[slot]);
-    });
+      const double own_pull = draws_.share() * (bests_[p] - position(p));
+      const double guide_pull = draws_.share() * (bests_[guide] - position(p));
+      velocities_[p] = kInertia * velocities_[p] + kPull * (own_pull + guide_pull);
+      place(p, position(p) + velocities_[p]);
+    }
   }
 
   bool evaluate() {
@@ -109,10 +99,10 @@ class CoordinateSwarms {
     for (int p = 0; p < particles_; ++p) {
       if (ranks_[p] > best_ranks_[p]) continue;
       best_ranks_[p] = ranks_[p];
-      std::copy_n(&position(p, first_), width_, &bests_[p * width_]);
+      bests_[p] = position(p);
       if (ranks_[p] >= context_rank_) continue;
       context_rank_ = ranks_[p];
-      std::copy_n(&position(p, first_), width_, &context_[first_]);
+      context_[coordinate_] = position(p);
     }
     return true;
   }
@@ -120,12 +110,11 @@ class CoordinateSwarms {
   Probe& probe_;
   const Frame& frame_;
   Draws& draws_;
-  int width_;
   int particles_;
-  int first_ = 0;  // of the group's coordinates
+  int coordinate_ = 0;
   std::vector<double> context_;
   double context_rank_ = 0;
-  std::vector<double> positions_;  // whole places, equal to the context outside the group
+  std::vector<double> positions_;  // whole places, equal to the context in the other coordinates
   std::vector<double> ranks_;
   std::vector<double> best_ranks_;
   std::vector<double> velocities_;
@@ -135,7 +124,7 @@ class CoordinateSwarms {
 }  // namespace
 
 std::int64_t Sweep::evaluations(int dimensions) const {
-  return std::int64_t{kRounds} * particles * (dimensions - width + 1);
+  return std::int64_t{kRounds} * particles * dimensions;
 }
 
 void sweep_coordinates(Probe& probe, Draws& draws, std::vector<double> place, Sweep sweep) {

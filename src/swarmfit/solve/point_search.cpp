@@ -172,25 +172,22 @@ class PointSearch {
     return settle(probe.best().rank < leader.rank ? probe.best() : leader);
   }
 
-  // Single coordinates for as long as that pays, then pairs, and so on. With a polish after each
-  // gain, a sweep has to find another basin to gain again.
+  // For as long as that pays. With a polish after each gain, a sweep has to find another basin to
+  // gain again.
   Point follow_coordinates(Probe& probe, Draws& draws, const Found& leader) {
     constexpr int kMostSweeps = 20;
-    const int widest = std::min(parts_.widest_group, probe.frame().dimensions());
     Point point = settle(leader);
-    for (int width = 1, sweeps = 0; width <= widest && sweeps < kMostSweeps; ++sweeps) {
+    for (int sweeps = 0; sweeps < kMostSweeps && probe.stop() == Stop::running; ++sweeps) {
       const double before = probe.best().rank;
       {
         const HostPhase phase(host_search_ms_);
-        sweep_coordinates(probe, draws, probe.frame().place_of(point.x), schedule_.sweep(width));
+        sweep_coordinates(probe, draws, probe.frame().place_of(point.x), schedule_.sweep());
       }
-      ++width;
-      if (probe.best().rank < before && probe.best().x != point.x) {
-        Point moved = settle(probe.best());
-        if (standings_.is_worth_pursuing(moved, point)) width = 1;
-        if (is_better(moved, point)) point = std::move(moved);
-      }
-      if (probe.stop() != Stop::running) break;
+      if (!(probe.best().rank < before) || probe.best().x == point.x) break;
+      Point moved = settle(probe.best());
+      const bool goes_on = standings_.is_worth_pursuing(moved, point);
+      if (is_better(moved, point)) point = std::move(moved);
+      if (!goes_on) break;
     }
     return point;
   }

@@ -84,9 +84,8 @@ std::int64_t Schedule::search_allowance() const {
                          : static_cast<std::int64_t>(patience_);
 }
 
-Sweep Schedule::sweep(int width) const {
-  const int usual = width == 1 ? 16 : 48;
-  return {width, std::clamp(settings_.swarm.particles.value_or(usual), 3, 256)};
+Sweep Schedule::sweep() const {
+  return {std::clamp(settings_.swarm.particles.value_or(16), 3, 256)};
 }
 
 int Schedule::fewest_shaped_particles() const {
@@ -123,9 +122,9 @@ double Schedule::effort() const {
 double Schedule::share_of(Sequel sequel, std::int64_t allowance) const {
   if (sequel != Sequel::none) {
     const bool is_wanted =
-        sequel == Sequel::shaped ? parts_.shaped_swarms : parts_.widest_group > 0;
+        sequel == Sequel::shaped ? parts_.shaped_swarms : parts_.coordinate_swarms;
     const std::int64_t least = sequel == Sequel::shaped ? 20 * shaped_particles(allowance)
-                                                        : sweep(1).evaluations(dimensions_);
+                                                        : sweep().evaluations(dimensions_);
     const bool is_textbook_only =
         settings_.swarm.strategy == Strategy::plain || ledger_.searches == 0 || dimensions_ == 0;
     if (is_textbook_only || !is_wanted || least > allowance) return 0;
@@ -138,7 +137,7 @@ double Schedule::share_of(Sequel sequel, std::int64_t allowance) const {
 double Schedule::likely_effort(Sequel sequel, std::int64_t allowance) const {
   const Ledger::Account& past = account(sequel);
   if (past.searches > 0) return past.effort / past.searches;
-  if (sequel == Sequel::coordinates) return static_cast<double>(sweep(1).evaluations(dimensions_));
+  if (sequel == Sequel::coordinates) return static_cast<double>(sweep().evaluations(dimensions_));
   return sequel == Sequel::shaped ? (40.0 + 8 * dimensions_) * shaped_particles(allowance) : 0;
 }
 

@@ -15,8 +15,8 @@ namespace swarmfit {
 struct StrategyParts {
   bool textbook_moves = true;
   bool shaped_swarms = true;
-  int memory = 2;        // see ShapedStart
-  int widest_group = 2;  // see Sweep; 0 for no coordinate swarms
+  int memory = 2;  // see ShapedStart
+  bool coordinate_swarms = true;
   bool magnitudes = true;
   bool kink_polish = true;
 };
@@ -58,7 +58,7 @@ class Schedule {
   [[nodiscard]] Search next(std::int64_t evaluations_left) const;
   // The most that one search may spend on the host, whatever the budget.
   [[nodiscard]] std::int64_t search_allowance() const;
-  [[nodiscard]] Sweep sweep(int width) const;
+  [[nodiscard]] Sweep sweep() const;
   // The least that serves this many dimensions.
   [[nodiscard]] int fewest_shaped_particles() const;
 
