@@ -3,7 +3,9 @@
 from importlib.metadata import version
 
 import numpy as np
-from bbob_trial import LOWER, UPPER, Array, Trial
+from bbob_trial import LOWER, UPPER, Trial
+
+from peers.pagmo_problem import PagmoProblem
 
 
 def pycma(trial: Trial) -> str:
@@ -43,26 +45,14 @@ def scipy_de(trial: Trial) -> str:
     return f"SciPy {version('scipy')} differential evolution"
 
 
-class _PagmoProblem:
-    def __init__(self, trial: Trial) -> None:
-        self._trial = trial
-
-    def __deepcopy__(self, _memo: object) -> "_PagmoProblem":
-        return self  # pagmo copies its problem, and the copies must share one count
-
-    def fitness(self, x: Array) -> list[float]:
-        return [self._trial(x)]
-
-    def get_bounds(self) -> tuple[list[float], list[float]]:
-        return [LOWER] * self._trial.task.dimensions, [UPPER] * self._trial.task.dimensions
-
-
 def pagmo_pso(trial: Trial) -> str:
     """pagmo's default swarm of 40 particles, in one run as long as the budget."""
     import pygmo
 
     particles = 40
     swarm = pygmo.pso(gen=trial.task.budget // particles, seed=trial.task.seed)
-    start = pygmo.population(_PagmoProblem(trial), particles, seed=trial.task.seed + 1)
+    start = pygmo.population(
+        PagmoProblem(trial, trial.lower, trial.upper), particles, seed=trial.task.seed + 1
+    )
     pygmo.algorithm(swarm).evolve(start)
     return f"pagmo {version('pygmo')} PSO"

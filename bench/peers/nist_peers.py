@@ -3,7 +3,9 @@
 from importlib.metadata import version
 
 import numpy as np
-from nist_trial import Array, Trial
+from nist_trial import Trial
+
+from peers.pagmo_problem import PagmoProblem
 
 
 def pycma(trial: Trial) -> str:
@@ -45,26 +47,14 @@ def scipy_de(trial: Trial) -> str:
     return f"SciPy {version('scipy')} differential evolution"
 
 
-class _PagmoProblem:
-    def __init__(self, trial: Trial) -> None:
-        self._trial = trial
-
-    def __deepcopy__(self, _memo: object) -> "_PagmoProblem":
-        return self  # pagmo copies its problem, and the copies must share one count
-
-    def fitness(self, x: Array) -> list[float]:
-        return [0.0 if self._trial.over else self._trial(x)]
-
-    def get_bounds(self) -> tuple[Array, Array]:
-        return self._trial.lower, self._trial.upper
-
-
 def pagmo_pso(trial: Trial) -> str:
     """pagmo's default swarm of 40 particles, in one run as long as the budget."""
     import pygmo
 
     particles = 40
     swarm = pygmo.pso(gen=trial.budget // particles, seed=trial.seed)
-    start = pygmo.population(_PagmoProblem(trial), particles, seed=trial.seed + 1)
+    start = pygmo.population(
+        PagmoProblem(trial, trial.lower, trial.upper), particles, seed=trial.seed + 1
+    )
     pygmo.algorithm(swarm).evolve(start)
     return f"pagmo {version('pygmo')} PSO"
