@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(swarmfit VERSION 0.1.0 LANGUAGES CXX)
+project(swarmfit VERSION 0.1.0 LANGUAGES NONE
+  DESCRIPTION "A particle swarm solver for problems with bounds but no starting guess")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -7,50 +8,41 @@ endif()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
+# The same objects make the program and the shared library, which shows only swarmfit.hpp.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 
-include(CheckLanguage)
-check_language(CUDA)
-if(CMAKE_CUDA_COMPILER)
-  execute_process(COMMAND "${CMAKE_CUDA_COMPILER}" --version OUTPUT_VARIABLE nvcc_banner)
-  string(REGEX MATCH "release ([0-9.]+)" nvcc_release "${nvcc_banner}")
-  if(CMAKE_MATCH_1 VERSION_GREATER_EQUAL 12.8)
-    set(has_nvcc ON)
-  else()
-    message(WARNING "nvcc is ${nvcc_release}, and the GPU back end needs 12.8 or later")
-  endif()
-endif()
-option(SWARMFIT_CUDA "Build the GPU back end" ${has_nvcc})
+option(SWARMFIT_MPI "Build the module for mpirun, if Open MPI is there" ON)
+option(SWARMFIT_PYTHON "Build the Python package; Python_EXECUTABLE must have nanobind" OFF)
 option(SWARMFIT_TESTS "Build the tests" ON)
+option(SWARMFIT_UNITY "Compile files in batches: quicker from nothing, slower after an edit" ON)
 option(SWARMFIT_WARNINGS_AS_ERRORS "Fail on any compiler warning" OFF)
-option(SWARMFIT_UNITY "Compile files in batches: quicker from nothing, slower after an edit" OFF)
-set(SWARMFIT_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
+set(SWARMFIT_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 
-if(SWARMFIT_CUDA)
-  # A binary for x.0 also runs on x.y, and later GPUs compile the last one's PTX.
-  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90-real 100-real 120 CACHE STRING "")
-  set(SWARMFIT_TEST_CUDA_ARCHITECTURES "" CACHE STRING "Other architectures for the tests' kernels")
-  enable_language(CUDA)
-  find_package(CUDAToolkit 12.8 REQUIRED)
-endif()
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-find_package(fmt REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
+include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
+
+add_library(swarmfit_warnings INTERFACE)
+target_compile_options(swarmfit_warnings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>")
+if(SWARMFIT_WARNINGS_AS_ERRORS)
+  target_compile_options(swarmfit_warnings INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
+endif()
 
 add_library(swarmfit_common INTERFACE)
 target_include_directories(swarmfit_common INTERFACE src .)
-target_link_libraries(swarmfit_common INTERFACE fmt::fmt OpenMP::OpenMP_CXX)
+target_include_directories(swarmfit_common SYSTEM INTERFACE ${cereal_INCLUDE_DIR} ${xxhash_INCLUDE_DIR})
+target_link_libraries(swarmfit_common INTERFACE swarmfit_warnings fmt::fmt OpenMP::OpenMP_CXX)
 target_compile_options(swarmfit_common INTERFACE
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-fno-math-errno>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno;-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr;--ftz=true>")
-if(SWARMFIT_WARNINGS_AS_ERRORS)
-  target_compile_options(swarmfit_common INTERFACE
-    "$<$<COMPILE_LANGUAGE:CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
-endif()
+# The older kind of run path also serves dlopen, and the libraries that it loads.
+target_link_options(swarmfit_common INTERFACE LINKER:--disable-new-dtags)
 if(SWARMFIT_SANITIZE)
-  target_compile_options(swarmfit_common INTERFACE
+  add_compile_options(
     "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${SWARMFIT_SANITIZE};-fno-sanitize-recover=all>")
-  target_link_options(swarmfit_common INTERFACE -fsanitize=${SWARMFIT_SANITIZE})
+  add_link_options(-fsanitize=${SWARMFIT_SANITIZE})
 endif()
 
 add_subdirectory(src)
@@ -63,3 +55,4 @@ if(SWARMFIT_UNITY)
   include(cmake/unity.cmake)
   swarmfit_batch_folder("${PROJECT_SOURCE_DIR}")
 endif()
+include(cmake/install.cmake)

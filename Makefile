@@ -1,24 +1,29 @@
 BUILD ?= build
-TYPE ?= Release
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+PYTHON := $(CURDIR)/.venv/build/bin/python
 
-.PHONY: run build test sanitize lint format configure clean
+.PHONY: run build test packages sanitize lint format configure clean
 
 run: build
 	$(BUILD)/swarmfit run configs/faces.yaml
 
 build: configure
-	cmake --build $(BUILD) --parallel $(JOBS) --target swarmfit
+	cmake --build $(BUILD) --parallel $(JOBS) --target swarmfit swarmfit_library _core
 
 test: configure
 	cmake --build $(BUILD) --parallel $(JOBS)
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
 
-# The CPU tests in a debug build under ASan and UBSan.
+# Builds the wheel and the .deb into $(BUILD)/packages, and tries each way to install swarmfit.
+packages: build
+	@scripts/install_packages.sh packages
+	SWARMFIT_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests/support \
+	  $(PYTHON) tests/package/test_packages.py --verbose
+
 sanitize:
-	$(MAKE) test BUILD=$(BUILD)-sanitize TYPE=Debug CMAKE_FLAGS="$(CMAKE_FLAGS) \
-	  -DSWARMFIT_CUDA=OFF -DSWARMFIT_SANITIZE=address,undefined -DCMAKE_CXX_FLAGS_DEBUG='-Og -g1'"
+	scripts/sanitize.sh address $(BUILD)-address $(JOBS)
+	scripts/sanitize.sh thread $(BUILD)-thread $(JOBS)
 
 lint: configure
 	scripts/lint.sh $(BUILD)
@@ -28,7 +33,8 @@ format:
 
 configure:
 	@scripts/install_packages.sh build
-	cmake -S . -B $(BUILD) -G Ninja -DCMAKE_BUILD_TYPE=$(TYPE) $(CMAKE_FLAGS)
+	@scripts/make_venv.sh .venv/build scripts/build-requirements.txt
+	cmake -S . -B $(BUILD) -G Ninja -DSWARMFIT_PYTHON=ON -DPython_EXECUTABLE=$(PYTHON) $(CMAKE_FLAGS)
 
 clean:
-	rm -rf $(BUILD) $(BUILD)-sanitize $(BUILD)-ci $(BUILD)-ci-sanitize
+	rm -rf $(BUILD) $(BUILD)-address $(BUILD)-thread build-wheel

@@ -63,7 +63,7 @@ void run(const std::vector<std::string>& arguments) {
     (i % 2 == 1 ? lower : upper).push_back(std::stod(arguments[i]));
   }
   NoSink sink;
-  make_outside_solver(ask_parent, lower, upper, settings, parts)->solve(sink, {});
+  make_outside_solver({ask_parent, {}, lower, upper, {}}, settings, parts)->solve(sink, {});
 }
 
 }  // namespace

@@ -15,12 +15,13 @@ add_library(swarmfit_gpu STATIC
   kernels/limits.cu
   kernels/polish.cu
   limits.cpp
+  polisher.cpp
   runtime/check.cpp
-  runtime/devices.cpp)
+  runtime/devices.cpp
+  through_gpu.cpp)
 # Neither libcuda nor NVRTC is linked, so the program starts on a machine that has neither.
 target_link_libraries(swarmfit_gpu PUBLIC swarmfit_formula CUDA::cudart_static ${CMAKE_DL_LIBS})
-target_link_options(swarmfit_gpu INTERFACE
-  "LINKER:--disable-new-dtags,-rpath,${CUDAToolkit_LIBRARY_DIR}")
+target_link_options(swarmfit_gpu INTERFACE "LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}")
 
 # What NVRTC compiles a job's kernel from.
 file(GLOB jit_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"

@@ -7,14 +7,13 @@
 #include <future>
 #include <optional>
 
-#include "cuda/curve_polisher.hpp"
-#include "cuda/face_polisher.hpp"
 #include "cuda/jit/job_kernel.hpp"
 #include "cuda/kernels/general.hpp"
+#include "cuda/polisher.hpp"
 #include "cuda/runtime/devices.hpp"
 #include "cuda/runtime/event_timer.hpp"
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/stopwatch.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit::gpu {
 namespace {
@@ -52,9 +51,8 @@ class CudaBackend final : public Backend {
     const Rules<Real> rules(plan);
     allocate(plan, rules);
     load_kernels(plan);
-    if (const auto& settings = plan.problem.pose_polish) {
-      face_polisher_.emplace(plan.problem, *settings, gpu, capacity_, queue_);
-    }
+    if (plan.problem.has_polish()) allocate_polish(plan.problem);
+    if (plan.problem.pose_polish) polisher_ = make_face_polisher(plan.problem, gpu);
     wait(queue_);
   }
 
@@ -89,7 +87,7 @@ class CudaBackend final : public Backend {
     timer_.time("upload", timing_.upload_ms,
                 [&] { copy(limits_.get(), limits.data(), limits.size(), queue_); });
     timer_.time("start", timing_.search_ms, [&] {
-      General<Real>::start(batch_, evaluator_, limits_.get(), bests_.get(), queue_.get());
+      General<Real>::start(batch_, evaluation_, limits_.get(), bests_.get(), queue_.get());
     });
   }
 
@@ -100,13 +98,29 @@ class CudaBackend final : public Backend {
         return;
       }
       for (int i = 0; i < iterations; ++i)
-        General<Real>::iterate(batch_, evaluator_, bests_.get(), queue_.get());
+        General<Real>::iterate(batch_, evaluation_, bests_.get(), queue_.get());
     });
   }
 
   std::span<const double> polish(int evaluations) override {
-    return face_polisher_ ? polish_with(*face_polisher_, evaluations)
-                          : polish_with(curve_polisher_.value(), evaluations);
+    timer_.time("polish", timing_.polish_ms, [&] {
+      General<Real>::widen(batch_.leaders, wide_leaders_.get(), Index{batch_.swarms} * batch_.pitch,
+                           queue_.get());
+      polisher_->launch({.swarms = batch_.swarms,
+                         .evaluations = evaluations,
+                         .constants = wide_constants_.get(),
+                         .rows = wide_rows_.get(),
+                         .leaders = wide_leaders_.get(),
+                         .pitch = batch_.pitch,
+                         .limits = limits_.get(),
+                         .records = records_.get()},
+                        queue_);
+    });
+    const std::size_t count = batch_.swarms * record_size_;
+    timer_.time("download", timing_.download_ms,
+                [&] { copy(host_records_.get(), records_.get(), count, queue_); });
+    timer_.collect();
+    return {host_records_.get(), count};
   }
 
   std::vector<Progress<double>> progress() override {
@@ -115,20 +129,53 @@ class CudaBackend final : public Backend {
     timer_.collect();
     std::vector<Progress<double>> result(batch_.swarms);
     std::transform(host_progress_.get(), host_progress_.get() + batch_.swarms, result.begin(),
-                   widen<Real>);
+                   converted<double, Real>);
     return result;
   }
 
   std::vector<double> leader(std::size_t swarm) override {
-    return download(batch_.leaders, swarm, 1, batch_.form.dimensions, batch_.pitch);
+    const std::vector<Real> padded = download(batch_.leaders + swarm * batch_.pitch, batch_.pitch);
+    return {padded.begin(), padded.begin() + batch_.form.dimensions};
   }
 
-  SwarmState state(std::size_t swarm) override {
-    const auto points = [&](const Real* array) {
-      return download(array, swarm, batch_.particles, batch_.form.dimensions, batch_.pitch);
-    };
-    return {points(batch_.position), points(batch_.velocity), points(batch_.best),
-            download(batch_.best_cost, swarm, batch_.particles, 1, 1)};
+  std::vector<SwarmState> states() override {
+    const std::vector<Progress<double>> now = progress();
+    std::vector<SwarmState> result(now.size());
+    for (const auto& [array, field, width, pitch] : state_arrays()) {
+      const std::vector<Real> padded = download(array, now.size() * batch_.particles * pitch);
+      for (std::size_t swarm = 0; swarm < now.size(); ++swarm) {
+        if (now[swarm].limit < 0) continue;
+        std::vector<double>& dense = result[swarm].*field;
+        dense.resize(batch_.particles * width);
+        copy_rows(&padded[swarm * batch_.particles * pitch], pitch, dense.data(), width,
+                  batch_.particles, width);
+      }
+    }
+    return result;
+  }
+
+  void restore(std::span<const SwarmState> states,
+               std::span<const Progress<double>> progress) override {
+    for (const auto& [array, field, width, pitch] : state_arrays()) {
+      std::vector<Real> padded(states.size() * batch_.particles * pitch);
+      for (std::size_t swarm = 0; swarm < states.size(); ++swarm) {
+        const std::vector<double>& dense = states[swarm].*field;
+        copy_rows(dense.data(), width, &padded[swarm * batch_.particles * pitch], pitch,
+                  dense.size() / width, width);
+      }
+      upload(padded, array);
+    }
+    const std::size_t width = batch_.form.dimensions;
+    std::vector<Real> leaders(states.size() * batch_.pitch);
+    std::vector<Progress<Real>> narrow(states.size());
+    for (std::size_t swarm = 0; swarm < states.size(); ++swarm) {
+      narrow[swarm] = converted<Real>(progress[swarm]);
+      if (progress[swarm].limit < 0) continue;
+      std::copy_n(&states[swarm].best[progress[swarm].leader.particle * width], width,
+                  &leaders[swarm * batch_.pitch]);
+    }
+    upload(leaders, batch_.leaders);
+    upload(narrow, batch_.progress);
   }
 
   Timing timing() override {
@@ -163,28 +210,22 @@ class CudaBackend final : public Backend {
       const std::optional<std::string> code = machine_code(source, gpu_.architecture);
       if (code || is_formula) module_.emplace(require(code));
     }
-    if (polish_code.valid())
-      curve_polisher_.emplace(plan.problem, Module(require(polish_code.get())), capacity_, queue_);
-    evaluator_ = is_formula ? module_.value().kernel("evaluate_job")
-                            : General<Real>::evaluator(shape_.form.kind);
-    General<Real>::preload(evaluator_);
+    if (polish_code.valid()) {
+      polisher_ = make_curve_polisher(plan.problem, require(polish_code.get()), capacity_, queue_);
+    }
+    evaluation_ = {is_formula ? module_.value().kernel("evaluate_job")
+                              : General<Real>::evaluator(shape_.form.kind),
+                   plan.problem.outside_on_gpu};
+    General<Real>::preload(evaluation_.kernel);
     if (module_ && shape_.kernel != Kernel::general)
       job_kernel_.emplace(*module_, shape_, gpu_, plan.particles);
   }
 
-  template <class Polisher>
-  std::span<const double> polish_with(Polisher& polisher, int evaluations) {
-    timer_.time("polish", timing_.polish_ms, [&] {
-      General<Real>::widen(batch_.leaders, wide_leaders_.get(), Index{batch_.swarms} * batch_.pitch,
-                           queue_.get());
-      polisher.run(batch_.swarms, evaluations, wide_rows_.get(), wide_leaders_.get(), batch_.pitch,
-                   limits_.get(), queue_);
-    });
-    std::span<const double> records;
-    timer_.time("download", timing_.download_ms,
-                [&] { records = polisher.download(batch_.swarms, queue_); });
-    timer_.collect();
-    return records;
+  void allocate_polish(const Problem& problem) {
+    record_size_ = problem.record_size();
+    wide_constants_ = device_copy<double>(problem.constants, queue_);
+    records_ = device_array<double>(capacity_ * record_size_);
+    host_records_ = pinned_array<double>(capacity_ * record_size_);
   }
 
   void allocate(const Plan& plan, const Rules<Real>& rules) {
@@ -232,17 +273,36 @@ class CudaBackend final : public Backend {
               .cycles = cycles_.get()};
   }
 
-  // One swarm's `count` items of `width` numbers, without their padding.
-  std::vector<double> download(const Real* array, std::size_t swarm, std::size_t count, int width,
-                               int pitch) {
-    std::vector<Real> padded(count * pitch);
+  // A particle has `width` numbers in it, and the next starts `pitch` further on.
+  struct StateArray {
+    Real* array;
+    std::vector<double> SwarmState::* field;
+    std::size_t width;
+    std::size_t pitch;
+  };
+
+  [[nodiscard]] std::array<StateArray, 4> state_arrays() const {
+    const std::size_t width = batch_.form.dimensions;
+    const std::size_t pitch = batch_.pitch;
+    return {{{batch_.position, &SwarmState::position, width, pitch},
+             {batch_.velocity, &SwarmState::velocity, width, pitch},
+             {batch_.best, &SwarmState::best, width, pitch},
+             {batch_.best_cost, &SwarmState::best_cost, 1, 1}}};
+  }
+
+  std::vector<Real> download(const Real* array, std::size_t count) {
+    std::vector<Real> numbers(count);
     timer_.time("download", timing_.download_ms,
-                [&] { copy(padded.data(), array + swarm * padded.size(), padded.size(), queue_); });
+                [&] { copy(numbers.data(), array, count, queue_); });
     timer_.collect();
-    std::vector<double> dense(count * width);
-    for (std::size_t i = 0; i < count; ++i)
-      std::copy_n(&padded[i * pitch], width, &dense[i * width]);
-    return dense;
+    return numbers;
+  }
+
+  template <class T>
+  void upload(const std::vector<T>& values, T* array) {
+    timer_.time("upload", timing_.upload_ms,
+                [&] { copy(array, values.data(), values.size(), queue_); });
+    timer_.collect();
   }
 
   Gpu gpu_;
@@ -270,10 +330,14 @@ class CudaBackend final : public Backend {
   DeviceArray<Cycles> cycles_;
 
   std::optional<Module> module_;
-  KernelHandle evaluator_ = nullptr;
+  Evaluation evaluation_;
   std::optional<JobKernel<Real>> job_kernel_;
-  std::optional<FacePolisher> face_polisher_;
-  std::optional<CurvePolisher> curve_polisher_;
+
+  std::unique_ptr<Polisher> polisher_;
+  std::size_t record_size_ = 0;
+  DeviceArray<double> wide_constants_;
+  DeviceArray<double> records_;
+  PinnedArray<double> host_records_;
 };
 
 }  // namespace

@@ -6,7 +6,7 @@
 
 #include "cuda/runtime/devices.hpp"
 #include "cuda/runtime/event_timer.hpp"
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit::gpu {
 namespace {

@@ -1,10 +1,12 @@
 #include "cuda/backend.hpp"
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit::gpu {
 namespace {
 
 constexpr const char* kObstacle = "this swarmfit was built without the CUDA toolkit";
+
+[[noreturn]] void refuse() { throw MachineError(std::string("no GPU is usable: ") + kObstacle); }
 
 }  // namespace
 
@@ -13,11 +15,14 @@ Survey survey() { return {{}, kObstacle}; }
 std::string compiler_obstacle() { return kObstacle; }
 
 std::unique_ptr<Backend> make_backend(const Plan& /*plan*/, std::size_t /*rows*/, int /*index*/) {
-  throw MachineError(std::string("no GPU is usable: ") + kObstacle);
+  refuse();
 }
 
-Limits measure_limits(int /*index*/, Precision /*precision*/) {
-  throw MachineError(std::string("no GPU is usable: ") + kObstacle);
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
+BatchFunction through_gpu(KernelFunction /*kernel*/, std::size_t /*dimensions*/, int /*index*/) {
+  refuse();
 }
+
+Limits measure_limits(int /*index*/, Precision /*precision*/) { refuse(); }
 
 }  // namespace swarmfit::gpu

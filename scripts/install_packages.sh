@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
-# Installs the Debian or Ubuntu packages that are missing:  install_packages.sh build|lint|bench
+# Installs the Debian or Ubuntu packages that are missing:  install_packages.sh build|clang|packages
 set -euo pipefail
 
 case "${1:-}" in
   build)
-    wanted=(g++ cmake ninja-build python3 libcli11-dev libeigen3-dev libfmt-dev libgmock-dev
-            libgtest-dev libpugixml-dev libyaml-cpp-dev nlohmann-json3-dev) ;;
-  lint) wanted=(clang-22 clang-format-22 clang-tidy-22 libomp-22-dev python3-venv) ;;
-  bench) wanted=(python3-venv) ;;
-  *) echo "usage: $0 build|lint|bench" >&2; exit 2 ;;
+    wanted=(g++ cmake ninja-build python3-dev python3-venv libcereal-dev libcli11-dev libeigen3-dev
+            libfmt-dev libgmock-dev libgtest-dev libopenmpi-dev libpugixml-dev libxxhash-dev
+            libyaml-cpp-dev nlohmann-json3-dev openmpi-bin) ;;
+  clang) wanted=(clang-22 clang-format-22 clang-tidy-22 libclang-rt-22-dev libomp-22-dev) ;;
+  packages) wanted=(ccache dpkg-dev file git) ;;
+  *) echo "usage: $0 build|clang|packages" >&2; exit 2 ;;
 esac
 
 if ! command -v dpkg-query >/dev/null; then

@@ -4,14 +4,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scripts/install_packages.sh lint
+scripts/install_packages.sh clang
 tools=.venv/lint
-if ! cmp --silent scripts/lint-requirements.txt $tools/installed.txt; then
-  echo "Installing the Python checkers into $tools"
-  python3 -m venv $tools
-  $tools/bin/pip install --quiet --requirement scripts/lint-requirements.txt
-  cp scripts/lint-requirements.txt $tools/installed.txt
-fi
+scripts/make_venv.sh $tools scripts/lint-requirements.txt
 
 files() { git ls-files --cached --others --exclude-standard "$@"; }
 
@@ -24,5 +19,5 @@ fi
 files '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs clang-format-22 --dry-run --Werror
 $tools/bin/ruff format --check --quiet
 $tools/bin/ruff check --quiet
-files '*.py' ':!tests' | xargs $tools/bin/mypy
+files '*.py' '*.pyi' ':!tests' | xargs $tools/bin/mypy
 python3 scripts/tidy.py "$1"

@@ -11,7 +11,7 @@
 
 #include "cuda/backend.hpp"
 #include "cuda/jit/headers.hpp"
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit::gpu {
 namespace {

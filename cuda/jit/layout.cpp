@@ -111,6 +111,8 @@ Shape general_shape(const Plan& plan) {
   const int dimensions = problem.form.dimensions;
   // Whole quads allow wide accesses, and are worth up to a quarter more memory.
   const int padded = kQuad * quads_in(dimensions);
+  int pitch = padded - dimensions <= dimensions / 4 ? padded : dimensions;
+  if (problem.outside) pitch = dimensions + 1;  // see KernelFunction
   const auto same = [](const std::vector<double>& bounds) {
     return std::ranges::count(bounds, bounds.front()) == std::ssize(bounds);
   };
@@ -118,7 +120,7 @@ Shape general_shape(const Plan& plan) {
           .form = problem.form,
           .topology = plan.topology,
           .boundary = plan.boundary,
-          .pitch = padded - dimensions <= dimensions / 4 ? padded : dimensions,
+          .pitch = pitch,
           .particles = 0,
           .lanes = 1,
           .threads = 0,
@@ -133,8 +135,10 @@ Shape general_shape(const Plan& plan) {
 std::optional<Shape> shape_for(Kernel kernel, const Plan& plan, const Gpu& gpu) {
   const Shape general = general_shape(plan);
   if (kernel == Kernel::general) return general;
-  if (general.form.dimensions > kWarp * kMostRegisters || !plan.motion.has_one_guide())
+  if (general.form.dimensions > kWarp * kMostRegisters || !plan.motion.has_one_guide() ||
+      plan.problem.outside) {
     return std::nullopt;
+  }
   if (kernel == Kernel::block) return block_shape(plan, gpu, general);
   if (plan.problem.rows > 1 || plan.topology != Topology::global) return std::nullopt;
   return kernel == Kernel::grid ? grid_shape(plan, gpu, general) : stream_shape(plan, gpu, general);

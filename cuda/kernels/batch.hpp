@@ -45,6 +45,18 @@ struct Batch {
   }
 };
 
+// What either polish kernel receives of a batch, all in double precision.
+struct PolishBatch {
+  int swarms;
+  int evaluations;
+  const double* constants;
+  const double* rows;
+  const double* leaders;  // `pitch` apart
+  int pitch;
+  const int* limits;  // negative for a swarm that sat the search out
+  double* records;
+};
+
 // Where the blocks that share a swarm meet. Everything is there twice, for even and odd
 // iterations, since a fast block writes the next one while a slow block still reads this one.
 template <class Real>

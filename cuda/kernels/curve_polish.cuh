@@ -67,7 +67,7 @@ __device__ __forceinline__ void polish_curves(const CurveBatch& batch) {
   Array<double, Model::kInThread ? kScratch : 1> own;
   double* scratch = Model::kInThread ? own.items : batch.spill + thread * kScratch;
 
-  for (Index curve = thread / Fit::kLanes; curve < batch.curves;
+  for (Index curve = thread / Fit::kLanes; curve < batch.swarms;
        curve += Index{gridDim.x} * (kCurveThreads / Fit::kLanes)) {
     if (batch.limits[curve] < 0) continue;
     const Model model{batch.constants, batch.rows + curve * Fit::form().row_size()};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <type_traits>
 
 #include "cuda/kernels/evaluate.cuh"
 #include "cuda/runtime/check.hpp"
@@ -96,6 +97,23 @@ __global__ void move_particles(const Batch<Real> batch) {
   batch.velocity[element.at] = next.velocity;
 }
 
+// The cost that an outside function's kernel has left behind the point. Infinity must not win.
+template <class Real>
+struct Delivered {
+  using Tally = Sum<Real>;
+
+  Real cost;
+
+  __device__ Delivered(const Form& form, const Real* /*row*/, const Real* x)
+      : cost(isinf(x[form.dimensions]) ? infinity<Real>() : x[form.dimensions]) {}
+
+  __device__ static Tally term(const Real* /*x*/, int /*i*/, Strided<Real> /*constants*/,
+                               Strided<Real> /*observed*/) {
+    return {};
+  }
+  __device__ Real finish(const Real* /*x*/, const Tally& /*tally*/) const { return cost; }
+};
+
 template <class Real, class Objective>
 __global__ void evaluate_built_in(const Batch<Real> batch, int lanes) {
   evaluate_particles<Real, Objective>(batch, lanes);
@@ -142,17 +160,21 @@ unsigned threads_for(int items) {
 }
 
 template <class Real>
-void select_leaders(Batch<Real> batch, KernelHandle evaluator, Candidate<Real>* bests,
+void select_leaders(Batch<Real> batch, const Evaluation& evaluation, Candidate<Real>* bests,
                     cudaStream_t stream) {
   // It sets the order of a sum, so it must not depend on the size of the batch.
-  auto lanes = static_cast<int>(std::min<unsigned>(
-      std::bit_floor<unsigned>(
-          std::min(std::max(batch.form.dimensions, batch.form.terms / 64), batch.form.terms)),
-      kWarp));
+  int pieces = std::min(std::max(batch.form.dimensions, batch.form.terms / 64), batch.form.terms);
+  if constexpr (std::is_same_v<Real, double>) {
+    if (evaluation.outside) {
+      evaluation.outside(batch.position, batch.pitch, batch.particles, stream);
+      pieces = batch.form.dimensions;
+    }
+  }
+  auto lanes = static_cast<int>(std::min<unsigned>(std::bit_floor<unsigned>(pieces), kWarp));
   const Index threads = static_cast<Index>(batch.swarms) * batch.particles * lanes;
   std::array<void*, 2> arguments{&batch, &lanes};
-  SWARMFIT_CUDA(
-      cudaLaunchKernel(evaluator, blocks_for(threads), kThreads, arguments.data(), 0, stream));
+  SWARMFIT_CUDA(cudaLaunchKernel(evaluation.kernel, blocks_for(threads), kThreads, arguments.data(),
+                                 0, stream));
 
   const int segments = General<Real>::segments(batch.particles);
   find_segment_bests<<<batch.swarms * segments, threads_for(batch.particles), 0, stream>>>(batch,
@@ -185,6 +207,9 @@ void load(Kernels... kernels) {
 
 template <class Real>
 KernelHandle General<Real>::evaluator(ObjectiveKind kind) {
+  if (kind == ObjectiveKind::outside) {
+    return reinterpret_cast<KernelHandle>(&evaluate_built_in<Real, Delivered<Real>>);
+  }
   return visit_objective<Real>(kind, [](auto tag) {
     return reinterpret_cast<KernelHandle>(&evaluate_built_in<Real, typename decltype(tag)::Type>);
   });
@@ -208,21 +233,21 @@ void General<Real>::widen(const Real* from, double* to, Index count, cudaStream_
 }
 
 template <class Real>
-void General<Real>::start(const Batch<Real>& batch, KernelHandle evaluator, const int* limits,
+void General<Real>::start(const Batch<Real>& batch, const Evaluation& evaluation, const int* limits,
                           Candidate<Real>* bests, cudaStream_t stream) {
   reset_progress<<<blocks_for(batch.swarms), kThreads, 0, stream>>>(batch, limits);
   SWARMFIT_CUDA(cudaGetLastError());
   scatter_particles<<<element_blocks(batch), kThreads, 0, stream>>>(batch);
   SWARMFIT_CUDA(cudaGetLastError());
-  select_leaders(batch, evaluator, bests, stream);
+  select_leaders(batch, evaluation, bests, stream);
 }
 
 template <class Real>
-void General<Real>::iterate(const Batch<Real>& batch, KernelHandle evaluator,
+void General<Real>::iterate(const Batch<Real>& batch, const Evaluation& evaluation,
                             Candidate<Real>* bests, cudaStream_t stream) {
   move_particles<<<element_blocks(batch), kThreads, 0, stream>>>(batch);
   SWARMFIT_CUDA(cudaGetLastError());
-  select_leaders(batch, evaluator, bests, stream);
+  select_leaders(batch, evaluation, bests, stream);
 }
 
 template struct General<float>;

@@ -4,11 +4,17 @@
 #include <cuda_runtime_api.h>
 
 #include "cuda/kernels/batch.hpp"
+#include "swarmfit/core/outside.hpp"
 
 namespace swarmfit::gpu {
 
 // Precompiled, or from a library that was loaded.
 using KernelHandle = const void*;
+
+struct Evaluation {
+  KernelHandle kernel = nullptr;  // see evaluate.cuh
+  KernelFunction outside;         // if there is one, it runs first, and `kernel` takes its costs
+};
 
 template <class Real>
 struct General {
@@ -17,7 +23,6 @@ struct General {
 
   SWARMFIT_MATH static int segments(int particles) { return (particles - 1) / kSegment + 1; }
 
-  // See evaluate.cuh.
   static KernelHandle evaluator(ObjectiveKind kind);
 
   // Loads the kernels now, which would otherwise happen during their first timed launch.
@@ -27,10 +32,10 @@ struct General {
   static void widen(const Real* from, double* to, Index count, cudaStream_t stream);
 
   // `bests` is scratch, with room for the segments of all swarms.
-  static void start(const Batch<Real>& batch, KernelHandle evaluator, const int* limits,
+  static void start(const Batch<Real>& batch, const Evaluation& evaluation, const int* limits,
                     Candidate<Real>* bests, cudaStream_t stream);
-  static void iterate(const Batch<Real>& batch, KernelHandle evaluator, Candidate<Real>* bests,
-                      cudaStream_t stream);
+  static void iterate(const Batch<Real>& batch, const Evaluation& evaluation,
+                      Candidate<Real>* bests, cudaStream_t stream);
 };
 
 }  // namespace swarmfit::gpu

@@ -22,13 +22,13 @@ SWARMFIT_MATH int scratch_size(const Form& form, const pose::Polish& settings) {
 
 // Faces take unequal numbers of steps, so each warp is a block, and leaves when it is done.
 template <bool kSpills>
-__global__ void __launch_bounds__(kWarp) polish_kernel(const __grid_constant__ PolishBatch batch) {
+__global__ void __launch_bounds__(kWarp) polish_kernel(const __grid_constant__ FaceBatch batch) {
   extern __shared__ __align__(16) double shared[];  // NOLINT(modernize-avoid-c-arrays)
   const Form& form = batch.form;
   double* scratch =
       kSpills ? batch.spill + Index{blockIdx.x} * scratch_size(form, batch.settings) : shared;
   WarpTeam team(scratch);
-  for (Index face = blockIdx.x; face < batch.faces; face += gridDim.x) {
+  for (Index face = blockIdx.x; face < batch.swarms; face += gridDim.x) {
     if (batch.limits[face] < 0) continue;
     Polisher(team, form, batch.settings, batch.constants, scratch + jacobian_size(batch.settings))
         .run(batch.rows + face * form.row_size(), batch.leaders + face * batch.pitch,
@@ -48,12 +48,12 @@ void prepare_polish(std::size_t shared_bytes) {
                                      static_cast<int>(shared_bytes)));
 }
 
-void polish_faces(const PolishBatch& batch, cudaStream_t stream) {
+void polish_faces(const FaceBatch& batch, cudaStream_t stream) {
   if (batch.spill != nullptr) {
-    polish_kernel<true><<<std::min(batch.faces, kSpillingBlocks), kWarp, 0, stream>>>(batch);
+    polish_kernel<true><<<std::min(batch.swarms, kSpillingBlocks), kWarp, 0, stream>>>(batch);
   } else {
     const std::size_t shared = polish_scratch_bytes(batch.form, batch.settings);
-    polish_kernel<false><<<batch.faces, kWarp, shared, stream>>>(batch);
+    polish_kernel<false><<<batch.swarms, kWarp, shared, stream>>>(batch);
   }
   SWARMFIT_CUDA(cudaGetLastError());
 }

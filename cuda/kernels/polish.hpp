@@ -10,17 +10,9 @@
 
 namespace swarmfit::gpu {
 
-struct PolishBatch {
+struct FaceBatch : PolishBatch {
   Form form;
   pose::Polish settings;
-  int faces;
-  int evaluations;
-  const double* constants;
-  const double* rows;
-  const double* leaders;  // `pitch` apart
-  int pitch;
-  const int* limits;  // negative for a face that sat the search out
-  double* records;
   double* spill;  // scratch for each block, if it does not fit in shared memory
 };
 
@@ -32,6 +24,6 @@ std::size_t polish_scratch_bytes(const Form& form, const pose::Polish& settings)
 // Loads the kernel, and grants it the shared memory that it will ask for.
 void prepare_polish(std::size_t shared_bytes);
 
-void polish_faces(const PolishBatch& batch, cudaStream_t stream);
+void polish_faces(const FaceBatch& batch, cudaStream_t stream);
 
 }  // namespace swarmfit::gpu

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit::gpu {
 

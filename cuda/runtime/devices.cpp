@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "cuda/runtime/check.hpp"
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit::gpu {
 namespace {

@@ -1,12 +1,10 @@
-#include <omp.h>
-
 #include <cmath>
 
 #include "cli/commands.hpp"
 #include "swarmfit/bench/benchmark.hpp"
 #include "swarmfit/bench/writers.hpp"
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/output_file.hpp"
 
 namespace swarmfit::cli {
@@ -59,7 +57,7 @@ ExitCode benchmark(const Job& job, const BenchFlags& flags) {
   Observer observer;
   observer.interrupt = &catch_interrupts();
   observer.warn = [&](const std::string& message) { terminal.warn(message); };
-  if (job.settings.threads) omp_set_num_threads(*job.settings.threads);
+  const ThreadCount threads(job.settings.threads);
 
   const bench::Workload workload = open_workload(job, observer);
   require_distinct({flags.json, flags.html});

@@ -1,5 +1,6 @@
 // The command line: from arguments to a command, and from errors to exit codes.
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <cstdio>
 #include <exception>
 #include <new>
@@ -7,7 +8,8 @@
 #include <vector>
 
 #include "cli/commands.hpp"
-#include "swarmfit/core/error.hpp"
+#include "cli/ranks.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit::cli {
 namespace {
@@ -54,6 +56,12 @@ class Flags {
         ->type_name("FILE");
     command.add_option("--report", outputs.report, "An .html file with the worst fits and charts")
         ->type_name("FILE");
+    CLI::Option* checkpoint = command
+                                  .add_option("--checkpoint", outputs.saving.checkpoint,
+                                              "Save the work here every few seconds")
+                                  ->type_name("FILE");
+    command.add_flag("--resume", outputs.saving.resume, "Go on from the checkpoint, if it exists")
+        ->needs(checkpoint);
     command.add_flag("--quiet,-q", outputs.quiet, "No progress and no warnings");
   }
 
@@ -124,6 +132,18 @@ class Flags {
   std::vector<std::string> assignments_;
 };
 
+ExitCode solve(Flags& flags) {
+  const std::unique_ptr<Crew> crew = join_crew();
+  const auto read_job = [&] {
+    Job job = flags.job();
+    if (crew) share_cores(job.settings);
+    return job;
+  };
+  if (!crew || crew->rank() == 0) return run(read_job(), flags.outputs, crew.get());
+  assist_session(*crew, rank_on_machine(), read_job);
+  return kDone;
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app("swarmfit: a particle swarm solver for problems with bounds but no starting guess",
                "swarmfit");
@@ -164,7 +184,7 @@ int dispatch(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kDone : kBadInput;
   }
-  if (run_command || pose_command) return run(flags.job(), flags.outputs);
+  if (run_command || pose_command) return solve(flags);
   if (bench_command) return benchmark(flags.job(), flags.bench);
   if (check_command) return check(flags.job());
   if (init_command) return init(kind);
@@ -174,7 +194,11 @@ int dispatch(int argc, char** argv) {
 }
 
 int fail(const char* message, ExitCode code) {
-  std::fprintf(stderr, "swarmfit: %s\n", message);
+  if (own_rank() > 0) {
+    std::fprintf(stderr, "swarmfit: rank %d: %s\n", own_rank(), message);
+  } else {
+    std::fprintf(stderr, "swarmfit: %s\n", message);
+  }
   return code;
 }
 
@@ -183,6 +207,7 @@ int fail(const char* message, ExitCode code) {
 
 int main(int argc, char** argv) {
   namespace cli = swarmfit::cli;
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on a file's size is then reported like a full disk
   try {
     return cli::dispatch(argc, argv);
   } catch (const swarmfit::InputError& error) {

@@ -4,9 +4,10 @@
 #include <cmath>
 #include <functional>
 #include <memory>
+#include <utility>
 
 #include "cli/commands.hpp"
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/output_file.hpp"
 #include "swarmfit/io/result_writer.hpp"
 #include "swarmfit/report/run_report.hpp"
@@ -48,7 +49,7 @@ void commit(OutputFile* file, bool interrupted) {
 
 }  // namespace
 
-ExitCode run(Job job, const Outputs& outputs) {
+ExitCode run(Job stated, const Outputs& outputs, Crew* crew) {
   const Stopwatch watch;
   Terminal terminal(outputs.quiet);
   Observer observer;
@@ -62,9 +63,10 @@ ExitCode run(Job job, const Outputs& outputs) {
     listeners = {.faces = std::bind_front(&RunReport::add_faces, &report),
                  .curves = std::bind_front(&RunReport::add_curves, &report)};
   }
-  const std::unique_ptr<Solver> solver = open_job(job, observer.warn, listeners);
+  require_distinct({outputs.results, outputs.trace, outputs.report, outputs.saving.checkpoint});
+  Session session(std::move(stated), outputs.saving, crew, observer.warn, listeners);
+  const Job& job = session.job();
 
-  require_distinct({outputs.results, outputs.trace, outputs.report});
   const std::unique_ptr<ResultWriter> writer = open_results(outputs.results, input_files(job));
   const std::unique_ptr<OutputFile> trace = open_extra(outputs.trace, job);
   const std::unique_ptr<OutputFile> page = open_extra(outputs.report, job);
@@ -73,18 +75,18 @@ ExitCode run(Job job, const Outputs& outputs) {
     terminal.warn("--trace times each iteration by itself, which slows the search");
   }
   if (trace || page) {
-    observer.trace = [&](std::int64_t iteration, double cost, double elapsed_ms) {
+    observer.trace = [&](const Step& step) {
       if (trace) {
-        const std::string cell = std::isnan(cost) ? "" : fmt::to_string(cost);
-        trace->write(fmt::format("{},{},{}\n", iteration, cell, elapsed_ms));
+        const std::string cell = std::isnan(step.cost) ? "" : fmt::to_string(step.cost);
+        trace->write(fmt::format("{},{},{}\n", step.iteration, cell, step.elapsed_ms));
       }
-      report.add_iteration(static_cast<double>(iteration), cost);
+      report.add_iteration(static_cast<double>(step.iteration), step.cost);
     };
   }
 
   Destinations sink(*writer, outputs.results == "-" ? &terminal : nullptr,
                     page ? &report : nullptr);
-  Outcome outcome = solver->solve(sink, observer);
+  Outcome outcome = session.solve(sink, observer);
   terminal.clear();
   outcome.timing.total_ms = watch.milliseconds();
   const RunSummary summary{.timing = outcome.timing,
@@ -101,8 +103,10 @@ ExitCode run(Job job, const Outputs& outputs) {
   if (outcome.interrupted) {
     terminal.warn(written == "-" ? "interrupted"
                                  : "interrupted; what was finished is in " + written.string());
+    if (!outputs.saving.checkpoint.empty()) terminal.warn("add --resume to go on from there");
     return kInterrupted;
   }
+  session.conclude();
   if (written != "-") {
     terminal.warn(fmt::format("{} row{} in {:.3f} s on {}, written to {}", outcome.rows,
                               outcome.rows == 1 ? "" : "s", outcome.timing.total_ms / 1e3,

@@ -22,8 +22,11 @@ extern "C" void on_interrupt(int signal) {
 
 const std::atomic<bool>& catch_interrupts() {
   std::signal(SIGINT, on_interrupt);
+  std::signal(SIGTERM, on_interrupt);
   return interrupted;
 }
+
+const std::atomic<bool>& interrupt_flag() { return interrupted; }
 
 Terminal::Terminal(bool quiet) : quiet_(quiet), draws_(!quiet && isatty(STDERR_FILENO) != 0) {}
 

@@ -16,8 +16,9 @@ enum ExitCode : unsigned char {
   kInterrupted = 130
 };
 
-// From now on Ctrl-C sets the flag. A second Ctrl-C ends the program at once.
+// From now on Ctrl-C or SIGTERM sets the flag. A second one ends the program at once.
 const std::atomic<bool>& catch_interrupts();
+const std::atomic<bool>& interrupt_flag();
 
 // Warnings and a progress bar on stderr. The bar appears only on a terminal, for long work.
 class Terminal {

@@ -18,7 +18,7 @@ void expect_costs_of(const RandomFormula& formula, Backend& backend, double tole
   backend.load(row_numbers(0, 1));
   backend.start(1, std::array{2});
   backend.advance(2);
-  const SwarmState state = backend.state(0);
+  const SwarmState state = backend.states().front();
   const std::size_t size = state.best.size() / state.best_cost.size();
   for (std::size_t p = 0; p < state.best_cost.size(); ++p) {
     const double wanted = formula.value(std::span(state.best).subspan(p * size, size));

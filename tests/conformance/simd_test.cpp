@@ -34,7 +34,7 @@ TEST_P(Simd, ChunksSlicesAndThreadsChangeNoBit) {
     backend->advance(15);
   }
   for (int row = 0; row < GetParam().rows; ++row) {
-    EXPECT_TRUE(alone->state(row).position == shared->state(row).position);
+    EXPECT_TRUE(alone->states()[row].position == shared->states()[row].position);
     EXPECT_EQ(alone->leader(row), shared->leader(row));
   }
 }

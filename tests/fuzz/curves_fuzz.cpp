@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "input.hpp"
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/curve_file.hpp"
 
 namespace swarmfit {

@@ -5,7 +5,7 @@
 #include "cuda/jit/compiler.hpp"
 #include "cuda/jit/layout.hpp"
 #include "cuda/runtime/devices.hpp"
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 #include "tests/support/formulas.hpp"
 #include "tests/support/random_formula.hpp"
 #include "tests/support/solving.hpp"

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit {
 

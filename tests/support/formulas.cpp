@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit::test {
 

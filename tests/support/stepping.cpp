@@ -103,10 +103,12 @@ void expect_same_swarms(Backend& backend, Backend& reference, const Plan& plan) 
   };
   const auto progress = backend.progress();
   const auto wanted_progress = reference.progress();
+  const auto states = backend.states();
+  const auto wanted_states = reference.states();
   for (std::size_t swarm = 0; swarm < wanted_progress.size(); ++swarm) {
     SCOPED_TRACE(fmt::format("swarm {}, iteration {}", swarm, wanted_progress[swarm].iteration));
-    const SwarmState found = backend.state(swarm);
-    const SwarmState wanted = reference.state(swarm);
+    const SwarmState& found = states[swarm];
+    const SwarmState& wanted = wanted_states[swarm];
     const auto cost = [&](std::size_t i) { return std::abs(wanted.best_cost[i]) + 1; };
     // Where the old and the new cost agree to within rounding, either point may be kept.
     const auto best_range = [&](std::size_t i) {
@@ -249,16 +251,22 @@ void expect_pieces_repeat(Backend& backend, const Batch& batch) {
   const std::size_t rows = rows_in(batch);
   start(backend, batch, 0, rows);
   backend.advance(15);
-  std::vector<SwarmState> whole;
-  whole.reserve(rows);
-  for (std::size_t row = 0; row < rows; ++row) whole.push_back(backend.state(row));
+  const std::vector<SwarmState> whole = backend.states();
 
   for (std::size_t first = 0; first < rows; first += 2) {
     const std::size_t count = std::min<std::size_t>(2, rows - first);
     start(backend, batch, first, count);
-    for (const int iterations : {1, 6, 8}) backend.advance(iterations);
+    for (const int iterations : {1, 6}) backend.advance(iterations);
+    const std::vector<SwarmState> saved = backend.states();
+    const std::vector<Progress<double>> progress = backend.progress();
+    const std::vector<double> leader = backend.leader(0);
+    start(backend, batch, first, count);
+    backend.restore(saved, progress);
+    EXPECT_EQ(backend.leader(0), leader);
+    backend.advance(8);
+    const std::vector<SwarmState> pieces = backend.states();
     for (std::size_t i = 0; i < count; ++i) {
-      const SwarmState piece = backend.state(i);
+      const SwarmState& piece = pieces[i];
       EXPECT_TRUE(piece.position == whole[first + i].position) << "row " << first + i;
       EXPECT_TRUE(piece.best_cost == whole[first + i].best_cost) << "row " << first + i;
     }

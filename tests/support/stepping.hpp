@@ -44,7 +44,8 @@ void expect_steps_match_reference(Backend& backend, const Batch& batch);
 
 void expect_polish_matches_reference(Backend& backend, const Batch& batch);
 
-// Rows in chunks and iterations in slices give the same bits as all at once.
+// Rows in chunks, and iterations in slices with a save and a restore between them, give
+// the same bits as all at once.
 void expect_pieces_repeat(Backend& backend, const Batch& batch);
 
 }  // namespace swarmfit::test

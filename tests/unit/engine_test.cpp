@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/solve/function_solver.hpp"
 #include "tests/support/solving.hpp"
 
@@ -99,9 +99,9 @@ TEST_P(Engine, TracesEachIterationWithoutChangingTheResult) {
   settings = textbook(settings, 25);
   std::vector<double> costs;
   Observer observer;
-  observer.trace = [&](std::int64_t iteration, double cost, double) {
-    costs.push_back(cost);
-    EXPECT_EQ(iteration, std::ssize(costs));
+  observer.trace = [&](const Step& step) {
+    costs.push_back(step.cost);
+    EXPECT_EQ(step.iteration, std::ssize(costs));
   };
   const Solved traced = solve(*make_function_solver(rastrigin, 2, false, settings), observer);
   ASSERT_EQ(costs.size(), 25);
@@ -117,9 +117,9 @@ TEST_P(Engine, KeepsTheBestSoFarWhenInterrupted) {
   double last = 0;
   Observer observer;
   observer.interrupt = &interrupt;
-  observer.trace = [&](std::int64_t iteration, double cost, double) {
-    last = cost;
-    interrupt = iteration == 10;
+  observer.trace = [&](const Step& step) {
+    last = step.cost;
+    interrupt = step.iteration == 10;
   };
   const Solved solved = solve(*make_function_solver(rastrigin, 2, false, settings), observer);
   EXPECT_TRUE(solved.outcome.interrupted);

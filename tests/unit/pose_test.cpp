@@ -6,7 +6,7 @@
 #include <limits>
 #include <span>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/model_file.hpp"
 #include "swarmfit/pose/layouts.hpp"
 #include "tests/support/solving.hpp"

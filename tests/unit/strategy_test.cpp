@@ -5,7 +5,7 @@
 #include <numbers>
 #include <stdexcept>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/solve/ellipsoid.hpp"
 #include "swarmfit/solve/function_solver.hpp"
 #include "swarmfit/solve/outside_solver.hpp"
@@ -29,7 +29,7 @@ Solved solve_outside(const Cost& cost, const std::vector<double>& lower,
       costs[i] = cost(x);
     }
   };
-  Solved solved = solve(*make_outside_solver(function, lower, upper, settings));
+  Solved solved = solve(*make_outside_solver({function, {}, lower, upper, {}}, settings));
   EXPECT_EQ(strays, 0);
   EXPECT_EQ(solved.number("evaluations"), calls);
   return solved;

@@ -7,7 +7,7 @@
 #include <limits>
 #include <memory>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/model_file.hpp"
 #include "swarmfit/pose/face_list.hpp"
 #include "swarmfit/pose/solver.hpp"

@@ -9,8 +9,8 @@
 #include "swarmfit/bench/cpu_limits.hpp"
 #include "swarmfit/bench/sweep.hpp"
 #include "swarmfit/bench/verify.hpp"
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/stopwatch.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit::bench {
 namespace {

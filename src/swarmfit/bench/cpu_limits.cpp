@@ -6,8 +6,8 @@
 #include <memory>
 #include <span>
 
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/stopwatch.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit::bench {
 namespace {

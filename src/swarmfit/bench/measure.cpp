@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/solve/devices.hpp"
 
 namespace swarmfit::bench {

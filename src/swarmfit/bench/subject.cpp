@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/fit/setup.hpp"
 #include "swarmfit/fit/solver.hpp"
 #include "swarmfit/pose/face_list.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "swarmfit/bench/verify.hpp"
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/solve/devices.hpp"
 
 namespace swarmfit::bench {

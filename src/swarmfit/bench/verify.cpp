@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/solve/devices.hpp"
 
 namespace swarmfit::bench {
@@ -24,15 +24,13 @@ struct Agreement {
   double error = 0;
 };
 
-void compare(const Plan& plan, Backend& backend, Backend& reference, std::size_t swarm,
+void compare(const Plan& plan, const SwarmState& found, const SwarmState& wanted,
              Agreement& agreement) {
   const Problem& problem = plan.problem;
   const double tolerance = plan.precision == Precision::float32 ? 1e-5 : 1e-11;
   // A pose that grazes the camera's plane magnifies rounding, and so may any formula.
   const double cost_tolerance =
       tolerance * (problem.pose_polish || problem.formula.program ? 1e3 : 100);
-  const SwarmState found = backend.state(swarm);
-  const SwarmState wanted = reference.state(swarm);
   const std::size_t dimensions = problem.form.dimensions;
   for (std::size_t particle = 0; particle < wanted.best_cost.size(); ++particle) {
     const double cost = wanted.best_cost[particle];
@@ -75,8 +73,9 @@ double check_step(const Workload& workload, const Request& request) {
       each->advance(1);
     }
     agreement = {};
-    for (std::size_t row = 0; row < rows; ++row)
-      compare(plan, *backend, *reference, row, agreement);
+    const std::vector<SwarmState> found = backend->states();
+    const std::vector<SwarmState> wanted = reference->states();
+    for (std::size_t row = 0; row < rows; ++row) compare(plan, found[row], wanted[row], agreement);
     const double allowed = kStrayShare * static_cast<double>(agreement.particles);
     if (static_cast<double>(agreement.strays) <= allowed) return agreement.error;
   }

@@ -79,7 +79,7 @@ Trial Workload::search(const Request& request) const {
   Engine engine(alone, silent, 0);
   Backend& backend = engine.backend();
   Trial trial;
-  const auto keep_costs = [&](std::span<Effort>, int) {
+  const auto keep_costs = [&](int /*evaluations*/) {
     for (const auto& swarm : backend.progress()) keep_cost(swarm.leader.cost, trial.costs);
   };
   for (std::size_t first = 0; first < request.rows; first += backend.capacity()) {

@@ -14,13 +14,19 @@
 
 namespace swarmfit {
 
-// One swarm, particle after particle.
+// One swarm, particle after particle. It is empty for one that sits the search out.
 struct SwarmState {
   std::vector<double> position;
   std::vector<double> velocity;
   std::vector<double> best;
   std::vector<double> best_cost;
+
+  void serialize(auto& archive) { archive(position, velocity, best, best_cost); }
 };
+
+void serialize(auto& archive, Progress<double>& p) {
+  archive(p.leader.cost, p.leader.particle, p.threshold, p.last_gain, p.iteration, p.limit, p.stop);
+}
 
 class Backend {
  public:
@@ -43,7 +49,10 @@ class Backend {
 
   virtual std::vector<Progress<double>> progress() = 0;
   virtual std::vector<double> leader(std::size_t swarm) = 0;
-  virtual SwarmState state(std::size_t swarm) = 0;
+  virtual std::vector<SwarmState> states() = 0;
+  // After the same `start`, puts the swarms back to where `states` and `progress` found them.
+  virtual void restore(std::span<const SwarmState> states,
+                       std::span<const Progress<double>> progress) = 0;
 
   // The phases so far. It waits for work that is still queued.
   virtual Timing timing() = 0;
@@ -56,10 +65,10 @@ inline std::vector<Uint32> row_numbers(std::size_t first, std::size_t count) {
   return numbers;
 }
 
-template <class Real>
-Progress<double> widen(const Progress<Real>& p) {
-  return {
-      {p.leader.cost, p.leader.particle}, p.threshold, p.last_gain, p.iteration, p.limit, p.stop};
+template <class To, class From>
+Progress<To> converted(const Progress<From>& p) {
+  const Candidate<To> leader{static_cast<To>(p.leader.cost), p.leader.particle};
+  return {leader, static_cast<To>(p.threshold), p.last_gain, p.iteration, p.limit, p.stop};
 }
 
 // Makes `Implementation<float>` or `Implementation<double>`, as the plan says.

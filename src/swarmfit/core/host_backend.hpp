@@ -63,12 +63,32 @@ class HostBackend : public Backend {
 
   std::vector<Progress<double>> progress() override {
     std::vector<Progress<double>> result(progress_.size());
-    std::ranges::transform(progress_, result.begin(), widen<Real>);
+    std::ranges::transform(progress_, result.begin(), converted<double, Real>);
     return result;
   }
 
   std::vector<double> leader(std::size_t swarm) override {
     return {leader_of(swarm), leader_of(swarm) + form_.dimensions};
+  }
+
+  std::vector<SwarmState> states() override {
+    std::vector<SwarmState> result(progress_.size());
+    for (std::size_t swarm = 0; swarm < result.size(); ++swarm) {
+      if (progress_[swarm].limit >= 0) result[swarm] = state_of(swarm);
+    }
+    return result;
+  }
+
+  void restore(std::span<const SwarmState> states,
+               std::span<const Progress<double>> progress) override {
+    for (std::size_t swarm = 0; swarm < states.size(); ++swarm) {
+      if (progress[swarm].limit < 0) continue;
+      progress_[swarm] = converted<Real>(progress[swarm]);
+      const std::size_t leader = progress[swarm].leader.particle;
+      std::copy_n(&states[swarm].best[leader * form_.dimensions], form_.dimensions,
+                  leader_of(swarm));
+      restore_swarm(swarm, states[swarm]);
+    }
   }
 
  protected:
@@ -85,6 +105,8 @@ class HostBackend : public Backend {
 
   virtual void start_swarm(std::size_t swarm) = 0;
   virtual void advance_swarm(std::size_t swarm, int iterations) = 0;
+  virtual SwarmState state_of(std::size_t swarm) = 0;
+  virtual void restore_swarm(std::size_t swarm, const SwarmState& state) = 0;
   virtual void polish_face(std::size_t swarm, const pose::Polish& settings, int evaluations,
                            double* record) = 0;
 

@@ -4,12 +4,11 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
-#include <span>
 #include <vector>
 
+#include "swarmfit/core/outside.hpp"
 #include "swarmfit/core/settings.hpp"
 #include "swarmfit/math/fit_polish.hpp"
 #include "swarmfit/math/motion.hpp"
@@ -38,9 +37,6 @@ struct FitPolish {
   [[nodiscard]] int parameters() const { return static_cast<int>(bounds.size()); }
 };
 
-// Writes a cost for each of the points, which follow each other.
-using BatchFunction = std::function<void(std::span<const double> points, std::span<double> costs)>;
-
 struct Problem {
   Form form{};
   std::vector<double> lower;
@@ -48,6 +44,7 @@ struct Problem {
   std::vector<double> constants;  // may have more lines than the form uses, for the polish
   Compiled formula;               // the objective, if its kind is `formula`
   BatchFunction outside;          // the same for `outside`, which has one row
+  KernelFunction outside_on_gpu;  // may be empty
   std::optional<pose::Polish> pose_polish;
   std::optional<FitPolish> fit_polish;
   std::size_t rows = 1;         // expected in the whole job; never the size of a chunk

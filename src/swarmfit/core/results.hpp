@@ -1,9 +1,11 @@
 // What a solver hands to the outside: a table that arrives in blocks, and timings.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace swarmfit {
@@ -20,6 +22,8 @@ struct ResultRows {
   std::size_t count = 0;
   std::vector<std::string> texts;
   std::vector<double> numbers;
+
+  void serialize(auto& archive) { archive(count, texts, numbers); }
 };
 
 class ResultSink {
@@ -44,5 +48,16 @@ struct Timing {
   double evaluate_cycles = 0;
   double reduce_cycles = 0;
 };
+
+// Those that users see.
+inline constexpr std::array<std::pair<const char*, double Timing::*>, 8> kTimingNames{
+    {{"total_ms", &Timing::total_ms},
+     {"setup_ms", &Timing::setup_ms},
+     {"compile_ms", &Timing::compile_ms},
+     {"upload_ms", &Timing::upload_ms},
+     {"search_ms", &Timing::search_ms},
+     {"polish_ms", &Timing::polish_ms},
+     {"download_ms", &Timing::download_ms},
+     {"per_iteration_us", &Timing::per_iteration_us}}};
 
 }  // namespace swarmfit

@@ -64,6 +64,8 @@ struct Settings {
   SwarmSettings swarm;
   StopSettings stop;
   bool count_cycles = false;  // for benchmarks: see Timing
+  // Among MPI ranks: the threads of a lone process, for `device: auto` to choose as it would.
+  std::optional<int> threads_alone;
 };
 
 }  // namespace swarmfit

@@ -1,8 +1,8 @@
 #include "swarmfit/fit/chunk.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -10,11 +10,11 @@
 #include "swarmfit/fit/refiner.hpp"
 #include "swarmfit/reference/backend.hpp"
 #include "swarmfit/simd/formulas.hpp"
+#include "swarmfit/solve/kept.hpp"
 
 namespace swarmfit::fit {
 namespace {
 
-constexpr double kEmpty = std::numeric_limits<double>::quiet_NaN();
 // A round takes no more, so that its list stays small however many restarts a job asks for.
 constexpr std::size_t kMostSearchesInARound = 1 << 20;
 
@@ -54,53 +54,65 @@ std::span<double> ChunkSolver::best(std::size_t row) {
   return std::span(bests_).subspan(row * record_size_, record_size_);
 }
 
-bool ChunkSolver::solve(std::size_t first, std::size_t count) {
+void ChunkSolver::solve(std::size_t first, std::size_t count, Chunk& chunk) {
   first_ = first;
   standings_.assign(count, {});
   bests_.resize(count * record_size_);
+  chunk.results.count = 0;
   searcher_.engine().allot(first, count, setup_.count());
-  if (!search() && searcher_.engine().plan().abandoned()) return false;
+  if (!search() && searcher_.engine().plan().abandoned()) return;
   refine();
-  if (searcher_.engine().plan().abandoned()) return false;
-  write_results();
-  return true;
+  if (!searcher_.engine().plan().abandoned()) write_results(chunk);
 }
 
 bool ChunkSolver::search() {
   std::vector<std::size_t> open(standings_.size());
   std::iota(open.begin(), open.end(), 0);
-  std::vector<int> wanted(standings_.size());
-  for (bool is_first = true; is_first || !searcher_.engine().out_of_time(); is_first = false) {
-    const int threads = threads_for(1000.0 * static_cast<double>(open.size()), setup_.plan.threads);
-    in_parallel(open.size(), threads, [&](std::size_t first, std::size_t last) {
-      for (const std::size_t row : std::span(open).subspan(first, last - first)) {
-        const Summary& summary = setup_.samples.summary(first_ + row);
-        wanted[row] = summary.status == Status::ok
-                          ? policy_.more_searches(standings_[row], best(row), summary)
-                          : 0;
-      }
-    });
-    std::erase_if(open, [&](std::size_t row) { return wanted[row] == 0; });
-    if (open.empty()) break;
-
-    // Under a deadline every curve is searched once before any is searched again.
-    std::size_t most =
-        setup_.is_plain() ? kMostSearchesInARound / open.size() + 1 : wanted.max_size();
-    if (setup_.plan.seconds)
-      most = is_first ? 1 : searcher_.engine().backend().capacity() / open.size() + 1;
+  searches_.clear();
+  std::size_t done = 0;
+  bool is_first = true;
+  const Kept kept(searcher_.engine().observer().checkpoint, "curves",
+                  std::array{first_, standings_.size()}, standings_, bests_, open, searches_, done,
+                  is_first);
+  const auto take = [&](std::size_t place, std::span<const double> record,
+                        std::int64_t evaluations) {
+    standings_[searches_[place].curve - first_].evaluations +=
+        evaluations + static_cast<std::int64_t>(record[kEvaluations]);
+    keep(searches_[place], record);
+  };
+  for (; is_first || !searcher_.engine().out_of_time(); is_first = false) {
+    if (searches_.empty() && !plan_round(open, is_first)) break;
+    if (!searcher_.run(searches_, done, take, is_first && first_ == 0)) return false;
     searches_.clear();
-    for (const std::size_t row : open) {
-      const auto count = static_cast<int>(std::min<std::size_t>(wanted[row], most));
-      for (int i = 0; i < count; ++i)
-        searches_.push_back({first_ + row, standings_[row].searches + i});
+    done = 0;
+  }
+  return true;
+}
+
+// Drops the curves that are settled, and lists searches for the rest. False if none is left.
+bool ChunkSolver::plan_round(std::vector<std::size_t>& open, bool is_first) {
+  std::vector<int> wanted(standings_.size());
+  const int threads = threads_for(1000.0 * static_cast<double>(open.size()), setup_.plan.threads);
+  in_parallel(open.size(), threads, [&](std::size_t first, std::size_t last) {
+    for (const std::size_t row : std::span(open).subspan(first, last - first)) {
+      const Summary& summary = setup_.samples.summary(first_ + row);
+      if (summary.status != Status::ok) continue;
+      wanted[row] = policy_.more_searches(standings_[row], best(row), summary);
     }
-    const auto take = [&](std::size_t place, std::span<const double> record,
-                          std::int64_t evaluations) {
-      standings_[searches_[place].curve - first_].evaluations +=
-          evaluations + static_cast<std::int64_t>(record[kEvaluations]);
-      keep(searches_[place], record);
-    };
-    if (!searcher_.run(searches_, take, is_first && first_ == 0)) return false;
+  });
+  std::erase_if(open, [&](std::size_t row) { return wanted[row] == 0; });
+  if (open.empty()) return false;
+
+  // Under a deadline every curve is searched once before any is searched again.
+  Engine& engine = searcher_.engine();
+  const std::size_t at_once = engine.backend().capacity() * engine.observer().ranks();
+  std::size_t most =
+      setup_.is_plain() ? kMostSearchesInARound / open.size() + 1 : wanted.max_size();
+  if (setup_.plan.seconds) most = is_first ? 1 : at_once / open.size() + 1;
+  for (const std::size_t row : open) {
+    const auto count = static_cast<int>(std::min<std::size_t>(wanted[row], most));
+    for (int i = 0; i < count; ++i)
+      searches_.push_back({first_ + row, standings_[row].searches + i});
   }
   return true;
 }
@@ -158,33 +170,27 @@ void ChunkSolver::refine() {
       });
 }
 
-void ChunkSolver::write_results() {
+void ChunkSolver::write_results(Chunk& chunk) {
   const std::size_t count = standings_.size();
   const std::size_t width = presenter_.numbers();
-  results_.count = count;
-  results_.texts.resize(2 * count);
-  results_.numbers.resize(width * count);
-  statuses_.resize(count);
+  const std::size_t kept = kCoordinates + setup_.parameters();
+  ResultRows& results = chunk.results;
+  results.count = count;
+  results.texts.resize(2 * count);
+  results.numbers.resize(width * count);
+  chunk.statuses.resize(count);
+  chunk.bests.resize(kept * count);
   const int threads = threads_for(5000.0 * static_cast<double>(count), setup_.plan.threads);
   in_parallel(count, threads, [&](std::size_t first, std::size_t last) {
     for (std::size_t row = first; row < last; ++row) {
-      statuses_[row] = presenter_.write(first_ + row, best(row), standings_[row],
-                                        std::span(results_.numbers).subspan(row * width, width));
-      results_.texts[2 * row] = setup_.samples.curves().id(first_ + row);
-      results_.texts[2 * row + 1] = name_of(statuses_[row]);
+      chunk.statuses[row] =
+          presenter_.write(first_ + row, best(row), standings_[row],
+                           std::span(results.numbers).subspan(row * width, width));
+      results.texts[2 * row] = setup_.samples.curves().id(first_ + row);
+      results.texts[2 * row + 1] = name_of(chunk.statuses[row]);
+      std::copy_n(best(row).begin(), kept, &chunk.bests[row * kept]);
     }
   });
-}
-
-FittedCurves ChunkSolver::fitted() {
-  misfits_.resize(statuses_.size());
-  for (std::size_t row = 0; row < misfits_.size(); ++row) {
-    const Summary& summary = setup_.samples.summary(first_ + row);
-    const double scale = summary.flat_cost + 1e6 * summary.rounding_cost + 1e-300;
-    misfits_[row] = is_solved(statuses_[row]) ? best(row)[kCost] / scale : kEmpty;
-  }
-  return {results_, misfits_,
-          [this](std::size_t row) { return presenter_.picture(first_ + row, best(row)); }};
 }
 
 }  // namespace swarmfit::fit

@@ -12,26 +12,34 @@
 
 namespace swarmfit::fit {
 
+// A stretch of curves, solved.
+struct Chunk {
+  ResultRows results;
+  std::vector<Status> statuses;
+  std::vector<double> bests;  // the start of each curve's record, as far as its coordinates
+
+  [[nodiscard]] std::size_t size() const { return results.count; }
+  void serialize(auto& archive) { archive(results, statuses, bests); }
+};
+
 class ChunkSolver {
  public:
   ChunkSolver(const Setup& setup, Searcher& searcher, const Policy& policy);
 
-  // False if an interrupt left it without results. Otherwise the getters describe these curves.
-  bool solve(std::size_t first, std::size_t count);
+  // An interrupt may leave the chunk empty.
+  void solve(std::size_t first, std::size_t count, Chunk& chunk);
 
   [[nodiscard]] const Presenter& presenter() const { return presenter_; }
-  [[nodiscard]] const ResultRows& results() const { return results_; }
-  [[nodiscard]] const std::vector<Status>& statuses() const { return statuses_; }
-  [[nodiscard]] FittedCurves fitted();
   [[nodiscard]] double refining_ms() const { return refining_ms_; }
 
  private:
   std::span<double> best(std::size_t row);
   bool search();
+  bool plan_round(std::vector<std::size_t>& open, bool is_first);
   void keep(const Search& search, std::span<const double> record);
   bool needs_extended(std::size_t row);
   void refine();
-  void write_results();
+  void write_results(Chunk& chunk);
 
   const Setup& setup_;
   Searcher& searcher_;
@@ -44,9 +52,6 @@ class ChunkSolver {
   std::vector<Standing> standings_;
   std::vector<double> bests_;
   std::vector<Search> searches_;
-  std::vector<Status> statuses_;
-  std::vector<double> misfits_;
-  ResultRows results_;
   double refining_ms_ = 0;
 };
 

@@ -4,8 +4,8 @@
 #include <array>
 #include <utility>
 
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/fit/options.hpp"
 
 namespace swarmfit {

@@ -8,7 +8,7 @@
 #include <limits>
 #include <utility>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/fit/columns.hpp"
 #include "swarmfit/fit/linearity.hpp"
 #include "swarmfit/fit/losses.hpp"

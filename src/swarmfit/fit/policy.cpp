@@ -84,7 +84,9 @@ void Policy::learn(Searcher& searcher) {
     if (std::isnan(record[kCost])) records[place][kCost] = infinity<double>();
   };
   searcher.engine().allot(0, stretches, setup_.count());
-  if (!searcher.run(searches, keep, false)) return;
+  const Checkpoint::Blind blind(searcher.engine().observer().checkpoint);
+  std::size_t done = 0;
+  if (!searcher.run(searches, done, keep, false)) return;
 
   const std::size_t curves = searches.size() / kTrialSearches;
   const auto records_of = [&](std::size_t i) {

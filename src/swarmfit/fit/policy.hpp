@@ -13,6 +13,8 @@ struct Standing {
   int searches = 0;
   int agreeing = 0;
   std::int64_t evaluations = 0;
+
+  void serialize(auto& archive) { archive(searches, agreeing, evaluations); }
 };
 
 // Whether two searches ended in the same minimum, as far as their costs can tell.

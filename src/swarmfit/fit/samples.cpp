@@ -7,8 +7,9 @@
 #include <limits>
 #include <numeric>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/core/median.hpp"
 #include "swarmfit/core/parallel.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/fit/columns.hpp"
 #include "swarmfit/math/random.hpp"
 
@@ -49,12 +50,6 @@ std::size_t column_of(const Quantity& quantity, Curves& curves, int threads) {
   });
   curves.columns.push_back(std::move(result));
   return curves.columns.size() - 1;
-}
-
-double median_of(std::vector<double>& values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
 }
 
 struct Extent {
@@ -184,14 +179,14 @@ double Samples::noise_of(std::size_t curve, std::vector<std::size_t> places) con
     bends[i] = std::abs(ys[places[i]] - 2 * ys[places[i + 1]] + ys[places[i + 2]]);
   }
   constexpr double kMedianOfUnitNoise = 1.652;  // 0.6745 sqrt(6)
-  const double noise = median_of(bends) / kMedianOfUnitNoise;
+  const double noise = median_in_place(bends) / kMedianOfUnitNoise;
 
   // Exact data still need a knee: one far below their usual size.
   std::vector<double> sizes;
   for (const std::size_t i : places) {
     if (ys[i] != 0) sizes.push_back(std::abs(ys[i]));
   }
-  return sizes.empty() ? 1 : std::max(noise, 1e-9 * median_of(sizes));
+  return sizes.empty() ? 1 : std::max(noise, 1e-9 * median_in_place(sizes));
 }
 
 std::string Samples::fault_of(std::size_t curve) const {

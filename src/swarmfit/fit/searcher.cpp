@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "swarmfit/core/parallel.hpp"
+#include "swarmfit/solve/sharing.hpp"
 
 namespace swarmfit::fit {
 namespace {
@@ -25,6 +26,7 @@ std::int64_t evaluations_of_one(const Plan& plan) {
 Searcher::Searcher(const Setup& setup, const Observer& observer)
     : setup_(setup),
       engine_(without_restarts(setup.plan), observer, kPolishEvaluations),
+      crew_(setup.shares_searches() ? observer.crew : nullptr),
       has_starts_(std::ranges::any_of(setup.model.space().axes(), [](const formula::Axis& axis) {
         return is_number(axis.start);
       })) {}
@@ -37,34 +39,73 @@ int Searcher::most_searches() const {
       std::clamp<std::int64_t>(*plan.evaluations / evaluations_of_one(plan), 1, allowed));
 }
 
-bool Searcher::run(std::span<const Search> searches, const Take& take, bool traced) {
-  const std::size_t capacity = engine_.backend().capacity();
-  const std::size_t size = setup_.plan.problem.record_size();
-  for (std::size_t done = 0; done < searches.size(); done += capacity) {
-    const auto batch = searches.subspan(done, std::min(capacity, searches.size() - done));
-    const auto start_of_curve = [&](std::size_t i) {
-      while (i > 0 && i < batch.size() && batch[i].curve == batch[i - 1].curve) ++i;
-      return i;
-    };
-    const auto finish = [&](std::span<Effort>, int evaluations) {
-      const std::span<const double> records =
-          engine_.backend().polish(std::max(evaluations - kFirstEvaluations, 0));
-      if (engine_.plan().abandoned()) return;
-      const int threads =
-          threads_for(1000.0 * static_cast<double>(batch.size()), setup_.plan.threads);
-      in_parallel(batch.size(), threads, [&](std::size_t first, std::size_t last) {
-        const std::size_t end = start_of_curve(last);
-        for (std::size_t i = start_of_curve(first); i < end; ++i) {
-          take(done + i, records.subspan(i * size, size),
-               efforts_[i].evaluations + std::min(evaluations, kFirstEvaluations));
-        }
-      });
-    };
-    pack(batch);
-    engine_.run(numbers_, efforts_, finish, traced && done == 0);
+bool Searcher::run(std::span<const Search> searches, std::size_t& done, const Take& take,
+                   bool traced) {
+  const std::size_t ranks = crew_ == nullptr ? 1 : crew_->size();
+  const std::size_t most = std::min(engine_.backend().capacity(), searches.size() / ranks + 1);
+  while (done < searches.size()) {
+    tasks_.clear();
+    for (auto rest = searches.subspan(done); !rest.empty() && tasks_.size() < ranks;) {
+      const auto batch = rest.first(std::min(most, rest.size()));
+      tasks_.emplace_back(batch.begin(), batch.end());
+      rest = rest.subspan(batch.size());
+    }
+    const std::size_t finished = share_out<Searches>(
+        crew_, tasks_, records_,
+        [&](const Searches& batch, Records& records) { fly(batch, records, traced && done == 0); });
+    for (std::size_t rank = 0; rank < finished; ++rank) {
+      if (records_[rank].evaluations.empty()) return false;
+      hand_over(tasks_[rank], records_[rank], done, take);
+      done += tasks_[rank].size();
+    }
+    engine_.observer().offer_save();
     if (engine_.plan().interrupted()) return false;
   }
   return true;
+}
+
+void Searcher::assist() {
+  engine_.allot(0, 1, 1);
+  take_tasks<Searches, Records>(
+      *crew_, [&](const Searches& batch, Records& records) { fly(batch, records, false); });
+}
+
+// The leader's batches fit its own back end, and another rank's may be smaller.
+void Searcher::fly(std::span<const Search> searches, Records& records, bool traced) {
+  records.numbers.clear();
+  records.evaluations.clear();
+  const auto finish = [&](int evaluations) {
+    const std::span<const double> numbers =
+        engine_.backend().polish(std::max(evaluations - kFirstEvaluations, 0));
+    if (engine_.plan().abandoned()) return;
+    records.numbers.insert(records.numbers.end(), numbers.begin(), numbers.end());
+    for (const Effort& effort : efforts_) {
+      records.evaluations.push_back(effort.evaluations + std::min(evaluations, kFirstEvaluations));
+    }
+  };
+  while (!searches.empty()) {
+    const auto batch = searches.first(std::min(engine_.backend().capacity(), searches.size()));
+    pack(batch);
+    engine_.run(numbers_, efforts_, finish, traced);
+    searches = searches.subspan(batch.size());
+  }
+}
+
+void Searcher::hand_over(std::span<const Search> searches, const Records& records,
+                         std::size_t place, const Take& take) const {
+  const std::size_t size = setup_.plan.problem.record_size();
+  const auto start_of_curve = [&](std::size_t i) {
+    while (i > 0 && i < searches.size() && searches[i].curve == searches[i - 1].curve) ++i;
+    return i;
+  };
+  const int threads =
+      threads_for(1000.0 * static_cast<double>(searches.size()), setup_.plan.threads);
+  in_parallel(searches.size(), threads, [&](std::size_t first, std::size_t last) {
+    const std::size_t end = start_of_curve(last);
+    for (std::size_t i = start_of_curve(first); i < end; ++i) {
+      take(place + i, std::span(records.numbers).subspan(i * size, size), records.evaluations[i]);
+    }
+  });
 }
 
 void Searcher::pack(std::span<const Search> searches) {

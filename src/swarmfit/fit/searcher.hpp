@@ -17,6 +17,8 @@ inline constexpr int kPolishEvaluations = 100;
 struct Search {
   std::size_t curve;
   int number;
+
+  void serialize(auto& archive) { archive(curve, number); }
 };
 
 class Searcher {
@@ -32,17 +34,35 @@ class Searcher {
   // What `restarts` and `stop.evaluations` allow for one curve.
   [[nodiscard]] int most_searches() const;
 
-  // A curve's searches must be adjacent. False if an interrupt cut them short.
-  bool run(std::span<const Search> searches, const Take& take, bool traced);
+  // Goes on from place `done`, which it advances. A curve's searches must be adjacent. False if an
+  // interrupt cut them short.
+  bool run(std::span<const Search> searches, std::size_t& done, const Take& take, bool traced);
+  // For the ranks that do not lead.
+  void assist();
 
  private:
+  using Searches = std::vector<Search>;
+  // For each search, unless an interrupt has left none.
+  struct Records {
+    std::vector<double> numbers;
+    std::vector<std::int64_t> evaluations;
+
+    void serialize(auto& archive) { archive(numbers, evaluations); }
+  };
+
+  void fly(std::span<const Search> searches, Records& records, bool traced);
+  void hand_over(std::span<const Search> searches, const Records& records, std::size_t place,
+                 const Take& take) const;
   void pack(std::span<const Search> searches);
 
   const Setup& setup_;
   Engine engine_;
+  Crew* crew_;  // if ranks share the searches, and not the curves
   bool has_starts_;
   std::vector<Uint32> numbers_;
   std::vector<Effort> efforts_;
+  std::vector<Searches> tasks_;
+  std::vector<Records> records_;
 };
 
 }  // namespace swarmfit::fit

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/fit/columns.hpp"
 #include "swarmfit/solve/resolve.hpp"
 

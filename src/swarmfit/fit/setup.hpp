@@ -20,6 +20,8 @@ struct Setup {
 
   [[nodiscard]] std::size_t count() const { return samples.curves().count(); }
   [[nodiscard]] bool is_plain() const { return settings.swarm.strategy == Strategy::plain; }
+  // Among ranks, in place of the curves.
+  [[nodiscard]] bool shares_searches() const { return count() <= kFewCurves; }
   [[nodiscard]] int parameters() const { return static_cast<int>(model.space().axes().size()); }
 
   FitOptions options;

@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <numbers>
 
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/formula/functions.hpp"
 #include "swarmfit/formula/tokens.hpp"
 

@@ -7,10 +7,10 @@
 #include <limits>
 #include <utility>
 
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/memory.hpp"
 #include "swarmfit/core/status.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/formula/tokens.hpp"
 
 namespace swarmfit::formula {

@@ -7,8 +7,8 @@
 #include <charconv>
 #include <string>
 
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit::formula {
 namespace {

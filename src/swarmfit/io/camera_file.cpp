@@ -9,8 +9,8 @@
 #include <optional>
 #include <vector>
 
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/input_file.hpp"
 
 namespace swarmfit {

@@ -9,9 +9,9 @@
 #include <numeric>
 #include <utility>
 
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/memory.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/curve_formats.hpp"
 #include "swarmfit/io/curve_groups.hpp"
 #include "swarmfit/io/npy_file.hpp"
@@ -41,7 +41,8 @@ class CurveArrays final : public CurveSource {
  public:
   CurveArrays(const CurveData& data, const Warn& warn) : broken_rows_(warn) {
     for (const NamedArray& array : data.arrays) {
-      NpyFile& file = files_.emplace_back(array.file);
+      NpyFile& file = array.array ? files_.emplace_back(array.file.string(), *array.array)
+                                  : files_.emplace_back(array.file);
       if (file.is_structured()) file.refuse("a named array must be plain, without named fields");
       add(array.name, file, file.fields().front(), file.shape());
     }

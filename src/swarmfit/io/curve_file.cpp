@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/curve_formats.hpp"
 #include "swarmfit/io/npy_file.hpp"
 

@@ -8,12 +8,14 @@
 
 #include "swarmfit/fit/curves.hpp"
 #include "swarmfit/io/broken_rows.hpp"
+#include "swarmfit/io/npy_type.hpp"
 
 namespace swarmfit {
 
 struct NamedArray {
   std::string name;
   std::filesystem::path file;
+  std::optional<MemoryArray> array = std::nullopt;  // in place of the file, which is then its name
 };
 
 // Where a fit's curves come from. With neither a file nor arrays, they are the built-in example.

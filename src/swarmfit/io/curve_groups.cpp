@@ -7,8 +7,8 @@
 #include <numeric>
 #include <utility>
 
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/memory.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit {
 namespace {

@@ -6,10 +6,10 @@
 #include <limits>
 #include <utility>
 
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/memory.hpp"
 #include "swarmfit/core/parallel.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/curve_formats.hpp"
 #include "swarmfit/io/curve_groups.hpp"
 #include "swarmfit/io/table.hpp"

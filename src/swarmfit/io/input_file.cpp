@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit {
 

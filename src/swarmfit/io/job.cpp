@@ -7,8 +7,8 @@
 #include <array>
 #include <iterator>
 
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/job_sections.hpp"
 
 namespace swarmfit {
@@ -90,10 +90,19 @@ Job read_job(const std::filesystem::path& file, const std::vector<Override>& ove
   return job;
 }
 
-Job make_job(const std::vector<Override>& overrides) {
+Job make_job(const std::vector<Override>& overrides, std::string origin) {
   Node root = make_node(Node::Kind::map);
-  root.origin = "the command line";
+  root.origin = std::move(origin);
   return job_from_tree(std::move(root), overrides);
+}
+
+Settings make_settings(const std::vector<Override>& overrides) {
+  Node root = make_node(Node::Kind::map);
+  for (const Override& change : overrides) apply(change, root);
+  Settings settings;
+  read_fields(root, settings_fields(settings));
+  check_swarm(settings.swarm, root);
+  return settings;
 }
 
 Node job_to_tree(Job job) {
@@ -106,8 +115,8 @@ Node job_to_tree(Job job) {
     fields.push_back(section(direction_key(function->maximize), function_fields(*function)));
   } else if (auto* formula = std::get_if<FormulaProblem>(&job.problem)) {
     fields.push_back(section(direction_key(formula->maximize), formula_fields(*formula)));
-  } else {
-    fields.push_back(fit_section(std::get<FitJob>(job.problem)));
+  } else if (auto* fit = std::get_if<FitJob>(&job.problem)) {
+    fields.push_back(fit_section(*fit));
   }
   return print_fields(fields);
 }
@@ -118,7 +127,7 @@ std::vector<std::filesystem::path> input_files(const Job& job) {
   std::vector<std::filesystem::path> files;
   if (!job.file.empty()) files.push_back(job.file);
   if (const auto* pose = std::get_if<PoseJob>(&job.problem)) {
-    if (pose->landmarks)
+    if (pose->landmarks && !pose->array)
       std::ranges::move(landmark_files(*pose->landmarks), std::back_inserter(files));
     if (pose->model) files.push_back(*pose->model);
     if (pose->camera_file) files.push_back(*pose->camera_file);
@@ -128,7 +137,9 @@ std::vector<std::filesystem::path> input_files(const Job& job) {
     }
   } else if (const auto* fit = std::get_if<FitJob>(&job.problem)) {
     if (fit->data.file) files.push_back(*fit->data.file);
-    for (const NamedArray& array : fit->data.arrays) files.push_back(array.file);
+    for (const NamedArray& named : fit->data.arrays) {
+      if (!named.array) files.push_back(named.file);
+    }
   }
   return files;
 }

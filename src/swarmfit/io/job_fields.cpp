@@ -6,8 +6,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit {
 namespace {

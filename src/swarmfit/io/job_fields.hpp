@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/job_tree.hpp"
 #include "swarmfit/io/words.hpp"
 

@@ -7,8 +7,8 @@
 #include <set>
 #include <utility>
 
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/input_file.hpp"
 
 namespace swarmfit {
@@ -269,6 +269,12 @@ void apply(const Override& change, Node& root) {
   value.key = target->key;
   value.path = target->path;
   value.origin = change.origin;
+  if (change.items) {
+    const Node item = value;
+    value.kind = Node::Kind::list;
+    value.text.clear();
+    for (const std::string& text : *change.items) value.children.emplace_back(item).text = text;
+  }
   *target = std::move(value);
 }
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <map>
 
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/json_tree.hpp"
 #include "swarmfit/pose/face_list.hpp"
 

@@ -9,8 +9,8 @@
 #include <map>
 #include <numeric>
 
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit {
 namespace {

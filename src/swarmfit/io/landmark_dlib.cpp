@@ -6,7 +6,7 @@
 #include <map>
 #include <pugixml.hpp>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/cells.hpp"
 #include "swarmfit/io/input_file.hpp"
 #include "swarmfit/io/landmark_collector.hpp"

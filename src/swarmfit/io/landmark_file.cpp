@@ -5,11 +5,12 @@
 
 #include <utility>
 
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/input_file.hpp"
 #include "swarmfit/io/json_tree.hpp"
 #include "swarmfit/io/landmark_formats.hpp"
+#include "swarmfit/io/npy_file.hpp"
 
 namespace swarmfit {
 namespace {
@@ -70,21 +71,30 @@ std::unique_ptr<LandmarkSource> open_json(const fs::path& file, Warn warn, Landm
 std::unique_ptr<LandmarkSource> open_reader(const fs::path& file, Warn warn,
                                             LandmarkFormat format) {
   const Syntax syntax = syntax_of(file, format);
-  if (syntax == Syntax::npy) return open_landmark_npy(file, std::move(warn));
+  if (syntax == Syntax::npy) return open_landmark_npy(NpyFile(file), std::move(warn));
   if (syntax == Syntax::pts) return open_landmark_pts(file);
   if (syntax == Syntax::xml) return open_landmark_dlib(file, std::move(warn));
   if (syntax == Syntax::json) return open_json(file, std::move(warn), format);
   return open_landmark_table(file, std::move(warn), format);
 }
 
+std::unique_ptr<LandmarkSource> with_units(std::unique_ptr<LandmarkSource> source,
+                                           LandmarkFormat format) {
+  if (format == LandmarkFormat::mediapipe) return as_mediapipe(std::move(source));
+  if (format == LandmarkFormat::automatic) return recognise_mediapipe(std::move(source));
+  return source;
+}
+
 }  // namespace
 
 std::unique_ptr<LandmarkSource> open_landmark_file(const fs::path& file, Warn warn,
                                                    LandmarkFormat format) {
-  auto source = open_reader(file, std::move(warn), format);
-  if (format == LandmarkFormat::mediapipe) return as_mediapipe(std::move(source));
-  if (format == LandmarkFormat::automatic) return recognise_mediapipe(std::move(source));
-  return source;
+  return with_units(open_reader(file, std::move(warn), format), format);
+}
+
+std::unique_ptr<LandmarkSource> open_landmarks(std::string name, const MemoryArray& array,
+                                               Warn warn, LandmarkFormat format) {
+  return with_units(open_landmark_npy({std::move(name), array}, std::move(warn)), format);
 }
 
 std::unique_ptr<LandmarkSource> open_landmarks(const fs::path& path, Warn warn,

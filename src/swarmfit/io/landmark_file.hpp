@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "swarmfit/io/broken_rows.hpp"
+#include "swarmfit/io/npy_type.hpp"
 #include "swarmfit/pose/landmarks.hpp"
 
 namespace swarmfit {
@@ -29,6 +30,8 @@ enum class LandmarkFormat : std::uint8_t {
 // hears of the first few rows that cannot be read, here or on the thread that calls `read`.
 std::unique_ptr<LandmarkSource> open_landmarks(const std::filesystem::path& path, Warn warn,
                                                LandmarkFormat format = LandmarkFormat::automatic);
+std::unique_ptr<LandmarkSource> open_landmarks(std::string name, const MemoryArray& array,
+                                               Warn warn, LandmarkFormat format);
 
 // The files that a folder or a glob stands for, in natural order. Any other path stands for itself.
 std::vector<std::filesystem::path> landmark_files(const std::filesystem::path& path);

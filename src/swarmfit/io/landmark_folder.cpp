@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/landmark_formats.hpp"
 #include "swarmfit/pose/face_list.hpp"
 

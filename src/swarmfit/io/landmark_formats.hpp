@@ -18,6 +18,7 @@ inline constexpr std::size_t kMostPoints = 10'000;
 // For XML and JSON, which are parsed whole.
 inline constexpr std::size_t kMostMebibytes = 256;
 
+class NpyFile;
 struct Json;
 
 std::unique_ptr<LandmarkSource> open_landmark_file(const std::filesystem::path& file, Warn warn,
@@ -27,7 +28,7 @@ std::unique_ptr<LandmarkSource> open_landmark_folder(const std::filesystem::path
 
 std::unique_ptr<LandmarkSource> open_landmark_table(const std::filesystem::path& file, Warn warn,
                                                     LandmarkFormat format);
-std::unique_ptr<LandmarkSource> open_landmark_npy(const std::filesystem::path& file, Warn warn);
+std::unique_ptr<LandmarkSource> open_landmark_npy(NpyFile file, Warn warn);
 std::unique_ptr<LandmarkSource> open_landmark_pts(const std::filesystem::path& file);
 std::unique_ptr<LandmarkSource> open_landmark_dlib(const std::filesystem::path& file, Warn warn);
 std::unique_ptr<LandmarkSource> open_landmark_coco(const std::filesystem::path& file,

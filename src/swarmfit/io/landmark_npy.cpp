@@ -11,8 +11,7 @@ namespace {
 
 class LandmarkNpy final : public LandmarkSource {
  public:
-  LandmarkNpy(const std::filesystem::path& file, Warn warn)
-      : file_(file), broken_rows_(std::move(warn)) {
+  LandmarkNpy(NpyFile file, Warn warn) : file_(std::move(file)), broken_rows_(std::move(warn)) {
     if (file_.is_structured()) file_.refuse("expected a plain array, without named fields");
     file_.require_numbers(file_.fields().front());
     set_shape(file_.shape());
@@ -88,8 +87,8 @@ class LandmarkNpy final : public LandmarkSource {
 
 }  // namespace
 
-std::unique_ptr<LandmarkSource> open_landmark_npy(const std::filesystem::path& file, Warn warn) {
-  return std::make_unique<LandmarkNpy>(file, std::move(warn));
+std::unique_ptr<LandmarkSource> open_landmark_npy(NpyFile file, Warn warn) {
+  return std::make_unique<LandmarkNpy>(std::move(file), std::move(warn));
 }
 
 }  // namespace swarmfit

@@ -1,7 +1,7 @@
 // Landmarks in OpenPose's JSON: the people of one frame.
 #include <fmt/format.h>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/json_tree.hpp"
 #include "swarmfit/io/landmark_collector.hpp"
 

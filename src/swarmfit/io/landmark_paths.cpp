@@ -6,8 +6,8 @@
 #include <array>
 #include <cstring>
 
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/landmark_formats.hpp"
 
 namespace swarmfit {

@@ -1,7 +1,7 @@
 // One face in iBUG's .pts: "n_points: 68", then a point to a line between braces.
 #include <fmt/format.h>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/cells.hpp"
 #include "swarmfit/io/input_file.hpp"
 #include "swarmfit/io/landmark_collector.hpp"

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/landmark_columns.hpp"
 #include "swarmfit/io/landmark_formats.hpp"
 

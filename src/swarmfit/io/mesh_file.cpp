@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/input_file.hpp"
 
 namespace swarmfit {

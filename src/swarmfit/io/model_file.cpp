@@ -6,8 +6,8 @@
 #include <cmath>
 #include <map>
 
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/table.hpp"
 
 namespace swarmfit {

@@ -6,8 +6,8 @@
 #include <set>
 #include <string>
 
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/mesh_file.hpp"
 #include "swarmfit/io/model_file.hpp"
 

@@ -6,9 +6,10 @@
 #include <charconv>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/input_file.hpp"
 
 namespace swarmfit {
@@ -83,6 +84,12 @@ NpyFile::NpyFile(const std::filesystem::path& file)
   parse_header(read_header());
   for (NpyField& field : fields_) field.step = item_size_;
   require_whole();
+}
+
+NpyFile::NpyFile(std::string name, const MemoryArray& array)
+    : name_(std::move(name)), memory_(array.bytes), shape_(array.shape) {
+  add_field("", array.type);
+  fields_.front().step = item_size_;
 }
 
 void NpyFile::refuse(std::string_view cause) const {
@@ -174,6 +181,7 @@ void NpyFile::require_numbers(const NpyField& field) const {
 
 std::string NpyFile::read_elements(const NpyField& field, std::size_t first, std::size_t count) {
   const std::size_t size = field.type.size();
+  if (memory_ != nullptr) return {memory_ + first * size, count * size};
   const std::size_t piece = std::max<std::size_t>(kNpyPieceBytes / field.step, 1);
   const auto read_piece = [&](std::size_t start, std::size_t values) {
     stream_.seekg(data_start_ + static_cast<std::streamoff>(field.offset + start * field.step));
@@ -194,6 +202,8 @@ std::string NpyFile::read_elements(const NpyField& field, std::size_t first, std
 void NpyFile::read_numbers(const NpyField& field, std::size_t first, std::size_t count,
                            double* into, std::size_t stride) {
   require_numbers(field);
+  if (memory_ != nullptr)
+    return field.type.widen(memory_ + first * item_size_, count, into, stride);
   const std::size_t piece = kNpyPieceBytes / field.type.size();
   for (std::size_t done = 0; done < count; done += piece) {
     const std::size_t values = std::min(piece, count - done);

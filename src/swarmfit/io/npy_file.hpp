@@ -1,4 +1,4 @@
-// The one reader of NumPy's .npy files.
+// The one reader of NumPy's .npy files, and of arrays in memory that stand in for them.
 #pragma once
 
 #include <cstddef>
@@ -27,6 +27,7 @@ class NpyFile {
  public:
   // Throws InputError unless the file holds all that its header promises.
   explicit NpyFile(const std::filesystem::path& file);
+  NpyFile(std::string name, const MemoryArray& array);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::vector<std::size_t>& shape() const { return shape_; }
@@ -52,6 +53,7 @@ class NpyFile {
 
   std::string name_;
   std::ifstream stream_;
+  const char* memory_ = nullptr;  // in place of the stream
   std::streamoff data_start_ = 0;
   std::vector<std::size_t> shape_;
   std::vector<NpyField> fields_;

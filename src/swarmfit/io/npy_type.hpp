@@ -5,8 +5,16 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace swarmfit {
+
+// A plain array in C order, which a caller of the library owns.
+struct MemoryArray {
+  const char* bytes = nullptr;
+  std::string type;
+  std::vector<std::size_t> shape;
+};
 
 class NpyType {
  public:

@@ -1,14 +1,17 @@
 #include "swarmfit/io/output_file.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <random>
+#include <functional>
 #include <system_error>
 #include <utility>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit {
 namespace {
@@ -56,6 +59,21 @@ void check_target(const fs::path& path, const std::vector<fs::path>& inputs) {
   }
 }
 
+bool has_name(int descriptor, const fs::path& path) {
+  struct stat opened{};
+  struct stat named{};
+  return fstat(descriptor, &opened) == 0 && lstat(path.c_str(), &named) == 0 &&
+         opened.st_ino == named.st_ino;
+}
+
+// A temporary file is locked for as long as its writer lives.
+void remove_if_abandoned(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+  if (descriptor < 0) return;
+  if (flock(descriptor, LOCK_EX | LOCK_NB) == 0 && has_name(descriptor, path)) unlink(path.c_str());
+  close(descriptor);
+}
+
 int close_file(std::FILE* stream) { return std::fclose(stream); }
 int flush_only(std::FILE* stream) { return std::fflush(stream); }
 
@@ -81,9 +99,10 @@ OutputFile::OutputFile(fs::path path, const std::vector<fs::path>& inputs)
   if (is_stream(path_)) {
     stream_ = {std::fopen(path_.c_str(), "ab"), close_file};
   } else {
-    const std::string name = fmt::format(".swarmfit-{:08x}.tmp", std::random_device()());
-    temporary_ = follow_links(path_).replace_filename(name);
-    stream_ = {std::fopen(temporary_.c_str(), "wbx"), close_file};
+    open_temporary();
+  }
+  if (!stream_ && (errno == ENOSPC || errno == EDQUOT)) {
+    throw MachineError(cannot_write(path_, last_error()));
   }
   if (!stream_) throw InputError(cannot_write(path_, last_error()));
 
@@ -91,6 +110,20 @@ OutputFile::OutputFile(fs::path path, const std::vector<fs::path>& inputs)
   std::error_code ignored;
   if (!temporary_.empty() && fs::exists(path_, ignored)) {
     fs::permissions(temporary_, fs::status(path_, ignored).permissions(), ignored);
+  }
+}
+
+void OutputFile::open_temporary() {
+  const fs::path target = follow_links(path_);
+  for (std::size_t number = std::hash<std::string>()(target.filename());; ++number) {
+    temporary_ = target.parent_path() / fmt::format(".swarmfit-{:x}.tmp", number);
+    remove_if_abandoned(temporary_);
+    stream_ = {std::fopen(temporary_.c_str(), "wbxe"), close_file};
+    if (!stream_ && errno != EEXIST) return;
+    if (!stream_) continue;
+    // Until it was locked, another run may have taken it for abandoned.
+    flock(fileno(stream_.get()), LOCK_EX);
+    if (has_name(fileno(stream_.get()), temporary_)) return;
   }
 }
 
@@ -105,6 +138,12 @@ void OutputFile::write(std::string_view text) {
   }
 }
 
+void OutputFile::sync() {
+  if (std::fflush(stream_.get()) != 0 || fdatasync(fileno(stream_.get())) != 0) {
+    throw MachineError(cannot_write(path_, last_error()));
+  }
+}
+
 fs::path OutputFile::commit() { return commit_as(path_); }
 
 fs::path OutputFile::commit_partial() {
@@ -112,6 +151,9 @@ fs::path OutputFile::commit_partial() {
 }
 
 fs::path OutputFile::commit_as(const fs::path& name) {
+  // The lock must last until the file has its name.
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> lock(
+      temporary_.empty() ? nullptr : fdopen(dup(fileno(stream_.get())), "wb"), close_file);
   // A full disk may show only when the last buffer goes out.
   if (stream_.get_deleter()(stream_.release()) != 0) {
     throw MachineError(cannot_write(name, last_error()));

@@ -9,7 +9,8 @@
 namespace swarmfit {
 
 // A file that appears complete or not at all: until it is committed, the text goes to a temporary
-// file beside it. Devices, pipes and `-` (stdout) are written in place.
+// file beside it. One that a killed run left behind is removed by the next run with that output.
+// Devices, pipes and `-` (stdout) are written in place.
 class OutputFile {
  public:
   // Throws InputError if `path` cannot be written or is one of `inputs`.
@@ -23,10 +24,12 @@ class OutputFile {
 
   // These throw MachineError. The last two return where the text now is.
   void write(std::string_view text);
+  void sync();  // for a file that must outlast a power cut
   std::filesystem::path commit();
   std::filesystem::path commit_partial();  // as NAME.partial.EXT, leaving NAME.EXT as it was
 
  private:
+  void open_temporary();
   std::filesystem::path commit_as(const std::filesystem::path& name);
 
   std::filesystem::path path_;

@@ -38,10 +38,9 @@ Json to_json(const Node& node) {
 }
 
 Json to_json(const Timing& timing) {
-  return {{"total_ms", timing.total_ms},       {"setup_ms", timing.setup_ms},
-          {"compile_ms", timing.compile_ms},   {"upload_ms", timing.upload_ms},
-          {"search_ms", timing.search_ms},     {"polish_ms", timing.polish_ms},
-          {"download_ms", timing.download_ms}, {"per_iteration_us", timing.per_iteration_us}};
+  Json json;
+  for (const auto& [name, phase] : kTimingNames) json[name] = timing.*phase;
+  return json;
 }
 
 class JsonWriter final : public ResultWriter {

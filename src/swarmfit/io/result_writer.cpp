@@ -9,8 +9,8 @@
 #include <cstdint>
 #include <exception>
 
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/text.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/result_formats.hpp"
 
 namespace swarmfit {

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <utility>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/io/cells.hpp"
 #include "swarmfit/io/input_file.hpp"
 

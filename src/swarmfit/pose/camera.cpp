@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/math/geometry.hpp"
 
 namespace swarmfit {

@@ -1,6 +1,7 @@
 #include "swarmfit/pose/chunk.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -8,6 +9,7 @@
 #include "swarmfit/math/pose_polish.hpp"
 #include "swarmfit/pose/observations.hpp"
 #include "swarmfit/pose/result_row.hpp"
+#include "swarmfit/solve/kept.hpp"
 
 namespace swarmfit {
 namespace {
@@ -28,7 +30,9 @@ ChunkSolver::ChunkSolver(const PoseSetup& setup, const Plan& plan, Strategy stra
 
 bool ChunkSolver::solve(const Faces& faces, std::size_t first_row) {
   pack(faces);
-  const auto finish = [&](std::span<Effort>, int evaluations) { keep_better(evaluations); };
+  const Kept kept(engine_.observer().checkpoint, "faces", std::array{first_row, statuses_.size()},
+                  bests_);
+  const auto finish = [&](int evaluations) { keep_better(evaluations); };
   if (!engine_.solve(first_row, efforts_, finish)) return false;
   write_results(faces);
   return true;

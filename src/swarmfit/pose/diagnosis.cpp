@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/pose/chunk.hpp"
 #include "swarmfit/pose/face_list.hpp"
 

@@ -29,6 +29,10 @@ struct Faces {
     frames.clear();
     persons.clear();
   }
+
+  void serialize(auto& archive) {
+    archive(ids, coordinates, broken, confidences, image_sizes, frames, persons);
+  }
 };
 
 // Landmarks are read a block at a time, so that memory does not grow with the file.

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit {
 namespace {

@@ -7,6 +7,8 @@
 
 #include "swarmfit/math/pose.hpp"
 
+#include "swarmfit/core/median.hpp"
+
 namespace swarmfit {
 namespace {
 
@@ -17,12 +19,6 @@ constexpr double kAssumedNoise = 0.03;
 constexpr double kPlausibleRadii = 2.5;
 // Squares of larger coordinates leave single precision no room.
 constexpr double kLargestCoordinate = 1e12;
-
-double median(std::vector<double>& values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
-}
 
 }  // namespace
 
@@ -121,7 +117,7 @@ RowPacker::Extent RowPacker::measure() {
   const auto typical = [&](const auto& value) {
     scratch_.resize(seen_.size());
     std::ranges::transform(seen_, scratch_.begin(), value);
-    if (std::ssize(seen_) >= PoseSetup::kFewPoints) return median(scratch_);
+    if (std::ssize(seen_) >= PoseSetup::kFewPoints) return median_in_place(scratch_);
     return std::reduce(scratch_.begin(), scratch_.end()) / static_cast<double>(seen_.size());
   };
   const double u = typical([](const Landmark& landmark) { return landmark.u; });

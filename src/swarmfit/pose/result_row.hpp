@@ -1,14 +1,19 @@
 // From a polish's record (math/pose_polish.hpp) to what the user reads.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
 #include "swarmfit/core/results.hpp"
 #include "swarmfit/core/status.hpp"
+#include "swarmfit/pose/landmarks.hpp"
 #include "swarmfit/pose/setup.hpp"
 
 namespace swarmfit {
+
+// Takes a block of faces, with results in the columns of `pose_columns`.
+using Delivery = std::function<void(const Faces&, const ResultRows&, const std::vector<Status>&)>;
 
 // `id` and `status`, then numbers.
 std::vector<Column> pose_columns(const PoseSetup& setup);

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/math/pose_polish.hpp"
 #include "swarmfit/pose/layouts.hpp"
 
@@ -85,9 +85,8 @@ void set_bounds(PoseSetup& setup) {
     setup.problem.upper.push_back(range.max);
   };
   for (int i = 0; i < pose::kShape; ++i) {
-    const std::optional<Range> stated =
-        i < pose::kFocal ? setup.options.bounds.at(i) : std::nullopt;
-    const Range range = stated.value_or(natural.at(i));
+    const bool is_stated = i < pose::kFocal && setup.options.bounds.at(i);
+    const Range range = is_stated ? setup.options.bounds.at(i).value() : natural.at(i);
     setup.polish.lower[i] = range.min;
     setup.polish.upper[i] = range.max;
 
@@ -97,7 +96,7 @@ void set_bounds(PoseSetup& setup) {
     } else if (setup.searches_all() && i == pose::kFocal) {
       add(setup.camera.fits_focal() ? range : Range{1, 1});  // times the header's focal scale
     } else if (setup.searches_all()) {
-      add(stated.value_or(Range{-1, 1}));  // the header's placement scales it
+      add(is_stated ? range : Range{-1, 1});  // the header's placement scales it
     }
   }
   for (int mode = 0; mode < setup.problem.form.modes; ++mode) {

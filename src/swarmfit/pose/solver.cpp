@@ -5,12 +5,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "swarmfit/pose/chunk.hpp"
 #include "swarmfit/pose/diagnosis.hpp"
 #include "swarmfit/pose/face_list.hpp"
 #include "swarmfit/pose/observations.hpp"
 #include "swarmfit/pose/result_row.hpp"
+#include "swarmfit/pose/stills.hpp"
 #include "swarmfit/pose/track.hpp"
+#include "swarmfit/solve/resolve.hpp"
 
 namespace swarmfit {
 namespace {
@@ -20,7 +21,7 @@ constexpr std::size_t kSampleSize = 16;
 class PoseSolver final : public Solver {
  public:
   PoseSolver(std::unique_ptr<LandmarkSource> source, const Model& model, PoseOptions options,
-             const Settings& settings, FitListener listener)
+             const Settings& settings, FaceListener listener)
       : settings_(settings), listener_(std::move(listener)) {
     const std::string name = source->name();
     const int points = source->points();
@@ -66,12 +67,24 @@ class PoseSolver final : public Solver {
       if (listener_) listener_(setup_, faces, results);
       census.add(faces, statuses);
     };
-    Outcome outcome =
-        tracks ? solve_clip(sink, observer, deliver) : solve_stills(sink, observer, deliver);
+    sink.begin(tracks ? track_columns(setup_) : pose_columns(setup_));
+    const Strategy strategy = settings_.swarm.strategy;
+    Outcome outcome = tracks ? track_clip(read_clip(*source_, observer), setup_, plan_, strategy,
+                                          observer, deliver)
+                             : solve_stills(*source_, setup_, plan_, strategy, observer, deliver);
     outcome.rows = census.rows;
     outcome.unsolved = census.unsolved;
     if (observer.warn && !outcome.interrupted) comment(census, observer);
     return outcome;
+  }
+
+  void assist(Crew& crew) override {
+    const Strategy strategy = settings_.swarm.strategy;
+    if (setup_.options.track) {
+      assist_with_clip(read_clip(*source_, {}), setup_, plan_, strategy, crew);
+    } else {
+      assist_with_stills(setup_, plan_, strategy, crew);
+    }
   }
 
  private:
@@ -91,28 +104,6 @@ class PoseSolver final : public Solver {
     }
   };
 
-  Outcome solve_stills(ResultSink& sink, const Observer& observer, const Delivery& deliver) {
-    ChunkSolver solver(setup_, plan_, settings_.swarm.strategy, observer);
-    sink.begin(pose_columns(setup_));
-    Faces faces;
-    bool complete = false;
-    for (std::size_t done = 0;; done += faces.ids.size()) {
-      source_->read(solver.engine().backend().capacity(), faces);
-      complete = faces.ids.empty();
-      if (complete || !solver.solve(faces, done)) break;
-      deliver(faces, solver.results(), solver.statuses());
-    }
-    Outcome outcome = solver.engine().outcome();
-    outcome.interrupted = outcome.interrupted || !complete;
-    return outcome;
-  }
-
-  Outcome solve_clip(ResultSink& sink, const Observer& observer, const Delivery& deliver) {
-    const Clip clip = read_clip(*source_, observer);
-    sink.begin(track_columns(setup_));
-    return track_clip(clip, setup_, plan_, settings_.swarm.strategy, observer, deliver);
-  }
-
   void comment(const Census& census, const Observer& observer) const {
     if (census.poor == 0 || 4 * census.poor < census.rows) return;
     const std::string cause = explain_poor_fits(setup_, census.poor_sample);
@@ -123,7 +114,7 @@ class PoseSolver final : public Solver {
 
   std::vector<std::string> assumptions_;
   Settings settings_;
-  FitListener listener_;
+  FaceListener listener_;
   PoseSetup setup_;
   std::unique_ptr<LandmarkSource> source_;
   Plan plan_;
@@ -133,7 +124,7 @@ class PoseSolver final : public Solver {
 
 std::unique_ptr<Solver> make_pose_solver(std::unique_ptr<LandmarkSource> source, const Model& model,
                                          PoseOptions& options, const Settings& settings,
-                                         FitListener listener) {
+                                         FaceListener listener) {
   auto solver = std::make_unique<PoseSolver>(std::move(source), model, options, settings,
                                              std::move(listener));
   options = solver->options();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -14,6 +15,7 @@
 #include "swarmfit/pose/track_filter.hpp"
 #include "swarmfit/pose/track_identity.hpp"
 #include "swarmfit/pose/track_poses.hpp"
+#include "swarmfit/solve/sharing.hpp"
 
 namespace swarmfit {
 namespace {
@@ -27,8 +29,19 @@ std::size_t searches_for(const Track& track) {
   return track.rows.size() + 2 * kFilterReach * (track.rows.size() / kBlockFrames);
 }
 
+// A batch for `work_through`, whose pieces are the blocks of each track in turn.
 class Tracker {
  public:
+  struct Task {
+    std::size_t track = 0;
+    std::size_t first = 0;     // of the track's frames
+    std::size_t searched = 0;  // frames in the track's earlier blocks, with their margins
+    std::size_t sample = 0;    // where the track's own start among all the samples
+
+    void serialize(auto& archive) { archive(track, first, searched, sample); }
+  };
+  using Piece = std::vector<FrameFit>;
+
   Tracker(const Clip& clip, const PoseSetup& setup, Plan plan, Strategy strategy,
           const Observer& observer, const Delivery& deliver)
       : clip_(clip),
@@ -36,25 +49,19 @@ class Tracker {
         plan_(std::move(plan)),
         strategy_(strategy),
         observer_(observer),
+        pass_observer_(observer),
         output_(setup, clip.faces, deliver) {
     plan_.interrupt = observer.interrupt;
     for (const Track& track : clip.tracks) searches_ += track.sample.size() + searches_for(track);
     // An engine knows only its own pass, and not the share of the whole.
-    pass_observer_ = {.interrupt = observer.interrupt,
-                      .progress = [this](double) { report(); },
-                      .warn = observer.warn,
-                      .trace = observer.trace};
+    pass_observer_.progress = [this](double) { report(); };
+    samples_ = search_samples();
+    pass_observer_.trace = nullptr;
   }
 
   Outcome run() {
-    const std::vector<FrameFit> samples = search_samples();
-    pass_observer_.trace = nullptr;
-    std::span rest(samples);
-    for (const Track& track : clip_.tracks) {
-      if (plan_.interrupted()) break;
-      follow(track, identify(rest.first(track.sample.size())));
-      rest = rest.subspan(track.sample.size());
-    }
+    if (!plan_.interrupted()) work_through(*this, kBlockFrames, observer_);
+    if (person_solver_) end_pass(*person_solver_);
     output_.flush(true);
     outcome_.interrupted = plan_.interrupted();
     outcome_.timing.total_ms = watch_.milliseconds();
@@ -62,44 +69,74 @@ class Tracker {
     return outcome_;
   }
 
+  bool next(Task& task, std::size_t /*rows*/) {
+    if (next_.track == clip_.tracks.size()) return false;
+    task = next_;
+    const Track& track = clip_.tracks[task.track];
+    next_.first += kBlockFrames;
+    next_.searched += with_margins(task).size();
+    if (next_.first >= track.rows.size()) {
+      next_ = {.track = task.track + 1, .sample = task.sample + track.sample.size()};
+    }
+    return true;
+  }
+
+  void solve(const Task& task, Piece& piece) {
+    const Checkpoint::Blind blind(observer_.checkpoint);
+    if (!person_ || task.track != person_track_) meet(task);
+    piece = search(person_solver_.value(), with_margins(task), task.searched);
+    const HostPhase phase(outcome_.timing.polish_ms);
+    smooth_poses(person_.value(), clip_.faces, plan_, piece);
+    if (plan_.interrupted()) return piece.clear();
+    const std::size_t margin = std::min(task.first, kFilterReach);
+    piece.erase(piece.begin(), piece.begin() + static_cast<std::ptrdiff_t>(margin));
+    piece.resize(std::min(piece.size(), kBlockFrames));
+  }
+
+  void deliver(const Task& task, const Piece& piece) {
+    for (const FrameFit& fit : piece) output_.add(fit);
+    output_.flush();
+    delivered_ += with_margins(task).size();
+    done_ = samples_.size() + delivered_;
+  }
+
  private:
+  [[nodiscard]] std::span<const std::size_t> with_margins(const Task& task) const {
+    const std::span rows(clip_.tracks[task.track].rows);
+    const std::size_t begin = task.first - std::min(task.first, kFilterReach);
+    const std::size_t end = std::min(task.first + kBlockFrames + kFilterReach, rows.size());
+    return rows.subspan(begin, end - begin);
+  }
+
   std::vector<FrameFit> search_samples() {
     std::vector<std::size_t> rows;
     for (const Track& track : clip_.tracks) {
       rows.insert(rows.end(), track.sample.begin(), track.sample.end());
     }
-    ChunkSolver solver = begin_pass(setup_, rows.size());
-    std::vector<FrameFit> fits = search(solver, rows);
+    const Checkpoint::Blind blind(observer_.checkpoint);
+    ChunkSolver solver(setup_, plan_for(setup_, rows.size()), strategy_, pass_observer_);
+    std::vector<FrameFit> fits = search(solver, rows, 0);
     end_pass(solver);
     return fits;
   }
 
-  Person identify(std::span<const FrameFit> sample) {
-    const HostPhase phase(outcome_.timing.polish_ms);
-    const Identity identity = estimate_identity(setup_, clip_.faces, sample);
-    return {setup_, identity, personal_setup(setup_, identity)};
-  }
-
-  void follow(const Track& track, const Person& person) {
-    const std::span rows(track.rows);
-    ChunkSolver solver = begin_pass(person.setup, searches_for(track));
-    for (std::size_t first = 0; first < rows.size(); first += kBlockFrames) {
-      const std::size_t last = std::min(first + kBlockFrames, rows.size());
-      const std::size_t begin = first - std::min(first, kFilterReach);
-      const std::size_t end = std::min(last + kFilterReach, rows.size());
-      std::vector<FrameFit> fits = search(solver, rows.subspan(begin, end - begin));
-      {
-        const HostPhase phase(outcome_.timing.polish_ms);
-        smooth_poses(person, clip_.faces, plan_, fits);
-      }
-      if (plan_.interrupted()) break;
-      for (std::size_t i = first; i < last; ++i) output_.add(std::move(fits[i - begin]));
-      output_.flush();
+  // Turns to another person.
+  void meet(const Task& task) {
+    if (person_solver_) end_pass(*person_solver_);
+    person_solver_.reset();
+    const Track& track = clip_.tracks[task.track];
+    {
+      const HostPhase phase(outcome_.timing.polish_ms);
+      const Identity identity = estimate_identity(
+          setup_, clip_.faces, std::span(samples_).subspan(task.sample, track.sample.size()));
+      person_.emplace(Person{setup_, identity, personal_setup(setup_, identity)});
     }
-    end_pass(solver);
+    person_track_ = task.track;
+    person_solver_.emplace(person_->setup, plan_for(person_->setup, searches_for(track)), strategy_,
+                           pass_observer_);
   }
 
-  ChunkSolver begin_pass(const PoseSetup& setup, std::size_t rows) {
+  [[nodiscard]] Plan plan_for(const PoseSetup& setup, std::size_t rows) const {
     Plan plan = plan_;
     plan.problem = setup.problem;
     plan.problem.rows = std::max<std::size_t>(rows, 1);
@@ -109,12 +146,12 @@ class Tracker {
       const double share = static_cast<double>(rows) / static_cast<double>(searches_ - done_ + 1);
       plan.seconds = std::max(left * share, kLeastSeconds);
     }
-    pass_start_ = done_;
-    return {setup, plan, strategy_, pass_observer_};
+    return plan;
   }
 
   // An interrupt leaves fewer fits than rows.
-  std::vector<FrameFit> search(ChunkSolver& solver, std::span<const std::size_t> rows) {
+  std::vector<FrameFit> search(ChunkSolver& solver, std::span<const std::size_t> rows,
+                               std::size_t first_number) {
     std::vector<FrameFit> fits;
     Faces faces;
     while (!rows.empty() && !plan_.interrupted()) {
@@ -122,13 +159,14 @@ class Tracker {
           rows.first(std::min(rows.size(), solver.engine().backend().capacity()));
       faces.clear();
       for (const std::size_t row : chunk) append_faces(clip_.faces, row, row + 1, faces);
-      if (!solver.solve(faces, done_ - pass_start_)) break;
+      if (!solver.solve(faces, first_number + fits.size())) break;
       for (std::size_t i = 0; i < chunk.size(); ++i) {
         const std::span<const double> record = solver.record(i);
         fits.push_back({chunk[i], solver.statuses()[i], {record.begin(), record.end()}});
       }
       done_ += chunk.size();
       rows = rows.subspan(chunk.size());
+      observer_.offer_save();
     }
     return fits;
   }
@@ -160,7 +198,12 @@ class Tracker {
   Outcome outcome_;
   std::size_t searches_ = 0;  // frames to search, over all passes
   std::size_t done_ = 0;
-  std::size_t pass_start_ = 0;
+  std::size_t delivered_ = 0;
+  std::vector<FrameFit> samples_;
+  Task next_;
+  std::size_t person_track_ = 0;
+  std::optional<Person> person_;
+  std::optional<ChunkSolver> person_solver_;
 };
 
 }  // namespace
@@ -168,6 +211,14 @@ class Tracker {
 Outcome track_clip(const Clip& clip, const PoseSetup& setup, const Plan& plan, Strategy strategy,
                    const Observer& observer, const Delivery& deliver) {
   return Tracker(clip, setup, plan, strategy, observer, deliver).run();
+}
+
+void assist_with_clip(const Clip& clip, const PoseSetup& setup, const Plan& plan, Strategy strategy,
+                      Crew& crew) {
+  Observer observer;
+  observer.crew = &crew;
+  Tracker tracker(clip, setup, plan, strategy, observer, {});
+  assist_with(tracker, crew);
 }
 
 }  // namespace swarmfit

@@ -12,4 +12,8 @@ namespace swarmfit {
 Outcome track_clip(const Clip& clip, const PoseSetup& setup, const Plan& plan, Strategy strategy,
                    const Observer& observer, const Delivery& deliver);
 
+// For the ranks that do not lead. Each has the whole clip.
+void assist_with_clip(const Clip& clip, const PoseSetup& setup, const Plan& plan, Strategy strategy,
+                      Crew& crew);
+
 }  // namespace swarmfit

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/pose/face_list.hpp"
 
 namespace swarmfit {
@@ -69,7 +69,8 @@ Clip read_clip(LandmarkSource& source, const Observer& observer) {
   Faces& faces = clip.faces;
   const std::size_t most = std::min(kMostRows, kMostLandmarks / source.points());
   for (Faces more; source.read(kRowsPerRead, more), !more.ids.empty();) {
-    if (observer.interrupt != nullptr && *observer.interrupt) return clip;
+    observer.offer_save();
+    if (observer.is_interrupted()) return clip;
     if (faces.ids.size() + more.ids.size() > most) {
       throw InputError(fmt::format(
           "{}: tracking holds the clip in memory, and takes at most {} faces of {} landmarks; "

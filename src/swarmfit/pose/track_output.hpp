@@ -2,18 +2,15 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <map>
 #include <vector>
 
 #include "swarmfit/core/results.hpp"
 #include "swarmfit/pose/landmarks.hpp"
+#include "swarmfit/pose/result_row.hpp"
 #include "swarmfit/pose/track_frame.hpp"
 
 namespace swarmfit {
-
-// Takes a block of faces, with results in the columns of `pose_columns`.
-using Delivery = std::function<void(const Faces&, const ResultRows&, const std::vector<Status>&)>;
 
 class TrackOutput {
  public:

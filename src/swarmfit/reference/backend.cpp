@@ -67,20 +67,6 @@ class ReferenceBackend final : public HostBackend<Real> {
 
   [[nodiscard]] std::string name() const override { return "reference"; }
 
-  SwarmState state(std::size_t swarm) override {
-    SwarmState result;
-    const auto append = [](std::vector<double>& to, const std::vector<Real>& from) {
-      to.insert(to.end(), from.begin(), from.end());
-    };
-    for (const Particle<Real>& particle : swarms_[swarm].particles()) {
-      append(result.position, particle.position);
-      append(result.velocity, particle.velocity);
-      append(result.best, particle.best);
-    }
-    append(result.best_cost, swarms_[swarm].best_costs());
-    return result;
-  }
-
  private:
   static double swarm_bytes(const Plan& plan) {
     constexpr double kBookkeeping = 200;
@@ -100,9 +86,37 @@ class ReferenceBackend final : public HostBackend<Real> {
     }
   }
 
+  SwarmState state_of(std::size_t swarm) override {
+    SwarmState result;
+    const auto append = [](std::vector<double>& to, const std::vector<Real>& from) {
+      to.insert(to.end(), from.begin(), from.end());
+    };
+    for (const Particle<Real>& particle : swarms_[swarm].particles) {
+      append(result.position, particle.position);
+      append(result.velocity, particle.velocity);
+      append(result.best, particle.best);
+    }
+    append(result.best_cost, swarms_[swarm].best_costs);
+    return result;
+  }
+
+  void restore_swarm(std::size_t swarm, const SwarmState& state) override {
+    std::size_t first = 0;
+    const auto take = [&](std::vector<Real>& to, const std::vector<double>& from) {
+      std::copy_n(&from[first], to.size(), to.begin());
+    };
+    take(swarms_[swarm].best_costs, state.best_cost);
+    for (Particle<Real>& particle : swarms_[swarm].particles) {
+      take(particle.position, state.position);
+      take(particle.velocity, state.velocity);
+      take(particle.best, state.best);
+      first += this->form_.dimensions;
+    }
+  }
+
   void finish_iteration(std::size_t swarm, const Candidate<Real>& leader) {
     this->progress_[swarm].finish_iteration(leader, this->rules_.stop);
-    std::ranges::copy(swarms_[swarm].particles()[leader.particle].best, this->leader_of(swarm));
+    std::ranges::copy(swarms_[swarm].particles[leader.particle].best, this->leader_of(swarm));
   }
 
   void polish_face(std::size_t swarm, const pose::Polish& settings, int evaluations,

@@ -29,16 +29,13 @@ class Swarm {
   Swarm(const Plan& plan, const Rules<Real>& rules, Cost cost)
       : plan_(&plan), rules_(&rules), cost_(cost), dimensions_(plan.problem.form.dimensions) {}
 
-  [[nodiscard]] const std::vector<Particle<Real>>& particles() const { return particles_; }
-  [[nodiscard]] const std::vector<Real>& best_costs() const { return best_costs_; }
-
   // Both this and `iterate` return the leader.
   Candidate<Real> start(const Stream& stream, const Real* row) {
-    particles_.clear();
-    best_costs_.clear();
+    particles.clear();
+    best_costs.clear();
     for (int p = 0; p < plan_->particles && (p == 0 || !plan_->interrupted()); ++p) {
-      particles_.push_back(scattered(stream, p));
-      best_costs_.push_back(infinity<Real>());
+      particles.push_back(scattered(stream, p));
+      best_costs.push_back(infinity<Real>());
       if (!plan_->problem.outside) remember(p, cost_of(p, row));
     }
     const std::vector<double> asked = ask_outside();
@@ -51,9 +48,9 @@ class Swarm {
     const Society society{plan_->topology, size(), stream, iteration};
     for (int p = 0; p < size() && !plan_->interrupted(); ++p) {
       if (rules_->motion.has_one_guide()) {
-        follow(society, p, Neighbourhood(society, p).guide(best_costs_.data(), leader));
+        follow(society, p, Neighbourhood(society, p).guide(best_costs.data(), leader));
       } else {
-        learn(society, p, {society, rules_->motion, p, leader, best_costs_.data()});
+        learn(society, p, {society, rules_->motion, p, leader, best_costs.data()});
       }
     }
     const std::vector<double> asked = ask_outside();
@@ -64,8 +61,11 @@ class Swarm {
     return find_leader();
   }
 
+  std::vector<Particle<Real>> particles;
+  std::vector<Real> best_costs;
+
  private:
-  [[nodiscard]] int size() const { return static_cast<int>(particles_.size()); }
+  [[nodiscard]] int size() const { return static_cast<int>(particles.size()); }
 
   [[nodiscard]] Particle<Real> scattered(const Stream& stream, Uint32 p) const {
     Particle<Real> particle{std::vector<Real>(dimensions_), std::vector<Real>(dimensions_), {}};
@@ -87,7 +87,7 @@ class Swarm {
   // `next(d, now, word)` moves one coordinate.
   template <class Next>
   void fly(const Society& society, Uint32 p, const Next& next) {
-    Particle<Real>& particle = particles_[p];
+    Particle<Real>& particle = particles[p];
     Array<Uint32, kQuad> words{};
     for (int d = 0; d < dimensions_; ++d) {
       if (d % kQuad == 0) words = draw(society.stream, p, d / kQuad, round_of(society.iteration));
@@ -101,8 +101,8 @@ class Swarm {
   void follow(const Society& society, int p, int guide) {
     const Motion<Real> motion = rules_->motion;
     const Real inertia = motion.inertia(society.iteration);
-    const std::vector<Real>& own_best = particles_[p].best;
-    const std::vector<Real>& guide_best = particles_[guide].best;
+    const std::vector<Real>& own_best = particles[p].best;
+    const std::vector<Real>& guide_best = particles[guide].best;
     fly(society, p, [&](int d, Coordinate<Real> now, Uint32 word) {
       return move<Real>(motion, inertia, plan_->boundary, rules_->intervals[d], now, own_best[d],
                         guide_best[d], word);
@@ -112,42 +112,42 @@ class Swarm {
   void learn(const Society& society, int p, const Learner<Real>& learner) {
     fly(society, p, [&](int d, Coordinate<Real> now, Uint32 word) {
       return learner.move(plan_->boundary, rules_->intervals[d], now, d, word,
-                          [&](int other) { return particles_[other].best[d]; });
+                          [&](int other) { return particles[other].best[d]; });
     });
   }
 
   void forget(int p) {
-    particles_[p].best = particles_[p].position;
-    best_costs_[p] = infinity<Real>();
+    particles[p].best = particles[p].position;
+    best_costs[p] = infinity<Real>();
   }
 
   Real cost_of(int p, const Real* row) const {
-    return cost_(plan_->problem, rules_->constants.data(), row, particles_[p].position.data());
+    return cost_(plan_->problem, rules_->constants.data(), row, particles[p].position.data());
   }
 
   // An outside function, if there is one, gets the whole swarm in one call.
   [[nodiscard]] std::vector<double> ask_outside() const {
     if (!plan_->problem.outside) return {};
     std::vector<double> points;
-    for (const Particle<Real>& particle : particles_) {
+    for (const Particle<Real>& particle : particles) {
       points.insert(points.end(), particle.position.begin(), particle.position.end());
     }
-    std::vector<double> costs(particles_.size());
+    std::vector<double> costs(particles.size());
     plan_->problem.outside(points, costs);
     return costs;
   }
 
   void remember(int p, Real cost) {
-    Particle<Real>& particle = particles_[p];
-    if (improves(cost, best_costs_[p])) {
-      best_costs_[p] = cost;
+    Particle<Real>& particle = particles[p];
+    if (improves(cost, best_costs[p])) {
+      best_costs[p] = cost;
       particle.best = particle.position;
     }
   }
 
   [[nodiscard]] Candidate<Real> find_leader() const {
     auto leader = Candidate<Real>::none();
-    for (int p = 0; p < size(); ++p) leader = better(leader, {best_costs_[p], p});
+    for (int p = 0; p < size(); ++p) leader = better(leader, {best_costs[p], p});
     return leader;
   }
 
@@ -155,8 +155,6 @@ class Swarm {
   const Rules<Real>* rules_;
   Cost cost_;
   int dimensions_;
-  std::vector<Particle<Real>> particles_;
-  std::vector<Real> best_costs_;
 };
 
 }  // namespace swarmfit::reference

@@ -72,20 +72,6 @@ class SimdBackend final : public HostBackend<Real> {
                        this->threads_ == 1 ? "" : "s");
   }
 
-  SwarmState state(std::size_t swarm) override {
-    SwarmState result;
-    const SwarmView<Real> swarm_view = view(swarm);
-    for (int p = 0; p < this->plan_.particles; ++p) {
-      for (int d = 0; d < this->form_.dimensions; ++d) {
-        result.position.push_back(swarm_view.tiles[layout_.at(p, d, kPosition)]);
-        result.velocity.push_back(swarm_view.tiles[layout_.at(p, d, kVelocity)]);
-        result.best.push_back(swarm_view.tiles[layout_.at(p, d, kBest)]);
-      }
-      result.best_cost.push_back(swarm_view.best_costs[p]);
-    }
-    return result;
-  }
-
  private:
   // Below this much work an iteration, a thread loses more at the barriers than it adds.
   static constexpr double kWorkPerTeammate = 1e5;
@@ -131,6 +117,45 @@ class SimdBackend final : public HostBackend<Real> {
             .costs = memory + layout_.costs()};
   }
 
+  // Copies one field out of the tiles, particle after particle.
+  void gather(const Real* tiles, Field field, std::vector<double>& points) const {
+    const std::size_t dimensions = this->form_.dimensions;
+    const std::size_t stride = layout_.at(0, 1, kPosition);
+    points.resize(this->plan_.particles * dimensions);
+    for (int p = 0; p < this->plan_.particles; ++p) {
+      const Real* from = tiles + layout_.at(p, 0, field);
+      for (std::size_t d = 0; d < dimensions; ++d) points[p * dimensions + d] = from[d * stride];
+    }
+  }
+
+  void spread(const std::vector<double>& points, Field field, Real* tiles) const {
+    const std::size_t dimensions = this->form_.dimensions;
+    for (int p = 0; p < this->plan_.particles; ++p) {
+      for (std::size_t d = 0; d < dimensions; ++d) {
+        tiles[layout_.at(p, d, field)] = static_cast<Real>(points[p * dimensions + d]);
+      }
+    }
+  }
+
+  SwarmState state_of(std::size_t swarm) override {
+    const SwarmView<Real> swarm_view = view(swarm);
+    SwarmState state;
+    gather(swarm_view.tiles, kPosition, state.position);
+    gather(swarm_view.tiles, kVelocity, state.velocity);
+    gather(swarm_view.tiles, kBest, state.best);
+    state.best_cost.assign(swarm_view.best_costs, swarm_view.best_costs + this->plan_.particles);
+    return state;
+  }
+
+  void restore_swarm(std::size_t swarm, const SwarmState& state) override {
+    const SwarmView<Real> swarm_view = view(swarm);
+    spread(state.position, kPosition, swarm_view.tiles);
+    spread(state.velocity, kVelocity, swarm_view.tiles);
+    spread(state.best, kBest, swarm_view.tiles);
+    std::ranges::copy(state.best_cost, swarm_view.best_costs);
+    std::copy_n(this->leader_of(swarm), this->form_.dimensions, swarm_view.leader);
+  }
+
   // Runs `kernel(tiles, leader)` over the whole swarm, and returns the new leader.
   template <class Kernel>
   [[nodiscard]] Candidate<Real> sweep(Candidate<Real> leader, const Kernel& kernel) const {
@@ -160,16 +185,10 @@ class SimdBackend final : public HostBackend<Real> {
   }
 
   // The function gets the whole swarm in one call, with no padding.
-  [[nodiscard]] Candidate<Real> ask_outside(const SwarmView<Real>& swarm,
-                                            Candidate<Real> leader) const {
-    std::vector<double> points;
-    for (int p = 0; p < swarm.particles; ++p) {
-      for (int d = 0; d < swarm.form.dimensions; ++d) {
-        points.push_back(swarm.tiles[layout_.at(p, d, kPosition)]);
-      }
-    }
+  [[nodiscard]] Candidate<Real> ask_outside(const SwarmView<Real>& swarm, Candidate<Real> leader) {
+    gather(swarm.tiles, kPosition, outside_points_);
     std::vector<double> costs(swarm.particles);
-    this->plan_.problem.outside(points, costs);
+    this->plan_.problem.outside(outside_points_, costs);
     costs.resize(static_cast<std::size_t>(layout_.tiles) * layout_.lanes);
     std::ranges::copy(costs, swarm.costs);
     return search_.remember(swarm, {0, layout_.tiles}, leader);
@@ -251,6 +270,7 @@ class SimdBackend final : public HostBackend<Real> {
   std::unique_ptr<Real, AlignedDelete> swarms_;
   std::optional<formula::Bytecode> bytecode_;
   formula::Code code_{};
+  std::vector<double> outside_points_;
 };
 
 }  // namespace

@@ -21,6 +21,7 @@ Found blind_polish(const Landscape& landscape, Meter& meter, Found start, std::i
   int slow_steps = 0;
   Found best = std::move(start);
   const auto is_over = [&] {
+    meter.report();
     return misses >= kMostMisses || slow_steps >= kMostSlowSteps ||
            meter.evaluations >= last_evaluation || meter.outside_stop(true) != Stop::running;
   };

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "swarmfit/math/topology.hpp"
+#include "swarmfit/solve/kept.hpp"
 
 namespace swarmfit {
 namespace {
@@ -27,15 +28,17 @@ class CoordinateSwarms {
         ranks_(particles_),
         best_ranks_(particles_),
         velocities_(particles_),
-        bests_(particles_) {
+        bests_(particles_) {}
+
+  void sweep() {
+    const Kept kept(probe_.observer().checkpoint, "sweep", 0, context_, context_rank_, coordinate_);
+    if (!kept.was_restored() && !probe_.rank(context_, {&context_rank_, 1})) return;
     for (int p = 0; p < particles_; ++p) {
       positions_.insert(positions_.end(), context_.begin(), context_.end());
     }
-  }
-
-  void sweep() {
-    if (!probe_.rank(context_, {&context_rank_, 1})) return;
-    for (coordinate_ = 0; coordinate_ < frame_.dimensions() && search(); ++coordinate_) {
+    for (; coordinate_ < frame_.dimensions(); ++coordinate_) {
+      probe_.observer().offer_save();
+      if (!search()) return;
       for (int p = 0; p < particles_; ++p) position(p) = context_[coordinate_];
       probe_.finish_iteration();
     }

@@ -41,6 +41,8 @@ class Draws {
     }
   }
 
+  void serialize(auto& archive) { archive(blocks_, words_.items, used_); }
+
  private:
   Stream stream_;
   Seed blocks_ = 0;

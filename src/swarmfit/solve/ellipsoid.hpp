@@ -29,6 +29,8 @@ class Ellipsoid {
   // False once it is too thin for float64.
   bool refactor();
 
+  void serialize(auto& archive) { archive(covariance_, factor_); }
+
  private:
   // Both matrices are packed lower triangles, column after column. One that cannot turn has only
   // the first entry of each column.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "swarmfit/solve/devices.hpp"
+#include "swarmfit/solve/kept.hpp"
 
 namespace swarmfit {
 namespace {
@@ -15,7 +16,7 @@ constexpr double kFirstSliceIterations = 4096;
 constexpr double kMostSliceIterations = 1 << 20;
 
 // Philox gives unrelated streams for any two keys.
-Seed seed_for(Seed seed, int restart) { return seed + 0x9E3779B97F4A7C15ULL * restart; }
+Seed seed_for(Seed seed, Uint32 restart) { return seed + 0x9E3779B97F4A7C15ULL * restart; }
 
 Plan with_interrupt(Plan plan, const Observer& observer) {
   plan.interrupt = observer.interrupt;
@@ -30,6 +31,19 @@ int polish_share(const Plan& plan, int wanted) {
   return static_cast<int>(std::min<std::int64_t>(wanted, spare));
 }
 
+// What a checkpoint holds of a back end. It is the same for all, and in float64.
+struct Swarms {
+  Backend& backend;
+
+  void save(auto& archive) const { archive(backend.states(), backend.progress()); }
+  void load(auto& archive) {
+    std::vector<SwarmState> states;
+    std::vector<Progress<double>> progress;
+    archive(states, progress);
+    backend.restore(states, progress);
+  }
+};
+
 }  // namespace
 
 Engine::Engine(Plan plan, const Observer& observer, int polish_evaluations)
@@ -41,9 +55,10 @@ Engine::Engine(Plan plan, const Observer& observer, int polish_evaluations)
   // The first slice is a guess, and a device may be far slower than the guess.
   const double work = plan_.iteration_work() * static_cast<double>(backend_->capacity());
   slice_ = std::min(kSliceMs / 1e3 / 10 * work_per_second(plan_) / work, kFirstSliceIterations);
+  if (plan_.problem.outside) slice_ = 1;
 }
 
-bool Engine::solve(std::size_t first_row, std::span<Effort> efforts, const Finish& finish) {
+bool Engine::solve(std::size_t first_row, std::vector<Effort>& efforts, const Finish& finish) {
   allot(first_row, efforts.size(), plan_.problem.rows);
   return run(row_numbers(first_row, efforts.size()), efforts, finish, first_row == 0);
 }
@@ -53,20 +68,25 @@ void Engine::allot(std::size_t first, std::size_t count, std::size_t total) {
   if (!plan_.seconds) return;
   const std::size_t left = std::max(total, first + count) - first;
   const double now = watch_.milliseconds();
-  deadline_ms_ =
-      now + (*plan_.seconds * 1e3 - now) * static_cast<double>(count) / static_cast<double>(left);
+  // The other ranks' chunks pass in the same time.
+  const double share =
+      static_cast<double>(std::min(count * observer_.ranks(), left)) / static_cast<double>(left);
+  deadline_ms_ = now + (*plan_.seconds * 1e3 - now) * share;
 }
 
-bool Engine::run(std::span<const Uint32> numbers, std::span<Effort> efforts, const Finish& finish,
-                 bool traced) {
+bool Engine::run(std::span<const Uint32> numbers, std::vector<Effort>& efforts,
+                 const Finish& finish, bool traced) {
   backend_->load(numbers);
   std::vector<int> limits(efforts.size());
-  for (int restart = 0; restart <= plan_.restarts; ++restart) {
+  int restart = 0;
+  const Kept kept(observer_.checkpoint, "restarts", efforts.size(), restart, efforts);
+  for (; restart <= plan_.restarts; ++restart) {
+    if (restart > 0) observer_.offer_save();
     std::ranges::transform(efforts, limits.begin(),
                            [&](const Effort& effort) { return limit_for(effort); });
     if (std::ranges::max(limits) < 0) break;
-    account(search(restart, limits, traced), efforts);
-    if (!plan_.abandoned()) finish(efforts, plan_.interrupted() ? 0 : polish_evaluations_);
+    account(search(seed_for(plan_.seed, restart), restart, limits, traced), efforts);
+    if (!plan_.abandoned()) finish(plan_.interrupted() ? 0 : polish_evaluations_);
     interrupted_ = plan_.interrupted();
     if (interrupted_ || out_of_time() || restart == plan_.restarts) break;
   }
@@ -80,10 +100,10 @@ bool Engine::run(std::span<const Uint32> numbers, std::span<Effort> efforts, con
   return !(interrupted_ && plan_.abandoned());
 }
 
-Progress<double> Engine::search_alone(int restart, int limit) {
+Progress<double> Engine::search_alone(Uint32 number, int limit) {
   allot(0, 1, 1);
   backend_->load(row_numbers(0, 1));
-  return search(restart, {&limit, 1}, true).front();
+  return search(seed_for(plan_.seed, number), 0, {&limit, 1}, true).front();
 }
 
 Outcome Engine::outcome() {
@@ -107,14 +127,17 @@ int Engine::limit_for(const Effort& effort) const {
 
 bool Engine::out_of_time() const { return plan_.seconds && watch_.milliseconds() >= deadline_ms_; }
 
-std::vector<Progress<double>> Engine::search(int restart, std::span<const int> limits,
+std::vector<Progress<double>> Engine::search(Seed seed, int restart, std::span<const int> limits,
                                              bool traced) {
-  backend_->start(seed_for(plan_.seed, restart), limits);
+  backend_->start(seed, limits);
+  int done = 0;
+  Swarms swarms{*backend_};
+  const Kept kept(observer_.checkpoint, "flight", seed, done, swarms);
   bool tracing = observer_.trace && traced && limits.front() >= 0;
   if (tracing) tracing = backend_->progress().front().running();
 
   const int longest = std::ranges::max(limits);
-  for (int done = 0; done < longest && !plan_.interrupted() && !out_of_time();) {
+  while (done < longest && !plan_.interrupted() && !out_of_time()) {
     const int iterations =
         tracing ? 1 : static_cast<int>(std::clamp<double>(slice_, 1, longest - done));
     const Stopwatch watch;
@@ -131,6 +154,7 @@ std::vector<Progress<double>> Engine::search(int restart, std::span<const int> l
     const double growth = std::min(kSliceMs, left_ms) / watch.milliseconds();
     slice_ = std::min(iterations * std::min(growth, 16.0), kMostSliceIterations);
     report(restart, done, limits.size());
+    observer_.offer_save();
   }
   return backend_->progress();
 }
@@ -153,12 +177,16 @@ void Engine::account(std::span<const Progress<double>> progress, std::span<Effor
     effort.settled = effort.stop == Stop::target;
   }
   row_iterations_ += static_cast<double>(longest) * static_cast<double>(efforts.size());
-  report(plan_.restarts + 1, 0, 0);
+  report(0, 0, 0);
 }
 
 void Engine::trace(const Progress<double>& first) {
   traced_best_ = std::min(traced_best_, first.leader.cost);
-  observer_.trace(++traced_, traced_best_, backend_->timing().search_ms);
+  observer_.trace({.iteration = ++traced_,
+                   .cost = traced_best_,
+                   .elapsed_ms = backend_->timing().search_ms,
+                   .evaluations = (first.iteration + std::int64_t{1}) * plan_.particles,
+                   .x = {}});
 }
 
 void Engine::report(int restart, int iteration, std::size_t rows) const {

@@ -1,4 +1,5 @@
-// The run loop: restarts, budgets, deadlines, interrupts, progress and tracing, for any back end.
+// The run loop: restarts, budgets, deadlines, interrupts, saves, progress and tracing, for any
+// back end.
 #pragma once
 
 #include <cstddef>
@@ -21,13 +22,15 @@ struct Effort {
   Stop stop = Stop::running;
   bool settled = false;   // it takes no further search
   bool searched = false;  // it took part in the latest one
+
+  void serialize(auto& archive) { archive(iterations, evaluations, stop, settled, searched); }
 };
 
 class Engine {
  public:
   // Follows each search: polishes the rows that took part, with at most `evaluations` for each,
   // adds those to their efforts, and keeps what is better than before.
-  using Finish = std::function<void(std::span<Effort> efforts, int evaluations)>;
+  using Finish = std::function<void(int evaluations)>;
 
   Engine(Plan plan, const Observer& observer, int polish_evaluations);
 
@@ -36,29 +39,26 @@ class Engine {
 
   // Solves the rows in the back end's staging area, one for each effort.
   // Returns false if they were given up because of an interrupt.
-  bool solve(std::size_t first_row, std::span<Effort> efforts, const Finish& finish);
+  bool solve(std::size_t first_row, std::vector<Effort>& efforts, const Finish& finish);
 
   // `solve` in two steps, for a caller whose rows are several searches of each problem. `allot`
   // starts a chunk of `count` problems out of `total`, with its share of the time.
   void allot(std::size_t first, std::size_t count, std::size_t total);
-  bool run(std::span<const Uint32> numbers, std::span<Effort> efforts, const Finish& finish,
+  bool run(std::span<const Uint32> numbers, std::vector<Effort>& efforts, const Finish& finish,
            bool traced);
+  [[nodiscard]] const Observer& observer() const { return observer_; }
   [[nodiscard]] bool out_of_time() const;
 
   // One swarm on the staged row, for a caller that decides on restarts and budgets itself.
-  Progress<double> search_alone(int restart, int limit);
-
-  // Whether `stop.seconds` has passed by more than a last polish deserves.
-  [[nodiscard]] bool overdue() const {
-    return plan_.seconds && watch_.milliseconds() > 1.1e3 * *plan_.seconds;
-  }
+  Progress<double> search_alone(Uint32 number, int limit);
 
   // The device, the timings and whether the run was interrupted.
   Outcome outcome();
 
  private:
   [[nodiscard]] int limit_for(const Effort& effort) const;
-  std::vector<Progress<double>> search(int restart, std::span<const int> limits, bool traced);
+  std::vector<Progress<double>> search(Seed seed, int restart, std::span<const int> limits,
+                                       bool traced);
   void account(std::span<const Progress<double>> progress, std::span<Effort> efforts);
   void trace(const Progress<double>& first);
   void report(int restart, int iteration, std::size_t rows) const;

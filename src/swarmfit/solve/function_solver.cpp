@@ -6,9 +6,9 @@
 #include <array>
 #include <limits>
 
-#include "swarmfit/core/error.hpp"
 #include "swarmfit/core/memory.hpp"
 #include "swarmfit/core/status.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/math/dual.hpp"
 #include "swarmfit/math/objectives.hpp"
 #include "swarmfit/solve/point_solver.hpp"

@@ -20,6 +20,7 @@ struct Point {
   double violation = infinity<double>();  // 0 if every constraint holds within the tolerance
 
   [[nodiscard]] bool is_solution() const { return violation == 0; }
+  void serialize(auto& archive) { archive(x, cost, violation); }
 };
 
 // A solution beats all else, and of two others the less infeasible wins.

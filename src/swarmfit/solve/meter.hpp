@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <vector>
 
 #include "swarmfit/core/plan.hpp"
 #include "swarmfit/core/stopwatch.hpp"
@@ -15,6 +16,8 @@ class Meter {
  public:
   Meter(const Plan& plan, const Observer& observer) : plan_(plan), observer_(observer) {}
 
+  [[nodiscard]] const Observer& observer() const { return observer_; }
+
   [[nodiscard]] std::int64_t evaluations_left() const {
     return plan_.evaluations.value_or(std::numeric_limits<std::int64_t>::max()) - evaluations;
   }
@@ -22,30 +25,28 @@ class Meter {
   // What has ended the run from outside, or `running`. With `grace`, a last polish may overrun
   // `stop.seconds` by a tenth.
   [[nodiscard]] Stop outside_stop(bool grace = false) const {
-    if (observer_.interrupt != nullptr && *observer_.interrupt) return Stop::interrupted;
+    if (observer_.is_interrupted()) return Stop::interrupted;
     const bool is_late =
         plan_.seconds && watch_.milliseconds() >= *plan_.seconds * (grace ? 1.1e3 : 1e3);
     return is_late ? Stop::seconds : Stop::running;
   }
 
-  // For an engine, whose searches then join the same trace and progress.
-  [[nodiscard]] Observer relay() {
-    Observer relayed;
-    relayed.interrupt = observer_.interrupt;
-    if (observer_.trace) relayed.trace = [this](std::int64_t, double rank, double) { trace(rank); };
-    if (observer_.progress) relayed.progress = [this](double share) { report(share); };
-    return relayed;
-  }
-
   // The trace follows the best rank so far through all searches, and its clock leaves out set-up.
   void begin_trace() { tracing_ = {}; }
-  void trace(double rank) {
-    best_rank_ = std::min(best_rank_, rank);
-    if (observer_.trace) observer_.trace(++traced_, best_rank_, tracing_.milliseconds());
+  [[nodiscard]] bool is_news(double rank) const { return observer_.trace && rank < best_rank_; }
+  void note(double rank, const std::vector<double>& x) {
+    if (!is_news(rank)) return;
+    best_rank_ = rank;
+    best_x_ = x;
+  }
+  void trace(std::int64_t uncounted_evaluations = 0) {
+    if (!observer_.trace) return;
+    observer_.trace({++traced_, best_rank_, tracing_.milliseconds(),
+                     evaluations + uncounted_evaluations, best_x_});
   }
 
   // `share` is how far the run has come if neither time nor evaluations cut it short.
-  void report(double share) {
+  void report(double share = 0) {
     if (!observer_.progress) return;
     share_done_ = std::max(share_done_, share);
     if (plan_.seconds) {
@@ -58,8 +59,8 @@ class Meter {
     observer_.progress(std::min(share_done_, 1.0));
   }
 
-  std::int64_t evaluations = 0;
-  std::int64_t iterations = 0;
+  std::int64_t evaluations = 0;  // of the whole run
+  std::int64_t iterations = 0;   // of the present search
 
  private:
   const Plan& plan_;
@@ -68,6 +69,7 @@ class Meter {
   Stopwatch tracing_;
   std::int64_t traced_ = 0;
   double best_rank_ = infinity<double>();
+  std::vector<double> best_x_;
   double share_done_ = 0;
 };
 

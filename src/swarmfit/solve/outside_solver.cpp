@@ -7,8 +7,9 @@
 #include <limits>
 #include <utility>
 
-#include "swarmfit/core/error.hpp"
+#include "cuda/backend.hpp"
 #include "swarmfit/core/status.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/solve/point_solver.hpp"
 
 namespace swarmfit {
@@ -18,22 +19,26 @@ constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 class OutsideLandscape final : public Landscape {
  public:
-  OutsideLandscape(BatchFunction function, std::span<const double> lower,
-                   std::span<const double> upper) {
-    if (lower.empty() || lower.size() != upper.size()) {
-      throw InputError(
-          fmt::format("bounds: {} lower and {} upper ones; expected a pair for each "
-                      "dimension",
-                      lower.size(), upper.size()));
-    }
-    for (std::size_t d = 0; d < lower.size(); ++d) {
-      if (!std::isfinite(upper[d] - lower[d]) || lower[d] > upper[d]) {
+  explicit OutsideLandscape(const OutsideProblem& stated) : kernel_(stated.on_gpu) {
+    if (stated.lower.empty()) throw InputError("bounds: expected a pair for each dimension");
+    for (std::size_t d = 0; d < stated.lower.size(); ++d) {
+      const Axis axis{stated.lower[d], stated.upper[d],
+                      stated.start.empty() ? kNaN : stated.start[d]};
+      if (!std::isfinite(axis.upper - axis.lower) || axis.lower > axis.upper) {
         throw InputError(fmt::format("x[{}]: the bounds {} to {} are reversed or not finite", d,
-                                     lower[d], upper[d]));
+                                     axis.lower, axis.upper));
       }
-      axes.push_back({lower[d], upper[d], kNaN});
+      if (axis.start < axis.lower || axis.start > axis.upper) {
+        throw InputError(fmt::format("x[{}]: start {} is outside the bounds, {} to {}", d,
+                                     axis.start, axis.lower, axis.upper));
+      }
+      axes.push_back(axis);
     }
     is_opaque = true;
+    evaluate_with(stated.on_host);
+  }
+
+  void evaluate_with(BatchFunction function) {
     // An infinite cost must not win either.
     function_ = [function = std::move(function)](std::span<const double> points,
                                                  std::span<double> costs) {
@@ -48,6 +53,7 @@ class OutsideLandscape final : public Landscape {
     form.dimensions = static_cast<int>(axes.size());
     Problem problem = problem_on(form, axes);
     problem.outside = function_;
+    problem.outside_on_gpu = kernel_;
     return problem;
   }
 
@@ -111,22 +117,30 @@ class OutsideLandscape final : public Landscape {
   }
 
   BatchFunction function_;
+  KernelFunction kernel_;
 };
 
 }  // namespace
 
-std::unique_ptr<Solver> make_outside_solver(BatchFunction function, std::span<const double> lower,
-                                            std::span<const double> upper, Settings settings,
+std::unique_ptr<Solver> make_outside_solver(const OutsideProblem& problem, Settings settings,
                                             const StrategyParts& parts) {
-  if (settings.device.kind == DeviceKind::cuda) {
-    throw InputError("device: cuda cannot call a function that runs on the host");
+  if (!problem.on_gpu && settings.device.kind == DeviceKind::cuda) {
+    throw InputError(
+        "device: cuda cannot call a function that runs on the host; write it as a formula");
   }
   if (settings.precision == Precision::float32) {
-    throw InputError("precision: a function that runs on the host is searched in float64");
+    throw InputError("precision: your own function is searched in float64");
   }
-  if (settings.device.kind == DeviceKind::automatic) settings.device.kind = DeviceKind::cpu;
-  return make_point_solver(std::make_unique<OutsideLandscape>(std::move(function), lower, upper),
-                           settings, parts);
+  if (!problem.on_gpu && settings.device.kind == DeviceKind::automatic) {
+    settings.device.kind = DeviceKind::cpu;
+  }
+  auto owned = std::make_unique<OutsideLandscape>(problem);
+  OutsideLandscape& landscape = *owned;
+  auto solver = make_point_solver(std::move(owned), settings, parts);
+  if (const Device device = solver->settings().device; device.kind == DeviceKind::cuda) {
+    landscape.evaluate_with(gpu::through_gpu(problem.on_gpu, problem.lower.size(), device.index));
+  }
+  return solver;
 }
 
 }  // namespace swarmfit

@@ -2,17 +2,16 @@
 #pragma once
 
 #include <memory>
-#include <span>
 
+#include "swarmfit/core/outside.hpp"
 #include "swarmfit/solve/schedule.hpp"
 #include "swarmfit/solve/solver.hpp"
 
 namespace swarmfit {
 
 // The function is called from the solving thread only, once for each evaluation in the result, and
-// what it throws is passed on. The search is in float64 on a CPU. Throws InputError.
-std::unique_ptr<Solver> make_outside_solver(BatchFunction function, std::span<const double> lower,
-                                            std::span<const double> upper, Settings settings,
+// what it throws is passed on. The search is in float64. Throws InputError.
+std::unique_ptr<Solver> make_outside_solver(const OutsideProblem& problem, Settings settings,
                                             const StrategyParts& parts = {});
 
 }  // namespace swarmfit

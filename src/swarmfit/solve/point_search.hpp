@@ -1,4 +1,4 @@
-// The searches for one point, one after another, under either strategy.
+// The series of searches for one point, under either strategy.
 #pragma once
 
 #include <cstdint>
@@ -19,8 +19,12 @@ struct PointResult {
   Outcome outcome;
 };
 
-// The observer's trace gets ranks.
+// The observer's trace gets ranks, and points in the swarm's coordinates.
 PointResult search_point(const Landscape& landscape, const Settings& settings, const Plan& plan,
                          const StrategyParts& parts, const Observer& observer);
+
+// For the ranks that do not lead.
+void assist_point_search(const Landscape& landscape, const Settings& settings, const Plan& plan,
+                         Crew& crew);
 
 }  // namespace swarmfit

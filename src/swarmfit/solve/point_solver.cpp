@@ -59,10 +59,18 @@ class PointSolver final : public Solver {
   Outcome solve(ResultSink& sink, const Observer& observer) override {
     const Landscape& landscape = *landscape_;
     Observer signed_observer = observer;
+    std::vector<double> traced;
+    Reading reading;
     if (observer.trace) {
-      signed_observer.trace = [&](std::int64_t iteration, double rank, double elapsed_ms) {
-        observer.trace(iteration, rank < landscape.infeasible_rank ? landscape.sign * rank : kEmpty,
-                       elapsed_ms);
+      signed_observer.trace = [&](Step step) {
+        const bool is_solution = step.cost < landscape.infeasible_rank;
+        if (is_solution && !std::ranges::equal(step.x, traced)) {
+          traced.assign(step.x.begin(), step.x.end());
+          reading = landscape.read(traced);
+        }
+        step.cost = is_solution ? landscape.sign * step.cost : kEmpty;
+        step.x = reading.values;
+        observer.trace(step);
       };
     }
     PointResult result = search_point(landscape, settings_, plan_, parts_, signed_observer);
@@ -75,6 +83,8 @@ class PointSolver final : public Solver {
     result.outcome.unsolved = is_solved(status) ? 0 : 1;
     return result.outcome;
   }
+
+  void assist(Crew& crew) override { assist_point_search(*landscape_, settings_, plan_, crew); }
 
  private:
   Status write(const PointResult& result, ResultSink& sink) const {

@@ -55,10 +55,11 @@ bool Probe::rank(std::span<const double> places, std::span<double> ranks) {
 
 void Probe::finish_iteration() {
   --allowance_.iterations;
-  meter_.report(0);
+  meter_.report();
   if (allowance_.is_polish) return;
   ++meter_.iterations;
-  meter_.trace(best_.rank);
+  meter_.note(best_.rank, best_.x);
+  meter_.trace();
 }
 
 Stop Probe::reason_to_refuse(std::int64_t count) const {

@@ -15,6 +15,8 @@ namespace swarmfit {
 struct Found {
   std::vector<double> x;
   double rank = infinity<double>();
+
+  void serialize(auto& archive) { archive(x, rank); }
 };
 
 struct Allowance {
@@ -37,6 +39,11 @@ class Probe {
   // if the search must end.
   bool rank(std::span<const double> places, std::span<double> ranks);
   void finish_iteration();
+
+  [[nodiscard]] const Observer& observer() const { return meter_.observer(); }
+  void serialize(auto& archive) {
+    archive(allowance_.last_evaluation, allowance_.iterations, best_, stop_);
+  }
 
  private:
   [[nodiscard]] Stop reason_to_refuse(std::int64_t count) const;

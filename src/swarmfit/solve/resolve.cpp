@@ -8,7 +8,7 @@
 #include <limits>
 #include <utility>
 
-#include "swarmfit/core/error.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/solve/devices.hpp"
 
 namespace swarmfit {
@@ -111,7 +111,11 @@ Plan resolve(Settings& settings, const Defaults& defaults, Problem problem) {
   plan.evaluations = settings.stop.evaluations;
   plan.seconds = settings.stop.seconds;
 
-  if (settings.device.kind == DeviceKind::automatic) settings.device = fastest_device(plan);
+  if (settings.device.kind == DeviceKind::automatic) {
+    const int own = std::exchange(plan.threads, settings.threads_alone.value_or(plan.threads));
+    settings.device = fastest_device(plan);
+    plan.threads = own;
+  }
   plan.device = settings.device;
   return plan;
 }

@@ -17,6 +17,9 @@ constexpr double kReward = 3;
 constexpr int kOpeningIterations = 3;
 constexpr double kMostHostElements = 4e6;
 
+// About as many as one takes to settle.
+double shaped_iterations(int dimensions) { return 40.0 + 8 * dimensions; }
+
 // Enough for a few large shaped swarms, unless they would take more than a second or two.
 double patience_for(const Plan& plan, double dimensions) {
   constexpr double kMostWork = 4e9;
@@ -40,6 +43,8 @@ Schedule::Schedule(const Landscape& landscape, const Settings& settings, const P
       parts_(parts),
       dimensions_(Frame(landscape.axes, false).dimensions()),
       has_wide_axis_(parts.magnitudes && std::ranges::any_of(landscape.axes, spans_magnitudes)),
+      has_equalities_(
+          std::ranges::any_of(landscape.constraints, &Landscape::Constraint::is_equality)),
       textbook_price_(textbook_price_for(landscape, plan)),
       patience_(patience_for(plan, dimensions_)) {}
 
@@ -73,10 +78,32 @@ Search Schedule::next(std::int64_t evaluations_left) const {
       std::ranges::min({Sequel::none, Sequel::shaped, Sequel::coordinates}, {}, lead_of);
   const int opening = std::min(kOpeningIterations, plan_.iterations / 2);
   const int iterations = sequel == Sequel::none ? textbook_iterations() : opening;
-  return {.sequel = sequel,
-          .textbook_iterations = parts_.textbook_moves ? iterations : 0,
-          .particles = shaped_particles(allowance),
-          .by_magnitude = has_wide_axis_ && account(sequel).searches % 2 == 0};
+  const int turn = account(sequel).searches;
+  Search search{.sequel = sequel,
+                .number = (static_cast<Uint32>(sequel) << 30U) + turn,
+                .textbook_iterations = parts_.textbook_moves ? iterations : 0};
+  if (sequel == Sequel::none) return search;
+  search.host_iterations = settings_.swarm.iterations
+                               ? plan_.iterations - search.textbook_iterations
+                               : std::numeric_limits<std::int64_t>::max();
+  if (sequel == Sequel::shaped) search.particles = shaped_particles(allowance);
+  search.by_magnitude = has_wide_axis_ && turn % 2 == 0;
+  return search;
+}
+
+std::pair<std::int64_t, std::int64_t> Schedule::likely_evaluations(const Search& search) const {
+  const std::int64_t textbook = (search.textbook_iterations + std::int64_t{1}) * plan_.particles;
+  if (search.sequel == Sequel::none) return {textbook, 0};
+  const double other = search.sequel == Sequel::shaped
+                           ? shaped_iterations(dimensions_) * search.particles
+                           : likely_effort(search.sequel, search_allowance());
+  return {textbook, std::min(static_cast<std::int64_t>(other), search_allowance())};
+}
+
+double Schedule::effort_of(std::int64_t textbook_evaluations,
+                           std::int64_t other_evaluations) const {
+  return textbook_price_ * static_cast<double>(textbook_evaluations) +
+         static_cast<double>(other_evaluations);
 }
 
 std::int64_t Schedule::search_allowance() const {
@@ -101,8 +128,7 @@ void Schedule::record(Sequel sequel, std::int64_t textbook_evaluations,
   Ledger::Account& own = ledger_.accounts.at(static_cast<std::size_t>(sequel));
   ++ledger_.searches;
   ++own.searches;
-  own.effort += textbook_price_ * static_cast<double>(textbook_evaluations) +
-                static_cast<double>(other_evaluations);
+  own.effort += effort_of(textbook_evaluations, other_evaluations);
   if (standing == Standing::better) ledger_.found_at = effort();
   if (standing == Standing::worse) return;
   ++ledger_.agreeing;
@@ -138,7 +164,8 @@ double Schedule::likely_effort(Sequel sequel, std::int64_t allowance) const {
   const Ledger::Account& past = account(sequel);
   if (past.searches > 0) return past.effort / past.searches;
   if (sequel == Sequel::coordinates) return static_cast<double>(sweep().evaluations(dimensions_));
-  return sequel == Sequel::shaped ? (40.0 + 8 * dimensions_) * shaped_particles(allowance) : 0;
+  return sequel == Sequel::shaped ? shaped_iterations(dimensions_) * shaped_particles(allowance)
+                                  : 0;
 }
 
 // Short flights leave the polish many different basins, and long ones cross ripples. Their lengths

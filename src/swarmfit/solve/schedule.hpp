@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <utility>
 
 #include "swarmfit/core/plan.hpp"
 #include "swarmfit/solve/coordinate_swarm.hpp"
@@ -26,9 +27,18 @@ enum class Sequel : std::uint8_t { none, shaped, coordinates };
 
 struct Search {
   Sequel sequel = Sequel::none;
+  // It picks the draws. Each sequel has its own series, so that a search does not depend on how
+  // many of the others came before it.
+  Uint32 number = 0;
   int textbook_iterations = 0;
+  std::int64_t host_iterations = 0;
   int particles = 0;  // of a shaped swarm
   bool by_magnitude = false;
+
+  bool operator==(const Search&) const = default;
+  void serialize(auto& archive) {
+    archive(sequel, number, textbook_iterations, host_iterations, particles, by_magnitude);
+  }
 };
 
 // All that a schedule remembers. It changes only between searches.
@@ -37,6 +47,8 @@ struct Ledger {
     int searches = 0;
     double effort = 0;      // in evaluations
     bool has_best = false;  // one of them reached the best cost
+
+    void serialize(auto& archive) { archive(searches, effort, has_best); }
   };
 
   std::array<Account, 3> accounts;  // for each sequel
@@ -52,6 +64,9 @@ class Schedule {
            const StrategyParts& parts);
 
   [[nodiscard]] const Ledger& ledger() const { return ledger_; }
+  [[nodiscard]] const StrategyParts& parts() const { return parts_; }
+  [[nodiscard]] int dimensions() const { return dimensions_; }
+  [[nodiscard]] bool has_equalities() const { return has_equalities_; }
   [[nodiscard]] bool is_finished() const;
   [[nodiscard]] double share_done() const;
 
@@ -62,10 +77,20 @@ class Schedule {
   // The least that serves this many dimensions.
   [[nodiscard]] int fewest_shaped_particles() const;
 
+  // Of its textbook swarm, and of the rest.
+  [[nodiscard]] std::pair<std::int64_t, std::int64_t> likely_evaluations(
+      const Search& search) const;
+  [[nodiscard]] double effort_of(std::int64_t textbook_evaluations,
+                                 std::int64_t other_evaluations) const;
+
   void record(Sequel sequel, std::int64_t textbook_evaluations, std::int64_t other_evaluations,
               Standing standing);
   // A polish has gone beyond the cost that the searches agreed on.
   void forget_agreement() { ledger_.agreeing = 1; }
+
+  void serialize(auto& archive) {
+    archive(ledger_.accounts, ledger_.searches, ledger_.agreeing, ledger_.found_at);
+  }
 
  private:
   [[nodiscard]] const Ledger::Account& account(Sequel sequel) const;
@@ -81,6 +106,7 @@ class Schedule {
   StrategyParts parts_;
   int dimensions_;  // that are not fixed
   bool has_wide_axis_;
+  bool has_equalities_;
   double textbook_price_;  // the effort of one of its evaluations
   double patience_;        // the effort after which it ends by itself
   Ledger ledger_;

@@ -8,7 +8,9 @@
 #include <numeric>
 #include <utility>
 
+#include "swarmfit/core/median.hpp"
 #include "swarmfit/solve/ellipsoid.hpp"
+#include "swarmfit/solve/kept.hpp"
 
 namespace swarmfit {
 namespace {
@@ -21,13 +23,6 @@ constexpr double kShortestStep = 1e-15;
 
 double length_of(std::span<const double> v) {
   return std::sqrt(std::inner_product(v.begin(), v.end(), v.begin(), 0.0));
-}
-
-double median_of(std::span<const double> values) {
-  Vector copy(values.begin(), values.end());
-  const auto middle = copy.begin() + std::ssize(copy) / 2;
-  std::ranges::nth_element(copy, middle);
-  return *middle;
 }
 
 // Ties go to the lowest index.
@@ -99,7 +94,10 @@ class ShapedSwarm {
         round_(n_) {}
 
   void fly(Draws& draws) {
+    const Kept kept(probe_.observer().checkpoint, "shaped", 0, probe_, draws, guide_, step_, shape_,
+                    bests_, best_ranks_, ages_, drift_, heading_, leading_, middling_);
     do {
+      probe_.observer().offer_save();
       move(draws);
       if (!probe_.rank(positions_, ranks_)) return;
       remember();
@@ -201,8 +199,9 @@ class ShapedSwarm {
 
   static bool is_idle(std::span<const double> history, std::size_t window) {
     if (history.size() < 2 * window || history.size() % 5 != 0) return false;
-    return median_of(history.last(window / 2)) >=
-           median_of(history.last(window + window / 2).first(window / 2));
+    Vector latest(history.end() - static_cast<std::ptrdiff_t>(window + window / 2), history.end());
+    return median_in_place(std::span(latest).last(window / 2)) >=
+           median_in_place(std::span(latest).first(window / 2));
   }
 
   Probe& probe_;

@@ -1,25 +1,46 @@
-// What every kind of problem offers to the command line.
+// What every kind of problem offers to the command line and the library.
 #pragma once
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "swarmfit/core/plan.hpp"
 #include "swarmfit/core/results.hpp"
 #include "swarmfit/core/settings.hpp"
+#include "swarmfit/solve/checkpoint.hpp"
+#include "swarmfit/solve/crew.hpp"
 
 namespace swarmfit {
 
-// All of it is optional.
+// The best so far, after an iteration. A batch leaves out the last two.
+struct Step {
+  std::int64_t iteration = 0;
+  double cost = 0;
+  double elapsed_ms = 0;
+  std::int64_t evaluations = 0;
+  std::span<const double> x;
+};
+
+// A solver's ties to the outside. All are optional, and all are used from the solving thread.
 struct Observer {
-  const std::atomic<bool>* interrupt = nullptr;
+  const std::atomic<bool>* interrupt = nullptr;  // with a checkpoint, the checkpoint's
   std::function<void(double share_done)> progress;
   std::function<void(const std::string&)> warn;
   // For the first row. It makes the back end report after every iteration, which costs time.
-  std::function<void(std::int64_t iteration, double best_cost, double elapsed_ms)> trace;
+  std::function<void(const Step&)> trace;
+  Checkpoint* checkpoint = nullptr;
+  Crew* crew = nullptr;
+
+  [[nodiscard]] bool is_interrupted() const { return interrupt != nullptr && *interrupt; }
+  [[nodiscard]] std::size_t ranks() const { return crew == nullptr ? 1 : crew->size(); }
+  void offer_save() const {
+    if (checkpoint != nullptr) checkpoint->offer();
+  }
 };
 
 struct Outcome {
@@ -38,10 +59,13 @@ class Solver {
   // With every default filled in.
   [[nodiscard]] virtual const Settings& settings() const = 0;
   [[nodiscard]] virtual const Plan& plan() const = 0;
-  // Up to `most` different rows, as the plan's back end takes them. For benchmarks, in place of
-  // `solve`.
-  virtual std::vector<double> sample_rows(std::size_t most) = 0;
+
+  // Only one of the following is called, once.
   virtual Outcome solve(ResultSink& sink, const Observer& observer) = 0;
+  // Does the tasks that the leader's `solve` sends to this rank.
+  virtual void assist(Crew& crew) = 0;
+  // Up to `most` different rows, as the plan's back end takes them. For benchmarks.
+  virtual std::vector<double> sample_rows(std::size_t most) = 0;
 };
 
 }  // namespace swarmfit

@@ -16,27 +16,26 @@ Standings::Standings(const Landscape& landscape) : infeasible_rank_(landscape.in
 }
 
 void Standings::note_size(double rank) {
-  if (std::abs(rank) < infeasible_rank_) size_ = std::max(size_, std::abs(rank));
+  // Wide bounds make the usual cost huge, which must not make all small ones agree.
+  if (std::abs(rank) < infeasible_rank_) size_ = std::clamp(std::abs(rank), size_, 1.0);
 }
 
 Standing Standings::enter(Point point) {
   const bool wins = best_.x.empty() || is_better(point, best_);
   Standing standing = wins && point.is_solution() ? Standing::better : Standing::worse;
-  if (point.is_solution() && std::abs(point.cost - rival()) <= tolerance(point.cost)) {
+  const Yardstick known = yardstick();
+  if (point.is_solution() && std::abs(point.cost - known.rival) <= known.tolerance(point.cost)) {
     standing = Standing::agrees;
   }
   if (wins) best_ = std::move(point);
   return standing;
 }
 
-bool Standings::is_worth_pursuing(const Point& to, const Point& from) const {
+bool Yardstick::is_worth_pursuing(const Point& to, const Point& from) const {
   if (!to.is_solution() || !from.is_solution()) return to.violation < 0.99 * from.violation;
-  return from.cost - to.cost > std::max(tolerance(to.cost), 1e-3 * (to.cost - rival()));
+  return from.cost - to.cost > std::max(tolerance(to.cost), 1e-3 * (to.cost - rival));
 }
 
-// Wide bounds make the usual cost huge, which must not make all small ones agree.
-double Standings::tolerance(double cost) const {
-  return 1e-8 * std::abs(cost) + 1e-11 * std::min(size_, 1.0);
-}
+double Yardstick::tolerance(double cost) const { return 1e-8 * std::abs(cost) + 1e-11 * size; }
 
 }  // namespace swarmfit

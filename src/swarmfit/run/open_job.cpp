@@ -1,15 +1,14 @@
-#include <omp.h>
+#include "swarmfit/run/open_job.hpp"
 
-#include "cli/commands.hpp"
 #include "swarmfit/io/camera_file.hpp"
 #include "swarmfit/io/model_file.hpp"
 #include "swarmfit/pose/face_list.hpp"
 #include "swarmfit/pose/scene.hpp"
-#include "swarmfit/pose/solver.hpp"
 #include "swarmfit/solve/formula_solver.hpp"
 #include "swarmfit/solve/function_solver.hpp"
+#include "swarmfit/solve/outside_solver.hpp"
 
-namespace swarmfit::cli {
+namespace swarmfit {
 
 void complete_pose_job(PoseJob& job, const Warn& warn) {
   if (job.camera_file) job.options.camera.calibration = read_calibration(*job.camera_file);
@@ -27,6 +26,8 @@ Model open_model(const PoseJob& job) {
 }
 
 std::unique_ptr<LandmarkSource> open_source(const PoseJob& job, const Warn& warn) {
+  if (job.array)
+    return open_landmarks(job.landmarks.value().string(), *job.array, warn, job.format);
   if (job.landmarks) return open_landmarks(*job.landmarks, warn, job.format);
   const Model face = built_in_face();
   return std::make_unique<FaceList>("example", static_cast<int>(face.points.size()),
@@ -38,8 +39,6 @@ std::unique_ptr<CurveSource> open_source(const FitJob& job, const Warn& warn) {
 }
 
 std::unique_ptr<Solver> open_job(Job& job, const Warn& warn, const Listeners& listeners) {
-  // The readers and writers take their number of threads from OpenMP.
-  if (job.settings.threads) omp_set_num_threads(*job.settings.threads);
   std::unique_ptr<Solver> solver;
   if (auto* pose = std::get_if<PoseJob>(&job.problem)) {
     const Model model = open_model(*pose);
@@ -51,6 +50,8 @@ std::unique_ptr<Solver> open_job(Job& job, const Warn& warn, const Listeners& li
         make_fit_solver(*open_source(*fit, warn), fit->options, job.settings, listeners.curves);
   } else if (const auto* formula = std::get_if<FormulaProblem>(&job.problem)) {
     solver = make_formula_solver(*formula, job.settings);
+  } else if (const auto* outside = std::get_if<OutsideProblem>(&job.problem)) {
+    solver = make_outside_solver(*outside, job.settings);
   } else {
     const auto& function = std::get<FunctionJob>(job.problem);
     solver = make_function_solver(function.function, function.dimensions, function.maximize,
@@ -60,4 +61,4 @@ std::unique_ptr<Solver> open_job(Job& job, const Warn& warn, const Listeners& li
   return solver;
 }
 
-}  // namespace swarmfit::cli
+}  // namespace swarmfit

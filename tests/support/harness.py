@@ -3,18 +3,35 @@
 import csv
 import io
 import os
+import re
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SWARMFIT_BUILD", ROOT / "build"))
 PROGRAM = BUILD / "swarmfit"
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# On loopback and shared memory only.
+MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--host", "localhost:3"]
+MPIRUN += "--mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo".split()
 
 
 def read_rows(text):
     return list(csv.DictReader(io.StringIO(text)))
+
+
+def code_blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
 
 
 def has_gpu():

@@ -1,0 +1,60 @@
+# What `cmake --install`, the .deb and the wheel hold.
+
+if(SKBUILD)
+  set(bin swarmfit/bin)
+  set(lib swarmfit/lib)
+  set(modules ${lib})
+  # Where NVIDIA's wheels of NVRTC put it.
+  set(nvrtc "$ORIGIN/../../nvidia/cu13/lib" "$ORIGIN/../../nvidia/cuda_nvrtc/lib")
+  set_target_properties(swarmfit swarmfit_library PROPERTIES INSTALL_RPATH "$ORIGIN/../lib;${nvrtc}")
+else()
+  include(GNUInstallDirs)
+  set(bin ${CMAKE_INSTALL_BINDIR})
+  set(lib ${CMAKE_INSTALL_LIBDIR})
+  set(modules ${lib}/swarmfit)
+  file(RELATIVE_PATH to_modules "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/swarmfit")
+  set_target_properties(swarmfit PROPERTIES INSTALL_RPATH "$ORIGIN/${to_modules}")
+  set_target_properties(swarmfit_library PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+endif()
+
+install(TARGETS swarmfit DESTINATION ${bin})
+install(TARGETS swarmfit_library EXPORT swarmfit DESTINATION ${lib})
+if(TARGET swarmfit_mpi)
+  install(TARGETS swarmfit_mpi DESTINATION ${modules})
+endif()
+
+if(SKBUILD)
+  install(TARGETS _core DESTINATION swarmfit)
+  install(FILES src/python/_swarmfit_command.py DESTINATION .)
+  # The wheel brings every library but those that all of Linux has. It cannot hold links.
+  install(CODE [[
+    file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "$<TARGET_FILE:swarmfit>"
+      RESOLVED_DEPENDENCIES_VAR libraries
+      PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|dl|gcc_s|m|pthread|rt|stdc\\+\\+))\\.so")
+    foreach(library IN LISTS libraries)
+      get_filename_component(name "${library}" NAME)
+      file(COPY_FILE "${library}" "${CMAKE_INSTALL_PREFIX}/swarmfit/lib/${name}")
+    endforeach()
+  ]])
+  return()
+endif()
+
+include(CMakePackageConfigHelpers)
+install(FILES src/swarmfit/error.hpp src/swarmfit/portable.cuh src/swarmfit/swarmfit.hpp
+  DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/swarmfit)
+target_include_directories(swarmfit_library INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+install(EXPORT swarmfit NAMESPACE swarmfit:: FILE swarmfit-config.cmake DESTINATION ${lib}/cmake/swarmfit)
+write_basic_package_version_file(swarmfit-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES "${PROJECT_BINARY_DIR}/swarmfit-config-version.cmake" DESTINATION ${lib}/cmake/swarmfit)
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The swarmfit project")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS openmpi-bin)
+include(CPack)

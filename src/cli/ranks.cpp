@@ -1,0 +1,55 @@
+#include "cli/ranks.hpp"
+
+#include <dlfcn.h>
+#include <omp.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <string>
+
+#include "cli/terminal.hpp"
+#include "swarmfit/core/text.hpp"
+#include "swarmfit/error.hpp"
+
+namespace swarmfit::cli {
+namespace {
+
+// What Open MPI's launcher tells a process before MPI is started.
+int launcher_says(const std::string& name) {
+  const char* text = std::getenv(("OMPI_COMM_WORLD_" + name).c_str());
+  return text == nullptr ? 0 : static_cast<int>(parse_number(text).value_or(0));
+}
+
+}  // namespace
+
+std::unique_ptr<Crew> join_crew() {
+  if (launcher_says("SIZE") <= 1) return nullptr;
+  // Open MPI's own plug-ins look for its symbols in the global scope.
+  void* module = dlopen("libswarmfit_mpi.so", RTLD_NOW | RTLD_GLOBAL);
+  if (module == nullptr) {
+    throw MachineError(std::string("this swarmfit cannot run under mpirun; it was built without "
+                                   "Open MPI, or that is missing here: ") +
+                       dlerror());
+  }
+  const auto join = reinterpret_cast<JoinCrew>(dlsym(module, "swarmfit_join_crew"));
+  return std::unique_ptr<Crew>(join(&interrupt_flag()));
+}
+
+int own_rank() { return launcher_says("RANK"); }
+int rank_on_machine() { return launcher_says("LOCAL_RANK"); }
+
+void share_cores(Settings& settings) {
+  const int ranks = launcher_says("LOCAL_SIZE");
+  if (ranks == 0 || settings.threads || std::getenv("OMP_NUM_THREADS") != nullptr) return;
+  // mpirun binds a rank to some of the cores that it has itself.
+  const int own = omp_get_max_threads();
+  cpu_set_t cores;
+  const bool is_known = sched_getaffinity(getppid(), sizeof(cores), &cores) == 0;
+  const int all = std::max(is_known ? CPU_COUNT(&cores) : 0, own);
+  settings.threads_alone = all;
+  settings.threads = std::clamp(all / ranks, 1, own);
+}
+
+}  // namespace swarmfit::cli

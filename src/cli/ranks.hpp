@@ -1,0 +1,21 @@
+// Being one of several processes that mpirun has started.
+#pragma once
+
+#include <memory>
+
+#include "swarmfit/core/settings.hpp"
+#include "swarmfit/solve/crew.hpp"
+
+namespace swarmfit::cli {
+
+// Null for a process that runs alone, which then loads nothing of MPI. Throws MachineError.
+std::unique_ptr<Crew> join_crew();
+
+// Both are 0 for a process that runs alone.
+int own_rank();
+int rank_on_machine();
+
+// Unless the job sets its threads, the ranks on a machine divide its cores.
+void share_cores(Settings& settings);
+
+}  // namespace swarmfit::cli

@@ -1,0 +1,16 @@
+execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS core.cpp)
+target_link_libraries(_core PRIVATE swarmfit_library swarmfit_warnings)
+
+# With build/python on its path, Python imports the package from the build.
+set(package "${PROJECT_BINARY_DIR}/python/swarmfit")
+set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${package}" INSTALL_RPATH "$ORIGIN/lib")
+file(MAKE_DIRECTORY "${package}")
+file(GLOB modules CONFIGURE_DEPENDS swarmfit/*.py)
+foreach(module IN LISTS modules)
+  get_filename_component(name "${module}" NAME)
+  file(CREATE_LINK "${module}" "${package}/${name}" SYMBOLIC)
+endforeach()

@@ -1,0 +1,25 @@
+"""A particle swarm solver for problems with bounds but no starting guess.
+
+Beyond their own arguments, the functions take a job's keys: `seed=1`, `device="cuda"`,
+`swarm={"particles": 64}` or just `particles=64`, and the keys of their problem, such as `loss`.
+"""
+
+from ._core import InputError, MachineError, version
+from ._jobs import fit, pose, run
+from ._minimize import Swarm, minimize
+from ._results import Progress, Result, Table
+
+__all__ = [
+    "InputError",
+    "MachineError",
+    "Progress",
+    "Result",
+    "Swarm",
+    "Table",
+    "fit",
+    "minimize",
+    "pose",
+    "run",
+]
+__version__: str = version()
+del version

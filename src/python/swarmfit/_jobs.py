@@ -1,0 +1,103 @@
+"""Jobs whose results are a table."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._keys import Keys, Path, add, array_of, keys_of
+from ._results import Callback, Table, goes_on, warn
+
+
+def solve(
+    file: Path | None, keys: Keys, callback: Callback | None, checkpoint: Path | None, resume: bool
+) -> _core.Results:
+    messages: list[str] = []
+    results = _core.run(file, keys, goes_on(callback), checkpoint, resume, messages)
+    warn(messages, frames_from_user=2)
+    return results
+
+
+def run(
+    job: Path | Mapping[str, Any],
+    *,
+    callback: Callback | None = None,
+    checkpoint: Path | None = None,
+    resume: bool = False,
+    **settings: Any,
+) -> Table:
+    """Solves a job: a YAML file, or the same as a dict. The settings win over its own keys."""
+    if isinstance(job, Mapping):
+        return Table(solve(None, keys_of(job) | keys_of(settings), callback, checkpoint, resume))
+    return Table(solve(job, keys_of(settings), callback, checkpoint, resume))
+
+
+def pose(
+    landmarks: ArrayLike | Path,
+    image_size: tuple[float, float] | None = None,
+    *,
+    focal_px: float | tuple[float, float] | None = None,
+    camera: Path | Mapping[str, Any] | None = None,
+    callback: Callback | None = None,
+    checkpoint: Path | None = None,
+    resume: bool = False,
+    **settings: Any,
+) -> Table:
+    """Fits a head pose to each face.
+
+    landmarks:   pixels in an array of shape (faces, points, 2), with NaN for a gap; or a file
+    image_size:  (width, height)
+    focal_px:    the focal length, or a range to fit it in
+    camera:      a calibration file, or the keys of a job's `pose.camera`
+    """
+    keys = keys_of(settings, "pose.")
+    if isinstance(landmarks, (str, os.PathLike)):
+        add(keys, "pose.landmarks", landmarks)
+    else:
+        keys["pose.landmarks"] = array_of(landmarks, "landmarks")
+    add(keys, "pose.camera" if isinstance(camera, Mapping) else "pose.camera.file", camera)
+    add(keys, "pose.camera.focal_px", focal_px)
+    if image_size is not None:
+        if len(image_size) != 2:
+            raise _core.InputError(f"image_size: expected (width, height), and not {image_size}")
+        add(keys, "pose.camera", {"width": image_size[0], "height": image_size[1]})
+    return Table(solve(None, keys, callback, checkpoint, resume))
+
+
+def fit(
+    formula: str,
+    data: Mapping[str, ArrayLike],
+    y: ArrayLike | str,
+    parameters: Mapping[str, Any],
+    *,
+    sigma: ArrayLike | str | None = None,
+    callback: Callback | None = None,
+    checkpoint: Path | None = None,
+    resume: bool = False,
+    **settings: Any,
+) -> Table:
+    """Fits a formula to each curve.
+
+    data:        the formula's variables, as arrays that broadcast with y
+    y:           (points,), (curves, points) or (curves, height, width), with NaN for a gap
+    parameters:  names and their bounds, as in a job
+    sigma:       the standard deviation of y
+
+    y and sigma may also be formulas of `data`. With `by="name"`, all are long columns, and each
+    value of that one is a curve.
+    """
+    keys = keys_of(settings, "fit.")
+    add(keys, "fit", {"formula": formula, "parameters": parameters})
+    for name, values in data.items():
+        keys[f"fit.data.{name}"] = array_of(values, name)
+    for key, name, given in (("y", "value", y), ("sigma", "sigma", sigma)):
+        if given is None or isinstance(given, str):
+            add(keys, f"fit.{key}", given)
+            continue
+        while name in data or name in parameters:
+            name += "_"
+        keys[f"fit.data.{name}"] = array_of(given, key)
+        keys[f"fit.{key}"] = name
+    return Table(solve(None, keys, callback, checkpoint, resume))

@@ -1,0 +1,112 @@
+"""What the solver hands back."""
+
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+
+Floats = NDArray[np.float64]
+
+
+class Result(dict[str, Any]):
+    """A minimum. Like SciPy's OptimizeResult, it is a dict whose keys are also attributes."""
+
+    x: Floats
+    fun: float
+    success: bool
+    status: str
+    message: str
+    stop: str
+    nit: int
+    nfev: int
+    searches: int
+    agreeing: int
+    parameters: dict[str, Any]
+    device: str
+    timing: dict[str, float]
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+    def __dir__(self) -> list[str]:
+        return list(self)
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{key:>10}: {self[key]!r}" for key in self if key != "timing")
+
+
+class Table(Mapping[str, NDArray[Any]]):
+    """The results' columns by name, each an array with a value for each row. NaN is an empty cell.
+
+    `pandas.DataFrame(dict(table))` makes a frame of it.
+    """
+
+    def __init__(self, results: _core.Results) -> None:
+        self.rows: int = results.rows
+        self.device: str = results.device
+        self.timing: dict[str, float] = results.timing
+        self.interrupted: bool = results.interrupted
+        # A column of texts is converted when it is first used, and until then is its place.
+        self._results = results
+        numbers, places = iter(results.numbers.T), iter(range(len(results.columns)))
+        self._columns: dict[str, NDArray[Any] | int] = {
+            name: next(places) if is_text else next(numbers)
+            for name, is_text in zip(results.columns, results.is_text, strict=True)
+        }
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        column = self._columns[name]
+        if isinstance(column, int):
+            column = self._columns[name] = np.array(self._results.texts(column), dtype=str)
+        return column
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._columns)
+
+    def __len__(self) -> int:
+        return len(self._columns)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_results": None, "_columns": dict(self)}
+
+    def __repr__(self) -> str:
+        return f"<swarmfit.Table of {self.rows} rows: {', '.join(self)}>"
+
+
+class Progress(NamedTuple):
+    """How far a run has come, and its best so far. A batch gives only `share_done`."""
+
+    share_done: float
+    nit: int
+    nfev: int
+    fun: float
+    x: Floats
+
+
+Callback = Callable[[Progress], object]
+
+
+def goes_on(callback: Callback | None) -> Callable[[float, int, int, float, Floats], bool] | None:
+    """As in SciPy, a callback stops the run by returning True or raising StopIteration."""
+    if callback is None:
+        return None
+
+    def ask(share_done: float, nit: int, nfev: int, fun: float, x: Floats) -> bool:
+        try:
+            return not callback(Progress(share_done, nit, nfev, fun, x))
+        except StopIteration:
+            return False
+
+    return ask
+
+
+def warn(messages: list[str], frames_from_user: int) -> None:
+    for message in messages:
+        warnings.warn(message, stacklevel=frames_from_user + 2)

@@ -1,0 +1,196 @@
+// The public interface of swarmfit. docs/cpp.md is its manual.
+//
+// Any number of threads may call these functions at once. They throw InputError or MachineError,
+// and pass on whatever your own functions throw. Those are called on the thread that called us.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <limits>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "swarmfit/error.hpp"
+
+namespace swarmfit {
+
+SWARMFIT_PUBLIC std::string version();
+
+// Numbers in memory, in C order, where a job would name a .npy file. They must outlast the call.
+struct ArrayView {
+  ArrayView(const double* data, std::vector<std::size_t> shape)
+      : ArrayView(data, std::move(shape), "<f8") {}
+  ArrayView(const float* data, std::vector<std::size_t> shape)
+      : ArrayView(data, std::move(shape), "<f4") {}
+  // With any of NumPy's type codes.
+  ArrayView(const void* data, std::vector<std::size_t> shape, std::string type)
+      : data(data), shape(std::move(shape)), type(std::move(type)) {}
+
+  const void* data;
+  std::vector<std::size_t> shape;
+  std::string type;
+};
+
+// A job key and its value: {"swarm.particles", 64}, {"pose.bounds.yaw_deg", {-90, 90}}.
+struct SWARMFIT_PUBLIC Setting {
+  using Value = std::variant<std::string, std::vector<std::string>, ArrayView>;
+
+  Setting(std::string key, std::string text) : key(std::move(key)), value(std::move(text)) {}
+  Setting(std::string key, const char* text) : Setting(std::move(key), std::string(text)) {}
+  template <std::same_as<bool> Truth>
+  Setting(std::string key, Truth truth) : Setting(std::move(key), truth ? "true" : "false") {}
+  template <std::integral Integer>
+    requires(!std::same_as<Integer, bool>)
+  Setting(std::string key, Integer number) : Setting(std::move(key), std::to_string(number)) {}
+  Setting(std::string key, double number);
+  Setting(std::string key, std::initializer_list<double> numbers);
+  Setting(std::string key, std::vector<std::string> texts)
+      : key(std::move(key)), value(std::move(texts)) {}
+  Setting(std::string key, ArrayView array) : key(std::move(key)), value(std::move(array)) {}
+
+  std::string key;
+  Value value;
+};
+
+// How far a run has come. A batch of faces or curves gives only the share.
+struct Update {
+  double share_done = 0;
+  std::int64_t iterations = 0;
+  std::int64_t evaluations = 0;
+  double cost = std::numeric_limits<double>::quiet_NaN();  // the best so far
+  std::span<const double> x;
+};
+
+// NOLINTBEGIN(readability-redundant-member-init): braces keep -Wextra quiet about omitted members.
+struct Options {
+  std::vector<Setting> keys{};
+  // Follows each iteration, which costs time on a GPU, or each slice of a batch. Return false to
+  // stop the run, which then returns what it has.
+  std::function<bool(const Update&)> progress{};
+  // Stops it likewise, if it returns true. It is asked about ten times a second or more, for free.
+  std::function<bool()> is_cancelled{};
+  std::function<void(const std::string&)> warn{};
+  std::filesystem::path checkpoint{};
+  bool resume = false;
+};
+// NOLINTEND(readability-redundant-member-init)
+
+struct RunInfo {
+  std::string device;
+  std::map<std::string, double> timing;  // named as in JSON results
+  bool interrupted = false;
+};
+
+// The rows that `swarmfit run` would write.
+struct SWARMFIT_PUBLIC Results : RunInfo {
+  // These throw std::out_of_range. NaN is an empty cell.
+  [[nodiscard]] double number(std::size_t row, std::string_view column) const;
+  [[nodiscard]] const std::string& text(std::size_t row, std::string_view column) const;
+
+  std::size_t rows = 0;
+  std::vector<std::string> columns;
+  std::vector<bool> is_text;  // for each column
+  // Row after row: the cells of the text columns, and those of the others.
+  std::vector<std::string> texts;
+  std::vector<double> numbers;
+};
+
+// Solves a job that is all in the keys, or one from a file, over which the keys win.
+SWARMFIT_PUBLIC Results run(const Options& options);
+SWARMFIT_PUBLIC Results run_file(const std::filesystem::path& job, const Options& options = {});
+
+struct Bounds {
+  double min = 0;
+  double max = 0;
+  double start = std::numeric_limits<double>::quiet_NaN();  // a guess, if you have one
+};
+
+struct Minimum : RunInfo {
+  // Whether any point had a finite cost. If none had, `x` and `cost` are NaN.
+  [[nodiscard]] bool is_found() const { return status != "not_finite"; }
+
+  std::vector<double> x;
+  double cost = std::numeric_limits<double>::quiet_NaN();
+  std::string status;
+  std::string stop;
+  std::int64_t iterations = 0;
+  std::int64_t evaluations = 0;
+  int searches = 0;
+  int agreeing = 0;
+};
+
+// Your cost. No point outside the bounds is passed to it, and NaN and infinity never win.
+class Function {
+ public:
+  // Writes a cost for each of the points, which follow each other.
+  using OfBatch = std::function<void(std::span<const double> points, std::span<double> costs)>;
+  using OnGpu =
+      std::function<void(double* points, std::size_t pitch, std::size_t count, void* stream)>;
+
+  // NOLINTBEGIN(google-explicit-constructor): a lambda is meant to convert.
+  template <std::invocable<std::span<const double>> OfPoint>
+  Function(OfPoint cost)
+      : of_batch_([cost = std::move(cost)](std::span<const double> points,
+                                           std::span<double> costs) mutable {
+          const std::size_t size = points.size() / costs.size();
+          for (std::size_t i = 0; i < costs.size(); ++i)
+            costs[i] = cost(points.subspan(i * size, size));
+        }) {}
+
+  template <std::invocable<std::span<const double>, std::span<double>> Batch>
+  Function(Batch costs) : of_batch_(std::move(costs)) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  // For `portable`.
+  Function(Function on_host, OnGpu on_gpu)
+      : of_batch_(std::move(on_host.of_batch_)), on_gpu_(std::move(on_gpu)) {}
+
+ private:
+  friend Minimum minimize(const Function&, const std::vector<Bounds>&, const Options&);
+
+  OfBatch of_batch_;
+  OnGpu on_gpu_;
+};
+
+// The keys are those of a job's settings: seed, device, swarm.particles, stop.evaluations, ...
+SWARMFIT_PUBLIC Minimum minimize(const Function& function, const std::vector<Bounds>& bounds,
+                                 const Options& options = {});
+
+// The search of `minimize`, for a caller that keeps the loop. One thread at a time may use it.
+class SWARMFIT_PUBLIC Swarm {
+ public:
+  explicit Swarm(const std::vector<Bounds>& bounds, const std::vector<Setting>& keys = {});
+  Swarm(Swarm&&) noexcept;
+  Swarm& operator=(Swarm&&) noexcept;
+  ~Swarm();
+
+  // The next points, which follow each other, and stay the same until `tell`. Their count varies.
+  std::span<const double> ask();
+  void tell(std::span<const double> costs);
+
+  // Whether `minimize` would have returned by now. Asking on starts it again with other draws.
+  [[nodiscard]] bool is_done() const;
+  // The best of all that was told. The point is empty until a cost is finite.
+  [[nodiscard]] std::span<const double> best_x() const;
+  [[nodiscard]] double best_cost() const;
+  [[nodiscard]] std::int64_t evaluations() const;
+
+ private:
+  class Search;
+  std::unique_ptr<Search> search_;
+};
+
+}  // namespace swarmfit
+
+#ifdef __CUDACC__
+#include "swarmfit/portable.cuh"
+#endif

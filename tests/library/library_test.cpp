@@ -1,0 +1,197 @@
+// The public interface, through the shared library.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <future>
+#include <numeric>
+#include <stdexcept>
+
+#include "swarmfit/swarmfit.hpp"
+
+namespace swarmfit {
+namespace {
+
+using testing::DoubleNear;
+using testing::Each;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+double bowl(std::span<const double> x) {
+  return std::accumulate(x.begin(), x.end(), 0.0,
+                         [](double sum, double value) { return sum + (value - 1) * (value - 1); });
+}
+
+void bowls(std::span<const double> points, std::span<double> costs) {
+  const std::size_t size = points.size() / costs.size();
+  for (std::size_t i = 0; i < costs.size(); ++i) costs[i] = bowl(points.subspan(i * size, size));
+}
+
+std::vector<Bounds> box() { return {{-5, 5}, {-5, 5}, {0, 9}}; }
+
+Options example_faces() {
+  return {.keys = {{"pose.landmarks", "example"},
+                   {"pose.camera.width", 640},
+                   {"pose.camera.height", 480},
+                   {"pose.camera.focal_px", 600.0}}};
+}
+
+TEST(Library, MinimizesALambdaAndABatchFunctionAlike) {
+  std::int64_t calls = 0;
+  const auto counted = [&](std::span<const double> x) {
+    ++calls;
+    return bowl(x);
+  };
+  const Minimum found = minimize(counted, box());
+  EXPECT_THAT(found.x, Each(DoubleNear(1, 1e-6)));
+  EXPECT_EQ(found.cost, bowl(found.x));
+  EXPECT_EQ(found.status, "ok");
+  EXPECT_EQ(found.evaluations, calls);
+  EXPECT_GT(found.timing.at("total_ms"), 0);
+  EXPECT_EQ(minimize(bowls, box()).x, found.x);
+}
+
+TEST(Library, IsNeverWorseThanAStart) {
+  const auto needle = [](std::span<const double> x) {
+    return std::min(1.0, 1e9 * std::abs(x[0] - 7));
+  };
+  EXPECT_EQ(minimize(needle, {{-10, 10, 7}}, {.keys = {{"stop.evaluations", 200}}}).cost, 0);
+  EXPECT_THROW(minimize(needle, {{-10, 10, 11}}), InputError);
+}
+
+TEST(Library, SaysWhenNoCostIsFinite) {
+  const auto nowhere = [](std::span<const double> x) { return std::log(0 * x[0]); };
+  EXPECT_FALSE(minimize(nowhere, box(), {.keys = {{"stop.evaluations", 200}}}).is_found());
+}
+
+TEST(Library, NamesWhatIsWrong) {
+  const auto with = [](const Setting& key) {
+    return [=] { minimize(bowl, box(), {.keys = {key}}); };
+  };
+  EXPECT_THAT(with({"swarm.particels", 4}), ThrowsMessage<InputError>(HasSubstr("'particles'")));
+  EXPECT_THAT(with({"swarm.particles", 0}), ThrowsMessage<InputError>(HasSubstr("particles = 0")));
+  EXPECT_THAT(with({"device", "cuda"}), ThrowsMessage<InputError>(HasSubstr("formula")));
+  EXPECT_THAT([] { minimize(bowl, {{1, 0}}); }, ThrowsMessage<InputError>(HasSubstr("x[0]")));
+}
+
+TEST(Library, PassesOnAFunctionsException) {
+  int left = 500;
+  const auto failing = [&](std::span<const double> x) {
+    if (--left == 0) throw std::domain_error("no licence");
+    return bowl(x);
+  };
+  EXPECT_THROW(minimize(failing, box()), std::domain_error);
+}
+
+TEST(Library, StopsWhenTheCallbackSaysSo) {
+  double last = 0;
+  const Minimum found = minimize(bowl, box(), {.progress = [&](const Update& update) {
+                                   EXPECT_EQ(update.cost, bowl(update.x));
+                                   last = update.cost;
+                                   return update.iterations < 10;
+                                 }});
+  EXPECT_TRUE(found.interrupted);
+  EXPECT_EQ(found.iterations, 10);
+  EXPECT_EQ(found.cost, last);
+  EXPECT_TRUE(minimize(bowl, box(), {.is_cancelled = [] { return true; }}).interrupted);
+}
+
+TEST(Library, ResumesAFunctionWithoutRepeatingIt) {
+  Options options{
+      .keys = {{"swarm.strategy", "plain"}, {"swarm.iterations", 20}, {"polish", false}}};
+  const Minimum unbroken = minimize(bowl, box(), options);
+  options.checkpoint =
+      std::filesystem::temp_directory_path() / ("swarmfit-library-" + std::to_string(getpid()));
+  options.progress = [](const Update& update) { return update.iterations < 10; };
+  EXPECT_EQ(minimize(bowl, box(), options).iterations, 10);
+
+  int iterations = 0;
+  options.progress = [&](const Update&) { return ++iterations > 0; };
+  EXPECT_THAT([&] { minimize(bowl, box(), options); },
+              ThrowsMessage<InputError>(HasSubstr("unfinished")));
+  options.resume = true;
+  EXPECT_THAT([&] { minimize(bowl, {{-5, 5}}, options); },
+              ThrowsMessage<InputError>(HasSubstr("bounds is different")));
+  const Minimum resumed = minimize(bowl, box(), options);
+  std::filesystem::remove(options.checkpoint);
+  EXPECT_EQ(iterations, 10);
+  EXPECT_EQ(resumed.x, unbroken.x);
+  EXPECT_EQ(resumed.evaluations, unbroken.evaluations);
+}
+
+TEST(Library, AsksForWhatMinimizeWouldEvaluate) {
+  Swarm swarm(box(), {{"seed", 4}});
+  std::vector<double> costs(1);
+  EXPECT_THROW(swarm.tell(costs), InputError);
+  const auto step = [&] {
+    const std::span<const double> points = swarm.ask();
+    costs.resize(points.size() / box().size());
+    bowls(points, costs);
+    swarm.tell(costs);
+  };
+  while (!swarm.is_done()) step();
+  const Minimum found = minimize(bowl, box(), {.keys = {{"seed", 4}}});
+  EXPECT_EQ(swarm.evaluations(), found.evaluations);
+  EXPECT_LE(swarm.best_cost(), found.cost);
+
+  step();
+  EXPECT_GT(swarm.evaluations(), found.evaluations);
+  EXPECT_EQ(swarm.best_cost(), bowl(swarm.best_x()));
+  swarm.ask();
+  EXPECT_THROW(swarm.tell({}), InputError);
+}
+
+TEST(Library, RunsAJobFromKeys) {
+  const Results poses = run(example_faces());
+  ASSERT_EQ(poses.rows, 8);
+  EXPECT_EQ(poses.text(7, "status"), "ok");
+  EXPECT_EQ(poses.number(7, "focal_px"), 600);
+  EXPECT_THROW(std::ignore = poses.number(8, "focal_px"), std::out_of_range);
+  EXPECT_THROW(std::ignore = poses.number(0, "status"), std::out_of_range);
+}
+
+TEST(Library, FitsArraysInMemory) {
+  const std::vector<float> t{0, 1, 2};
+  const std::vector<double> y{1, 2, 4, 3, 3, 3};
+  const Results fits = run({.keys = {{"fit.formula", "a*exp(b*t)"},
+                                     {"fit.data.t", ArrayView(t.data(), {3})},
+                                     {"fit.data.y", ArrayView(y.data(), {2, 3})},
+                                     {"fit.parameters.a", {0, 10}},
+                                     {"fit.parameters.b", {-2, 2}}}});
+  EXPECT_NEAR(fits.number(0, "b"), std::log(2), 1e-9);
+  EXPECT_NEAR(fits.number(1, "a"), 3, 1e-9);
+}
+
+// Each solve also has threads of its own. `make sanitize` runs this under ThreadSanitizer.
+TEST(Library, SolvesOnTwoThreadsAtOnce) {
+  std::vector<double> y(400 * 12);
+  for (std::size_t i = 0; i < y.size(); ++i)
+    y[i] = std::exp(-0.01 * static_cast<double>(i % 12 + i / 12));
+  const auto solve_all = [&] {
+    Options faces = example_faces();
+    faces.keys.insert(faces.keys.end(), {{"threads", 2}, {"swarm.particles", 64}});
+    const Options formula{.keys = {{"minimize.formula", "sum(x^2 - cos(9*x))"},
+                                   {"minimize.parameters.x.min", -5},
+                                   {"minimize.parameters.x.max", 5},
+                                   {"minimize.parameters.x.size", 16},
+                                   {"swarm.particles", 1024},
+                                   {"swarm.iterations", 6},
+                                   {"swarm.restarts", 2},
+                                   {"threads", 2}}};
+    const Options curves{.keys = {{"fit.formula", "a*exp(-b*x)"},
+                                  {"fit.data.y", ArrayView(y.data(), {400, 12})},
+                                  {"fit.parameters.a", {0, 10}},
+                                  {"fit.parameters.b", {0, 1}},
+                                  {"swarm.restarts", 1},
+                                  {"threads", 2}}};
+    return std::vector{run(faces).numbers, run(formula).numbers, run(curves).numbers,
+                       minimize(bowl, box()).x};
+  };
+  auto other = std::async(std::launch::async, solve_all);
+  const auto own = solve_all();
+  EXPECT_EQ(own, other.get());
+}
+
+}  // namespace
+}  // namespace swarmfit

@@ -1,0 +1,43 @@
+"""Jobs of each kind that last about a second, for the tests of checkpoints and ranks."""
+
+import math
+import random
+
+from harness import ROOT
+
+CAMERA = "camera: {width: 640, height: 480, focal_px: 600}"
+DECAY = "formula: a*exp(-t/tau), parameters: {a: [0, 10], tau: [0.1, 50]}"
+JOBS = {
+    "faces": f"pose: {{landmarks: faces.csv, {CAMERA}}}",
+    "clip": f"pose: {{landmarks: faces.csv, track: true, shape: 0, {CAMERA}}}",
+    "one_face": f"pose: {{landmarks: example, {CAMERA}}}\n"
+    "swarm: {strategy: plain, iterations: 20000, restarts: 2}\nstop: {stall: off}",
+    "curves": f"fit: {{data: curves.csv, by: id, {DECAY}}}\nswarm: {{iterations: 400}}\n"
+    "stop: {stall: off}",
+    "one_curve": f"fit: {{data: curves.csv, {DECAY}}}\n"
+    "swarm: {strategy: plain, iterations: 5, restarts: 30}",
+    "swarm": "minimize: {function: rosenbrock, dimensions: 50}\nprecision: float32\n"
+    "swarm: {strategy: plain, particles: 500, iterations: 6000, restarts: 2}\nstop: {stall: off}",
+    "searches": "minimize: {function: griewank, dimensions: 20}\n"
+    "stop: {evaluations: 500000, stall: off}",
+}
+
+
+def write_jobs(folder):
+    draws = random.Random(1)
+    header, *faces = (ROOT / "data/faces.csv").read_text().splitlines()
+    rows = [f"{header},frame,person"]
+    for row in range(9000):
+        person = 0 if row % 3 else 1
+        pixels = [f"{float(x) + draws.gauss(0, 1):.1f}" for x in faces[person].split(",")[1:]]
+        rows.append(f"{row},{','.join(pixels)},{row},{person}")
+    (folder / "faces.csv").write_text("\n".join(rows) + "\n")
+
+    rows = ["id,t,y"]
+    for curve in range(3000):
+        a, tau = draws.uniform(1, 9), draws.uniform(1, 20)
+        rows += [f"{curve},{t},{a * math.exp(-t / tau) + draws.gauss(0, 0.1)}" for t in range(10)]
+    (folder / "curves.csv").write_text("\n".join(rows) + "\n")
+
+    for name, text in JOBS.items():
+        (folder / f"{name}.yaml").write_text(f"{text}\ndevice: cpu\n")

@@ -1,0 +1,192 @@
+// However a run is cut up, by resumes or among ranks, it gives the same bits.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <deque>
+#include <future>
+#include <map>
+#include <mutex>
+#include <utility>
+
+#include "swarmfit/run/open_job.hpp"
+#include "swarmfit/solve/bytes.hpp"
+#include "tests/support/solving.hpp"
+
+namespace swarmfit::test {
+namespace {
+
+// Between them they pass through every `Kept` and every kind of task.
+const std::vector<std::vector<std::string>>& long_jobs() {
+  const std::string faces = "pose={landmarks: example, camera: {width: 640, height: 480}}";
+  const std::string curves =
+      "fit={data: example, formula: a*exp(-t/tau) + c, y: counts, by: sample,"
+      " parameters: {a: [1, 1e4], tau: [0.1, 100], c: [0, 200]}}";
+  static const std::vector<std::vector<std::string>> jobs{
+      {"minimize={function: rastrigin, dimensions: 5}", "polish=false", "stop.stall=off",
+       "swarm={strategy: plain, iterations: 20}"},
+      {"minimize={function: ackley, dimensions: 7}", "precision=float32",
+       "swarm={strategy: plain, iterations: 9, restarts: 6, rule: competitive, particles: 19}"},
+      {"minimize={function: rastrigin, dimensions: 3}", "stop.evaluations=6000"},
+      {"minimize={formula: 'sum(abs(x - 1)) + sin(9*x[0])', constraints: 'sum(x) == 2',"
+       " parameters: {x: {min: -5, max: 5, size: 3}}}",
+       "swarm={restarts: 5, iterations: 40}"},
+      {faces, "swarm={strategy: plain, restarts: 2, iterations: 6}"},
+      {faces, "pose.track=true", "swarm.iterations=4"},
+      {curves, "swarm={restarts: 20, iterations: 5}"},
+      {curves, "fit.by=t", "fit.formula=a + sqrt(tau) + 0*c", "fit.parameters.a=5",
+       "fit.parameters.c=1", "swarm={restarts: 3, iterations: 5}"}};
+  return jobs;
+}
+
+std::unique_ptr<Solver> solver_for(const std::vector<std::string>& keys, DeviceKind device) {
+  std::vector<Override> overrides(keys.size());
+  std::ranges::transform(keys, overrides.begin(), parse_assignment);
+  Job job = make_job(overrides);
+  job.settings.device.kind = device;
+  job.settings.threads = 1;
+  return open_job(job, [](const std::string&) {});
+}
+
+std::string bits_of(const Solved& solved) {
+  std::string bits;
+  for (const auto& [name, cells] : solved.numbers) bits += to_bytes(cells);
+  for (const auto& [name, cells] : solved.texts) bits += to_bytes(cells);
+  return bits;
+}
+
+// Takes every save that is offered, and asks for an interrupt after some that differ.
+class MemoryStore final : public CheckpointStore {
+ public:
+  Solved run(Solver& solver, int most_saves) {
+    std::atomic<bool> signal = false;
+    signal_ = &signal;
+    last_save_ = saves + most_saves;
+    read_ = 0;
+    earlier_ = pieces_.size();
+    Checkpoint checkpoint(*this, &signal);
+    Observer observer;
+    observer.checkpoint = &checkpoint;
+    observer.interrupt = &checkpoint.interrupt();
+    observer.trace = [](const Step&) {};  // for slices of one iteration
+    return solve(solver, observer);
+  }
+
+  std::optional<std::string> next_piece() override {
+    return read_ < earlier_ ? std::optional(pieces_[read_++]) : std::nullopt;
+  }
+  std::string work_in_flight() override { return work_; }
+  void add_piece(std::string bytes) override { pieces_.push_back(std::move(bytes)); }
+  [[nodiscard]] bool is_due(bool /*has_work_in_flight*/) const override { return true; }
+  void save(const std::function<std::string()>& work) override {
+    const std::string before = std::exchange(work_, work());
+    const bool has_more_pieces = std::exchange(saved_pieces_, pieces_.size()) < pieces_.size();
+    if ((before != work_ || has_more_pieces) && ++saves >= last_save_) *signal_ = true;
+  }
+
+  int saves = 0;
+
+ private:
+  std::atomic<bool>* signal_ = nullptr;
+  int last_save_ = 0;
+  std::vector<std::string> pieces_;
+  std::size_t read_ = 0;
+  std::size_t earlier_ = 0;
+  std::size_t saved_pieces_ = 0;
+  std::string work_;
+};
+
+class Mailboxes {
+ public:
+  void post(int from, int to, std::string_view bytes) {
+    const std::scoped_lock lock(mutex_);
+    boxes_[{from, to}].emplace_back(bytes);
+    results += to == 0 ? 1 : 0;
+    posted_.notify_all();
+  }
+
+  std::string take(int from, int to) {
+    std::unique_lock lock(mutex_);
+    std::deque<std::string>& box = boxes_[{from, to}];
+    posted_.wait(lock, [&] { return !box.empty(); });
+    std::string bytes = std::move(box.front());
+    box.pop_front();
+    return bytes;
+  }
+
+  int results = 0;
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable posted_;
+  std::map<std::pair<int, int>, std::deque<std::string>> boxes_;
+};
+
+class ThreadCrew final : public Crew {
+ public:
+  ThreadCrew(Mailboxes& mail, int rank, int size) : mail_(mail), rank_(rank), size_(size) {}
+
+  [[nodiscard]] int rank() const override { return rank_; }
+  [[nodiscard]] int size() const override { return size_; }
+  void send(int to, std::string_view bytes) override { mail_.post(rank_, to, bytes); }
+  std::optional<std::string> receive(int from) override { return mail_.take(from, rank_); }
+  void disband() override {
+    for (int rank = 1; rank < size_; ++rank) send(rank, "");
+  }
+
+ private:
+  Mailboxes& mail_;
+  int rank_;
+  int size_;
+};
+
+SWARMFIT_ON_EACH_DEVICE(LongRun);
+
+TEST_P(LongRun, ResumesToTheSameBitsFromAnywhere) {
+  for (const auto& keys : long_jobs()) {
+    SCOPED_TRACE(keys.front() + " " + keys.back());
+    const std::string unbroken = bits_of(solve(*solver_for(keys, GetParam())));
+    MemoryStore whole;
+    EXPECT_TRUE(bits_of(whole.run(*solver_for(keys, GetParam()), 1 << 30)) == unbroken);
+    EXPECT_TRUE(bits_of(whole.run(*solver_for(keys, GetParam()), 1 << 30)) == unbroken);
+
+    MemoryStore store;
+    Solved solved;
+    int runs = 0;
+    do {
+      solved = store.run(*solver_for(keys, GetParam()), whole.saves / 24 + 1);
+    } while (solved.outcome.interrupted && ++runs < 50);
+    EXPECT_FALSE(solved.outcome.interrupted) << "each run must get further";
+    EXPECT_TRUE(runs > 0 || whole.saves <= 1);
+    EXPECT_TRUE(bits_of(solved) == unbroken);
+  }
+}
+
+TEST_P(LongRun, GivesTheSameBitsOnAnyNumberOfRanks) {
+  int shared_jobs = 0;
+  for (const auto& keys : long_jobs()) {
+    SCOPED_TRACE(keys.front() + " " + keys.back());
+    const std::string alone = bits_of(solve(*solver_for(keys, GetParam())));
+    for (const int size : {2, 5}) {
+      Mailboxes mail;
+      std::vector<std::future<void>> others;
+      for (int rank = 1; rank < size; ++rank) {
+        others.push_back(std::async(std::launch::async, [&, rank] {
+          ThreadCrew crew(mail, rank, size);
+          solver_for(keys, GetParam())->assist(crew);
+        }));
+      }
+      ThreadCrew crew(mail, 0, size);
+      Observer observer;
+      observer.crew = &crew;
+      EXPECT_TRUE(bits_of(solve(*solver_for(keys, GetParam()), observer)) == alone) << size;
+      crew.disband();
+      for (std::future<void>& other : others) other.get();
+      shared_jobs += size == 5 && mail.results > 0 ? 1 : 0;
+    }
+  }
+  EXPECT_EQ(shared_jobs, long_jobs().size() - 2) << "all but the lone swarm and the short clip";
+}
+
+}  // namespace
+}  // namespace swarmfit::test
