@@ -12,6 +12,7 @@ fi
 peers=$root/.venv/bench
 "$root/scripts/make_venv.sh" "$peers" "${lists[@]}"
 
+export PYTHONPATH=$root/build/python
 script=compare
 if [[ ${1-} =~ ^(bbob|formulas|library|nist|ranks|variants)$ ]]; then
   script=$1

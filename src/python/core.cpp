@@ -1,12 +1,14 @@
 // swarmfit._core: the public C++ interface, for the package around it.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <exception>
 #include <utility>
@@ -19,9 +21,7 @@ namespace {
 namespace nb = nanobind;
 
 using Numbers = nb::ndarray<nb::numpy, double>;
-template <class Shape>
-using Given = nb::ndarray<const double, Shape, nb::c_contig, nb::device::cpu>;
-using GivenBounds = Given<nb::shape<-1, 3>>;
+using Costs = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
 // An array of its own, which a user's function may keep or change.
 Numbers copy_of(std::span<const double> numbers, std::initializer_list<std::size_t> shape) {
@@ -59,11 +59,60 @@ std::vector<Setting> settings_of(const nb::dict& keys) {
   return settings;
 }
 
-std::vector<Bounds> bounds_of(const GivenBounds& table) {
-  std::vector<Bounds> bounds(table.shape(0));
-  for (std::size_t d = 0; d < bounds.size(); ++d)
-    bounds[d] = {table(d, 0), table(d, 1), table(d, 2)};
+std::vector<Bounds> bounds_of(nb::handle given, nb::handle x0) {
+  std::vector<std::array<double, 2>> pairs;
+  if (!nb::try_cast(given, pairs)) {
+    throw InputError("bounds: expected (min, max) for each dimension, as in [(-5, 5)] * 10");
+  }
+  std::vector<double> start;
+  if (!x0.is_none() && !(nb::try_cast(x0, start) && start.size() == pairs.size())) {
+    throw InputError("x0: expected " + std::to_string(pairs.size()) + " numbers, as in the bounds");
+  }
+  std::vector<Bounds> bounds(pairs.size());
+  for (std::size_t d = 0; d < bounds.size(); ++d) {
+    bounds[d] = {pairs[d][0], pairs[d][1]};
+    if (!start.empty()) bounds[d].start = start[d];
+  }
   return bounds;
+}
+
+nb::tuple fields_of(const Minimum& found) {
+  return nb::make_tuple(copy_of(found.x), found.cost, found.status, found.stop, found.iterations,
+                        found.evaluations, found.searches, found.agreeing, found.device,
+                        found.timing);
+}
+
+// A formula's row is its cost, its parameters, and four counts.
+std::span<const double> point_of(const Results& row) {
+  return std::span(row.numbers).subspan(1, row.numbers.size() - 5);
+}
+
+nb::tuple fields_of(const Results& row) {
+  const std::span<const double> x = point_of(row);
+  const std::span<const double> counts = std::span(row.numbers).last(4);
+  return fields_of(Minimum{row,
+                           {x.begin(), x.end()},
+                           row.numbers[0],
+                           row.texts[0],
+                           row.texts[1],
+                           static_cast<std::int64_t>(counts[0]),
+                           static_cast<std::int64_t>(counts[1]),
+                           static_cast<int>(counts[2]),
+                           static_cast<int>(counts[3])});
+}
+
+// The columns of a vector are NAME[0], NAME[1], ...
+nb::dict parameters_of(const Results& row) {
+  const std::span<const double> x = point_of(row);
+  const auto names = std::span(row.columns).subspan(2, x.size());
+  nb::dict parameters;
+  for (std::size_t first = 0, end = 1; first < x.size(); first = end++) {
+    while (end < x.size() && names[end].ends_with(']') && !names[end].ends_with("[0]")) ++end;
+    const std::string_view name = names[first];
+    parameters[text_of(name.substr(0, name.find('[')))] =
+        name.ends_with(']') ? nb::cast(copy_of(x.subspan(first, end - first))) : nb::cast(x[first]);
+  }
+  return parameters;
 }
 
 // One call of the solver, without the GIL. An exception from a signal handler or the callback stops
@@ -135,24 +184,23 @@ Results run_job(nb::handle file, const nb::dict& keys, nb::handle progress, nb::
       [&](const Options& options) { return run_file(job, options); }, warnings);
 }
 
-Minimum minimize_function(const nb::callable& costs_of, const GivenBounds& table,
-                          const nb::dict& keys, nb::handle progress, nb::handle checkpoint,
-                          bool resume, const nb::list& warnings) {
-  const std::vector<Bounds> bounds = bounds_of(table);
+nb::tuple minimize_function(const nb::callable& costs_of, nb::handle pairs, nb::handle x0,
+                            const nb::dict& keys, nb::handle progress, nb::handle checkpoint,
+                            bool resume, const nb::list& warnings) {
+  const std::vector<Bounds> bounds = bounds_of(pairs, x0);
   const auto batch = [&](std::span<const double> points, std::span<double> costs) {
     const nb::gil_scoped_acquire acquire;
-    const auto given =
-        nb::cast<Given<nb::ndim<1>>>(costs_of(copy_of(points, {costs.size(), bounds.size()})));
+    const auto given = nb::cast<Costs>(costs_of(copy_of(points, {costs.size(), bounds.size()})));
     std::copy_n(given.data(), std::min(costs.size(), given.size()), costs.begin());
   };
-  return Call(keys, progress, checkpoint, resume)(
-      [&](const Options& options) { return minimize(batch, bounds, options); }, warnings);
+  return fields_of(Call(keys, progress, checkpoint, resume)(
+      [&](const Options& options) { return minimize(batch, bounds, options); }, warnings));
 }
 
 // The GIL stays with the caller: a step is short, and that keeps other threads out of it.
 struct SizedSwarm : Swarm {
-  SizedSwarm(const GivenBounds& table, const nb::dict& keys)
-      : Swarm(bounds_of(table), settings_of(keys)), dimensions(table.shape(0)) {}
+  SizedSwarm(nb::handle pairs, nb::handle x0, const nb::dict& keys)
+      : Swarm(bounds_of(pairs, x0), settings_of(keys)), dimensions(nb::len(pairs)) {}
 
   std::size_t dimensions;
 };
@@ -173,12 +221,12 @@ void bind_error(nb::module_& module, const char* name, const char* full_name, Py
 }
 
 void bind_results(nb::module_& module) {
-  nb::class_<RunInfo>(module, "RunInfo")
-      .def_ro("device", &RunInfo::device)
-      .def_ro("timing", &RunInfo::timing)
-      .def_ro("interrupted", &RunInfo::interrupted);
-
-  nb::class_<Results, RunInfo>(module, "Results")
+  nb::class_<Results>(module, "Results")
+      .def_ro("device", &Results::device)
+      .def_ro("timing", &Results::timing)
+      .def_ro("interrupted", &Results::interrupted)
+      .def("minimum", [](const Results& row) { return fields_of(row); })
+      .def("parameters", parameters_of)
       .def_ro("rows", &Results::rows)
       .def_ro("is_text", &Results::is_text)
       .def_prop_ro("columns",
@@ -199,30 +247,19 @@ void bind_results(nb::module_& module) {
           cells.append(text_of(results.texts[place]));
         return cells;
       });
-
-  nb::class_<Minimum, RunInfo>(module, "Minimum")
-      .def("x", [](const Minimum& minimum) { return copy_of(minimum.x); })
-      .def_ro("cost", &Minimum::cost)
-      .def_ro("status", &Minimum::status)
-      .def_ro("stop", &Minimum::stop)
-      .def_ro("iterations", &Minimum::iterations)
-      .def_ro("evaluations", &Minimum::evaluations)
-      .def_ro("searches", &Minimum::searches)
-      .def_ro("agreeing", &Minimum::agreeing);
 }
 
 void bind_swarm(nb::module_& module) {
   nb::class_<SizedSwarm>(module, "Swarm")
-      .def(nb::init<const GivenBounds&, const nb::dict&>())
+      .def(nb::init<nb::handle, nb::handle, const nb::dict&>(), nb::arg().none(), nb::arg().none(),
+           nb::arg())
       .def("ask",
            [](SizedSwarm& swarm) {
              const std::span<const double> points = swarm.ask();
              return copy_of(points, {points.size() / swarm.dimensions, swarm.dimensions});
            })
       .def("tell",
-           [](SizedSwarm& swarm, const Given<nb::ndim<1>>& costs) {
-             swarm.tell({costs.data(), costs.size()});
-           })
+           [](SizedSwarm& swarm, const Costs& costs) { swarm.tell({costs.data(), costs.size()}); })
       .def("is_done", [](const SizedSwarm& swarm) { return swarm.is_done(); })
       .def("best_x", [](const SizedSwarm& swarm) { return copy_of(swarm.best_x()); })
       .def("best_cost", [](const SizedSwarm& swarm) { return swarm.best_cost(); })
@@ -239,8 +276,8 @@ void bind(nb::module_& module) {
   module.def("version", version);
   module.def("run", run_job, nb::arg().none(), nb::arg(), nb::arg().none(), nb::arg().none(),
              nb::arg(), nb::arg());
-  module.def("minimize", minimize_function, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
-             nb::arg().none(), nb::arg(), nb::arg());
+  module.def("minimize", minimize_function, nb::arg(), nb::arg().none(), nb::arg().none(),
+             nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg());
 }
 
 }  // namespace

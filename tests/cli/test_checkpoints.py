@@ -58,6 +58,7 @@ class Kills(CheckpointTest):
             seconds = time.monotonic() - began
             for trial in range(3):
                 with self.subTest(name, trial=trial):
+                    (self.folder / "work.ckpt").unlink(missing_ok=True)
                     process = self.start(f"{name}.yaml", *SAVING)
                     time.sleep(draws.uniform(0, seconds))
                     process.kill()
@@ -110,7 +111,9 @@ class Refusals(CheckpointTest):
         self.write("job.yaml", ENDLESS)
         process = self.start_and_save("job.yaml")
         process.send_signal(signal.SIGSTOP)
-        self.assertRegex(self.swarmfit("run", "job.yaml", *SAVING, code=2).stderr, "another run|unf")
+        self.assertRegex(
+            self.swarmfit("run", "job.yaml", *SAVING, code=2).stderr, "another run|unf"
+        )
         process.send_signal(signal.SIGTERM)
         process.send_signal(signal.SIGCONT)
         self.assertEqual(process.wait(), 130)
@@ -140,10 +143,10 @@ class Resuming(CheckpointTest):
         flags = ["--checkpoint", "work.ckpt", "--resume", "--report", "report.html"]
         rows = self.rows("run", "moved/job.yaml", *flags)
         self.assertEqual(rows, read_rows(self.read("out.csv").decode()))
-        self.assertEqual(self.read("report.html").count(b"<figure"), len(rows))
+        self.assertEqual(self.read("report.html").count(b"<figure"), len(rows) + 1)  # and a chart
 
     def test_every_released_format_opens(self):
-        """Each sample stops after 10 of 20 iterations, or has all the rows that stand beside it."""
+        """A sample has all the rows that stand beside it, or has stopped 10 iterations short."""
         samples = sorted(SAMPLES.glob("*/*.ckpt"))
         self.assertGreaterEqual(len(samples), 5)
         for sample in samples:

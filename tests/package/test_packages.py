@@ -13,7 +13,8 @@ PACKAGES = BUILD / "packages"
 JOB = "pose: {landmarks: faces.csv, camera: {width: 640, height: 480, focal_px: 600}}"
 FROM_PYTHON = "import swarmfit; print(*swarmfit.run('job.yaml')['yaw_deg'].tolist())"
 # With the build's own options, a compiler cache has the objects already.
-SHARED = "CMAKE_CUDA_ARCHITECTURES SWARMFIT_CUDA SWARMFIT_UNITY SWARMFIT_WARNINGS_AS_ERRORS"
+SHARED = """CMAKE_CXX_COMPILER CMAKE_CUDA_ARCHITECTURES
+  SWARMFIT_CUDA SWARMFIT_UNITY SWARMFIT_WARNINGS_AS_ERRORS"""
 
 
 def build_options():
@@ -92,7 +93,9 @@ class Packages(ProgramTest):
             for code in code_blocks(ROOT / "docs/cpp.md", language):
                 self.write(code.splitlines()[0].split()[1], code)
         prefix = f"-DCMAKE_PREFIX_PATH={self.folder / 'prefix'}"
-        self.call("cmake", "-S", ".", "-B", "out", "-G", "Ninja", prefix, "-DCMAKE_CXX_FLAGS=-Werror")
+        self.call(
+            "cmake", "-S", ".", "-B", "out", "-G", "Ninja", prefix, "-DCMAKE_CXX_FLAGS=-Werror"
+        )
         self.call("cmake", "--build", "out")
 
         yaws = [float(line.split()[-1]) for line in self.call("out/poses").splitlines()]

@@ -26,7 +26,9 @@ class Examples(ProgramTest):
         points = np.loadtxt(ROOT / "data/face.csv", delimiter=",", skiprows=1, usecols=(1, 2, 3))
         for name in ("bracket.obj", "canonical_face_model.obj"):
             np.savetxt(self.folder / name, points * [0.1, -0.1, -0.1], fmt="v %g %g %g")
-        pixels = np.loadtxt(ROOT / "data/faces.csv", delimiter=",", skiprows=1, usecols=range(1, 137))
+        pixels = np.loadtxt(
+            ROOT / "data/faces.csv", delimiter=",", skiprows=1, usecols=range(1, 137)
+        )
         np.savetxt(self.folder / "corners.csv", pixels[:, :10], delimiter=",")
         np.savetxt(self.folder / "mesh.csv", pixels / ([640, 480] * 68), delimiter=",")
 

@@ -34,7 +34,9 @@ class Formulas(ProgramTest):
         self.assertFalse(hasattr(r, "jac"))
 
     def test_it_equals_the_command(self):
-        job = "minimize: {formula: sum(x^2 - cos(5*x)), parameters: {x: {min: -5, max: 5, size: 4}}}"
+        job = (
+            "minimize: {formula: sum(x^2 - cos(5*x)), parameters: {x: {min: -5, max: 5, size: 4}}}"
+        )
         (row,) = self.rows("run", self.write("job.yaml", job), "--seed", 3)
         r = swarmfit.minimize("sum(x^2 - cos(5*x))", BOX, seed=3)
         self.assertEqual([float(row[f"x[{i}]"]) for i in range(4)], r.x.tolist())
@@ -110,7 +112,9 @@ class Callables(ProgramTest):
     def test_a_callback_stops_it_and_a_checkpoint_goes_on(self):
         saving = {"checkpoint": self.folder / "work.ckpt", "vectorized": True}
         seen = []
-        cut = swarmfit.minimize(bowl, BOX, callback=lambda p: seen.append(p) or p.nit == 7, **saving)
+        cut = swarmfit.minimize(
+            bowl, BOX, callback=lambda p: seen.append(p) or p.nit == 7, **saving
+        )
         self.assertEqual((cut.stop, cut.nit, cut.fun), ("interrupted", 7, bowl(seen[-1].x)))
         resumed = swarmfit.minimize(bowl, BOX, resume=True, **saving)
         self.assertEqual(resumed.x.tolist(), swarmfit.minimize(bowl, BOX).x.tolist())

@@ -10,7 +10,7 @@ DECAY = "formula: a*exp(-t/tau), parameters: {a: [0, 10], tau: [0.1, 50]}"
 JOBS = {
     "faces": f"pose: {{landmarks: faces.csv, {CAMERA}}}",
     "clip": f"pose: {{landmarks: faces.csv, track: true, shape: 0, {CAMERA}}}",
-    "one_face": f"pose: {{landmarks: example, {CAMERA}}}\n"
+    "long_faces": f"pose: {{landmarks: example, {CAMERA}}}\n"
     "swarm: {strategy: plain, iterations: 20000, restarts: 2}\nstop: {stall: off}",
     "curves": f"fit: {{data: curves.csv, by: id, {DECAY}}}\nswarm: {{iterations: 400}}\n"
     "stop: {stall: off}",

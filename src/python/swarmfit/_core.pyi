@@ -6,36 +6,27 @@ from numpy.typing import NDArray
 
 _Floats = NDArray[np.float64]
 _Keys = dict[str, str | list[str] | NDArray[np.generic]]
+_Minimum = tuple[_Floats, float, str, str, int, int, int, int, str, dict[str, float]]
 _Path = str | os.PathLike[str]
 _Progress = Callable[[float, int, int, float, _Floats], bool]
 
 class InputError(ValueError): ...
 class MachineError(RuntimeError): ...
 
-class RunInfo:
+class Results:
     device: str
     timing: dict[str, float]
     interrupted: bool
-
-class Results(RunInfo):
     rows: int
     columns: list[str]
     is_text: list[bool]
     numbers: _Floats
     def texts(self, place: int, /) -> list[str]: ...
-
-class Minimum(RunInfo):
-    cost: float
-    status: str
-    stop: str
-    iterations: int
-    evaluations: int
-    searches: int
-    agreeing: int
-    def x(self) -> _Floats: ...
+    def minimum(self) -> _Minimum: ...
+    def parameters(self) -> dict[str, float | _Floats]: ...
 
 class Swarm:
-    def __init__(self, bounds: _Floats, keys: _Keys, /) -> None: ...
+    def __init__(self, bounds: object, x0: object, keys: _Keys, /) -> None: ...
     def ask(self) -> _Floats: ...
     def tell(self, costs: _Floats, /) -> None: ...
     def is_done(self) -> bool: ...
@@ -55,11 +46,12 @@ def run(
 ) -> Results: ...
 def minimize(
     costs_of: Callable[[_Floats], _Floats],
-    bounds: _Floats,
+    bounds: object,
+    x0: object,
     keys: _Keys,
     progress: _Progress | None,
     checkpoint: _Path | None,
     resume: bool,
     warnings: list[str],
     /,
-) -> Minimum: ...
+) -> _Minimum: ...

@@ -2,15 +2,17 @@
 
 import os
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ._core import InputError
 from ._results import Floats
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 Map = Callable[[Callable[[Floats], Any], list[Floats]], Iterable[Any]]
 
@@ -36,14 +38,12 @@ def _arrived(value: Any) -> Any:
     return value.result() if hasattr(value, "result") else value
 
 
-def process_map(workers: int, cleanup: ExitStack) -> Map:
+def process_pool(workers: int) -> "Executor":
     from concurrent.futures import ProcessPoolExecutor  # slow to import
 
     if workers < 1 and workers != -1:
         raise InputError(f"workers: expected a count, -1 for all cores, or a map; not {workers}")
-    pool = ProcessPoolExecutor(len(os.sched_getaffinity(0)) if workers == -1 else workers)
-    cleanup.callback(pool.shutdown, cancel_futures=True)
-    return pool.map
+    return ProcessPoolExecutor(len(os.sched_getaffinity(0)) if workers == -1 else workers)
 
 
 def batch_function(

@@ -21,23 +21,23 @@ _SECTIONS = {
 _PREFIXES = {key: prefix for prefix, keys in _SECTIONS.items() for key in keys.split()}
 
 
-def _text(value: object) -> str:
-    if isinstance(value, os.PathLike):
-        return os.fsdecode(value)
-    return str(value)
-
-
 def add(keys: Keys, key: str, value: Any) -> None:
-    """None leaves the key at its default."""
+    """None leaves the key at its default. The usual types come first, which is quicker."""
     if isinstance(value, (str, int, float)):
         keys[key] = str(value)
-    elif isinstance(value, Mapping):
+    elif isinstance(value, dict):
         for name, item in value.items():
             add(keys, f"{key}.{name}", item)
+    elif isinstance(value, (tuple, list)):
+        keys[key] = list(map(str, value))
+    elif value is None:
+        pass
+    elif isinstance(value, Mapping):
+        add(keys, key, dict(value))
     elif isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0:
-        keys[key] = [_text(item) for item in value]
-    elif value is not None:
-        keys[key] = _text(value)
+        add(keys, key, list(value))
+    else:
+        keys[key] = os.fsdecode(value) if isinstance(value, os.PathLike) else str(value)
 
 
 def keys_of(settings: Mapping[str, Any], problem: str = "") -> Keys:
@@ -51,7 +51,7 @@ def keys_of(settings: Mapping[str, Any], problem: str = "") -> Keys:
 def array_of(values: ArrayLike, name: str) -> NDArray[np.generic]:
     """An array in C order is passed as it is. Masked values and None are gaps."""
     try:
-        if isinstance(values, np.ma.MaskedArray):
+        if type(values) is not np.ndarray and isinstance(values, np.ma.MaskedArray):
             values = values.astype(float).filled(np.nan)
         array = np.ascontiguousarray(values)
         if array.dtype.kind != "O":

@@ -1,7 +1,6 @@
 """The search for one point."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._core import InputError
-from ._costs import Map, as_costs, batch_function, process_map
+from ._costs import Map, as_costs, batch_function, process_pool
 from ._jobs import solve
 from ._keys import Path, add, keys_of
 from ._results import Callback, Floats, Result, goes_on, warn
@@ -18,73 +17,34 @@ _UNSOLVED = {
     "not_finite": "no point has a finite cost",
     "infeasible": "no point meets the constraints",
 }
-_COUNTS = 4  # of a formula's row, after its parameters
+_FIELDS = ("x", "fun", "status", "stop", "nit", "nfev", "searches", "agreeing", "device", "timing")
 
 
-def _table_of(bounds: Any, x0: ArrayLike | None) -> Floats:
-    """A row of min, max and start for each dimension."""
-    try:
-        if hasattr(bounds, "lb"):  # SciPy's Bounds
-            bounds = np.column_stack(np.broadcast_arrays(bounds.lb, bounds.ub))
-        pairs = np.asarray(bounds, dtype=np.float64)
-    except (TypeError, ValueError):
-        pairs = np.empty(0)
-    if pairs.ndim != 2 or pairs.shape[1] != 2:
-        raise InputError("bounds: expected (min, max) for each dimension, as in [(-5, 5)] * 10")
-    table = np.full((len(pairs), 3), np.nan)
-    table[:, :2] = pairs
-    if x0 is not None:
-        if np.shape(x0) != (len(pairs),):
-            raise InputError(f"x0: its shape is {np.shape(x0)}, for {len(pairs)} dimensions")
-        table[:, 2] = x0
-    return table
+def _pairs_of(bounds: Any) -> Any:
+    if hasattr(bounds, "lb"):  # SciPy's Bounds
+        return np.column_stack(np.broadcast_arrays(bounds.lb, bounds.ub)).tolist()
+    return list(bounds) if isinstance(bounds, zip) else bounds
 
 
 def _as_vector(bounds: Any, x0: ArrayLike | None) -> dict[str, Any]:
-    table = _table_of(bounds, x0)
-    if len(table) == 0 or np.any(table[:, :2] != table[0, :2]):
+    try:
+        pairs = _pairs_of(bounds)
+        ((low, high),) = set(map(tuple, pairs))
+    except (TypeError, ValueError):
         raise InputError(
-            "bounds: a formula's vector x has one finite range for all its elements; "
-            "name the parameters, as in {'a': (0, 1), 'b': (-5, 5)}"
-        )
-    return {"x": {"min": table[0, 0], "max": table[0, 1], "size": len(table), "start": x0}}
+            "bounds: a formula's vector x has one (min, max) for all its elements; "
+            "or name the parameters, as in {'a': (0, 1), 'b': (-5, 5)}"
+        ) from None
+    return {"x": {"min": low, "max": high, "size": len(pairs), "start": x0}}
 
 
-def _result(
-    info: _core.RunInfo, x: Floats, cost: float, status: str, stop: str, counts: Sequence[int]
-) -> Result:
-    nit, nfev, searches, agreeing = counts
-    found = f"{agreeing} of {searches} searches agree; stopped by: {stop}"
-    return Result(
-        x=x,
-        fun=cost,
-        success=status not in _UNSOLVED,
-        status=status,
-        message=_UNSOLVED.get(status, found),
-        stop=stop,
-        nit=nit,
-        nfev=nfev,
-        searches=searches,
-        agreeing=agreeing,
-        device=info.device,
-        timing=info.timing,
+def _result(minimum: tuple[Any, ...]) -> Result:
+    result = Result(zip(_FIELDS, minimum, strict=True))
+    cause = _UNSOLVED.get(result["status"])
+    result["success"] = cause is None
+    result["message"] = cause or (
+        f"{result['agreeing']} of {result['searches']} searches agree; stop: {result['stop']}"
     )
-
-
-def _formula_result(results: _core.Results, parameters: Mapping[str, Any]) -> Result:
-    row = results.numbers[0]
-    x, counts = row[1:-_COUNTS], [int(count) for count in row[-_COUNTS:].tolist()]
-    result = _result(results, x, float(row[0]), results.texts(0)[0], results.texts(1)[0], counts)
-    named: dict[str, Any] = {}
-    if not any(isinstance(form, Mapping) and "size" in form for form in parameters.values()):
-        named.update(zip(parameters, x.tolist(), strict=True))
-    else:
-        names = [column.partition("[") for column in results.columns[2 : 2 + len(x)]]
-        starts = [i for i, (_, _, index) in enumerate(names) if index in ("", "0]")]
-        for start, end in zip(starts, [*starts[1:], len(x)], strict=True):
-            name, bracket, _ = names[start]
-            named[name] = x[start:end] if bracket else float(x[start])
-    result["parameters"] = named
     return result
 
 
@@ -112,37 +72,41 @@ def minimize(
     checkpoint:  a file to save the work in; with `resume`, it goes on from there
     """
     if isinstance(fun, str):
-        if args or workers != 1 or (x0 is not None and isinstance(bounds, Mapping)):
+        is_named = hasattr(bounds, "keys")
+        if args or workers != 1 or (x0 is not None and is_named):
             raise InputError("a formula takes no args or workers, and `start` in place of x0")
-        parameters = bounds if isinstance(bounds, Mapping) else _as_vector(bounds, x0)
         keys = keys_of(settings, "minimize.")
         keys["minimize.formula"] = fun
-        add(keys, "minimize.parameters", parameters)
-        return _formula_result(solve(None, keys, callback, checkpoint, resume), parameters)
+        add(keys, "minimize.parameters", bounds if is_named else _as_vector(bounds, x0))
+        row = solve(None, keys, callback, checkpoint, resume)
+        result = _result(row.minimum())
+        result["parameters"] = row.parameters()
+        return result
 
-    if "constraints" in settings or isinstance(bounds, Mapping):
+    if "constraints" in settings or isinstance(bounds, dict):
         raise InputError("constraints and named parameters need a formula in place of a function")
     if vectorized and workers != 1:
         raise InputError("give either vectorized or workers")
-    table, messages = _table_of(bounds, x0), list[str]()
-    with ExitStack() as cleanup:
-        spread = workers if callable(workers) else None
-        if not callable(workers) and workers != 1:
-            spread = process_map(workers, cleanup)
+    keys, messages = keys_of(settings), list[str]()
+    pool = None if callable(workers) or workers == 1 else process_pool(workers)
+    try:
+        spread = pool.map if pool else workers if callable(workers) else None
         costs_of = batch_function(fun, args, vectorized, spread)
-        found = _core.minimize(
-            costs_of, table, keys_of(settings), goes_on(callback), checkpoint, resume, messages
+        minimum = _core.minimize(
+            costs_of, _pairs_of(bounds), x0, keys, goes_on(callback), checkpoint, resume, messages
         )
+    finally:
+        if pool:
+            pool.shutdown(cancel_futures=True)
     warn(messages, frames_from_user=1)
-    counts = found.iterations, found.evaluations, found.searches, found.agreeing
-    return _result(found, found.x(), found.cost, found.status, found.stop, counts)
+    return _result(minimum)
 
 
 class Swarm:
     """The search of `minimize`, for a caller that keeps the loop: `s.tell(f(s.ask()))`."""
 
     def __init__(self, bounds: ArrayLike, *, x0: ArrayLike | None = None, **settings: Any) -> None:
-        self._swarm = _core.Swarm(_table_of(bounds, x0), keys_of(settings))
+        self._swarm = _core.Swarm(_pairs_of(bounds), x0, keys_of(settings))
 
     def ask(self) -> Floats:
         """The next points, of shape (points, dimensions). Their count varies."""

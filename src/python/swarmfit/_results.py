@@ -2,6 +2,8 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,10 +55,14 @@ class Table(Mapping[str, NDArray[Any]]):
         self.device: str = results.device
         self.timing: dict[str, float] = results.timing
         self.interrupted: bool = results.interrupted
-        # A column of texts is converted when it is first used, and until then is its place.
         self._results = results
-        numbers, places = iter(results.numbers.T), iter(range(len(results.columns)))
-        self._columns: dict[str, NDArray[Any] | int] = {
+
+    @cached_property
+    def _columns(self) -> dict[str, NDArray[Any] | int]:
+        """A column of texts is its place among those until it is first used."""
+        results = self._results
+        numbers, places = iter(results.numbers.T), count()
+        return {
             name: next(places) if is_text else next(numbers)
             for name, is_text in zip(results.columns, results.is_text, strict=True)
         }

@@ -82,10 +82,13 @@ Results solve_job(Job job, const Options& options, const Stopwatch& watch) {
   Gatherer gatherer(results, has_faces ? pose->array->shape[0] : 0);
   const Callbacks callbacks(options,
                             pose != nullptr || std::holds_alternative<FitJob>(job.problem));
-  Session session(std::move(job), {options.checkpoint, options.resume}, nullptr,
-                  callbacks.observer.warn);
-  Outcome outcome = session.solve(gatherer, callbacks.observer);
-  if (!outcome.interrupted) session.conclude();
+  Outcome outcome;
+  {
+    Session session(std::move(job), {options.checkpoint, options.resume}, nullptr,
+                    callbacks.observer.warn);
+    outcome = session.solve(gatherer, callbacks.observer);
+    if (!outcome.interrupted) session.conclude();
+  }
   results.device = std::move(outcome.device);
   results.interrupted = outcome.interrupted;
   outcome.timing.total_ms = watch.milliseconds();

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <iterator>
 
 #include "swarmfit/core/text.hpp"
@@ -32,6 +33,31 @@ const Node& only_problem(const Node& root) {
   return *problem;
 }
 
+// Binding a section takes longer than a small solve. So only those are bound that a job has, unless
+// it has an unknown key, which may belong in any of them.
+class Sections {
+ public:
+  Sections(const Node& root, Settings& settings) : root_(root), fields_(top_fields(settings)) {
+    wants_all_ = std::ranges::any_of(root.children, [&](const Node& node) {
+      return node.key != "swarm" && node.key != "stop" &&
+             std::ranges::count(kProblems, node.key) == 0 &&
+             std::ranges::count(fields_, node.key, &Field::key) == 0;
+    });
+    add("swarm", [&] { return swarm_section(settings.swarm); });
+    add("stop", [&] { return stop_section(settings.stop); });
+  }
+
+  void add(std::string_view key, const std::function<Field()>& bind) {
+    if (wants_all_ || root_.find(key) != nullptr) fields_.push_back(bind());
+  }
+  void read() const { read_fields(root_, fields_); }
+
+ private:
+  const Node& root_;
+  std::vector<Field> fields_;
+  bool wants_all_;
+};
+
 Job job_from_tree(Node root, const std::vector<Override>& overrides) {
   for (const Override& change : overrides) apply(change, root);
 
@@ -40,15 +66,17 @@ Job job_from_tree(Node root, const std::vector<Override>& overrides) {
   FunctionJob function;
   FormulaProblem formula;
   FitJob fit;
-  std::vector<Field> fields = settings_fields(job.settings);
-  fields.push_back(pose_section(pose));
+  Sections sections(root, job.settings);
+  sections.add("pose", [&] { return pose_section(pose); });
   for (const std::string_view key : {"minimize", "maximize"}) {
-    std::vector<Field> either = formula_fields(formula);
-    std::ranges::move(function_fields(function), std::back_inserter(either));
-    fields.push_back(section(key, std::move(either)));
+    sections.add(key, [&] {
+      std::vector<Field> either = formula_fields(formula);
+      std::ranges::move(function_fields(function), std::back_inserter(either));
+      return section(key, std::move(either));
+    });
   }
-  fields.push_back(fit_section(fit));
-  read_fields(root, fields);
+  sections.add("fit", [&] { return fit_section(fit); });
+  sections.read();
 
   const Node& problem = only_problem(root);
   check_swarm(job.settings.swarm, root);
@@ -100,13 +128,15 @@ Settings make_settings(const std::vector<Override>& overrides) {
   Node root = make_node(Node::Kind::map);
   for (const Override& change : overrides) apply(change, root);
   Settings settings;
-  read_fields(root, settings_fields(settings));
+  Sections(root, settings).read();
   check_swarm(settings.swarm, root);
   return settings;
 }
 
 Node job_to_tree(Job job) {
-  std::vector<Field> fields = settings_fields(job.settings);
+  std::vector<Field> fields = top_fields(job.settings);
+  fields.push_back(swarm_section(job.settings.swarm));
+  fields.push_back(stop_section(job.settings.stop));
   if (auto* pose = std::get_if<PoseJob>(&job.problem)) {
     // Resolving derives the one from the other, and a job may not hold both.
     if (pose->options.camera.focal_px) pose->options.camera.hfov_deg.reset();

@@ -9,7 +9,9 @@
 
 namespace swarmfit {
 
-std::vector<Field> settings_fields(Settings& settings);
+std::vector<Field> top_fields(Settings& settings);
+Field swarm_section(SwarmSettings& swarm);
+Field stop_section(StopSettings& stop);
 void check_swarm(const SwarmSettings& swarm, const Node& root);
 
 Field pose_section(PoseJob& pose);

@@ -52,6 +52,8 @@ Node print_inertia(Inertia inertia) {
   return constant ? inertia_weight().print(inertia.from) : print_fields(inertia_fields(inertia));
 }
 
+}  // namespace
+
 Field swarm_section(SwarmSettings& swarm) {
   const Format<Inertia> inertia{.read = read_inertia, .print = print_inertia};
   return section("swarm", {field("strategy", swarm.strategy, choice<Strategy>()),
@@ -76,16 +78,12 @@ Field stop_section(StopSettings& stop) {
                           field("seconds", stop.seconds, if_given(positive()))});
 }
 
-}  // namespace
-
-std::vector<Field> settings_fields(Settings& settings) {
+std::vector<Field> top_fields(Settings& settings) {
   return {field("seed", settings.seed, count<std::uint64_t>(0)),
           field("device", settings.device, device()),
           field("threads", settings.threads, or_auto(count(1, kMostThreads))),
           field("precision", settings.precision, choice<Precision>()),
-          field("polish", settings.polish, or_auto(boolean())),
-          swarm_section(settings.swarm),
-          stop_section(settings.stop)};
+          field("polish", settings.polish, or_auto(boolean()))};
 }
 
 void check_swarm(const SwarmSettings& swarm, const Node& root) {
