@@ -12,6 +12,7 @@ files() { git ls-files --cached --others --exclude-standard "$@"; }
 
 if [[ $1 == --fix ]]; then
   files '*.cpp' '*.hpp' '*.cu' '*.cuh' | xargs clang-format-22 -i
+  $tools/bin/ruff check --quiet --fix-only
   $tools/bin/ruff format --quiet
   exit
 fi

@@ -75,6 +75,7 @@ def precompile_standard_library(build: str) -> list[str]:
 
 def main(build: str, *name_parts: str) -> int:
     entries = json.loads(Path(build, "compile_commands.json").read_text())
+    entries = [entry for entry in entries if "/site-packages/" not in entry["file"]]  # nanobind's
     # A file that is compiled for several instruction sets is checked for the last, the widest.
     units = {entry["file"]: clang_flags(entry["file"], entry["command"]) for entry in entries}
     last_of = {tuple(members(unit)): unit for unit in units}
@@ -99,7 +100,9 @@ def main(build: str, *name_parts: str) -> int:
         if source not in cleared:
             return passes([*TIDY, source, "--", *flags[source]])
         # In a batch, a file could lean on what its neighbours include.
-        return passes([CLANG, "-fsyntax-only", "-Werror", *precompiled, *flags[source], source])
+        is_usual = not any(flag.startswith("-march") for flag in flags[source])
+        options = ["-fsyntax-only", "-Werror", *(precompiled if is_usual else [])]
+        return passes([CLANG, *options, *flags[source], source])
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(check_batch, batches))

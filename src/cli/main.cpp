@@ -140,6 +140,7 @@ ExitCode solve(Flags& flags) {
     return job;
   };
   if (!crew || crew->rank() == 0) return run(read_job(), flags.outputs, crew.get());
+  outlive_interrupts();
   assist_session(*crew, rank_on_machine(), read_job);
   return kDone;
 }

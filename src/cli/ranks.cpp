@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdlib>
 #include <string>
 
@@ -20,6 +21,11 @@ namespace {
 int launcher_says(const std::string& name) {
   const char* text = std::getenv(("OMPI_COMM_WORLD_" + name).c_str());
   return text == nullptr ? 0 : static_cast<int>(parse_number(text).value_or(0));
+}
+
+extern "C" void leave_late(int /*signal*/) {
+  sleep(2);
+  _exit(kInterrupted);
 }
 
 }  // namespace
@@ -39,6 +45,11 @@ std::unique_ptr<Crew> join_crew() {
 
 int own_rank() { return launcher_says("RANK"); }
 int rank_on_machine() { return launcher_says("LOCAL_RANK"); }
+
+void outlive_interrupts() {
+  std::signal(SIGINT, leave_late);
+  std::signal(SIGTERM, leave_late);
+}
 
 void share_cores(Settings& settings) {
   const int ranks = launcher_says("LOCAL_SIZE");

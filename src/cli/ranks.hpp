@@ -15,6 +15,10 @@ std::unique_ptr<Crew> join_crew();
 int own_rank();
 int rank_on_machine();
 
+// For the other ranks: mpirun kills the leader as soon as one of them ends, so on Ctrl-C or SIGTERM
+// they wait for it to save.
+void outlive_interrupts();
+
 // Unless the job sets its threads, the ranks on a machine divide its cores.
 void share_cores(Settings& settings);
 

@@ -49,7 +49,7 @@ void commit(OutputFile* file, bool interrupted) {
 
 }  // namespace
 
-ExitCode run(Job stated, const Outputs& outputs, Crew* crew) {
+ExitCode run(Job job, const Outputs& outputs, Crew* crew) {
   const Stopwatch watch;
   Terminal terminal(outputs.quiet);
   Observer observer;
@@ -64,8 +64,8 @@ ExitCode run(Job stated, const Outputs& outputs, Crew* crew) {
                  .curves = std::bind_front(&RunReport::add_curves, &report)};
   }
   require_distinct({outputs.results, outputs.trace, outputs.report, outputs.saving.checkpoint});
-  Session session(std::move(stated), outputs.saving, crew, observer.warn, listeners);
-  const Job& job = session.job();
+  Session session(std::move(job), outputs.saving, crew, observer.warn, listeners);
+  job = session.job();
 
   const std::unique_ptr<ResultWriter> writer = open_results(outputs.results, input_files(job));
   const std::unique_ptr<OutputFile> trace = open_extra(outputs.trace, job);
@@ -76,6 +76,7 @@ ExitCode run(Job stated, const Outputs& outputs, Crew* crew) {
   }
   if (trace || page) {
     observer.trace = [&](const Step& step) {
+      if (step.is_polish) return;
       if (trace) {
         const std::string cell = std::isnan(step.cost) ? "" : fmt::to_string(step.cost);
         trace->write(fmt::format("{},{},{}\n", step.iteration, cell, step.elapsed_ms));

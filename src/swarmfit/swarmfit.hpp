@@ -53,6 +53,8 @@ struct SWARMFIT_PUBLIC Setting {
   Setting(std::string key, Integer number) : Setting(std::move(key), std::to_string(number)) {}
   Setting(std::string key, double number);
   Setting(std::string key, std::initializer_list<double> numbers);
+  Setting(std::string key, std::initializer_list<const char*> texts)
+      : Setting(std::move(key), std::vector<std::string>(texts.begin(), texts.end())) {}
   Setting(std::string key, std::vector<std::string> texts)
       : key(std::move(key)), value(std::move(texts)) {}
   Setting(std::string key, ArrayView array) : key(std::move(key)), value(std::move(array)) {}
@@ -73,10 +75,10 @@ struct Update {
 // NOLINTBEGIN(readability-redundant-member-init): braces keep -Wextra quiet about omitted members.
 struct Options {
   std::vector<Setting> keys{};
-  // Follows each iteration, which costs time on a GPU, or each slice of a batch. Return false to
-  // stop the run, which then returns what it has.
+  // Follows each iteration or step of the polish, which costs time on a GPU, or each slice of a
+  // batch. Return false to stop the run, which then returns what it has.
   std::function<bool(const Update&)> progress{};
-  // Stops it likewise, if it returns true. It is asked about ten times a second or more, for free.
+  // Stops it likewise, if it returns true. It is asked about ten times a second or more.
   std::function<bool()> is_cancelled{};
   std::function<void(const std::string&)> warn{};
   std::filesystem::path checkpoint{};
@@ -155,7 +157,8 @@ class Function {
       : of_batch_(std::move(on_host.of_batch_)), on_gpu_(std::move(on_gpu)) {}
 
  private:
-  friend Minimum minimize(const Function&, const std::vector<Bounds>&, const Options&);
+  friend Minimum minimize(const Function& function, const std::vector<Bounds>& bounds,
+                          const Options& options);
 
   OfBatch of_batch_;
   OnGpu on_gpu_;
@@ -165,13 +168,11 @@ class Function {
 SWARMFIT_PUBLIC Minimum minimize(const Function& function, const std::vector<Bounds>& bounds,
                                  const Options& options = {});
 
-// The search of `minimize`, for a caller that keeps the loop. One thread at a time may use it.
+// The search of `minimize`, for a caller that keeps the loop. One thread at a time may use it, in
+// the process that made it.
 class SWARMFIT_PUBLIC Swarm {
  public:
   explicit Swarm(const std::vector<Bounds>& bounds, const std::vector<Setting>& keys = {});
-  Swarm(Swarm&&) noexcept;
-  Swarm& operator=(Swarm&&) noexcept;
-  ~Swarm();
 
   // The next points, which follow each other, and stay the same until `tell`. Their count varies.
   std::span<const double> ask();
@@ -186,7 +187,10 @@ class SWARMFIT_PUBLIC Swarm {
 
  private:
   class Search;
-  std::unique_ptr<Search> search_;
+  struct Release {
+    void operator()(Search* search) const;
+  };
+  std::unique_ptr<Search, Release> search_;
 };
 
 }  // namespace swarmfit

@@ -145,6 +145,19 @@ class Resuming(CheckpointTest):
         self.assertEqual(rows, read_rows(self.read("out.csv").decode()))
         self.assertEqual(self.read("report.html").count(b"<figure"), len(rows) + 1)  # and a chart
 
+    def test_a_long_polish_heeds_an_interrupt(self):
+        formula = "sum(100*(x[1:] - x[:-1]^2)^2 + (1 - x[:-1])^2)"
+        vector = "x: {min: -5, max: 5, size: 20000}"
+        job = f"minimize:\n  formula: {formula}\n  parameters:\n    {vector}\n"
+        flags = ["--set", "swarm={iterations: 1, particles: 2}", "--trace", "trace.csv"]
+        process = self.start(self.write("job.yaml", job), *SAVING, *flags)
+        wait_until(lambda: (self.folder / "work.ckpt").exists())
+        time.sleep(0.5)
+        process.terminate()
+        self.assertEqual(process.wait(timeout=30), 130)
+        (row,) = read_rows(self.read("out.partial.csv").decode())
+        self.assertLess(int(row["evaluations"]), 100_000, "of the 400,000 that it would take")
+
     def test_every_released_format_opens(self):
         """A sample has all the rows that stand beside it, or has stopped 10 iterations short."""
         samples = sorted(SAMPLES.glob("*/*.ckpt"))
@@ -156,11 +169,11 @@ class Resuming(CheckpointTest):
                 self.swarmfit("run", sample.with_suffix(".yaml"), *flags)
                 rows = read_rows(self.read("out.csv").decode())
                 wanted = read_rows(sample.with_suffix(".csv").read_text())
-                self.assertEqual(len(rows), len(wanted))
-                for row, other in zip(rows, wanted, strict=True):
-                    self.assertAlmostEqual(float(row["cost"]) / float(other["cost"]), 1, places=6)
-                traced = len(read_rows(self.read("trace.csv").decode()))
-                self.assertEqual(traced, 10 if sample.stem.startswith("half") else 0)
+                if not sample.stem.startswith("half"):
+                    self.assertEqual(rows, wanted)
+                    continue
+                self.assertAlmostEqual(float(rows[0]["cost"]) / float(wanted[0]["cost"]), 1, 6)
+                self.assertEqual(len(read_rows(self.read("trace.csv").decode())), 10)
 
 
 if __name__ == "__main__":

@@ -30,6 +30,10 @@ void bowls(std::span<const double> points, std::span<double> costs) {
 
 std::vector<Bounds> box() { return {{-5, 5}, {-5, 5}, {0, 9}}; }
 
+std::filesystem::path scratch_file() {
+  return std::filesystem::temp_directory_path() / ("swarmfit-library-" + std::to_string(getpid()));
+}
+
 Options example_faces() {
   return {.keys = {{"pose.landmarks", "example"},
                    {"pose.camera.width", 640},
@@ -56,13 +60,21 @@ TEST(Library, IsNeverWorseThanAStart) {
   const auto needle = [](std::span<const double> x) {
     return std::min(1.0, 1e9 * std::abs(x[0] - 7));
   };
-  EXPECT_EQ(minimize(needle, {{-10, 10, 7}}, {.keys = {{"stop.evaluations", 200}}}).cost, 0);
+  for (const int budget : {2, 16, 17, 200}) {
+    const Minimum found =
+        minimize(needle, {{-10, 10, 7}}, {.keys = {{"stop.evaluations", budget}}});
+    EXPECT_EQ(found.cost, 0);
+    EXPECT_LE(found.evaluations, budget);
+  }
+  EXPECT_EQ(Swarm({{-10, 10, 7}}).ask()[0], 7);
   EXPECT_THROW(minimize(needle, {{-10, 10, 11}}), InputError);
 }
 
 TEST(Library, SaysWhenNoCostIsFinite) {
   const auto nowhere = [](std::span<const double> x) { return std::log(0 * x[0]); };
   EXPECT_FALSE(minimize(nowhere, box(), {.keys = {{"stop.evaluations", 200}}}).is_found());
+  const auto silent = [](std::span<const double>, std::span<double>) {};
+  EXPECT_FALSE(minimize(silent, box(), {.keys = {{"stop.evaluations", 200}}}).is_found());
 }
 
 TEST(Library, NamesWhatIsWrong) {
@@ -101,9 +113,12 @@ TEST(Library, ResumesAFunctionWithoutRepeatingIt) {
   Options options{
       .keys = {{"swarm.strategy", "plain"}, {"swarm.iterations", 20}, {"polish", false}}};
   const Minimum unbroken = minimize(bowl, box(), options);
-  options.checkpoint =
-      std::filesystem::temp_directory_path() / ("swarmfit-library-" + std::to_string(getpid()));
-  options.progress = [](const Update& update) { return update.iterations < 10; };
+  options.checkpoint = scratch_file();
+  options.progress = [&](const Update& update) {
+    EXPECT_THAT([&] { minimize(bowl, box(), options); },
+                ThrowsMessage<InputError>(HasSubstr("another run")));
+    return update.iterations < 10;
+  };
   EXPECT_EQ(minimize(bowl, box(), options).iterations, 10);
 
   int iterations = 0;
@@ -118,6 +133,47 @@ TEST(Library, ResumesAFunctionWithoutRepeatingIt) {
   EXPECT_EQ(iterations, 10);
   EXPECT_EQ(resumed.x, unbroken.x);
   EXPECT_EQ(resumed.evaluations, unbroken.evaluations);
+}
+
+TEST(Library, ResumesEveryStageWithoutRepeatingIt) {
+  std::int64_t calls = 0;
+  const auto ripples = [&](std::span<const double> x) {
+    ++calls;
+    return bowl(x) + std::abs(std::sin(5 * x[0] * x[1])) - std::cos(7 * x[2]);
+  };
+  Options options{.keys = {{"stop.evaluations", 5000}}};
+  std::vector<Bounds> bounds = box();
+  bounds[0].start = 2;
+  const Minimum unbroken = minimize(ripples, bounds, options);
+  options.checkpoint = scratch_file();
+  options.resume = true;
+  int steps = 0;
+  options.progress = [&](const Update&) { return ++steps % 5 != 0; };
+  Minimum found;
+  int runs = 0;
+  calls = 0;
+  do {
+    found = minimize(ripples, bounds, options);
+  } while (found.interrupted && ++runs < 1000);
+  std::filesystem::remove(options.checkpoint);
+  EXPECT_EQ(found.x, unbroken.x);
+  EXPECT_EQ(found.evaluations, unbroken.evaluations);
+  EXPECT_GT(runs, 20);
+  EXPECT_LE(calls, unbroken.evaluations + 16 * runs) << "a resumed swarm is scattered once more";
+}
+
+TEST(Library, ReportsOnlySolutions) {
+  double last = 0;
+  const Results row = run({.keys = {{"minimize.formula", "a + b"},
+                                    {"minimize.parameters.a", {-2, 2}},
+                                    {"minimize.parameters.b", {-2, 2}},
+                                    {"minimize.constraints", {"a^2 + b^2 == 2", "a <= 1"}}},
+                           .progress = [&](const Update& update) {
+                             last = update.cost;
+                             return true;
+                           }});
+  EXPECT_NEAR(last, -2, 1e-5);
+  EXPECT_NEAR(row.number(0, "cost"), -2, 1e-5);
 }
 
 TEST(Library, AsksForWhatMinimizeWouldEvaluate) {
@@ -166,8 +222,7 @@ TEST(Library, FitsArraysInMemory) {
 // Each solve also has threads of its own. `make sanitize` runs this under ThreadSanitizer.
 TEST(Library, SolvesOnTwoThreadsAtOnce) {
   std::vector<double> y(400 * 12);
-  for (std::size_t i = 0; i < y.size(); ++i)
-    y[i] = std::exp(-0.01 * static_cast<double>(i % 12 + i / 12));
+  for (std::size_t i = 0; i < y.size(); ++i) y[i] = std::exp(-0.1 * static_cast<double>(i % 12));
   const auto solve_all = [&] {
     Options faces = example_faces();
     faces.keys.insert(faces.keys.end(), {{"threads", 2}, {"swarm.particles", 64}});

@@ -2,14 +2,17 @@ import multiprocessing
 import os
 import pickle
 import signal
+import subprocess
+import sys
 import threading
 import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import swarmfit
 from harness import ProgramTest, has_gpu
+
+import swarmfit
 
 BOX = [(-5, 5)] * 4
 VECTOR = {"x": {"min": -5, "max": 5, "size": 30}}
@@ -91,6 +94,14 @@ class Callables(ProgramTest):
         for points, costs in kept:
             np.testing.assert_allclose(bowl(points, 0), costs)
 
+    def test_scipys_habits_and_odd_costs(self):
+        r = swarmfit.minimize(bowl, BOX, args=2.0, workers=None, constraints=(), evaluations=600)
+        self.assertAlmostEqual(r.x[0], 2, places=4)
+        r = swarmfit.minimize(lambda x: 10**30 if x[0] < 0 else bowl(x)[None], BOX, evaluations=600)
+        self.assertLess(r.fun, 1e-8)
+        r = swarmfit.minimize(lambda x: np.ma.log(x[:, 0]) ** 2 + 1, BOX, vectorized=True)
+        self.assertAlmostEqual(r.fun, 1)
+
     def test_its_exception_is_passed_on(self):
         self.assertRaises(ZeroDivisionError, swarmfit.minimize, lambda x: 1 / 0, BOX)
         self.assertRaises(KeyError, swarmfit.minimize, bowl, BOX, callback=lambda p: {}[p.nit])
@@ -139,6 +150,20 @@ class TheInterpreter(unittest.TestCase):
         threading.Thread(target=interrupt).start()
         with self.assertRaises(KeyboardInterrupt):
             swarmfit.minimize("sum(x^2)", VECTOR, **ENDLESS)
+
+    def test_it_can_exit_during_a_solve_and_in_a_forked_child(self):
+        script = """if True:
+            import os, sys, threading, time, swarmfit
+            swarm = swarmfit.Swarm([(0, 1)])
+            if os.fork() == 0:
+                sys.exit(0)
+            assert os.wait()[1] == 0
+            keys = {"strategy": "plain", "iterations": 2e9, "stall": False, "callback": lambda p: 0}
+            for f in ("x[0]", lambda x: sum(range(999))):
+                arguments = {"args": (f, [(0, 1)]), "kwargs": keys, "daemon": True}
+                threading.Thread(target=swarmfit.minimize, **arguments).start()
+            time.sleep(0.2)"""
+        self.assertEqual(subprocess.run([sys.executable, "-c", script], timeout=60).returncode, 0)
 
     def test_a_forked_child_can_solve_after_its_parent(self):
         wanted = solve_large()

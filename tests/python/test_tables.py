@@ -2,8 +2,9 @@ import pickle
 import unittest
 
 import numpy as np
-import swarmfit
 from harness import ROOT, ProgramTest
+
+import swarmfit
 
 FACES = np.loadtxt(ROOT / "data/faces.csv", delimiter=",", skiprows=1, usecols=range(1, 137))
 FACES = FACES.reshape(-1, 68, 2)
@@ -59,6 +60,12 @@ class Fits(ProgramTest):
         np.testing.assert_allclose(swarmfit.fit(DECAY, {"t": T}, Y, BOUNDS)["tau"], [2, 7])
         np.testing.assert_allclose(swarmfit.fit(DECAY, {"t": T}, Y[1].tolist(), BOUNDS)["tau"], [7])
 
+    def test_gaps_dotted_names_and_unused_columns(self):
+        curves = [np.ma.masked_greater(np.where(T == 3, 1e9, y), 1e6) for y in Y]
+        data = {"t.s": T.astype(np.longdouble), "day": T.astype("datetime64[D]")}
+        table = swarmfit.fit("a*exp(-`t.s`/tau)", data, curves, BOUNDS)
+        np.testing.assert_allclose(table["tau"], [2, 7])
+
     def test_sigma_is_absolute(self):
         one, two = (swarmfit.fit(DECAY, {"t": T}, Y, BOUNDS, sigma=s) for s in (0.5, T * 0 + 1))
         np.testing.assert_allclose(2 * one["tau_sd"], two["tau_sd"])
@@ -81,6 +88,8 @@ class Fits(ProgramTest):
     def test_a_job_as_a_dict(self):
         job = {"maximize": {"formula": "-(a - 2)^2", "parameters": {"a": [0, 5]}}}
         self.assertAlmostEqual(swarmfit.run(job, seed=2)["a"][0], 2)
+        job = {"fit": {"data": {"t": T, "y": Y}, "formula": DECAY, "parameters": BOUNDS}}
+        np.testing.assert_allclose(swarmfit.run(job, fit={"loss": "huber"})["tau"], [2, 7])
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ PROGRAM = BUILD / "swarmfit"
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # On loopback and shared memory only.
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--host", "localhost:3"]
-MPIRUN += "--mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo".split()
+MPIRUN += ["--mca", "pml", "ob1", "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo"]
 
 
 def read_rows(text):

@@ -6,9 +6,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ._core import InputError
+from ._keys import array_of
 from ._results import Floats
 
 if TYPE_CHECKING:
@@ -17,16 +17,24 @@ if TYPE_CHECKING:
 Map = Callable[[Callable[[Floats], Any], list[Floats]], Iterable[Any]]
 
 
-def as_costs(values: ArrayLike, count: int | None = None) -> Floats:
-    given = np.asarray(values)
-    if given.dtype.kind not in "fiub":
-        raise InputError(f"a cost must be a real number, and not {given.ravel()[:1].tolist()}")
-    if count is not None and given.size != count:
+def _as_cost(value: Any) -> float:
+    try:
+        return float(array_of(value, "").item()) if hasattr(value, "ndim") else float(value)
+    except (TypeError, ValueError):
+        raise InputError(f"a cost must be one real number, and not {value!r:.80}") from None
+
+
+def as_costs(values: Any, count: int | None = None) -> Floats:
+    if isinstance(values, list):
+        costs = np.array([v if isinstance(v, float) else _as_cost(v) for v in values])
+    else:
+        costs = array_of(values, "costs").astype(float)
+    if count is not None and costs.size != count:
         raise InputError(
-            f"the function gave costs of shape {given.shape} for {count} points; "
+            f"the function gave costs of shape {np.shape(values)} for {count} points; "
             "expected one number for each point"
         )
-    return given.astype(np.float64, copy=False).ravel()
+    return costs.ravel()
 
 
 def _call(function: Callable[..., Any], args: tuple[Any, ...], x: Floats) -> Any:
@@ -47,8 +55,9 @@ def process_pool(workers: int) -> "Executor":
 
 
 def batch_function(
-    function: Callable[..., Any], args: tuple[Any, ...], vectorized: bool, workers: Map | None
+    function: Callable[..., Any], args: Any, vectorized: bool, workers: Map | None
 ) -> Callable[[Floats], Floats]:
+    args = args if isinstance(args, tuple) else (args,)
     cost = partial(_call, function, args) if args else function
     if vectorized:
         return lambda points: as_costs(cost(points), len(points))

@@ -1,7 +1,7 @@
 """Jobs whose results are a table."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -29,16 +29,17 @@ def run(
     **settings: Any,
 ) -> Table:
     """Solves a job: a YAML file, or the same as a dict. The settings win over its own keys."""
+    keys = keys_of(settings, "")
     if isinstance(job, Mapping):
-        return Table(solve(None, keys_of(job) | keys_of(settings), callback, checkpoint, resume))
-    return Table(solve(job, keys_of(settings), callback, checkpoint, resume))
+        return Table(solve(None, keys_of(job, "") | keys, callback, checkpoint, resume))
+    return Table(solve(job, keys, callback, checkpoint, resume))
 
 
 def pose(
     landmarks: ArrayLike | Path,
-    image_size: tuple[float, float] | None = None,
+    image_size: Sequence[float] | None = None,
     *,
-    focal_px: float | tuple[float, float] | None = None,
+    focal_px: float | Sequence[float] | None = None,
     camera: Path | Mapping[str, Any] | None = None,
     callback: Callback | None = None,
     checkpoint: Path | None = None,
@@ -91,7 +92,12 @@ def fit(
     keys = keys_of(settings, "fit.")
     add(keys, "fit", {"formula": formula, "parameters": parameters})
     for name, values in data.items():
-        keys[f"fit.data.{name}"] = array_of(values, name)
+        try:
+            keys[f"fit.data.{name}"] = array_of(values, name)
+        except _core.InputError:
+            # A frame may have columns of any kind that the fit does not use.
+            if any(str(name) in str(text) for text in (formula, y, sigma, settings.get("by"))):
+                raise
     for key, name, given in (("y", "value", y), ("sigma", "sigma", sigma)):
         if given is None or isinstance(given, str):
             add(keys, f"fit.{key}", given)

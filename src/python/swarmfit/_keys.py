@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from ._core import InputError
 
@@ -32,6 +32,8 @@ def add(keys: Keys, key: str, value: Any) -> None:
         keys[key] = list(map(str, value))
     elif value is None:
         pass
+    elif hasattr(value, "shape") and key.startswith(("pose.landmarks", "fit.data.")):
+        keys[key] = array_of(value, key)
     elif isinstance(value, Mapping):
         add(keys, key, dict(value))
     elif isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0:
@@ -40,22 +42,37 @@ def add(keys: Keys, key: str, value: Any) -> None:
         keys[key] = os.fsdecode(value) if isinstance(value, os.PathLike) else str(value)
 
 
-def keys_of(settings: Mapping[str, Any], problem: str = "") -> Keys:
+def keys_of(settings: Mapping[str, Any], problem: str | None) -> Keys:
     """A name that is no setting is a key of the problem, whose section ends in a dot."""
     keys: Keys = {}
     for name, value in settings.items():
-        add(keys, _PREFIXES.get(name, problem) + name, value)
+        prefix = _PREFIXES.get(name, problem)
+        if prefix is None:
+            raise InputError(f"unknown argument {name}; the settings are {', '.join(_PREFIXES)}")
+        add(keys, prefix + name, value)
     return keys
 
 
-def array_of(values: ArrayLike, name: str) -> NDArray[np.generic]:
-    """An array in C order is passed as it is. Masked values and None are gaps."""
+def array_of(values: Any, name: str) -> NDArray[np.generic]:
+    """An array in C order is passed as it is. Masked values, None and pandas' NA are gaps."""
     try:
-        if type(values) is not np.ndarray and isinstance(values, np.ma.MaskedArray):
-            values = values.astype(float).filled(np.nan)
+        if type(values) is not np.ndarray:
+            values = _without_masks(values)
         array = np.ascontiguousarray(values)
-        if array.dtype.kind != "O":
+        if array.dtype.kind == "O" and any(isinstance(item, str) for item in array.flat):
+            return array.astype(str)
+        if array.dtype.char in "Og":
+            return array.astype(float)
+        if array.dtype.kind in "fiubSU":
             return array
-        return array.astype(str if any(isinstance(item, str) for item in array.flat) else float)
+        cause = f"its type is {array.dtype}"
     except (TypeError, ValueError) as error:
-        raise InputError(f"{name}: this is no array of numbers: {error}") from None
+        cause = str(error)
+    raise InputError(f"{name}: this is no array of real numbers: {cause}")
+
+
+def _without_masks(values: Any) -> Any:
+    if hasattr(values, "isna") and values.isna().any(axis=None):
+        return np.where(values.isna(), None, values.astype(object))
+    array = np.ma.asarray(values)
+    return np.ma.filled(array.astype(float), np.nan) if np.ma.is_masked(array) else array.data

@@ -20,15 +20,16 @@ _UNSOLVED = {
 _FIELDS = ("x", "fun", "status", "stop", "nit", "nfev", "searches", "agreeing", "device", "timing")
 
 
-def _pairs_of(bounds: Any) -> Any:
+def _pairs_of(bounds: Any, x0: Any) -> Any:
     if hasattr(bounds, "lb"):  # SciPy's Bounds
-        return np.column_stack(np.broadcast_arrays(bounds.lb, bounds.ub)).tolist()
+        lower, upper, _ = np.broadcast_arrays(bounds.lb, bounds.ub, 0 if x0 is None else x0)
+        return np.column_stack([lower, upper]).tolist()
     return list(bounds) if isinstance(bounds, zip) else bounds
 
 
 def _as_vector(bounds: Any, x0: ArrayLike | None) -> dict[str, Any]:
     try:
-        pairs = _pairs_of(bounds)
+        pairs = _pairs_of(bounds, x0)
         ((low, high),) = set(map(tuple, pairs))
     except (TypeError, ValueError):
         raise InputError(
@@ -52,10 +53,10 @@ def minimize(
     fun: str | Callable[..., Any],
     bounds: ArrayLike | Mapping[str, Any],
     *,
-    args: tuple[Any, ...] = (),
+    args: Any = (),
     x0: ArrayLike | None = None,
     vectorized: bool = False,
-    workers: int | Map = 1,
+    workers: int | Map | None = 1,
     callback: Callback | None = None,
     checkpoint: Path | None = None,
     resume: bool = False,
@@ -71,9 +72,10 @@ def minimize(
     callback:    gets a `Progress` after each iteration, and stops the run by returning True
     checkpoint:  a file to save the work in; with `resume`, it goes on from there
     """
+    workers = 1 if workers is None else getattr(workers, "map", workers)
     if isinstance(fun, str):
         is_named = hasattr(bounds, "keys")
-        if args or workers != 1 or (x0 is not None and is_named):
+        if args != () or workers != 1 or (x0 is not None and is_named):
             raise InputError("a formula takes no args or workers, and `start` in place of x0")
         keys = keys_of(settings, "minimize.")
         keys["minimize.formula"] = fun
@@ -83,21 +85,28 @@ def minimize(
         result["parameters"] = row.parameters()
         return result
 
-    if "constraints" in settings or isinstance(bounds, dict):
+    if settings.pop("constraints", None) or isinstance(bounds, dict):
         raise InputError("constraints and named parameters need a formula in place of a function")
     if vectorized and workers != 1:
         raise InputError("give either vectorized or workers")
-    keys, messages = keys_of(settings), list[str]()
+    keys, messages = keys_of(settings, None), list[str]()
     pool = None if callable(workers) or workers == 1 else process_pool(workers)
     try:
         spread = pool.map if pool else workers if callable(workers) else None
         costs_of = batch_function(fun, args, vectorized, spread)
         minimum = _core.minimize(
-            costs_of, _pairs_of(bounds), x0, keys, goes_on(callback), checkpoint, resume, messages
+            costs_of,
+            _pairs_of(bounds, x0),
+            x0,
+            keys,
+            goes_on(callback),
+            checkpoint,
+            resume,
+            messages,
         )
     finally:
         if pool:
-            pool.shutdown(cancel_futures=True)
+            pool.shutdown(wait=False, cancel_futures=True)
     warn(messages, frames_from_user=1)
     return _result(minimum)
 
@@ -106,7 +115,7 @@ class Swarm:
     """The search of `minimize`, for a caller that keeps the loop: `s.tell(f(s.ask()))`."""
 
     def __init__(self, bounds: ArrayLike, *, x0: ArrayLike | None = None, **settings: Any) -> None:
-        self._swarm = _core.Swarm(_pairs_of(bounds), x0, keys_of(settings))
+        self._swarm = _core.Swarm(_pairs_of(bounds, x0), x0, keys_of(settings, None))
 
     def ask(self) -> Floats:
         """The next points, of shape (points, dimensions). Their count varies."""

@@ -9,6 +9,7 @@ namespace swarmfit {
 namespace {
 
 constexpr const char* kOrigin = "options";
+constexpr std::string_view kColumns = "fit.data.";
 
 std::vector<Override> overrides_of(const std::vector<Setting>& keys) {
   std::vector<Override> overrides;
@@ -16,6 +17,10 @@ std::vector<Override> overrides_of(const std::vector<Setting>& keys) {
   for (const auto& [key, value] : keys) {
     // An array stands in the job under its key's name, which messages then call it by.
     Override& change = overrides.emplace_back(Override{key, key, kOrigin, true});
+    if (std::holds_alternative<ArrayView>(value) && key.starts_with(kColumns)) {
+      // A column's name may hold dots. `attach` puts them back.
+      std::ranges::replace(std::span(change.key).subspan(kColumns.size()), '.', '\n');
+    }
     if (const auto* text = std::get_if<std::string>(&value)) change.value = *text;
     if (const auto* list = std::get_if<std::vector<std::string>>(&value)) change.items = *list;
   }
@@ -33,6 +38,7 @@ void attach(const std::string& key, const ArrayView& view, Job& job) {
         std::ranges::find(fit->data.arrays, std::filesystem::path(key), &NamedArray::file);
     if (named != fit->data.arrays.end()) {
       named->array = array;
+      std::ranges::replace(named->name, '\n', '.');
       return;
     }
   }

@@ -14,8 +14,9 @@ namespace swarmfit {
 namespace {
 
 // A forked child has none of OpenMP's threads, and would wait for them for ever.
-[[maybe_unused]] const int kForkGuard =
-    pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+__attribute__((constructor)) void end_threads_before_a_fork() {
+  pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+}
 
 class Gatherer final : public ResultSink {
  public:
@@ -99,6 +100,8 @@ Results solve_job(Job job, const Options& options, const Stopwatch& watch) {
 // Among the cells of its kind.
 std::size_t place_of(const Results& results, std::size_t row, std::string_view column,
                      bool is_text) {
+  if (row >= results.rows)
+    throw std::out_of_range("the results have no row " + std::to_string(row));
   std::size_t width = 0;
   std::optional<std::size_t> place;
   for (std::size_t i = 0; i < results.columns.size(); ++i) {

@@ -1,6 +1,7 @@
 // Ask and tell. The search is written as a caller of its function, so it runs on a thread of its
 // own, where that function hands the points over and waits. Only one of the two threads ever runs.
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -40,6 +41,8 @@ class Swarm::Search final : public ResultSink {
   }
 
   void tell(std::span<const double> costs) {
+    if (process != getpid())
+      throw InputError("tell: this Swarm belongs to the process that made it");
     if (!has_asked_) throw InputError("tell: ask for points first");
     if (costs.size() != costs_.size()) {
       throw InputError(fmt::format("tell: {} costs for {} points", costs.size(), costs_.size()));
@@ -58,6 +61,7 @@ class Swarm::Search final : public ResultSink {
     is_done = is_done || !thread_.joinable();
   }
 
+  const pid_t process = getpid();
   bool is_done = false;
   std::vector<double> best_x;
   double best_cost = infinity<double>();
@@ -129,10 +133,12 @@ class Swarm::Search final : public ResultSink {
 };
 
 Swarm::Swarm(const std::vector<Bounds>& bounds, const std::vector<Setting>& keys)
-    : search_(std::make_unique<Search>(bounds, keys)) {}
-Swarm::Swarm(Swarm&&) noexcept = default;
-Swarm& Swarm::operator=(Swarm&&) noexcept = default;
-Swarm::~Swarm() = default;
+    : search_(new Search(bounds, keys)) {}
+
+// A forked child would wait for the search's thread for ever.
+void Swarm::Release::operator()(Search* search) const {
+  if (search->process == getpid()) delete search;
+}
 
 std::span<const double> Swarm::ask() { return search_->ask(); }
 void Swarm::tell(std::span<const double> costs) { search_->tell(costs); }

@@ -202,8 +202,10 @@ std::string NpyFile::read_elements(const NpyField& field, std::size_t first, std
 void NpyFile::read_numbers(const NpyField& field, std::size_t first, std::size_t count,
                            double* into, std::size_t stride) {
   require_numbers(field);
-  if (memory_ != nullptr)
-    return field.type.widen(memory_ + first * item_size_, count, into, stride);
+  if (memory_ != nullptr) {
+    field.type.widen(memory_ + first * item_size_, count, into, stride);
+    return;
+  }
   const std::size_t piece = kNpyPieceBytes / field.type.size();
   for (std::size_t done = 0; done < count; done += piece) {
     const std::size_t values = std::min(piece, count - done);

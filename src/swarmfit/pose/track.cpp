@@ -87,7 +87,10 @@ class Tracker {
     piece = search(person_solver_.value(), with_margins(task), task.searched);
     const HostPhase phase(outcome_.timing.polish_ms);
     smooth_poses(person_.value(), clip_.faces, plan_, piece);
-    if (plan_.interrupted()) return piece.clear();
+    if (plan_.interrupted()) {
+      piece.clear();
+      return;
+    }
     const std::size_t margin = std::min(task.first, kFilterReach);
     piece.erase(piece.begin(), piece.begin() + static_cast<std::ptrdiff_t>(margin));
     piece.resize(std::min(piece.size(), kBlockFrames));

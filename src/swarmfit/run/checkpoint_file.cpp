@@ -21,13 +21,15 @@ constexpr std::uint32_t kVersion = 1;
 
 }  // namespace
 
-CheckpointFile::CheckpointFile(std::filesystem::path path, bool resume) : path_(std::move(path)) {
+CheckpointFile::CheckpointFile(std::filesystem::path path, bool resume)
+    : path_(std::move(path)), claim_(path_) {
   if (OutputFile::is_stream(path_)) refuse("a checkpoint must be a file");
   std::error_code unreadable;  // making the file will say so
   if (!std::filesystem::exists(path_, unreadable)) return;
   file_.emplace(path_);
   verify();
-  std::string identity = file_->read_record(next_piece_ = sizeof(Header), header_.end).value();
+  next_piece_ = sizeof(Header);
+  std::string identity = read_verified(next_piece_);
   if (resume) {
     identity_ = std::move(identity);
     earlier_seconds_ = header_.seconds;
@@ -68,6 +70,12 @@ void CheckpointFile::verify() {
   } while (place < header_.end);
 }
 
+std::string CheckpointFile::read_verified(std::uint64_t& place) const {
+  std::optional<std::string> bytes = file_.value().read_record(place, header_.end);
+  if (!bytes) throw MachineError(path_.string() + ": the checkpoint changed while it was read");
+  return *std::move(bytes);
+}
+
 CheckpointFile::Header CheckpointFile::header_for(std::uint64_t pieces_end,
                                                   std::uint64_t end) const {
   const double seconds = earlier_seconds_ + watch_.milliseconds() / 1e3;
@@ -97,12 +105,12 @@ void CheckpointFile::finish() {
 
 std::optional<std::string> CheckpointFile::next_piece() {
   if (next_piece_ >= earlier_pieces_end_) return std::nullopt;
-  return file_.value().read_record(next_piece_, earlier_pieces_end_).value();
+  return read_verified(next_piece_);
 }
 
 std::string CheckpointFile::work_in_flight() {
   std::uint64_t place = header_.pieces_end;
-  return place < header_.end ? file_.value().read_record(place, header_.end).value() : "";
+  return place < header_.end ? read_verified(place) : "";
 }
 
 void CheckpointFile::add_piece(std::string bytes) {

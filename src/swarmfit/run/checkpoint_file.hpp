@@ -53,6 +53,7 @@ class CheckpointFile final : public CheckpointStore {
 
   [[noreturn]] void refuse(std::string_view cause) const;
   void verify();
+  std::string read_verified(std::uint64_t& place) const;
   [[nodiscard]] Header header_for(std::uint64_t pieces_end, std::uint64_t end) const;
   static std::string sealed(Header header);
   void append(const std::vector<std::string>& records, const Header& next);
@@ -60,6 +61,7 @@ class CheckpointFile final : public CheckpointStore {
                const std::vector<std::filesystem::path>& inputs = {});
 
   std::filesystem::path path_;
+  Claim claim_;
   std::optional<RecordFile> file_;
   Header header_{};
   std::optional<std::string> identity_;

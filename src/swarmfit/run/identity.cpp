@@ -111,11 +111,14 @@ std::vector<JobIdentity::Input> inputs_of(const Job& job) {
 }
 
 std::string first_difference(const JobIdentity& other, const JobIdentity& own) {
+  const auto shown = [](const std::string& key) {
+    return excerpt(key.ends_with(": /") ? key.substr(0, key.size() - 1) + "a file" : key);
+  };
   for (const std::string& key : other.keys) {
-    if (std::ranges::count(own.keys, key) == 0) return "it has " + excerpt(key);
+    if (std::ranges::count(own.keys, key) == 0) return "it has " + shown(key);
   }
   for (const std::string& key : own.keys) {
-    if (std::ranges::count(other.keys, key) == 0) return "it does not have " + excerpt(key);
+    if (std::ranges::count(other.keys, key) == 0) return "it does not have " + shown(key);
   }
   if (other.keys != own.keys) return "its parameters are in another order";
   const auto [theirs, ours] = std::ranges::mismatch(other.inputs, own.inputs);

@@ -8,12 +8,24 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <mutex>
+#include <set>
 #include <system_error>
 #include <utility>
 
 #include "swarmfit/error.hpp"
 
 namespace swarmfit {
+namespace {
+
+std::mutex claims_mutex;
+std::set<std::filesystem::path> claims;
+
+[[noreturn]] void refuse_as_used(const std::filesystem::path& path) {
+  throw InputError(path.string() + ": another run is using this checkpoint");
+}
+
+}  // namespace
 
 std::uint64_t checksum(std::string_view bytes, std::uint64_t seed) {
   return XXH3_64bits_withSeed(bytes.begin(), bytes.size(), seed);
@@ -22,6 +34,18 @@ std::uint64_t checksum(std::string_view bytes, std::uint64_t seed) {
 std::string record_head(std::string_view bytes, std::uint64_t place) {
   const std::array<std::uint64_t, 2> head{bytes.size(), checksum(bytes, place)};
   return {reinterpret_cast<const char*>(head.data()), kRecordHeadSize};
+}
+
+Claim::Claim(const std::filesystem::path& path) {
+  std::error_code unreadable;  // opening the file will say so
+  name_ = std::filesystem::weakly_canonical(std::filesystem::absolute(path), unreadable);
+  const std::scoped_lock lock(claims_mutex);
+  if (!claims.insert(name_).second) refuse_as_used(path);
+}
+
+Claim::~Claim() {
+  const std::scoped_lock lock(claims_mutex);
+  claims.erase(name_);
 }
 
 RecordFile::RecordFile(std::filesystem::path path)
@@ -34,7 +58,7 @@ RecordFile::RecordFile(std::filesystem::path path)
   }
   // Unlike flock, this kind is not inherited by a pool's workers, which may outlive their parent.
   if (lockf(descriptor(), F_TLOCK, 0) != 0 && (errno == EACCES || errno == EAGAIN)) {
-    throw InputError(path_.string() + ": another run is using this checkpoint");
+    refuse_as_used(path_);
   }
 }
 

@@ -19,6 +19,19 @@ inline constexpr std::uint64_t kRecordHeadSize = 16;
 std::string record_head(std::string_view bytes, std::uint64_t place);
 inline std::uint64_t record_size(std::string_view bytes) { return kRecordHeadSize + bytes.size(); }
 
+// Keeps this process's other threads off a name, which a RecordFile's lock cannot do.
+class Claim {
+ public:
+  // Throws InputError if one of them has it.
+  explicit Claim(const std::filesystem::path& path);
+  Claim(const Claim&) = delete;
+  Claim& operator=(const Claim&) = delete;
+  ~Claim();
+
+ private:
+  std::filesystem::path name_;
+};
+
 class RecordFile {
  public:
   // Locks it. Throws InputError if it cannot be opened, or another process has it.

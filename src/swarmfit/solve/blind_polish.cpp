@@ -2,14 +2,48 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <utility>
 
+#include "swarmfit/solve/kept.hpp"
 #include "swarmfit/solve/quasi_newton.hpp"
 
 namespace swarmfit {
+namespace {
+
+// The function's answers so far. A resumed polish takes the same steps again, and reads them here.
+class Diary {
+ public:
+  // True if `ask` had to write them.
+  bool look_up(std::span<double> answers, const std::function<void()>& ask) {
+    const bool is_new = read_ + answers.size() > numbers_.size();
+    if (is_new) {
+      ask();
+      numbers_.resize(read_);
+      numbers_.insert(numbers_.end(), answers.begin(), answers.end());
+    } else {
+      std::copy_n(&numbers_[read_], answers.size(), answers.begin());
+    }
+    read_ += answers.size();
+    return is_new;
+  }
+
+  void serialize(auto& archive) { archive(numbers_); }
+
+ private:
+  std::vector<double> numbers_;
+  std::size_t read_ = 0;
+};
+
+}  // namespace
 
 Found blind_polish(const Landscape& landscape, Meter& meter, Found start, std::int64_t evaluations,
                    double rival) {
+  std::int64_t first_evaluation = meter.evaluations;
+  Diary diary;
+  const Kept kept(meter.observer().checkpoint, "polish", start, first_evaluation, evaluations,
+                  diary);
+  meter.evaluations = first_evaluation;
   const std::int64_t last_evaluation = meter.evaluations + evaluations;
   const std::int64_t gradient_cost = std::ssize(landscape.axes) + 1;
   if (!std::isfinite(start.rank) || evaluations < gradient_cost + 2) return start;
@@ -21,9 +55,15 @@ Found blind_polish(const Landscape& landscape, Meter& meter, Found start, std::i
   int slow_steps = 0;
   Found best = std::move(start);
   const auto is_over = [&] {
-    meter.report();
     return misses >= kMostMisses || slow_steps >= kMostSlowSteps ||
            meter.evaluations >= last_evaluation || meter.outside_stop(true) != Stop::running;
+  };
+
+  const auto take_stock = [&] {
+    meter.note(best.rank, best.x);
+    meter.trace(true);
+    meter.report();
+    meter.observer().offer_save();
   };
 
   SmoothProblem problem;
@@ -37,22 +77,26 @@ Found blind_polish(const Landscape& landscape, Meter& meter, Found start, std::i
   problem.evaluate = [&](std::span<const double> x) {
     if (std::ranges::equal(x, best.x)) return best.rank;
     if (is_over()) return infinity<double>();
+    double cost = 0;
+    const bool is_new = diary.look_up({&cost, 1}, [&] { cost = landscape.evaluate(x, {}); });
     ++meter.evaluations;
-    const double cost = landscape.evaluate(x, {});
     ++misses;
     if (cost < best.rank) {
       misses = 0;
       slow_steps = best.rank - cost < 1e-3 * (cost - rival) ? slow_steps + 1 : 0;
       best = {{x.begin(), x.end()}, cost};
     }
+    if (is_new) take_stock();
     return cost;
   };
   problem.differentiate = [&](std::span<const double> x, std::span<double> gradient) {
     std::ranges::fill(gradient, 0);
     if (is_over() || meter.evaluations + gradient_cost >= last_evaluation) return;
+    const double weight = 1;
+    const bool is_new =
+        diary.look_up(gradient, [&] { landscape.differentiate(x, {&weight, 1}, gradient); });
     meter.evaluations += gradient_cost;
-    constexpr double kWeight = 1;
-    landscape.differentiate(x, {&kWeight, 1}, gradient);
+    if (is_new) take_stock();
   };
   std::vector<double> x = best.x;
   quasi_newton(problem, x, static_cast<int>(evaluations));

@@ -27,6 +27,10 @@ Problem problem_on(const Form& form, std::span<const Axis> axes) {
   return problem;
 }
 
+bool Landscape::has_start() const {
+  return std::ranges::any_of(axes, [](const Axis& axis) { return !std::isnan(axis.start); });
+}
+
 Point Landscape::visit(std::vector<double> x) const {
   std::vector<double> values(constraints.size());
   const double cost = evaluate(x, values);
@@ -40,7 +44,9 @@ Point Landscape::visit(std::vector<double> x) const {
 }
 
 std::string Landscape::explain_violation(const Point& point) const {
-  if (!std::isfinite(point.violation)) return "no point was found where every formula is finite";
+  if (!std::isfinite(point.violation))
+    return constraints.empty() ? "no point was found where the cost is finite"
+                               : "no point was found where every formula is finite";
   if (constraints.empty()) return {};
   std::vector<double> misses(constraints.size());
   std::ignore = evaluate(point.x, misses);

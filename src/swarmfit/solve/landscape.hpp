@@ -67,6 +67,7 @@ class Landscape {
   [[nodiscard]] virtual std::vector<std::string> names() const = 0;
   [[nodiscard]] virtual Reading read(std::span<const double> x) const = 0;
 
+  [[nodiscard]] bool has_start() const;
   // One evaluation. A cost that is not finite counts as an infinite violation.
   [[nodiscard]] Point visit(std::vector<double> x) const;
   // Why a point is no solution, or which constraint it meets only by the tolerance. Else nothing.

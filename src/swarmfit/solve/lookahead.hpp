@@ -29,6 +29,7 @@ class Lookahead {
   using Errands = std::vector<Errand>;
 
   [[nodiscard]] std::vector<Done>::iterator look_up(const Errand& errand);
+  [[nodiscard]] double round_effort(const Errand& certain) const;
   std::vector<Errands> deal(Errand errand);
   void run(const Errands& errands, std::vector<Finding>& findings);
 
@@ -37,6 +38,7 @@ class Lookahead {
   const Plan& plan_;
   Crew* crew_;
   std::vector<Done> ahead_;
+  Errand upset_;  // the first since anything changed that searches depend on
 };
 
 }  // namespace swarmfit

@@ -31,18 +31,26 @@ class Meter {
     return is_late ? Stop::seconds : Stop::running;
   }
 
-  // The trace follows the best rank so far through all searches, and its clock leaves out set-up.
+  // The trace follows the best solution so far through all searches, and its clock leaves out
+  // set-up.
   void begin_trace() { tracing_ = {}; }
-  [[nodiscard]] bool is_news(double rank) const { return observer_.trace && rank < best_rank_; }
-  void note(double rank, const std::vector<double>& x) {
-    if (!is_news(rank)) return;
-    best_rank_ = rank;
+  void note_solution(double cost, const std::vector<double>& x) {
+    if (!observer_.trace || !(cost < best_rank_)) return;
+    best_rank_ = cost;
     best_x_ = x;
   }
-  void trace(std::int64_t uncounted_evaluations = 0) {
-    if (!observer_.trace) return;
-    observer_.trace({++traced_, best_rank_, tracing_.milliseconds(),
-                     evaluations + uncounted_evaluations, best_x_});
+  [[nodiscard]] bool is_news(double rank) const {
+    return is_traced && !is_loose && rank < best_rank_;
+  }
+  void note(double rank, const std::vector<double>& x) {
+    if (is_news(rank)) note_solution(rank, x);
+  }
+  // A flight on a back end is counted only when it ends.
+  void trace(bool is_polish, std::int64_t flown_evaluations = 0) const {
+    if (!observer_.trace || !is_traced) return;
+    const std::int64_t flown = std::max<std::int64_t>(flown_evaluations / plan_.particles - 1, 0);
+    observer_.trace({earlier_iterations + iterations + flown, best_rank_, tracing_.milliseconds(),
+                     evaluations + flown_evaluations, best_x_, is_polish});
   }
 
   // `share` is how far the run has come if neither time nor evaluations cut it short.
@@ -60,14 +68,17 @@ class Meter {
   }
 
   std::int64_t evaluations = 0;  // of the whole run
-  std::int64_t iterations = 0;   // of the present search
+  std::int64_t earlier_iterations = 0;
+  // Of the present search.
+  std::int64_t iterations = 0;
+  bool is_traced = true;  // not if it is run before its turn
+  bool is_loose = false;  // its ranks are then not those of solutions
 
  private:
   const Plan& plan_;
   const Observer& observer_;
   Stopwatch watch_;
   Stopwatch tracing_;
-  std::int64_t traced_ = 0;
   double best_rank_ = infinity<double>();
   std::vector<double> best_x_;
   double share_done_ = 0;

@@ -39,9 +39,10 @@ class OutsideLandscape final : public Landscape {
   }
 
   void evaluate_with(BatchFunction function) {
-    // An infinite cost must not win either.
+    // A cost that is infinite, or left unwritten, must not win either.
     function_ = [function = std::move(function)](std::span<const double> points,
                                                  std::span<double> costs) {
+      std::ranges::fill(costs, kNaN);
       function(points, costs);
       std::ranges::replace_if(costs, [](double cost) { return std::isinf(cost); }, kNaN);
     };

@@ -29,10 +29,15 @@ class PointSearch {
   PointResult run() {
     const Kept kept(observer_.checkpoint, "searches", 0, schedule_, standings_, evaluations_,
                     iterations_, tightness_, may_rest_on_kink_, owes_kink_polish_, own_stop_);
+    Meter& meter = seeker_.meter();
+    if (standings_.best().is_solution()) {
+      meter.note_solution(standings_.best().cost, standings_.best().x);
+    }
     Stop stop = Stop::running;
     for (;;) {
+      meter.earlier_iterations = iterations_;
       if (owes_kink_polish_) polish_kinks();
-      seeker_.meter().report(schedule_.share_done());
+      meter.report(schedule_.share_done());
       observer_.offer_save();
       if (schedule_.ledger().searches > 0) stop = reason_to_end();
       if (stop != Stop::running) break;
@@ -82,7 +87,7 @@ class PointSearch {
   }
 
   Standing compare(Point point) {
-    if (point.is_solution()) seeker_.meter().note(point.cost, point.x);
+    if (point.is_solution()) seeker_.meter().note_solution(point.cost, point.x);
     return standings_.enter(std::move(point));
   }
 

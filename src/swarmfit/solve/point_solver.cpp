@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "swarmfit/core/status.hpp"
+#include "swarmfit/error.hpp"
 #include "swarmfit/solve/point_search.hpp"
 #include "swarmfit/solve/resolve.hpp"
 
@@ -49,6 +50,12 @@ class PointSolver final : public Solver {
         settings_(settings),
         plan_(resolve_for_point(settings_, *landscape_)),
         parts_(parts) {
+    if (landscape_->is_opaque && landscape_->has_start() && plan_.evaluations == plan_.particles) {
+      if (settings.swarm.particles || plan_.particles == 1) {
+        throw InputError("stop.evaluations: the start takes one more than there are particles");
+      }
+      --plan_.particles;
+    }
     plan_.stop.target *= landscape_->sign;
   }
 

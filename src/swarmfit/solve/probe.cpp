@@ -56,10 +56,9 @@ bool Probe::rank(std::span<const double> places, std::span<double> ranks) {
 void Probe::finish_iteration() {
   --allowance_.iterations;
   meter_.report();
-  if (allowance_.is_polish) return;
-  ++meter_.iterations;
+  if (!allowance_.is_polish) ++meter_.iterations;
   meter_.note(best_.rank, best_.x);
-  meter_.trace();
+  meter_.trace(allowance_.is_polish);
 }
 
 Stop Probe::reason_to_refuse(std::int64_t count) const {

@@ -22,7 +22,7 @@ struct Found {
 struct Allowance {
   std::int64_t last_evaluation = 0;  // on the meter
   std::int64_t iterations = 0;
-  bool is_polish = false;  // whose iterations are neither counted nor traced
+  bool is_polish = false;  // whose iterations are not counted
 };
 
 class Probe {

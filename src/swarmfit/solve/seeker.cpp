@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <optional>
+#include <numeric>
 #include <utility>
 
 #include "swarmfit/solve/blind_polish.hpp"
@@ -39,7 +39,7 @@ Observer Seeker::relay() {
   if (relayed.trace) {
     relayed.trace = [this](const Step& step) {
       if (meter_.is_news(step.cost)) meter_.note(step.cost, engine_.backend().leader(0));
-      meter_.trace(step.evaluations);
+      meter_.trace(false, step.evaluations);
     };
   }
   return relayed;
@@ -75,35 +75,77 @@ bool Seeker::serves(const Errand& run, const Finding& finding, const Errand& wan
   return reach <= left_for_swarms(std::max(run.spent, wanted.spent));
 }
 
-Finding Seeker::search(const Errand& errand) {
-  const Search& search = errand.search;
+void Seeker::begin(const Errand& errand) {
   meter_.evaluations = errand.spent;
   meter_.iterations = 0;
+  meter_.is_loose = errand.looseness > 0;
+}
+
+// Each stage leaves its mark in a kept variable, so that a resumed search passes over it.
+Finding Seeker::search(const Errand& errand) {
+  const Search& search = errand.search;
+  begin(errand);
   Finding finding;
+  Found start;
   Found leader;
+  bool has_landed = false;
+  std::vector<Found> unsettled;  // from the last to the first
   const Kept kept(checkpoint_, "search", errand, meter_.evaluations, meter_.iterations, finding,
-                  leader);
+                  start, leader, has_landed, unsettled);
+  if (search.number == 0 && landscape_.is_opaque && start.x.empty()) start = cost_start();
   if (leader.x.empty()) leader = fly_textbook(errand, finding);
 
-  if (search.sequel == Sequel::none ||
-      (finding.stop != Stop::iterations && finding.stop != Stop::stall)) {
-    finding.point = settle(errand, leader);
-    if (search.number == 0) try_start(errand, leader, finding.point);
-  } else {
+  const bool goes_on = finding.stop == Stop::iterations || finding.stop == Stop::stall;
+  if (!has_landed && (search.sequel == Sequel::none || !goes_on)) {
+    if (search.number == 0 && !landscape_.is_opaque) start.x = start_or(leader.x);
+    unsettled = {leader};
+    if (!start.x.empty() && start.x != leader.x) {
+      unsettled.insert(start.rank < leader.rank ? unsettled.end() : unsettled.begin(), start);
+    }
+  } else if (!has_landed) {
     Probe probe = make_probe(errand, search.host_iterations, false);
-    finding.point = search.sequel == Sequel::shaped ? follow_shape(errand, probe, leader)
-                                                    : follow_coordinates(errand, probe, leader);
+    if (search.sequel == Sequel::shaped) {
+      unsettled = {follow_shape(errand, probe, leader)};
+    } else {
+      finding.point = follow_coordinates(errand, probe, leader);
+    }
     finding.stop = probe.stop() == Stop::running ? Stop::stall : probe.stop();
+  }
+  for (has_landed = true; !unsettled.empty(); unsettled.pop_back()) {
+    Point point = settle(errand, unsettled.back());
+    if (finding.point.x.empty() || is_better(point, finding.point))
+      finding.point = std::move(point);
   }
   finding.evaluations = meter_.evaluations - errand.spent;
   finding.iterations = meter_.iterations;
   return finding;
 }
 
+// The job's starting values, with x's coordinates where it gives none.
+std::vector<double> Seeker::start_or(std::vector<double> x) const {
+  for (std::size_t d = 0; d < x.size(); ++d) {
+    if (!std::isnan(landscape_.axes[d].start)) x[d] = landscape_.axes[d].start;
+  }
+  return x;
+}
+
+// An outside function's start comes first, since costing it later might overrun the budget.
+Found Seeker::cost_start() {
+  if (!landscape_.has_start()) return {};
+  std::vector<double> middle(landscape_.axes.size());
+  std::ranges::transform(landscape_.axes, middle.begin(),
+                         [](const Axis& axis) { return std::midpoint(axis.lower, axis.upper); });
+  Found start{start_or(std::move(middle))};
+  start.rank = landscape_.evaluate(start.x, {});
+  ++meter_.evaluations;
+  meter_.note(start.rank, start.x);
+  return start;
+}
+
 Found Seeker::fly_textbook(const Errand& errand, Finding& finding) {
   const int iterations = errand.search.textbook_iterations;
-  const std::int64_t affordable = left_for_swarms(errand.spent) / plan_.particles - 1;
-  const auto limit = static_cast<int>(std::min<std::int64_t>(iterations, affordable));
+  const std::int64_t affordable = left_for_swarms(meter_.evaluations) / plan_.particles - 1;
+  const auto limit = static_cast<int>(std::clamp<std::int64_t>(affordable, 0, iterations));
   std::ranges::copy(landscape_.row(errand.looseness), engine_.backend().staging().begin());
   const Progress<double> progress = engine_.search_alone(errand.search.number, limit);
   finding.leader_rank = progress.leader.cost;
@@ -120,22 +162,6 @@ Found Seeker::fly_textbook(const Errand& errand, Finding& finding) {
   return leader;
 }
 
-// The job's starting values, with the leader's coordinates where it gives none.
-void Seeker::try_start(const Errand& errand, const Found& leader, Point& point) {
-  Found start{leader.x};
-  for (std::size_t d = 0; d < start.x.size(); ++d) {
-    if (!std::isnan(landscape_.axes[d].start)) start.x[d] = landscape_.axes[d].start;
-  }
-  if (start.x == leader.x) return;
-  if (landscape_.is_opaque) {
-    if (meter_.evaluations_left() == 0) return;
-    ++meter_.evaluations;
-    start.rank = landscape_.evaluate(start.x, {});
-  }
-  Point settled = settle(errand, start);
-  if (is_better(settled, point)) point = std::move(settled);
-}
-
 Probe Seeker::make_probe(const Errand& errand, std::int64_t iterations, bool is_polish) {
   const std::int64_t last = meter_.evaluations + std::min(left_for_swarms(meter_.evaluations),
                                                           schedule_.search_allowance());
@@ -144,7 +170,7 @@ Probe Seeker::make_probe(const Errand& errand, std::int64_t iterations, bool is_
           errand.looseness, {last, iterations, is_polish}};
 }
 
-Point Seeker::follow_shape(const Errand& errand, Probe& probe, const Found& leader) {
+Found Seeker::follow_shape(const Errand& errand, Probe& probe, const Found& leader) {
   constexpr double kFirstStep = 0.12;
   const Frame& frame = probe.frame();
   Draws draws(plan_.seed, errand.search.number);
@@ -161,7 +187,7 @@ Point Seeker::follow_shape(const Errand& errand, Probe& probe, const Found& lead
                      {guide, kFirstStep, errand.search.particles, schedule_.parts().memory,
                       errand.yardstick.rival});
   }
-  return settle(errand, probe.best().rank < leader.rank ? probe.best() : leader);
+  return probe.best().rank < leader.rank ? probe.best() : leader;
 }
 
 // For as long as that pays. With a polish after each gain, a sweep has to find another basin to
@@ -172,16 +198,19 @@ Point Seeker::follow_coordinates(const Errand& errand, Probe& probe, const Found
   Point point;
   int sweeps = 0;
   auto before = infinity<double>();
-  const Kept kept(checkpoint_, "sweeps", 0, probe, draws, point, sweeps, before);
-  if (!kept.was_restored()) point = settle(errand, leader);
-  for (; sweeps < kMostSweeps && probe.stop() == Stop::running; ++sweeps) {
-    {
+  bool is_swept = false;
+  const Kept kept(checkpoint_, "sweeps", 0, probe, draws, point, sweeps, before, is_swept);
+  if (point.x.empty()) point = settle(errand, leader);
+  for (; sweeps < kMostSweeps && (is_swept || probe.stop() == Stop::running); ++sweeps) {
+    if (!is_swept) {
       const HostPhase phase(host_search_ms_);
       sweep_coordinates(probe, draws, probe.frame().place_of(point.x), schedule_.sweep());
     }
     if (!(probe.best().rank < before) || probe.best().x == point.x) break;
-    before = probe.best().rank;
+    is_swept = true;
     Point moved = settle(errand, probe.best());
+    is_swept = false;
+    before = probe.best().rank;
     const bool goes_on = errand.yardstick.is_worth_pursuing(moved, point);
     if (is_better(moved, point)) point = std::move(moved);
     if (!goes_on) break;
@@ -191,18 +220,20 @@ Point Seeker::follow_coordinates(const Errand& errand, Probe& probe, const Found
 
 Finding Seeker::polish_kinks(const Errand& errand, const std::vector<double>& x) {
   constexpr double kFirstStep = 1e-3;
-  meter_.evaluations = errand.spent;
-  const Kept kept(checkpoint_, "kinks", errand, meter_.evaluations);
-  Probe probe = make_probe(errand, kUnlimited, true);
-  {
+  begin(errand);
+  Found best;
+  const Kept kept(checkpoint_, "kinks", errand, meter_.evaluations, best);
+  if (best.x.empty()) {
     const HostPhase phase(polish_ms_);
+    Probe probe = make_probe(errand, kUnlimited, true);
     Draws draws(~plan_.seed, errand.search.number);
     fly_shaped_swarm(probe, draws,
                      {probe.frame().place_of(x), kFirstStep, errand.search.particles,
                       schedule_.parts().memory, infinity<double>()});
+    best = probe.best();
   }
   Finding finding;
-  if (!probe.best().x.empty()) finding.point = settle(errand, probe.best());
+  if (!best.x.empty()) finding.point = settle(errand, best);
   finding.evaluations = meter_.evaluations - errand.spent;
   return finding;
 }
@@ -216,6 +247,7 @@ Point Seeker::settle(const Errand& errand, const Found& found) {
   }
   const auto give_up = [&] {
     meter_.report();
+    meter_.observer().offer_save();
     return meter_.outside_stop(true) != Stop::running;
   };
   int used = 0;

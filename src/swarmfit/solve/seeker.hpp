@@ -57,10 +57,12 @@ class Seeker {
   [[nodiscard]] std::int64_t polish_allowance() const;
   [[nodiscard]] Observer relay();
 
+  void begin(const Errand& errand);
+  [[nodiscard]] std::vector<double> start_or(std::vector<double> x) const;
+  Found cost_start();
   Found fly_textbook(const Errand& errand, Finding& finding);
-  void try_start(const Errand& errand, const Found& leader, Point& point);
   Probe make_probe(const Errand& errand, std::int64_t iterations, bool is_polish);
-  Point follow_shape(const Errand& errand, Probe& probe, const Found& leader);
+  Found follow_shape(const Errand& errand, Probe& probe, const Found& leader);
   Point follow_coordinates(const Errand& errand, Probe& probe, const Found& leader);
   Point settle(const Errand& errand, const Found& found);
 

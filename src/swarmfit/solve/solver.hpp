@@ -17,13 +17,14 @@
 
 namespace swarmfit {
 
-// The best so far, after an iteration. A batch leaves out the last two.
+// The best so far, after an iteration. A batch leaves out the last three.
 struct Step {
   std::int64_t iteration = 0;
   double cost = 0;
   double elapsed_ms = 0;
   std::int64_t evaluations = 0;
   std::span<const double> x;
+  bool is_polish = false;  // a step of that, in place of an iteration
 };
 
 // A solver's ties to the outside. All are optional, and all are used from the solving thread.

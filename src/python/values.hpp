@@ -1,0 +1,124 @@
+// Between Python's values and those of the C++ interface.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <array>
+#include <utility>
+
+#include "swarmfit/swarmfit.hpp"
+
+namespace swarmfit::python {
+
+namespace nb = nanobind;
+
+using Numbers = nb::ndarray<nb::numpy, double>;
+using Costs = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+// An array of its own, which a user's function may keep or change.
+inline Numbers copy_of(std::span<const double> numbers, std::initializer_list<std::size_t> shape) {
+  auto* owned = new std::vector<double>(numbers.begin(), numbers.end());
+  const nb::capsule owner(
+      owned, [](void* memory) noexcept { delete static_cast<std::vector<double>*>(memory); });
+  return {owned->data(), shape, owner};
+}
+
+inline Numbers copy_of(std::span<const double> numbers) {
+  return copy_of(numbers, {numbers.size()});
+}
+
+// Messages quote users' files, which may be in any encoding.
+inline nb::object text_of(std::string_view text) {
+  return nb::steal(PyUnicode_DecodeUTF8(text.begin(), std::ssize(text), "replace"));
+}
+
+// Each value is a text, a list of them, or an array in C order.
+inline std::vector<Setting> settings_of(const nb::dict& keys) {
+  std::vector<Setting> settings;
+  for (const auto& [name, value] : keys) {
+    auto key = nb::cast<std::string>(name);
+    if (nb::isinstance<nb::str>(value)) {
+      settings.emplace_back(std::move(key), nb::cast<std::string>(value));
+    } else if (nb::isinstance<nb::list>(value)) {
+      settings.emplace_back(std::move(key), nb::cast<std::vector<std::string>>(value));
+    } else {
+      const nb::object array = value.attr("__array_interface__");
+      const nb::object address = array["data"][0];
+      settings.emplace_back(std::move(key),
+                            ArrayView(PyLong_AsVoidPtr(address.ptr()),
+                                      nb::cast<std::vector<std::size_t>>(array["shape"]),
+                                      nb::cast<std::string>(array["typestr"])));
+    }
+  }
+  return settings;
+}
+
+inline std::filesystem::path path_of(nb::handle given, const std::string& name) {
+  std::filesystem::path path;
+  if (!nb::try_cast(given, path)) throw InputError(name + ": expected the name of a file");
+  return path;
+}
+
+inline std::vector<Bounds> bounds_of(nb::handle given, nb::handle x0) {
+  std::vector<std::array<double, 2>> pairs;
+  if (!nb::try_cast(given, pairs)) {
+    throw InputError("bounds: expected (min, max) for each dimension, as in [(-5, 5)] * 10");
+  }
+  std::vector<double> start;
+  if (!x0.is_none() && (!nb::try_cast(x0, start) || start.size() != pairs.size())) {
+    throw InputError("x0: expected " + std::to_string(pairs.size()) + " numbers, as in the bounds");
+  }
+  std::vector<Bounds> bounds(pairs.size());
+  for (std::size_t d = 0; d < bounds.size(); ++d) {
+    bounds[d] = {pairs[d][0], pairs[d][1]};
+    if (!start.empty()) bounds[d].start = start[d];
+  }
+  return bounds;
+}
+
+inline nb::tuple fields_of(const Minimum& found) {
+  return nb::make_tuple(copy_of(found.x), found.cost, found.status, found.stop, found.iterations,
+                        found.evaluations, found.searches, found.agreeing, found.device,
+                        found.timing);
+}
+
+// A formula's row is its cost, its parameters, and four counts.
+inline std::span<const double> point_of(const Results& row) {
+  return std::span(row.numbers).subspan(1, row.numbers.size() - 5);
+}
+
+inline nb::tuple fields_of(const Results& row) {
+  const std::span<const double> x = point_of(row);
+  const std::span<const double> counts = std::span(row.numbers).last(4);
+  return fields_of(Minimum{row,
+                           {x.begin(), x.end()},
+                           row.numbers[0],
+                           row.texts[0],
+                           row.texts[1],
+                           static_cast<std::int64_t>(counts[0]),
+                           static_cast<std::int64_t>(counts[1]),
+                           static_cast<int>(counts[2]),
+                           static_cast<int>(counts[3])});
+}
+
+// The columns of a vector are NAME[0], NAME[1], ...
+inline nb::dict parameters_of(const Results& row) {
+  const std::span<const double> x = point_of(row);
+  const auto names = std::span(row.columns).subspan(2, x.size());
+  nb::dict parameters;
+  for (std::size_t first = 0, end = 1; first < x.size(); first = end++) {
+    while (end < x.size() && names[end].ends_with(']') && !names[end].ends_with("[0]")) ++end;
+    const std::string_view name = names[first];
+    parameters[text_of(name.substr(0, name.find('[')))] =
+        name.ends_with(']') ? nb::cast(copy_of(x.subspan(first, end - first))) : nb::cast(x[first]);
+  }
+  return parameters;
+}
+
+}  // namespace swarmfit::python
