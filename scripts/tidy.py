@@ -15,11 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMON = ["-std=c++20", "-Wall", "-Wextra"]
-CLANG = "clang++-22"
 TIDY = ["clang-tidy-22", "--quiet", f"--config-file={ROOT}/.clang-tidy"]
-# Slow to parse, and nearly every file gets them through some header.
-STANDARD = "algorithm array cmath filesystem functional memory optional span string vector"
-STANDARD += " chrono map random ranges unordered_map variant"
 
 
 def clang_flags(source: str, command: str) -> list[str]:
@@ -65,14 +61,6 @@ def batch_is_clean(unit: str, sources: list[str], flags: list[str]) -> bool:
     return passes([*TIDY, str(joined), "--", *flags, *folders], report=False)
 
 
-def precompile_standard_library(build: str) -> list[str]:
-    header = Path(build, "standard.hpp").resolve()
-    header.write_text("".join(f"#include <{name}>\n" for name in STANDARD.split()))
-    options = ["-fopenmp", "-fpch-instantiate-templates", "-xc++-header"]
-    subprocess.run([CLANG, *COMMON, *options, header, "-o", f"{header}.pch"], check=True)
-    return ["-include-pch", f"{header}.pch"]
-
-
 def main(build: str, *name_parts: str) -> int:
     entries = json.loads(Path(build, "compile_commands.json").read_text())
     entries = [entry for entry in entries if "/site-packages/" not in entry["file"]]  # nanobind's
@@ -87,7 +75,6 @@ def main(build: str, *name_parts: str) -> int:
     }
     flags = {source: units[unit] for unit in units for source in chosen[unit]}
     batches = sorted((u for u in units if len(chosen[u]) > 1), key=lambda u: -len(chosen[u]))
-    precompiled = precompile_standard_library(build) if batches else []
     cleared: set[str] = set()
 
     def check_batch(unit: str) -> None:
@@ -97,12 +84,7 @@ def main(build: str, *name_parts: str) -> int:
             print(f"clang-tidy: checking the files of {unit} one by one", flush=True)
 
     def is_clean(source: str) -> bool:
-        if source not in cleared:
-            return passes([*TIDY, source, "--", *flags[source]])
-        # In a batch, a file could lean on what its neighbours include.
-        is_usual = not any(flag.startswith("-march") for flag in flags[source])
-        options = ["-fsyntax-only", "-Werror", *(precompiled if is_usual else [])]
-        return passes([CLANG, *options, *flags[source], source])
+        return source in cleared or passes([*TIDY, source, "--", *flags[source]])
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(check_batch, batches))

@@ -39,6 +39,11 @@ target_link_libraries(swarmfit PRIVATE
   swarmfit_bench swarmfit_report swarmfit_run CLI11::CLI11 ${CMAKE_DL_LIBS})
 swarmfit_embed(swarmfit configs/pose.yaml configs/minimize.yaml configs/fit.yaml)
 
+# These have no hot loop, and at -O3 they would take a sixth of the build.
+foreach(target swarmfit swarmfit_bench swarmfit_report)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
+
 foreach(target swarmfit swarmfit_library)
   target_compile_definitions(${target} PRIVATE SWARMFIT_VERSION="${PROJECT_VERSION}")
   set_target_properties(${target} PROPERTIES BUILD_RPATH "$ORIGIN"

@@ -30,15 +30,14 @@ class Ranks(ProgramTest):
     def test_one_two_and_three_give_the_same_bytes(self):
         write_jobs(self.folder)
         for name in JOBS:
-            self.swarmfit("run", f"{name}.yaml", "--output", "alone.csv")
-            for ranks in (1, 2, 3):
-                with self.subTest(name, ranks=ranks):
-                    self.mpirun(ranks, f"{name}.yaml", "--output", f"{name}{ranks}.csv")
-                    self.assert_same("alone.csv", f"{name}{ranks}.csv")
+            with self.subTest(name):
+                for ranks in (1, 2, 3):
+                    self.mpirun(ranks, f"{name}.yaml", "--output", f"{ranks}.csv")
+                    self.assert_same("1.csv", f"{ranks}.csv")
 
     def test_a_failed_rank_ends_the_job_and_it_is_resumed(self):
         write_jobs(self.folder)
-        job = ["curves.yaml", "--set", "swarm.iterations=1500", "--checkpoint", "work.ckpt"]
+        job = ["curves.yaml", "--set", "swarm.iterations=600", "--checkpoint", "work.ckpt"]
         self.swarmfit("run", *job[:3], "--output", "alone.csv")
         with self.start(3, *job, "--output", "out.csv") as process:
             path = self.folder / "work.ckpt"

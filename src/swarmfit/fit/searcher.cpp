@@ -50,9 +50,10 @@ bool Searcher::run(std::span<const Search> searches, std::size_t& done, const Ta
       tasks_.emplace_back(batch.begin(), batch.end());
       rest = rest.subspan(batch.size());
     }
-    const std::size_t finished = share_out<Searches>(
-        crew_, tasks_, records_,
-        [&](const Searches& batch, Records& records) { fly(batch, records, traced && done == 0); });
+    const std::size_t finished =
+        share_out<Searches>(crew_, tasks_, records_, [&](const Searches& batch, Records& records) {
+          fly(batch, records, true, traced && done == 0);
+        });
     for (std::size_t rank = 0; rank < finished; ++rank) {
       if (records_[rank].evaluations.empty()) return false;
       hand_over(tasks_[rank], records_[rank], done, take);
@@ -67,18 +68,23 @@ bool Searcher::run(std::span<const Search> searches, std::size_t& done, const Ta
 void Searcher::assist() {
   engine_.allot(0, 1, 1);
   take_tasks<Searches, Records>(
-      *crew_, [&](const Searches& batch, Records& records) { fly(batch, records, false); });
+      *crew_, [&](const Searches& batch, Records& records) { fly(batch, records, false, false); });
 }
 
 // The leader's batches fit its own back end, and another rank's may be smaller.
-void Searcher::fly(std::span<const Search> searches, Records& records, bool traced) {
+void Searcher::fly(std::span<const Search> searches, Records& records, bool is_leader,
+                   bool traced) {
   records.numbers.clear();
   records.evaluations.clear();
   const auto finish = [&](int evaluations) {
     const std::span<const double> numbers =
         engine_.backend().polish(std::max(evaluations - kFirstEvaluations, 0));
     if (engine_.plan().abandoned()) return;
-    records.numbers.insert(records.numbers.end(), numbers.begin(), numbers.end());
+    if (is_leader) {
+      records.in_back_end = numbers;
+    } else {
+      records.numbers.insert(records.numbers.end(), numbers.begin(), numbers.end());
+    }
     for (const Effort& effort : efforts_) {
       records.evaluations.push_back(effort.evaluations + std::min(evaluations, kFirstEvaluations));
     }
@@ -94,6 +100,8 @@ void Searcher::fly(std::span<const Search> searches, Records& records, bool trac
 void Searcher::hand_over(std::span<const Search> searches, const Records& records,
                          std::size_t place, const Take& take) const {
   const std::size_t size = setup_.plan.problem.record_size();
+  const std::span<const double> numbers =
+      records.numbers.empty() ? records.in_back_end : records.numbers;
   const auto start_of_curve = [&](std::size_t i) {
     while (i > 0 && i < searches.size() && searches[i].curve == searches[i - 1].curve) ++i;
     return i;
@@ -103,7 +111,7 @@ void Searcher::hand_over(std::span<const Search> searches, const Records& record
   in_parallel(searches.size(), threads, [&](std::size_t first, std::size_t last) {
     const std::size_t end = start_of_curve(last);
     for (std::size_t i = start_of_curve(first); i < end; ++i) {
-      take(place + i, std::span(records.numbers).subspan(i * size, size), records.evaluations[i]);
+      take(place + i, numbers.subspan(i * size, size), records.evaluations[i]);
     }
   });
 }

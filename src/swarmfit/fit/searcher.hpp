@@ -46,11 +46,12 @@ class Searcher {
   struct Records {
     std::vector<double> numbers;
     std::vector<std::int64_t> evaluations;
+    std::span<const double> in_back_end;  // the leader's own numbers, which need no copy
 
     void serialize(auto& archive) { archive(numbers, evaluations); }
   };
 
-  void fly(std::span<const Search> searches, Records& records, bool traced);
+  void fly(std::span<const Search> searches, Records& records, bool is_leader, bool traced);
   void hand_over(std::span<const Search> searches, const Records& records, std::size_t place,
                  const Take& take) const;
   void pack(std::span<const Search> searches);

@@ -22,7 +22,7 @@ class ChunkSolver {
   // False if an interrupt cut it short. Otherwise the getters describe these faces.
   bool solve(const Faces& faces, std::size_t first_row);
 
-  [[nodiscard]] const ResultRows& results() const { return results_; }
+  [[nodiscard]] ResultRows& results() { return results_; }  // which the caller may swap away
   [[nodiscard]] const std::vector<Status>& statuses() const { return statuses_; }
   // See math/pose_polish.hpp. It means nothing for a face that was not solved.
   [[nodiscard]] std::span<const double> record(std::size_t face) const {

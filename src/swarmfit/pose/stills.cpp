@@ -43,15 +43,18 @@ class Stills {
     const std::size_t count = task.faces.ids.size();
     const std::size_t most = solver_.engine().backend().capacity();
     piece.results.count = 0;
-    piece.results.texts.clear();
-    piece.results.numbers.clear();
-    piece.statuses.clear();
     for (std::size_t first = 0; first < count; first += most) {
       Faces part;
       if (count > most) append_faces(task.faces, first, std::min(first + most, count), part);
       if (!solver_.solve(count > most ? part : task.faces, task.first + first)) return;
-      append(piece.results.texts, solver_.results().texts);
-      append(piece.results.numbers, solver_.results().numbers);
+      if (first == 0) {
+        piece.results.texts.swap(solver_.results().texts);
+        piece.results.numbers.swap(solver_.results().numbers);
+        piece.statuses.clear();
+      } else {
+        append(piece.results.texts, solver_.results().texts);
+        append(piece.results.numbers, solver_.results().numbers);
+      }
       append(piece.statuses, solver_.statuses());
     }
     piece.results.count = count;

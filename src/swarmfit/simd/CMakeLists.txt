@@ -10,7 +10,7 @@ function(swarmfit_instruction_set name title)
   # serve another instruction set. GCC 12 takes its own undefined vectors for mistakes.
   target_compile_options(swarmfit_${name} PRIVATE
     -O3 -ffp-contract=fast "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized>" ${ARGN})
-  if(SWARMFIT_SANITIZE)
+  if(SWARMFIT_SANITIZE MATCHES address)
     # These checks keep every inlined temporary in memory, and the build then takes ten times as
     # long. ASan still sees every access to a swarm or a table.
     set_source_files_properties(formula_kernels.cpp kernels.cpp PROPERTIES COMPILE_OPTIONS

@@ -42,10 +42,11 @@ void take_tasks(Crew& crew, const Work& work) {
   }
 }
 
-// No more than gives each rank a piece.
+// At most `most` rows, and such that the last round has a full piece for each rank too.
 inline std::size_t piece_size(std::size_t most, std::size_t total, const Observer& observer) {
-  if (observer.crew == nullptr) return most;
-  return std::clamp<std::size_t>((total + observer.ranks() - 1) / observer.ranks(), 1, most);
+  if (observer.crew == nullptr || total == 0) return most;
+  const std::size_t rounds = (total - 1) / (most * observer.ranks()) + 1;
+  return (total - 1) / (rounds * observer.ranks()) + 1;
 }
 
 // Takes a batch from start to end in pieces: first those in the checkpoint, then a new one for each
