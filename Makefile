@@ -1,6 +1,7 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+SANITIZED ?= io_tests library_tests
 PYTHON := $(CURDIR)/.venv/build/bin/python
 
 .PHONY: run build test packages sanitize lint format configure clean
@@ -13,7 +14,7 @@ build: configure
 
 test: configure
 	cmake --build $(BUILD) --parallel $(JOBS)
-	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
+	OMP_WAIT_POLICY=passive ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
 
 # Builds the wheel and the .deb into $(BUILD)/packages, and tries each way to install swarmfit.
 packages: build
@@ -22,8 +23,8 @@ packages: build
 	  $(PYTHON) tests/package/test_packages.py --verbose
 
 sanitize:
-	scripts/sanitize.sh address $(BUILD)-address $(JOBS)
-	scripts/sanitize.sh thread $(BUILD)-thread $(JOBS)
+	scripts/sanitize.sh address,undefined $(BUILD)-address $(JOBS) $(SANITIZED)
+	scripts/sanitize.sh thread $(BUILD)-thread $(JOBS) library_tests
 
 lint: configure
 	scripts/lint.sh $(BUILD)

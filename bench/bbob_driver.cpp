@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "swarmfit/solve/outside_solver.hpp"
+#include "swarmfit/minimize/outside_solver.hpp"
 
 namespace swarmfit {
 namespace {

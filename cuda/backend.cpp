@@ -12,6 +12,7 @@
 #include "cuda/polisher.hpp"
 #include "cuda/runtime/devices.hpp"
 #include "cuda/runtime/event_timer.hpp"
+#include "cuda/swarm_copy.hpp"
 #include "swarmfit/core/stopwatch.hpp"
 #include "swarmfit/error.hpp"
 
@@ -134,48 +135,21 @@ class CudaBackend final : public Backend {
   }
 
   std::vector<double> leader(std::size_t swarm) override {
-    const std::vector<Real> padded = download(batch_.leaders + swarm * batch_.pitch, batch_.pitch);
-    return {padded.begin(), padded.begin() + batch_.form.dimensions};
+    std::vector<Real> point(batch_.form.dimensions);
+    timer_.time("download", timing_.download_ms, [&] {
+      copy(point.data(), batch_.leaders + swarm * batch_.pitch, point.size(), queue_);
+    });
+    timer_.collect();
+    return {point.begin(), point.end()};
   }
 
   std::vector<SwarmState> states() override {
-    const std::vector<Progress<double>> now = progress();
-    std::vector<SwarmState> result(now.size());
-    for (const auto& [array, field, width, pitch] : state_arrays()) {
-      const std::vector<Real> padded = download(array, now.size() * batch_.particles * pitch);
-      for (std::size_t swarm = 0; swarm < now.size(); ++swarm) {
-        if (now[swarm].limit < 0) continue;
-        std::vector<double>& dense = result[swarm].*field;
-        dense.resize(batch_.particles * width);
-        copy_rows(&padded[swarm * batch_.particles * pitch], pitch, dense.data(), width,
-                  batch_.particles, width);
-      }
-    }
-    return result;
+    return SwarmCopy(batch_, queue_).download(progress());
   }
 
   void restore(std::span<const SwarmState> states,
                std::span<const Progress<double>> progress) override {
-    for (const auto& [array, field, width, pitch] : state_arrays()) {
-      std::vector<Real> padded(states.size() * batch_.particles * pitch);
-      for (std::size_t swarm = 0; swarm < states.size(); ++swarm) {
-        const std::vector<double>& dense = states[swarm].*field;
-        copy_rows(dense.data(), width, &padded[swarm * batch_.particles * pitch], pitch,
-                  dense.size() / width, width);
-      }
-      upload(padded, array);
-    }
-    const std::size_t width = batch_.form.dimensions;
-    std::vector<Real> leaders(states.size() * batch_.pitch);
-    std::vector<Progress<Real>> narrow(states.size());
-    for (std::size_t swarm = 0; swarm < states.size(); ++swarm) {
-      narrow[swarm] = converted<Real>(progress[swarm]);
-      if (progress[swarm].limit < 0) continue;
-      std::copy_n(&states[swarm].best[progress[swarm].leader.particle * width], width,
-                  &leaders[swarm * batch_.pitch]);
-    }
-    upload(leaders, batch_.leaders);
-    upload(narrow, batch_.progress);
+    SwarmCopy(batch_, queue_).upload(states, progress);
   }
 
   Timing timing() override {
@@ -271,38 +245,6 @@ class CudaBackend final : public Backend {
               .progress = progress_.get(),
               .at_best = at_best_.get(),
               .cycles = cycles_.get()};
-  }
-
-  // A particle has `width` numbers in it, and the next starts `pitch` further on.
-  struct StateArray {
-    Real* array;
-    std::vector<double> SwarmState::* field;
-    std::size_t width;
-    std::size_t pitch;
-  };
-
-  [[nodiscard]] std::array<StateArray, 4> state_arrays() const {
-    const std::size_t width = batch_.form.dimensions;
-    const std::size_t pitch = batch_.pitch;
-    return {{{batch_.position, &SwarmState::position, width, pitch},
-             {batch_.velocity, &SwarmState::velocity, width, pitch},
-             {batch_.best, &SwarmState::best, width, pitch},
-             {batch_.best_cost, &SwarmState::best_cost, 1, 1}}};
-  }
-
-  std::vector<Real> download(const Real* array, std::size_t count) {
-    std::vector<Real> numbers(count);
-    timer_.time("download", timing_.download_ms,
-                [&] { copy(numbers.data(), array, count, queue_); });
-    timer_.collect();
-    return numbers;
-  }
-
-  template <class T>
-  void upload(const std::vector<T>& values, T* array) {
-    timer_.time("upload", timing_.upload_ms,
-                [&] { copy(array, values.data(), values.size(), queue_); });
-    timer_.collect();
   }
 
   Gpu gpu_;

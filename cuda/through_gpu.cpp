@@ -5,7 +5,7 @@
 
 #include "cuda/backend.hpp"
 #include "cuda/runtime/devices.hpp"
-#include "cuda/runtime/owners.hpp"
+#include "cuda/swarm_copy.hpp"
 
 namespace swarmfit::gpu {
 namespace {

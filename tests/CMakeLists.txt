@@ -31,7 +31,7 @@ function(swarmfit_scripts folder)
     get_filename_component(name "${script}" NAME_WE)
     add_test(NAME ${folder}.${name} COMMAND "${Python_EXECUTABLE}" "${script}" --verbose)
     set_tests_properties(${folder}.${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
-      "PYTHONPATH=${path};SWARMFIT_BUILD=${PROJECT_BINARY_DIR};SWARMFIT_SANITIZE=${SWARMFIT_SANITIZE}")
+      "PYTHONPATH=${path};SWARMFIT_BUILD=${PROJECT_BINARY_DIR}")
   endforeach()
 endfunction()
 

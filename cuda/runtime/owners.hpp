@@ -1,7 +1,6 @@
 // Move-only owners of what the CUDA runtime hands out.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -62,14 +61,6 @@ template <class T>
 void copy(T* to, const T* from, std::size_t count, const Queue& queue) {
   if (count == 0) return;
   SWARMFIT_CUDA(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, queue.get()));
-}
-
-// On the host: `count` rows of `width` numbers, from one pitch and number type to another.
-template <class From, class To>
-void copy_rows(const From* from, std::size_t from_pitch, To* to, std::size_t to_pitch,
-               std::size_t count, std::size_t width) {
-  for (std::size_t i = 0; i < count; ++i)
-    std::copy_n(from + i * from_pitch, width, to + i * to_pitch);
 }
 
 inline void wait(const Queue& queue) { SWARMFIT_CUDA(cudaStreamSynchronize(queue.get())); }

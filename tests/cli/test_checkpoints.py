@@ -1,4 +1,3 @@
-import os
 import random
 import resource
 import shutil
@@ -47,7 +46,6 @@ class CheckpointTest(ProgramTest):
         self.assertEqual((self.read("work.ckpt"), self.read("out.csv")), before)
 
 
-@unittest.skipIf(os.environ.get("SWARMFIT_SANITIZE"), "these jobs are too long for a sanitizer")
 class Kills(CheckpointTest):
     def test_each_is_resumed_to_the_same_bytes(self):
         write_jobs(self.folder)

@@ -12,7 +12,7 @@ build=$PWD/build-fuzz
 
 cmake -S . -B "$build" -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_BUILD_TYPE=None \
   -DCMAKE_CXX_FLAGS="-g1 -fsanitize=fuzzer-no-link -D_GLIBCXX_ASSERTIONS" \
-  -DSWARMFIT_SANITIZE=address,undefined -DSWARMFIT_CUDA=OFF -DSWARMFIT_UNITY=ON >/dev/null
+  -DSWARMFIT_SANITIZE=address,undefined -DSWARMFIT_CUDA=OFF -DSWARMFIT_MPI=OFF >/dev/null
 cmake --build "$build" --target "${name}_fuzz"
 
 mkdir -p "$build/$name/corpus"

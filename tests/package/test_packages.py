@@ -56,7 +56,7 @@ class Packages(ProgramTest):
         for old in PACKAGES.glob("*.whl"):
             old.unlink()
         pip_wheel = [sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", PACKAGES]
-        self.call(*pip_wheel, *build_options(), ROOT)
+        self.call(*pip_wheel, "--no-build-isolation", *build_options(), ROOT)
         (wheel,) = PACKAGES.glob("*.whl")
         with zipfile.ZipFile(wheel) as files:
             self.assertLessEqual({"swarmfit/py.typed", "swarmfit/_core.pyi"}, {*files.namelist()})
@@ -74,8 +74,8 @@ class Packages(ProgramTest):
 
     def test_pip_names_missing_system_packages_in_one_line(self):
         hidden = [f"-Ccmake.define.CMAKE_DISABLE_FIND_PACKAGE_{x}=ON" for x in ("fmt", "yaml-cpp")]
-        pip_wheel = [sys.executable, "-m", "pip", "wheel", "--no-deps", "-Cbuild-dir="]
-        errors = self.call(*pip_wheel, *hidden, ROOT, code=1)
+        pip_wheel = [sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation"]
+        errors = self.call(*pip_wheel, "-Cbuild-dir=", *hidden, ROOT, code=1)
         self.assertRegex(errors, "sudo apt-get install libfmt-dev libyaml-cpp-dev\n")
 
     def test_the_deb(self):

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "swarmfit/fit/solver.hpp"
-#include "swarmfit/solve/formula_solver.hpp"
+#include "swarmfit/minimize/formula_solver.hpp"
 #include "tests/support/solving.hpp"
 
 namespace swarmfit::test {

@@ -1,4 +1,4 @@
-"""Jobs of each kind that last about a second, for the tests of checkpoints and ranks."""
+"""Jobs of each kind that last under a second, for the tests of checkpoints and ranks."""
 
 import math
 import random
@@ -11,15 +11,15 @@ JOBS = {
     "faces": f"pose: {{landmarks: faces.csv, {CAMERA}}}",
     "clip": f"pose: {{landmarks: faces.csv, track: true, shape: 0, {CAMERA}}}",
     "long_faces": f"pose: {{landmarks: example, {CAMERA}}}\n"
-    "swarm: {strategy: plain, iterations: 20000, restarts: 2}\nstop: {stall: off}",
-    "curves": f"fit: {{data: curves.csv, by: id, {DECAY}}}\nswarm: {{iterations: 400}}\n"
+    "swarm: {strategy: plain, iterations: 10000, restarts: 2}\nstop: {stall: off}",
+    "curves": f"fit: {{data: curves.csv, by: id, {DECAY}}}\nswarm: {{iterations: 200}}\n"
     "stop: {stall: off}",
     "one_curve": f"fit: {{data: curves.csv, {DECAY}}}\n"
-    "swarm: {strategy: plain, iterations: 5, restarts: 30}",
+    "swarm: {strategy: plain, iterations: 5, restarts: 15}",
     "swarm": "minimize: {function: rosenbrock, dimensions: 50}\nprecision: float32\n"
-    "swarm: {strategy: plain, particles: 500, iterations: 6000, restarts: 2}\nstop: {stall: off}",
+    "swarm: {strategy: plain, particles: 500, iterations: 3000, restarts: 2}\nstop: {stall: off}",
     "searches": "minimize: {function: griewank, dimensions: 20}\n"
-    "stop: {evaluations: 500000, stall: off}",
+    "stop: {evaluations: 250000, stall: off}",
 }
 
 

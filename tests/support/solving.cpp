@@ -5,10 +5,10 @@
 #include "cuda/backend.hpp"
 #include "swarmfit/io/model_file.hpp"
 #include "swarmfit/io/words.hpp"
+#include "swarmfit/minimize/function_solver.hpp"
 #include "swarmfit/pose/face_list.hpp"
 #include "swarmfit/pose/layouts.hpp"
 #include "swarmfit/pose/solver.hpp"
-#include "swarmfit/solve/function_solver.hpp"
 
 namespace swarmfit::test {
 namespace {

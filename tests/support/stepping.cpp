@@ -7,9 +7,9 @@
 
 #include "swarmfit/io/model_file.hpp"
 #include "swarmfit/math/pose_polish.hpp"
+#include "swarmfit/minimize/function_solver.hpp"
 #include "swarmfit/pose/observations.hpp"
 #include "swarmfit/reference/backend.hpp"
-#include "swarmfit/solve/function_solver.hpp"
 #include "tests/support/formulas.hpp"
 #include "tests/support/solving.hpp"
 

@@ -8,9 +8,9 @@
 #include "swarmfit/io/model_file.hpp"
 #include "swarmfit/math/pose_polish.hpp"
 #include "swarmfit/math/topology.hpp"
+#include "swarmfit/minimize/function_solver.hpp"
 #include "swarmfit/pose/observations.hpp"
 #include "swarmfit/reference/team.hpp"
-#include "swarmfit/solve/function_solver.hpp"
 #include "tests/support/solving.hpp"
 
 namespace swarmfit::test {

@@ -6,9 +6,9 @@
 #include <stdexcept>
 
 #include "swarmfit/error.hpp"
-#include "swarmfit/solve/ellipsoid.hpp"
-#include "swarmfit/solve/function_solver.hpp"
-#include "swarmfit/solve/outside_solver.hpp"
+#include "swarmfit/minimize/ellipsoid.hpp"
+#include "swarmfit/minimize/function_solver.hpp"
+#include "swarmfit/minimize/outside_solver.hpp"
 #include "tests/support/formulas.hpp"
 
 namespace swarmfit::test {

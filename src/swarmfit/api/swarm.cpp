@@ -12,11 +12,11 @@
 #include <utility>
 
 #include "swarmfit/api/jobs.hpp"
-#include "swarmfit/solve/outside_solver.hpp"
+#include "swarmfit/minimize/outside_solver.hpp"
 
 namespace swarmfit {
 
-class Swarm::Search final : public ResultSink {
+class __attribute__((visibility("hidden"))) Swarm::Search final : public ResultSink {
  public:
   Search(const std::vector<Bounds>& bounds, const std::vector<Setting>& keys)
       : job_(job_of(std::bind_front(&Search::wait_for_costs, this), {}, bounds, keys)) {

@@ -1,6 +1,6 @@
 #include "swarmfit/bench/sections.hpp"
 #include "swarmfit/bench/writers.hpp"
-#include "swarmfit/io/chart.hpp"
+#include "swarmfit/report/chart.hpp"
 
 namespace swarmfit::bench {
 namespace {

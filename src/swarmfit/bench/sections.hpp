@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "swarmfit/bench/findings.hpp"
-#include "swarmfit/io/html.hpp"
+#include "swarmfit/report/html.hpp"
 
 namespace swarmfit::bench {
 

@@ -8,11 +8,11 @@
 #include "swarmfit/error.hpp"
 #include "swarmfit/fit/setup.hpp"
 #include "swarmfit/fit/solver.hpp"
+#include "swarmfit/minimize/formula_solver.hpp"
+#include "swarmfit/minimize/function_solver.hpp"
 #include "swarmfit/pose/face_list.hpp"
 #include "swarmfit/pose/observations.hpp"
 #include "swarmfit/pose/solver.hpp"
-#include "swarmfit/solve/formula_solver.hpp"
-#include "swarmfit/solve/function_solver.hpp"
 
 namespace swarmfit::bench {
 namespace {

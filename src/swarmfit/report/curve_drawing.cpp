@@ -8,7 +8,7 @@
 #include <set>
 
 #include "swarmfit/core/text.hpp"
-#include "swarmfit/io/chart.hpp"
+#include "swarmfit/report/chart.hpp"
 
 namespace swarmfit {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "swarmfit/fit/solver.hpp"
-#include "swarmfit/io/html.hpp"
+#include "swarmfit/report/html.hpp"
 
 namespace swarmfit {
 

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "swarmfit/io/html.hpp"
 #include "swarmfit/pose/setup.hpp"
+#include "swarmfit/report/html.hpp"
 
 namespace swarmfit {
 

@@ -8,11 +8,11 @@
 #include <vector>
 
 #include "swarmfit/fit/solver.hpp"
-#include "swarmfit/io/chart.hpp"
-#include "swarmfit/io/html.hpp"
 #include "swarmfit/io/result_writer.hpp"
 #include "swarmfit/pose/landmarks.hpp"
 #include "swarmfit/pose/setup.hpp"
+#include "swarmfit/report/chart.hpp"
+#include "swarmfit/report/html.hpp"
 #include "swarmfit/report/thinned.hpp"
 
 namespace swarmfit {

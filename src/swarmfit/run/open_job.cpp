@@ -2,11 +2,11 @@
 
 #include "swarmfit/io/camera_file.hpp"
 #include "swarmfit/io/model_file.hpp"
+#include "swarmfit/minimize/formula_solver.hpp"
+#include "swarmfit/minimize/function_solver.hpp"
+#include "swarmfit/minimize/outside_solver.hpp"
 #include "swarmfit/pose/face_list.hpp"
 #include "swarmfit/pose/scene.hpp"
-#include "swarmfit/solve/formula_solver.hpp"
-#include "swarmfit/solve/function_solver.hpp"
-#include "swarmfit/solve/outside_solver.hpp"
 
 namespace swarmfit {
 

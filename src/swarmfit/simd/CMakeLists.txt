@@ -20,7 +20,9 @@ function(swarmfit_instruction_set name title)
 endfunction()
 
 swarmfit_instruction_set(baseline baseline)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+# ThreadSanitizer would see the same accesses in each.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT SWARMFIT_SANITIZE STREQUAL thread)
+  target_compile_definitions(swarmfit_simd PRIVATE SWARMFIT_HAS_AVX)
   swarmfit_instruction_set(avx2 AVX2 -march=x86-64-v3)
   swarmfit_instruction_set(avx512 AVX-512 -march=x86-64-v4 -mprefer-vector-width=512)
 endif()

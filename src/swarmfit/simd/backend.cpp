@@ -277,7 +277,7 @@ class SimdBackend final : public HostBackend<Real> {
 
 std::vector<const Kernels*> available_kernels() {
   std::vector<const Kernels*> found;
-#ifdef __x86_64__
+#ifdef SWARMFIT_HAS_AVX
   if (__builtin_cpu_supports("x86-64-v4")) found.push_back(&avx512::kKernels);
   if (__builtin_cpu_supports("x86-64-v3")) found.push_back(&avx2::kKernels);
 #endif
