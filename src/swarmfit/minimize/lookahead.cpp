@@ -52,12 +52,13 @@ double Lookahead::round_effort(const Errand& certain) const {
 // Plays the schedule forward as if no search improved on the best, and gives each search to the
 // rank with the least to do. The first, which is certain, goes to the leader.
 std::vector<Lookahead::Errands> Lookahead::deal(Errand errand) {
-  constexpr int kStepsForARank = 32;
+  // Hundreds of short searches may lie between two long ones.
+  const int steps = std::max(2048, 32 * crew_->size());
   const double most_load = round_effort(errand);
   std::vector<Errands> hands(crew_->size());
   std::vector<double> loads(crew_->size());
   Schedule future = schedule_;
-  for (int step = 0; step < kStepsForARank * crew_->size(); ++step) {
+  for (int step = 0; step < steps; ++step) {
     auto [textbook, other] = future.likely_evaluations(errand.search);
     const auto idlest = std::ranges::min_element(loads);
     if (*idlest > 0.75 * most_load) break;
