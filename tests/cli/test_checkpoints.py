@@ -10,7 +10,6 @@ from harness import PROGRAM, ROOT, ProgramTest, read_rows, wait_until
 from long_jobs import JOBS, write_jobs
 
 SAVING = ["--checkpoint", "work.ckpt", "--output", "out.csv"]
-SAMPLES = ROOT / "tests/cli/checkpoints"
 ENDLESS = """minimize: {function: rastrigin, dimensions: 20}
 swarm: {strategy: plain, iterations: 2000000000}
 stop: {stall: off}
@@ -155,23 +154,6 @@ class Resuming(CheckpointTest):
         self.assertEqual(process.wait(timeout=30), 130)
         (row,) = read_rows(self.read("out.partial.csv").decode())
         self.assertLess(int(row["evaluations"]), 100_000, "of the 400,000 that it would take")
-
-    def test_every_released_format_opens(self):
-        """A sample has all the rows that stand beside it, or has stopped 10 iterations short."""
-        samples = sorted(SAMPLES.glob("*/*.ckpt"))
-        self.assertGreaterEqual(len(samples), 5)
-        for sample in samples:
-            with self.subTest(sample):
-                shutil.copy(sample, self.folder / "work.ckpt")
-                flags = [*SAVING, "--resume", "--trace", "trace.csv"]
-                self.swarmfit("run", sample.with_suffix(".yaml"), *flags)
-                rows = read_rows(self.read("out.csv").decode())
-                wanted = read_rows(sample.with_suffix(".csv").read_text())
-                if not sample.stem.startswith("half"):
-                    self.assertEqual(rows, wanted)
-                    continue
-                self.assertAlmostEqual(float(rows[0]["cost"]) / float(wanted[0]["cost"]), 1, 6)
-                self.assertEqual(len(read_rows(self.read("trace.csv").decode())), 10)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 // A checkpoint on disk. docs/long-runs.md gives the format.
 //
 // Files of every released version must keep opening. So a change to the layout, to a `serialize` or
-// to a `Kept` needs a new version and a reader for the old one; tests/cli/checkpoints holds
+// to a `Kept` needs a new version and a reader for the old one; tests/released holds
 // samples.
 #pragma once
 

@@ -1,0 +1,1 @@
+minimize: {function: rastrigin, dimensions: 3}

@@ -1,0 +1,6 @@
+minimize:
+  formula: sum(100*(x[1:] - x[:-1]^2)^2 + (1 - x[:-1])^2)
+  parameters:
+    x: {min: -5, max: 10, size: 4}
+swarm: {strategy: plain, particles: 8, iterations: 30, restarts: 1}
+device: reference

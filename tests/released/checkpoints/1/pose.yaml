@@ -1,0 +1,5 @@
+pose:
+  landmarks: landmarks.csv
+  model: model.csv
+  camera: {width: 640, height: 480, focal_px: 600}
+device: reference

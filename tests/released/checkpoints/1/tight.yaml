@@ -1,0 +1,7 @@
+minimize:
+  formula: max(abs(x - [0.3, -1, 2, 0.7])) + abs(sum(x) - 2)
+  parameters:
+    x: {min: -5, max: 5, size: 4}
+polish: false
+stop: {evaluations: 3000}
+device: reference

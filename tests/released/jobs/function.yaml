@@ -1,0 +1,2 @@
+minimize: {function: rosenbrock, dimensions: 2}
+swarm: {restarts: 2}
