@@ -26,7 +26,7 @@ endif()
 
 if(SKBUILD)
   install(TARGETS _core DESTINATION swarmfit)
-  install(FILES src/python/_swarmfit_command.py DESTINATION .)
+  install(FILES python/_swarmfit_command.py DESTINATION .)
   # The wheel brings every library but those that all of Linux has. It cannot hold links.
   install(CODE [[
     file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "$<TARGET_FILE:swarmfit>"
@@ -41,7 +41,7 @@ if(SKBUILD)
 endif()
 
 include(CMakePackageConfigHelpers)
-install(FILES src/swarmfit/error.hpp src/swarmfit/portable.cuh src/swarmfit/swarmfit.hpp
+install(FILES src/swarmfit/error.hpp src/swarmfit/portable.cuh include/swarmfit/swarmfit.hpp
   DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/swarmfit)
 target_include_directories(swarmfit_library INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 install(EXPORT swarmfit NAMESPACE swarmfit:: FILE swarmfit-config.cmake DESTINATION ${lib}/cmake/swarmfit)

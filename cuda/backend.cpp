@@ -13,7 +13,7 @@
 #include "cuda/runtime/devices.hpp"
 #include "cuda/runtime/event_timer.hpp"
 #include "cuda/swarm_copy.hpp"
-#include "swarmfit/core/stopwatch.hpp"
+#include "base/stopwatch.hpp"
 #include "swarmfit/error.hpp"
 
 namespace swarmfit::gpu {
@@ -189,7 +189,7 @@ class CudaBackend final : public Backend {
     }
     evaluation_ = {is_formula ? module_.value().kernel("evaluate_job")
                               : General<Real>::evaluator(shape_.form.kind),
-                   plan.problem.outside_on_gpu};
+                   plan.problem.black_box_on_gpu};
     General<Real>::preload(evaluation_.kernel);
     if (module_ && shape_.kernel != Kernel::general)
       job_kernel_.emplace(*module_, shape_, gpu_, plan.particles);

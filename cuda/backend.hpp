@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "swarmfit/core/backend.hpp"
-#include "swarmfit/core/limits.hpp"
+#include "backends/backend.hpp"
+#include "backends/limits.hpp"
 
 namespace swarmfit::gpu {
 

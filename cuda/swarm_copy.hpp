@@ -9,7 +9,7 @@
 
 #include "cuda/kernels/batch.hpp"
 #include "cuda/runtime/owners.hpp"
-#include "swarmfit/core/backend.hpp"
+#include "backends/backend.hpp"
 
 namespace swarmfit::gpu {
 

@@ -5,9 +5,9 @@
 #include <exception>
 #include <filesystem>
 
-#include "swarmfit/io/model_file.hpp"
-#include "swarmfit/io/output_file.hpp"
-#include "swarmfit/pose/scene.hpp"
+#include "apps/pose/readers/model_file.hpp"
+#include "formats/output_file.hpp"
+#include "apps/pose/scene.hpp"
 
 namespace {
 

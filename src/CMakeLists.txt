@@ -20,7 +20,7 @@ swarmfit_layer(run swarmfit_io swarmfit_minimize)
 swarmfit_layer(report swarmfit_io)
 swarmfit_layer(bench swarmfit_minimize swarmfit_report)
 # A machine's limits are the same in a debug build.
-set_source_files_properties(swarmfit/bench/cpu_limits.cpp PROPERTIES
+set_source_files_properties(bench/cpu_limits.cpp PROPERTIES
   COMPILE_OPTIONS "-O3;-ffp-contract=fast")
 
 file(GLOB api_sources CONFIGURE_DEPENDS swarmfit/api/*.cpp)
@@ -67,7 +67,7 @@ endif()
 if(SWARMFIT_TESTS)
   add_executable(make_examples "${PROJECT_SOURCE_DIR}/data/make_examples.cpp")
   target_link_libraries(make_examples PRIVATE swarmfit_io)
-  add_executable(bbob_driver "${PROJECT_SOURCE_DIR}/bench/bbob_driver.cpp")
+  add_executable(bbob_driver "${PROJECT_SOURCE_DIR}/benchmarks/bbob_driver.cpp")
   target_link_libraries(bbob_driver PRIVATE swarmfit_minimize)
   set_target_properties(bbob_driver PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 endif()

@@ -4,12 +4,12 @@
 
 #include <string>
 
-#include "swarmfit/formula/program.hpp"
-#include "swarmfit/math/objective.hpp"
+#include "formula/program.hpp"
+#include "portable/models/objective.hpp"
 
 namespace swarmfit::gpu {
 
-// `Typed<Real>`, an objective as in math/objective.hpp. Its terms are those of the main loop.
+// `Typed<Real>`, an objective as in portable/models/objective.hpp. Its terms are those of the main loop.
 std::string objective_source(const formula::Program& program, const Form& form, bool elementwise,
                              bool single);
 

@@ -4,8 +4,8 @@
 #include <bit>
 #include <optional>
 
-#include "swarmfit/formula/program.hpp"
-#include "swarmfit/math/objectives.hpp"
+#include "formula/program.hpp"
+#include "portable/models/objectives.hpp"
 
 namespace swarmfit::gpu {
 namespace {
@@ -112,7 +112,7 @@ Shape general_shape(const Plan& plan) {
   // Whole quads allow wide accesses, and are worth up to a quarter more memory.
   const int padded = kQuad * quads_in(dimensions);
   int pitch = padded - dimensions <= dimensions / 4 ? padded : dimensions;
-  if (problem.outside) pitch = dimensions + 1;  // see KernelFunction
+  if (problem.black_box) pitch = dimensions + 1;  // see KernelFunction
   const auto same = [](const std::vector<double>& bounds) {
     return std::ranges::count(bounds, bounds.front()) == std::ssize(bounds);
   };
@@ -136,7 +136,7 @@ std::optional<Shape> shape_for(Kernel kernel, const Plan& plan, const Gpu& gpu) 
   const Shape general = general_shape(plan);
   if (kernel == Kernel::general) return general;
   if (general.form.dimensions > kWarp * kMostRegisters || !plan.motion.has_one_guide() ||
-      plan.problem.outside) {
+      plan.problem.black_box) {
     return std::nullopt;
   }
   if (kernel == Kernel::block) return block_shape(plan, gpu, general);

@@ -112,8 +112,8 @@ std::string kernel_source(const Shape& shape, const Plan& plan) {
 
   std::string source =
       fmt::format(fmt::runtime(kPreamble), fmt::arg("real", single ? "float" : "double"),
-                  fmt::arg("header", is_formula ? "swarmfit/math/operations.hpp"
-                                                : "swarmfit/math/objectives.hpp"));
+                  fmt::arg("header", is_formula ? "portable/numeric/operations.hpp"
+                                                : "portable/models/objectives.hpp"));
   if (is_formula) {
     source += objective_source(*problem.formula.program, problem.form, shape.elementwise, single) +
               kEvaluator;

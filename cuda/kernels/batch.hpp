@@ -1,9 +1,9 @@
 // A batch of swarms in device memory, as every kernel receives it.
 #pragma once
 
-#include "swarmfit/math/motion.hpp"
-#include "swarmfit/math/objective.hpp"
-#include "swarmfit/math/progress.hpp"
+#include "portable/methods/motion.hpp"
+#include "portable/models/objective.hpp"
+#include "portable/methods/progress.hpp"
 
 namespace swarmfit::gpu {
 

@@ -7,7 +7,7 @@
 #include "cuda/kernels/evaluator.cuh"
 #include "cuda/kernels/particle.cuh"
 #include "cuda/kernels/reduce.cuh"
-#include "swarmfit/math/topology.hpp"
+#include "portable/methods/topology.hpp"
 
 namespace swarmfit::gpu {
 

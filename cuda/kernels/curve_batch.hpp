@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/kernels/batch.hpp"
-#include "swarmfit/math/fit_polish.hpp"
+#include "portable/models/fit_polish.hpp"
 
 namespace swarmfit::gpu {
 

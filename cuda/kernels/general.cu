@@ -9,8 +9,8 @@
 
 #include "cuda/kernels/evaluate.cuh"
 #include "cuda/runtime/check.hpp"
-#include "swarmfit/math/learning.hpp"
-#include "swarmfit/math/objectives.hpp"
+#include "portable/methods/learning.hpp"
+#include "portable/models/objectives.hpp"
 
 namespace swarmfit::gpu {
 namespace {
@@ -207,7 +207,7 @@ void load(Kernels... kernels) {
 
 template <class Real>
 KernelHandle General<Real>::evaluator(ObjectiveKind kind) {
-  if (kind == ObjectiveKind::outside) {
+  if (kind == ObjectiveKind::black_box) {
     return reinterpret_cast<KernelHandle>(&evaluate_built_in<Real, Delivered<Real>>);
   }
   return visit_objective<Real>(kind, [](auto tag) {

@@ -4,7 +4,7 @@
 #include <cuda_runtime_api.h>
 
 #include "cuda/kernels/batch.hpp"
-#include "swarmfit/core/outside.hpp"
+#include "problem/black_box.hpp"
 
 namespace swarmfit::gpu {
 

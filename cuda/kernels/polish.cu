@@ -4,7 +4,7 @@
 
 #include "cuda/kernels/warp_team.cuh"
 #include "cuda/runtime/check.hpp"
-#include "swarmfit/math/pose_polish.hpp"
+#include "portable/models/pose_polish.hpp"
 
 namespace swarmfit::gpu {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstddef>
 
 #include "cuda/kernels/batch.hpp"
-#include "swarmfit/math/pose_residuals.hpp"
+#include "portable/models/pose_residuals.hpp"
 
 namespace swarmfit::gpu {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/kernels/batch.hpp"
-#include "swarmfit/math/ranking.hpp"
+#include "portable/methods/ranking.hpp"
 
 namespace swarmfit::gpu {
 

@@ -1,8 +1,8 @@
-// The polish's team (math/levenberg_marquardt.hpp) as a warp, with a landmark in each lane.
+// The polish's team (portable/methods/levenberg_marquardt.hpp) as a warp, with a landmark in each lane.
 #pragma once
 
 #include "cuda/kernels/reduce.cuh"
-#include "swarmfit/math/objective.hpp"
+#include "portable/models/objective.hpp"
 
 namespace swarmfit::gpu {
 

@@ -1,11 +1,11 @@
 #include <cmath>
 
 #include "cli/commands.hpp"
-#include "swarmfit/bench/benchmark.hpp"
-#include "swarmfit/bench/writers.hpp"
-#include "swarmfit/core/text.hpp"
+#include "bench/benchmark.hpp"
+#include "bench/writers.hpp"
+#include "base/text.hpp"
 #include "swarmfit/error.hpp"
-#include "swarmfit/io/output_file.hpp"
+#include "formats/output_file.hpp"
 
 namespace swarmfit::cli {
 namespace {

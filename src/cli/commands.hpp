@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "cli/terminal.hpp"
-#include "swarmfit/bench/options.hpp"
-#include "swarmfit/run/session.hpp"
+#include "bench/options.hpp"
+#include "job/session.hpp"
 
 namespace swarmfit::cli {
 
@@ -27,7 +27,7 @@ struct BenchFlags {
 };
 
 // Under mpirun, only the leader calls it.
-ExitCode run(Job job, const Outputs& outputs, Crew* crew);
+ExitCode run(Job job, const Outputs& outputs, Communicator* communicator);
 ExitCode benchmark(const Job& job, const BenchFlags& flags);
 ExitCode check(Job job);
 ExitCode init(const std::string& kind);

@@ -6,7 +6,7 @@
 
 #include "cli/commands.hpp"
 #include "cuda/backend.hpp"
-#include "swarmfit/simd/backend.hpp"
+#include "backends/simd/backend.hpp"
 
 namespace swarmfit::cli {
 namespace {

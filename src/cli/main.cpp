@@ -133,15 +133,15 @@ class Flags {
 };
 
 ExitCode solve(Flags& flags) {
-  const std::unique_ptr<Crew> crew = join_crew();
+  const std::unique_ptr<Communicator> communicator = join_ranks();
   const auto read_job = [&] {
     Job job = flags.job();
-    if (crew) share_cores(job.settings);
+    if (communicator) share_cores(job.settings);
     return job;
   };
-  if (!crew || crew->rank() == 0) return run(read_job(), flags.outputs, crew.get());
+  if (!communicator || communicator->rank() == 0) return run(read_job(), flags.outputs, communicator.get());
   outlive_interrupts();
-  assist_session(*crew, rank_on_machine(), read_job);
+  assist_session(*communicator, rank_on_machine(), read_job);
   return kDone;
 }
 

@@ -3,13 +3,13 @@
 
 #include <memory>
 
-#include "swarmfit/core/settings.hpp"
-#include "swarmfit/solve/crew.hpp"
+#include "problem/settings.hpp"
+#include "runtime/communicator.hpp"
 
 namespace swarmfit::cli {
 
 // Null for a process that runs alone, which then loads nothing of MPI. Throws MachineError.
-std::unique_ptr<Crew> join_crew();
+std::unique_ptr<Communicator> join_ranks();
 
 // Both are 0 for a process that runs alone.
 int own_rank();

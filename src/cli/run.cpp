@@ -8,9 +8,9 @@
 
 #include "cli/commands.hpp"
 #include "swarmfit/error.hpp"
-#include "swarmfit/io/output_file.hpp"
-#include "swarmfit/io/result_writer.hpp"
-#include "swarmfit/report/run_report.hpp"
+#include "formats/output_file.hpp"
+#include "formats/result_writer.hpp"
+#include "report/run_report.hpp"
 
 namespace swarmfit::cli {
 namespace {
@@ -49,7 +49,7 @@ void commit(OutputFile* file, bool interrupted) {
 
 }  // namespace
 
-ExitCode run(Job job, const Outputs& outputs, Crew* crew) {
+ExitCode run(Job job, const Outputs& outputs, Communicator* communicator) {
   const Stopwatch watch;
   Terminal terminal(outputs.quiet);
   Observer observer;
@@ -64,7 +64,7 @@ ExitCode run(Job job, const Outputs& outputs, Crew* crew) {
                  .curves = std::bind_front(&RunReport::add_curves, &report)};
   }
   require_distinct({outputs.results, outputs.trace, outputs.report, outputs.saving.checkpoint});
-  Session session(std::move(job), outputs.saving, crew, observer.warn, listeners);
+  Session session(std::move(job), outputs.saving, communicator, observer.warn, listeners);
   job = session.job();
 
   const std::unique_ptr<ResultWriter> writer = open_results(outputs.results, input_files(job));

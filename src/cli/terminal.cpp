@@ -6,7 +6,7 @@
 #include <csignal>
 #include <cstdio>
 
-#include "swarmfit/io/output_file.hpp"
+#include "formats/output_file.hpp"
 
 namespace swarmfit::cli {
 namespace {

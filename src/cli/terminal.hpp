@@ -4,7 +4,7 @@
 #include <atomic>
 #include <string>
 
-#include "swarmfit/core/stopwatch.hpp"
+#include "base/stopwatch.hpp"
 
 namespace swarmfit::cli {
 

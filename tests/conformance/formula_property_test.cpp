@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
-#include "swarmfit/simd/formulas.hpp"
-#include "swarmfit/solve/devices.hpp"
+#include "backends/simd/formulas.hpp"
+#include "backends/devices.hpp"
 #include "tests/support/formulas.hpp"
 #include "tests/support/random_formula.hpp"
 

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "swarmfit/simd/backend.hpp"
+#include "backends/simd/backend.hpp"
 #include "tests/support/stepping.hpp"
 
 namespace swarmfit::test {

@@ -6,7 +6,7 @@
 
 #include "input.hpp"
 #include "swarmfit/error.hpp"
-#include "swarmfit/io/curve_file.hpp"
+#include "apps/fit/readers/curve_file.hpp"
 
 namespace swarmfit {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "input.hpp"
 #include "swarmfit/error.hpp"
-#include "swarmfit/formula/program.hpp"
-#include "swarmfit/minimize/formula_solver.hpp"
+#include "formula/program.hpp"
+#include "apps/minimize/formula_solver.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace swarmfit;  // NOLINT(google-build-using-namespace)

@@ -4,7 +4,7 @@
 
 #include "input.hpp"
 #include "swarmfit/error.hpp"
-#include "swarmfit/io/result_writer.hpp"
+#include "formats/result_writer.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace swarmfit;  // NOLINT(google-build-using-namespace)

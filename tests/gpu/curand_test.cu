@@ -9,7 +9,7 @@
 
 #include "cuda/backend.hpp"
 #include "cuda/runtime/owners.hpp"
-#include "swarmfit/math/random.hpp"
+#include "portable/numeric/random.hpp"
 
 namespace swarmfit::test {
 namespace {

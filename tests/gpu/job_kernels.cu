@@ -3,7 +3,7 @@
 
 #include "cuda/kernels/advance.cuh"
 #include "cuda/kernels/curve_polish.cuh"
-#include "swarmfit/math/pose.hpp"
+#include "portable/models/pose.hpp"
 
 namespace swarmfit::gpu {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "npy_bytes.hpp"
 #include "scratch.hpp"
-#include "swarmfit/io/curve_file.hpp"
+#include "apps/fit/readers/curve_file.hpp"
 
 namespace swarmfit {
 namespace {

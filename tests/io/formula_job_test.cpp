@@ -1,5 +1,5 @@
 #include "scratch.hpp"
-#include "swarmfit/io/job.hpp"
+#include "job/job.hpp"
 
 namespace swarmfit {
 namespace {

@@ -1,9 +1,9 @@
-#include "swarmfit/io/job.hpp"
+#include "job/job.hpp"
 
 #include <fmt/format.h>
 
 #include "scratch.hpp"
-#include "swarmfit/io/words.hpp"
+#include "job/words.hpp"
 
 namespace swarmfit {
 namespace {

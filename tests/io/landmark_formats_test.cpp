@@ -3,10 +3,10 @@
 #include <cstdlib>
 
 #include "scratch.hpp"
-#include "swarmfit/io/job.hpp"
-#include "swarmfit/io/landmark_file.hpp"
-#include "swarmfit/io/output_file.hpp"
-#include "swarmfit/pose/face_list.hpp"
+#include "job/job.hpp"
+#include "apps/pose/readers/landmark_file.hpp"
+#include "formats/output_file.hpp"
+#include "apps/pose/face_list.hpp"
 
 namespace swarmfit {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "npy_bytes.hpp"
 #include "scratch.hpp"
-#include "swarmfit/io/landmark_file.hpp"
+#include "apps/pose/readers/landmark_file.hpp"
 
 namespace swarmfit {
 namespace {

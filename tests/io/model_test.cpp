@@ -1,5 +1,5 @@
 #include "scratch.hpp"
-#include "swarmfit/io/model_file.hpp"
+#include "apps/pose/readers/model_file.hpp"
 
 namespace swarmfit {
 namespace {

@@ -1,4 +1,4 @@
-#include "swarmfit/io/output_file.hpp"
+#include "formats/output_file.hpp"
 
 #include <fcntl.h>
 

@@ -7,8 +7,8 @@
 #include <random>
 
 #include "scratch.hpp"
-#include "swarmfit/io/landmark_file.hpp"
-#include "swarmfit/io/result_writer.hpp"
+#include "apps/pose/readers/landmark_file.hpp"
+#include "formats/result_writer.hpp"
 
 namespace swarmfit {
 namespace {

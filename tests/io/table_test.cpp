@@ -1,4 +1,4 @@
-#include "swarmfit/io/table.hpp"
+#include "formats/text_table.hpp"
 
 #include <fmt/format.h>
 

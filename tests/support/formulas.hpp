@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "swarmfit/fit/solver.hpp"
-#include "swarmfit/minimize/formula_solver.hpp"
+#include "apps/fit/solver.hpp"
+#include "apps/minimize/formula_solver.hpp"
 #include "tests/support/solving.hpp"
 
 namespace swarmfit::test {

@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "swarmfit/formula/problem.hpp"
+#include "formula/problem.hpp"
 
 namespace swarmfit::test {
 

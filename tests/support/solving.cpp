@@ -3,12 +3,12 @@
 #include <cmath>
 
 #include "cuda/backend.hpp"
-#include "swarmfit/io/model_file.hpp"
-#include "swarmfit/io/words.hpp"
-#include "swarmfit/minimize/function_solver.hpp"
-#include "swarmfit/pose/face_list.hpp"
-#include "swarmfit/pose/layouts.hpp"
-#include "swarmfit/pose/solver.hpp"
+#include "apps/pose/readers/model_file.hpp"
+#include "job/words.hpp"
+#include "apps/minimize/function_solver.hpp"
+#include "apps/pose/face_list.hpp"
+#include "apps/pose/layouts.hpp"
+#include "apps/pose/solver.hpp"
 
 namespace swarmfit::test {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "swarmfit/pose/scene.hpp"
-#include "swarmfit/solve/solver.hpp"
+#include "apps/pose/scene.hpp"
+#include "search/solver.hpp"
 
 namespace swarmfit::test {
 

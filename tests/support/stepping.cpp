@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "swarmfit/io/model_file.hpp"
-#include "swarmfit/math/pose_polish.hpp"
-#include "swarmfit/minimize/function_solver.hpp"
-#include "swarmfit/pose/observations.hpp"
-#include "swarmfit/reference/backend.hpp"
+#include "apps/pose/readers/model_file.hpp"
+#include "portable/models/pose_polish.hpp"
+#include "apps/minimize/function_solver.hpp"
+#include "apps/pose/observations.hpp"
+#include "backends/reference/backend.hpp"
 #include "tests/support/formulas.hpp"
 #include "tests/support/solving.hpp"
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "swarmfit/core/backend.hpp"
+#include "backends/backend.hpp"
 
 namespace swarmfit::test {
 

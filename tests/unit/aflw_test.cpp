@@ -11,8 +11,8 @@
 #include <random>
 #include <sstream>
 
-#include "swarmfit/io/landmark_file.hpp"
-#include "swarmfit/io/model_file.hpp"
+#include "apps/pose/readers/landmark_file.hpp"
+#include "apps/pose/readers/model_file.hpp"
 #include "tests/support/solving.hpp"
 
 namespace swarmfit::test {

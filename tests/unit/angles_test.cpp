@@ -1,11 +1,11 @@
-#include "swarmfit/pose/angles.hpp"
+#include "apps/pose/angles.hpp"
 
 #include <gtest/gtest.h>
 
 #include <cmath>
 #include <string>
 
-#include "swarmfit/io/model_file.hpp"
+#include "apps/pose/readers/model_file.hpp"
 #include "tests/support/solving.hpp"
 
 namespace swarmfit::test {

@@ -1,4 +1,4 @@
-#include "swarmfit/pose/camera.hpp"
+#include "apps/pose/camera.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,8 +8,8 @@
 #include <cstdlib>
 #include <limits>
 
-#include "swarmfit/io/camera_file.hpp"
-#include "swarmfit/io/model_file.hpp"
+#include "apps/pose/readers/camera_file.hpp"
+#include "apps/pose/readers/model_file.hpp"
 #include "tests/io/scratch.hpp"
 #include "tests/support/solving.hpp"
 

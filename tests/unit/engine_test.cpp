@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "swarmfit/error.hpp"
-#include "swarmfit/minimize/function_solver.hpp"
+#include "apps/minimize/function_solver.hpp"
 #include "tests/support/solving.hpp"
 
 namespace swarmfit::test {

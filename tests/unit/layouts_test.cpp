@@ -1,11 +1,11 @@
-#include "swarmfit/pose/layouts.hpp"
+#include "apps/pose/layouts.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cstdlib>
 
-#include "swarmfit/io/model_file.hpp"
-#include "swarmfit/io/model_source.hpp"
+#include "apps/pose/readers/model_file.hpp"
+#include "apps/pose/readers/model_source.hpp"
 #include "tests/io/scratch.hpp"
 #include "tests/support/solving.hpp"
 

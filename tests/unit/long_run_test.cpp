@@ -9,8 +9,8 @@
 #include <mutex>
 #include <utility>
 
-#include "swarmfit/run/open_job.hpp"
-#include "swarmfit/solve/bytes.hpp"
+#include "job/open_job.hpp"
+#include "base/bytes.hpp"
 #include "tests/support/solving.hpp"
 
 namespace swarmfit::test {
@@ -122,15 +122,15 @@ class Mailboxes {
   std::map<std::pair<int, int>, std::deque<std::string>> boxes_;
 };
 
-class ThreadCrew final : public Crew {
+class ThreadCommunicator final : public Communicator {
  public:
-  ThreadCrew(Mailboxes& mail, int rank, int size) : mail_(mail), rank_(rank), size_(size) {}
+  ThreadCommunicator(Mailboxes& mail, int rank, int size) : mail_(mail), rank_(rank), size_(size) {}
 
   [[nodiscard]] int rank() const override { return rank_; }
   [[nodiscard]] int size() const override { return size_; }
   void send(int to, std::string_view bytes) override { mail_.post(rank_, to, bytes); }
   std::optional<std::string> receive(int from) override { return mail_.take(from, rank_); }
-  void disband() override {
+  void finalize() override {
     for (int rank = 1; rank < size_; ++rank) send(rank, "");
   }
 
@@ -172,15 +172,15 @@ TEST_P(LongRun, GivesTheSameBitsOnAnyNumberOfRanks) {
       std::vector<std::future<void>> others;
       for (int rank = 1; rank < size; ++rank) {
         others.push_back(std::async(std::launch::async, [&, rank] {
-          ThreadCrew crew(mail, rank, size);
-          solver_for(keys, GetParam())->assist(crew);
+          ThreadCommunicator communicator(mail, rank, size);
+          solver_for(keys, GetParam())->assist(communicator);
         }));
       }
-      ThreadCrew crew(mail, 0, size);
+      ThreadCommunicator communicator(mail, 0, size);
       Observer observer;
-      observer.crew = &crew;
+      observer.communicator = &communicator;
       EXPECT_TRUE(bits_of(solve(*solver_for(keys, GetParam()), observer)) == alone) << size;
-      crew.disband();
+      communicator.finalize();
       for (std::future<void>& other : others) other.get();
       shared_jobs += size == 5 && mail.results > 0 ? 1 : 0;
     }

@@ -5,12 +5,12 @@
 #include <numbers>
 #include <random>
 
-#include "swarmfit/io/model_file.hpp"
-#include "swarmfit/math/pose_polish.hpp"
-#include "swarmfit/math/topology.hpp"
-#include "swarmfit/minimize/function_solver.hpp"
-#include "swarmfit/pose/observations.hpp"
-#include "swarmfit/reference/team.hpp"
+#include "apps/pose/readers/model_file.hpp"
+#include "portable/models/pose_polish.hpp"
+#include "portable/methods/topology.hpp"
+#include "apps/minimize/function_solver.hpp"
+#include "apps/pose/observations.hpp"
+#include "backends/reference/team.hpp"
 #include "tests/support/solving.hpp"
 
 namespace swarmfit::test {

@@ -7,8 +7,8 @@
 #include <span>
 
 #include "swarmfit/error.hpp"
-#include "swarmfit/io/model_file.hpp"
-#include "swarmfit/pose/layouts.hpp"
+#include "apps/pose/readers/model_file.hpp"
+#include "apps/pose/layouts.hpp"
 #include "tests/support/solving.hpp"
 
 namespace swarmfit::test {

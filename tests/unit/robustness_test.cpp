@@ -6,10 +6,10 @@
 #include <cmath>
 #include <limits>
 
-#include "swarmfit/io/model_file.hpp"
-#include "swarmfit/math/pose_polish.hpp"
-#include "swarmfit/pose/observations.hpp"
-#include "swarmfit/simd/backend.hpp"
+#include "apps/pose/readers/model_file.hpp"
+#include "portable/models/pose_polish.hpp"
+#include "apps/pose/observations.hpp"
+#include "backends/simd/backend.hpp"
 #include "tests/support/solving.hpp"
 
 namespace swarmfit::test {

@@ -6,9 +6,9 @@
 #include <stdexcept>
 
 #include "swarmfit/error.hpp"
-#include "swarmfit/minimize/ellipsoid.hpp"
-#include "swarmfit/minimize/function_solver.hpp"
-#include "swarmfit/minimize/outside_solver.hpp"
+#include "apps/minimize/ellipsoid.hpp"
+#include "apps/minimize/function_solver.hpp"
+#include "apps/minimize/outside_solver.hpp"
 #include "tests/support/formulas.hpp"
 
 namespace swarmfit::test {

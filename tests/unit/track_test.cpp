@@ -8,10 +8,10 @@
 #include <memory>
 
 #include "swarmfit/error.hpp"
-#include "swarmfit/io/model_file.hpp"
-#include "swarmfit/pose/face_list.hpp"
-#include "swarmfit/pose/solver.hpp"
-#include "swarmfit/pose/track_person.hpp"
+#include "apps/pose/readers/model_file.hpp"
+#include "apps/pose/face_list.hpp"
+#include "apps/pose/solver.hpp"
+#include "apps/pose/tracking/person.hpp"
 #include "tests/support/clips.hpp"
 
 namespace swarmfit::test {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "swarmfit/math/learning.hpp"
+#include "portable/methods/learning.hpp"
 #include "tests/support/solving.hpp"
 
 namespace swarmfit::test {

@@ -1,0 +1,79 @@
+#include "api/jobs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace swarmfit {
+namespace {
+
+constexpr const char* kOrigin = "options";
+constexpr std::string_view kColumns = "fit.data.";
+
+std::vector<Override> overrides_of(const std::vector<Setting>& keys) {
+  std::vector<Override> overrides;
+  overrides.reserve(keys.size());
+  for (const auto& [key, value] : keys) {
+    // An array stands in the job under its key's name, which messages then call it by.
+    Override& change = overrides.emplace_back(Override{key, key, kOrigin, true});
+    if (std::holds_alternative<ArrayView>(value) && key.starts_with(kColumns)) {
+      // A column's name may hold dots. `attach` puts them back.
+      std::ranges::replace(std::span(change.key).subspan(kColumns.size()), '.', '\n');
+    }
+    if (const auto* text = std::get_if<std::string>(&value)) change.value = *text;
+    if (const auto* list = std::get_if<std::vector<std::string>>(&value)) change.items = *list;
+  }
+  return overrides;
+}
+
+void attach(const std::string& key, const ArrayView& view, Job& job) {
+  const MemoryArray array{static_cast<const char*>(view.data), view.type, view.shape};
+  if (auto* pose = std::get_if<PoseJob>(&job.problem); pose != nullptr && pose->landmarks == key) {
+    pose->array = array;
+    return;
+  }
+  if (auto* fit = std::get_if<FitJob>(&job.problem)) {
+    const auto named =
+        std::ranges::find(fit->data.arrays, std::filesystem::path(key), &NamedArray::file);
+    if (named != fit->data.arrays.end()) {
+      named->array = array;
+      std::ranges::replace(named->name, '\n', '.');
+      return;
+    }
+  }
+  throw InputError(
+      fmt::format("{}: {}: only pose.landmarks and fit.data.NAME take an array", kOrigin, key));
+}
+
+}  // namespace
+
+Setting::Setting(std::string key, double number)
+    : Setting(std::move(key), fmt::format("{}", number)) {}
+
+Setting::Setting(std::string key, std::initializer_list<double> numbers) : key(std::move(key)) {
+  auto& texts = value.emplace<std::vector<std::string>>();
+  for (const double number : numbers) texts.push_back(fmt::format("{}", number));
+}
+
+Job job_of(const std::filesystem::path& file, const std::vector<Setting>& keys) {
+  Job job =
+      file.empty() ? make_job(overrides_of(keys), kOrigin) : read_job(file, overrides_of(keys));
+  for (const auto& [key, value] : keys) {
+    if (const auto* view = std::get_if<ArrayView>(&value)) attach(key, *view, job);
+  }
+  return job;
+}
+
+Job job_of(BatchFunction on_host, KernelFunction on_gpu, const std::vector<Bounds>& bounds,
+           const std::vector<Setting>& keys) {
+  BlackBox problem{std::move(on_host), std::move(on_gpu), {}, {}, {}};
+  for (const auto& [min, max, start] : bounds) {
+    problem.lower.push_back(min);
+    problem.upper.push_back(max);
+    problem.start.push_back(start);
+  }
+  return {make_settings(overrides_of(keys)), std::move(problem), {}};
+}
+
+}  // namespace swarmfit

@@ -1,0 +1,17 @@
+// From the public interface's values to jobs.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "job/job.hpp"
+#include "swarmfit/swarmfit.hpp"
+
+namespace swarmfit {
+
+// The file may be empty. Both throw InputError.
+Job job_of(const std::filesystem::path& file, const std::vector<Setting>& keys);
+Job job_of(BatchFunction on_host, KernelFunction on_gpu, const std::vector<Bounds>& bounds,
+           const std::vector<Setting>& keys);
+
+}  // namespace swarmfit

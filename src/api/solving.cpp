@@ -1,0 +1,154 @@
+// `run` and `minimize`.
+#include <omp.h>
+#include <pthread.h>
+
+#include <algorithm>
+#include <atomic>
+#include <stdexcept>
+#include <utility>
+
+#include "api/jobs.hpp"
+#include "job/session.hpp"
+
+namespace swarmfit {
+namespace {
+
+// A forked child has none of OpenMP's threads, and would wait for them for ever.
+__attribute__((constructor)) void end_threads_before_a_fork() {
+  pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+}
+
+class Gatherer final : public ResultSink {
+ public:
+  Gatherer(Results& results, std::size_t expected_rows)
+      : results_(results), expected_rows_(expected_rows) {}
+
+  void begin(const std::vector<Column>& columns) override {
+    for (const Column& column : columns) {
+      results_.columns.push_back(column.name);
+      results_.is_text.push_back(column.kind == ColumnKind::text);
+    }
+    const std::size_t texts = std::ranges::count(columns, ColumnKind::text, &Column::kind);
+    results_.texts.reserve(expected_rows_ * texts);
+    results_.numbers.reserve(expected_rows_ * (columns.size() - texts));
+  }
+
+  void write(const ResultRows& rows) override {
+    results_.rows += rows.count;
+    results_.texts.insert(results_.texts.end(), rows.texts.begin(), rows.texts.end());
+    results_.numbers.insert(results_.numbers.end(), rows.numbers.begin(), rows.numbers.end());
+  }
+
+ private:
+  Results& results_;
+  std::size_t expected_rows_;
+};
+
+// The caller's callbacks, as a solver wants them.
+class Callbacks {
+ public:
+  Callbacks(const Options& options, bool is_batch) : options_(options) {
+    observer.interrupt = &stops_;
+    observer.warn = options.warn ? options.warn : [](const std::string&) {};
+    if (options.progress || options.is_cancelled) {
+      observer.progress = [this, is_batch](double share) {
+        share_ = share;
+        if (!stops_ && options_.is_cancelled) stops_ = options_.is_cancelled();
+        if (is_batch) tell({.share_done = share, .x = {}});
+      };
+    }
+    if (options.progress && !is_batch) {
+      observer.trace = [this](const Step& step) {
+        tell({share_, step.iteration, step.evaluations, step.cost, step.x});
+      };
+    }
+  }
+
+  Observer observer;
+
+ private:
+  void tell(const Update& update) {
+    if (!stops_ && options_.progress) stops_ = !options_.progress(update);
+  }
+
+  const Options& options_;
+  std::atomic<bool> stops_ = false;
+  double share_ = 0;
+};
+
+Results solve_job(Job job, const Options& options, const Stopwatch& watch) {
+  const auto* pose = std::get_if<PoseJob>(&job.problem);
+  const bool has_faces = pose != nullptr && pose->array && pose->array->shape.size() == 3;
+  Results results;
+  Gatherer gatherer(results, has_faces ? pose->array->shape[0] : 0);
+  const Callbacks callbacks(options,
+                            pose != nullptr || std::holds_alternative<FitJob>(job.problem));
+  Outcome outcome;
+  {
+    Session session(std::move(job), {options.checkpoint, options.resume}, nullptr,
+                    callbacks.observer.warn);
+    outcome = session.solve(gatherer, callbacks.observer);
+    if (!outcome.interrupted) session.conclude();
+  }
+  results.device = std::move(outcome.device);
+  results.interrupted = outcome.interrupted;
+  outcome.timing.total_ms = watch.milliseconds();
+  for (const auto& [name, phase] : kTimingNames) results.timing[name] = outcome.timing.*phase;
+  return results;
+}
+
+// Among the cells of its kind.
+std::size_t place_of(const Results& results, std::size_t row, std::string_view column,
+                     bool is_text) {
+  if (row >= results.rows)
+    throw std::out_of_range("the results have no row " + std::to_string(row));
+  std::size_t width = 0;
+  std::optional<std::size_t> place;
+  for (std::size_t i = 0; i < results.columns.size(); ++i) {
+    if (results.is_text[i] != is_text) continue;
+    if (results.columns[i] == column) place = width;
+    ++width;
+  }
+  if (place) return row * width + *place;
+  throw std::out_of_range(std::string(is_text ? "no column of texts" : "no column of numbers") +
+                          " is called " + std::string(column));
+}
+
+}  // namespace
+
+std::string version() { return SWARMFIT_VERSION; }
+
+double Results::number(std::size_t row, std::string_view column) const {
+  return numbers.at(place_of(*this, row, column, false));
+}
+
+const std::string& Results::text(std::size_t row, std::string_view column) const {
+  return texts.at(place_of(*this, row, column, true));
+}
+
+Results run(const Options& options) { return run_file({}, options); }
+
+Results run_file(const std::filesystem::path& job, const Options& options) {
+  const Stopwatch watch;
+  return solve_job(job_of(job, options.keys), options, watch);
+}
+
+Minimum minimize(const Function& function, const std::vector<Bounds>& bounds,
+                 const Options& options) {
+  const Stopwatch watch;
+  // By reference, since a mutable function must not be forked into copies.
+  const Results row = solve_job(
+      job_of(std::ref(function.of_batch_), function.on_gpu_, bounds, options.keys), options, watch);
+  const auto x = std::span(row.numbers).subspan(1, bounds.size());
+  return {row,
+          {x.begin(), x.end()},
+          row.number(0, "cost"),
+          row.text(0, "status"),
+          row.text(0, "stop"),
+          static_cast<std::int64_t>(row.number(0, "iterations")),
+          static_cast<std::int64_t>(row.number(0, "evaluations")),
+          static_cast<int>(row.number(0, "searches")),
+          static_cast<int>(row.number(0, "agreeing"))};
+}
+
+}  // namespace swarmfit

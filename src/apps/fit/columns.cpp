@@ -1,0 +1,77 @@
+#include "apps/fit/columns.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "base/text.hpp"
+#include "swarmfit/error.hpp"
+#include "apps/fit/options.hpp"
+
+namespace swarmfit {
+namespace fit {
+
+std::optional<std::size_t> find_column(const std::vector<std::string>& columns,
+                                       std::string_view name) {
+  auto found = std::ranges::find(columns, name);
+  if (found == columns.end() && std::ranges::count(columns, lowercase(name), lowercase) == 1) {
+    found = std::ranges::find(columns, lowercase(name), lowercase);
+  }
+  if (found == columns.end()) return std::nullopt;
+  return found - columns.begin();
+}
+
+formula::Outside columns_outside(const std::vector<std::string>& columns,
+                                 std::vector<std::size_t>& used,
+                                 std::function<formula::Expr(int)> node) {
+  const auto find = [&columns, &used, node = std::move(node)](std::string_view name) {
+    const std::optional<std::size_t> column = find_column(columns, name);
+    if (!column) return std::optional<formula::Expr>();
+    if (std::ranges::count(used, *column) == 0) used.push_back(*column);
+    return std::optional(node(static_cast<int>(std::ranges::find(used, *column) - used.begin())));
+  };
+  return {find, columns};
+}
+
+Quantity::Quantity(const Formula& formula, const std::vector<std::string>& columns) {
+  if (const std::optional<std::size_t> column = find_column(columns, trim(formula.text))) {
+    inputs = {*column};
+    return;
+  }
+  formula::Graph graph;
+  // Vectors of one element, so that mean(y) is refused here as it is in the model.
+  const auto node = [&](int k) { return graph.load(Op::row, k, 1); };
+  const formula::Expr value =
+      formula::Scope(graph, columns_outside(columns, inputs, node)).number(formula);
+  program.emplace(graph, std::array{formula::Output{value.id, 0, value.length()}});
+}
+
+}  // namespace fit
+
+std::vector<std::string> column_hints(const FitOptions& options) {
+  std::vector<std::string> hints;
+  const auto add_names = [&](const Formula& formula) {
+    std::vector<std::string_view> defined{"pi"};
+    for (const formula::Phrase& phrase : formula::parse(formula)) {
+      if (phrase.kind == formula::Phrase::Kind::definition) defined.push_back(phrase.text);
+      if (phrase.kind == formula::Phrase::Kind::name &&
+          std::ranges::count(defined, phrase.text) + std::ranges::count(hints, phrase.text) == 0 &&
+          std::ranges::count(options.parameters, phrase.text, &Parameter::name) == 0) {
+        hints.emplace_back(phrase.text);
+      }
+    }
+  };
+  add_names(options.formula);
+  if (!options.y) hints.insert(hints.end(), {"value", "y"});
+  for (const std::optional<Formula>& quantity : {options.y, options.sigma}) {
+    if (!quantity) continue;
+    try {
+      add_names(*quantity);
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): it may be a column's whole name
+    }
+    if (std::ranges::count(hints, quantity->text) == 0) hints.push_back(quantity->text);
+  }
+  return hints;
+}
+
+}  // namespace swarmfit

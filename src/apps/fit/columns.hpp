@@ -1,0 +1,34 @@
+// The columns of a source that a fit's formulas name.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formula/program.hpp"
+#include "formula/scope.hpp"
+
+namespace swarmfit::fit {
+
+// By its exact name, or else as the only one that differs from it just in letter case.
+std::optional<std::size_t> find_column(const std::vector<std::string>& columns,
+                                       std::string_view name);
+
+// For a scope. It lists the columns in `used` as they are met, and `node(k)` stands for the k-th.
+formula::Outside columns_outside(const std::vector<std::string>& columns,
+                                 std::vector<std::size_t>& used,
+                                 std::function<formula::Expr(int k)> node);
+
+// `y` or `sigma`: a column, or a formula of columns.
+struct Quantity {
+  // Throws InputError.
+  Quantity(const Formula& formula, const std::vector<std::string>& columns);
+
+  std::vector<std::size_t> inputs;
+  std::optional<formula::Program> program;  // from a row of the inputs; empty for a plain column
+};
+
+}  // namespace swarmfit::fit

@@ -1,0 +1,208 @@
+#include "apps/fit/model.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "swarmfit/error.hpp"
+#include "apps/fit/columns.hpp"
+#include "apps/fit/linearity.hpp"
+#include "apps/fit/losses.hpp"
+#include "formula/derivative.hpp"
+
+namespace swarmfit::fit {
+namespace {
+
+using formula::Expr;
+using formula::Graph;
+using formula::Output;
+using formula::Program;
+
+// Their sums grow with the square of this, and must stay in a GPU thread's registers.
+constexpr std::size_t kMostLinear = 10;
+
+formula::Space space_of(const std::vector<Parameter>& parameters) {
+  std::vector<std::string> taken{"id", "status", "cost", "evaluations", "searches", "agreeing"};
+  std::size_t elements = 0;
+  for (const Parameter& parameter : parameters) {
+    taken.push_back(parameter.name + "_sd");
+    const bool is_fixed = parameter.values.empty() && parameter.min == parameter.max;
+    elements += is_fixed ? 0 : parameter.size.value_or(1);
+    if (elements > kMostParameters) {
+      throw InputError(fmt::format("{}: a fit takes at most {} free parameters", parameter.origin,
+                                   kMostParameters));
+    }
+  }
+  return {parameters, std::vector<std::string_view>(taken.begin(), taken.end())};
+}
+
+Compiled compiled(const Graph& graph, std::span<const Output> outputs) {
+  const auto program = std::make_shared<const Program>(graph, outputs);
+  return {program, program->work()};
+}
+
+Expr variable_in(Graph& graph, const Layout& layout, int k) {
+  return graph.load(layout.shared[k] ? Op::shared : Op::row, layout.variable_offset(k),
+                    layout.terms);
+}
+
+// The point of a range that is nearest to 0, if the range spans magnitudes.
+double anchor_of(const Parameter& p) {
+  const double anchor = std::clamp(0.0, p.min, std::max(p.min, p.max));
+  const bool is_plain = p.scale == Scale::linear && !p.integer && !p.periodic && p.values.empty();
+  return is_plain && p.max - p.min > 100 * std::abs(anchor)
+             ? anchor
+             : std::numeric_limits<double>::quiet_NaN();
+}
+
+}  // namespace
+
+Model::Model(const FitOptions& options, std::vector<std::string> columns, bool solves_linear)
+    : formula_(options.formula),
+      loss_(options.loss),
+      columns_(std::move(columns)),
+      parameters_(options.parameters),
+      space_(space_of(parameters_)) {
+  const std::vector<int> linear = find_linear_axes(solves_linear && loss_ == FitLoss::squares);
+  const auto axes = static_cast<int>(space_.axes().size());
+  searched_ = axes - static_cast<int>(linear.size());
+  int next_searched = 0;
+  int next_linear = searched_;
+  for (int axis = 0; axis < axes; ++axis) {
+    coordinates_.push_back(std::ranges::count(linear, axis) > 0 ? next_linear++ : next_searched++);
+  }
+}
+
+// A log scale only helps a search, so a parameter that turns out linear loses it.
+std::vector<int> Model::find_linear_axes(bool solves_linear) {
+  std::vector<Parameter> unscaled = parameters_;
+  for (Parameter& parameter : unscaled) parameter.scale = Scale::linear;
+  Graph graph;
+  const auto coordinate = [&](int axis) { return graph.load(Op::coordinate, axis); };
+  formula::Scope scope(graph, columns_outside(columns_, variables_,
+                                              [&](int k) { return graph.load(Op::row, k, 1); }));
+  space_of(unscaled).define(graph, scope, coordinate);
+  const Expr model = scope.number(formula_);
+
+  std::vector<int> axes;
+  std::vector<formula::NodeId> nodes;
+  for (const formula::Element& first : space_.elements()) {
+    if (!solves_linear || first.index > 0 || first.axis < 0) continue;
+    const formula::Axis& axis = space_.axes()[first.axis];
+    const int size = space_.parameter(first).size.value_or(1);
+    for (int i = 0; i < size; ++i) nodes.push_back(coordinate(first.axis + i).id);
+    if (nodes.size() > kMostLinear || axis.discrete || axis.periodic || !is_linear(model, nodes)) {
+      nodes.resize(axes.size());
+      continue;
+    }
+    for (int i = 0; i < size; ++i) axes.push_back(first.axis + i);
+    parameters_[first.parameter].scale = Scale::linear;
+  }
+  space_ = space_of(parameters_);
+  return axes;
+}
+
+Expr Model::write(Graph& graph, const Nodes& coordinate, const Nodes& variable) const {
+  std::vector<std::size_t> used = variables_;
+  formula::Scope scope(graph, columns_outside(columns_, used, variable));
+  space_.define(graph, scope, [&](int axis) { return coordinate(coordinates_[axis]); });
+  return scope.number(formula_);
+}
+
+std::vector<Bounds> Model::bounds() const {
+  std::vector<Bounds> bounds(coordinates_.size());
+  for (const formula::Element& element : space_.elements()) {
+    if (element.axis < 0) continue;
+    const formula::Axis& axis = space_.axes()[element.axis];
+    const double slack = axis.periodic ? axis.upper - axis.lower : 0;
+    bounds[coordinates_[element.axis]] = {axis.lower - slack, axis.upper + slack, axis.start,
+                                          anchor_of(space_.parameter(element)), axis.discrete};
+  }
+  return bounds;
+}
+
+Problem Model::problem(const Layout& layout) const {
+  Problem problem;
+  // A swarm needs a dimension, even if it has nothing to search.
+  problem.form = layout.form(std::max(searched_, 1));
+  problem.lower.resize(problem.form.dimensions);
+  problem.upper.resize(problem.form.dimensions);
+  for (std::size_t axis = 0; axis < coordinates_.size(); ++axis) {
+    if (coordinates_[axis] >= searched_) continue;
+    problem.lower[coordinates_[axis]] = space_.axes()[axis].lower;
+    problem.upper[coordinates_[axis]] = space_.axes()[axis].upper;
+  }
+  problem.formula = search_program(layout);
+  problem.fit_polish = {lines_program(layout), bounds(), searched_};
+  return problem;
+}
+
+Compiled Model::search_program(const Layout& layout) const {
+  Graph graph(true);
+  const std::vector<Bounds> box = bounds();
+  const auto coordinate = [&](int i) {
+    const Expr x = graph.load(Op::coordinate, i);
+    const auto [lower, upper, start, anchor, discrete] = box[i];
+    if (i >= searched_ || std::isnan(anchor)) return x;
+    Expr inverse_reach = like(x, 1 / (anchor == lower ? upper - anchor : anchor - lower));
+    if (lower < anchor && anchor < upper) {
+      inverse_reach = select(x < anchor, inverse_reach, like(x, 1 / (upper - anchor)));
+    }
+    return select(graph.load(Op::row, kAcrossMagnitudes),
+                  toward_anchor(x, like(x, anchor), inverse_reach), x);
+  };
+  const Expr model = write(graph, coordinate, [&](int k) { return variable_in(graph, layout, k); });
+
+  std::vector<formula::NodeId> linear;
+  for (int i = searched_; i < std::ssize(box); ++i) linear.push_back(coordinate(i).id);
+  const Expr cost = linear.empty()
+                        ? graph.reduce(Op::sum, misfit_of(model, loss_, layout).cost, layout.terms)
+                        : cost_after_linear_part(linear_parts(model, linear),
+                                                 std::span(box).subspan(searched_), layout, graph);
+  // NaN for a cost that overflowed.
+  return compiled(graph, std::array{Output{(cost + cost * 0).id}});
+}
+
+Compiled Model::lines_program(const Layout& layout) const {
+  Graph graph(true);
+  const Expr model = write(
+      graph, [&](int i) { return graph.load(Op::coordinate, i); },
+      [&](int k) { return variable_in(graph, layout, k); });
+  const Misfit misfit = misfit_of(model, loss_, layout);
+
+  std::vector<Expr> lines(coordinates_.size(), graph.constant(0));
+  for (const auto& [of, slope] :
+       differentiate(std::array{formula::Slope{model, misfit.weight}}, true)) {
+    lines[of.node().offset] = slope;
+  }
+  lines.insert(lines.end(), {misfit.residual, misfit.cost});
+  std::vector<Output> outputs;
+  outputs.reserve(lines.size());
+  for (const Expr line : lines) {
+    outputs.push_back({line.id, static_cast<int>(outputs.size()) * layout.stride(), layout.terms});
+  }
+  return compiled(graph, outputs);
+}
+
+Program Model::values() const {
+  Graph graph;
+  formula::Scope scope(graph);
+  std::vector<Output> outputs;
+  const auto coordinate = [&](int axis) { return graph.load(Op::coordinate, coordinates_[axis]); };
+  formula::append_outputs(space_.define(graph, scope, coordinate), 0, outputs);
+  return {graph, outputs};
+}
+
+Program Model::prediction() const {
+  Graph graph;
+  const Expr model = write(
+      graph, [&](int i) { return graph.load(Op::coordinate, i); },
+      [&](int k) { return graph.load(Op::row, k); });
+  return {graph, std::array{Output{model.id}}};
+}
+
+}  // namespace swarmfit::fit

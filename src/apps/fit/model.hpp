@@ -1,0 +1,58 @@
+// From a fit's formula to the programs that search, polish and draw it.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "problem/plan.hpp"
+#include "apps/fit/layout.hpp"
+#include "apps/fit/options.hpp"
+#include "formula/program.hpp"
+#include "formula/space.hpp"
+
+namespace swarmfit::fit {
+
+inline constexpr int kMostParameters = 100;
+
+// Its coordinates are the space's axes, with those that are solved for directly moved to the end.
+// Everything throws InputError.
+class Model {
+ public:
+  Model(const FitOptions& options, std::vector<std::string> columns, bool solves_linear);
+
+  [[nodiscard]] const formula::Space& space() const { return space_; }
+  // The source's columns that it reads.
+  [[nodiscard]] const std::vector<std::size_t>& variables() const { return variables_; }
+  [[nodiscard]] int coordinate_of(int axis) const { return coordinates_[axis]; }
+  [[nodiscard]] int searched() const { return searched_; }
+
+  // All but its constants and its number of rows.
+  [[nodiscard]] Problem problem(const Layout& layout) const;
+  // From the coordinates to the elements' values.
+  [[nodiscard]] formula::Program values() const;
+  // From the coordinates and a row of the variables to one value of the model.
+  [[nodiscard]] formula::Program prediction() const;
+
+ private:
+  using Nodes = std::function<formula::Expr(int)>;
+
+  std::vector<int> find_linear_axes(bool solves_linear);
+  formula::Expr write(formula::Graph& graph, const Nodes& coordinate, const Nodes& variable) const;
+  [[nodiscard]] std::vector<Bounds> bounds() const;
+  [[nodiscard]] Compiled search_program(const Layout& layout) const;
+  [[nodiscard]] Compiled lines_program(const Layout& layout) const;
+
+  Formula formula_;
+  FitLoss loss_;
+  std::vector<std::string> columns_;
+  std::vector<Parameter> parameters_;
+  formula::Space space_;
+  std::vector<std::size_t> variables_;
+  std::vector<int> coordinates_;
+  int searched_ = 0;
+};
+
+}  // namespace swarmfit::fit

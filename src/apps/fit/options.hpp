@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formula/problem.hpp"
+
+namespace swarmfit {
+
+enum class FitLoss : std::uint8_t { squares, huber, poisson };
+
+struct FitOptions {
+  Formula formula;
+  std::optional<Formula> y;  // empty: the column `value`, or else `y`
+  std::optional<Formula> sigma;
+  FitLoss loss = FitLoss::squares;
+  std::optional<double> knee;  // of the Huber loss; in sigmas if those are given
+  std::vector<Parameter> parameters;
+};
+
+// The names in the formulas that may be columns, by which a table's header is known.
+// Throws InputError.
+std::vector<std::string> column_hints(const FitOptions& options);
+
+}  // namespace swarmfit

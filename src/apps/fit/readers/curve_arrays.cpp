@@ -1,0 +1,271 @@
+// Curves in NumPy arrays. Every form of them comes down to named arrays that broadcast to one
+// shape: (points), (curves, points) or (curves, height, width).
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <deque>
+#include <numeric>
+#include <utility>
+
+#include "base/memory.hpp"
+#include "base/text.hpp"
+#include "swarmfit/error.hpp"
+#include "apps/fit/readers/curve_formats.hpp"
+#include "apps/fit/readers/curve_groups.hpp"
+#include "formats/npy_file.hpp"
+
+namespace swarmfit {
+namespace {
+
+// Three axes, of which the leading ones may be padding.
+using Axes3 = std::array<std::size_t, 3>;
+
+std::size_t elements_in(const Axes3& shape) { return shape[0] * shape[1] * shape[2]; }
+
+std::vector<double> broadcast(std::vector<double> values, const Axes3& from, const Axes3& to) {
+  if (from == to) return values;
+  std::vector<double> wide;
+  wide.reserve(elements_in(to));
+  for (std::size_t i = 0; i < to[0]; ++i) {
+    for (std::size_t j = 0; j < to[1]; ++j) {
+      const double* const row = &values[(i % from[0] * from[1] + j % from[1]) * from[2]];
+      for (std::size_t k = 0; k < to[2]; ++k) wide.push_back(row[from[2] == 1 ? 0 : k]);
+    }
+  }
+  return wide;
+}
+
+class CurveArrays final : public CurveSource {
+ public:
+  CurveArrays(const CurveData& data, const Warn& warn) : broken_rows_(warn) {
+    for (const NamedArray& array : data.arrays) {
+      NpyFile& file = array.array ? files_.emplace_back(array.file.string(), *array.array)
+                                  : files_.emplace_back(array.file);
+      if (file.is_structured()) file.refuse("a named array must be plain, without named fields");
+      add(array.name, file, file.fields().front(), file.shape());
+    }
+    const bool is_table = data.file && add_file(files_.emplace_back(*data.file), data.columns);
+    if (axes_ == 0) files_.front().refuse("the array is a single number");
+    if (!data.by.empty() && axes_ > 1) {
+      files_.front().refuse("the array's first axis counts the curves; leave fit.by out");
+    }
+    id_columns_ = find_id_columns(data.by, names_, files_.front().name());
+    if (is_table || !data.by.empty()) return;
+    add_index("x", 2);
+    if (axes_ == 3) add_index("y", 1);
+  }
+
+  [[nodiscard]] std::string name() const override {
+    std::string names;
+    for (const NpyFile& file : files_) names += (names.empty() ? "" : ", ") + file.name();
+    return names;
+  }
+  [[nodiscard]] std::vector<std::string> columns() const override { return names_; }
+
+  Curves read(const std::vector<std::size_t>& columns) override {
+    double bytes = axes_ == 1 ? 0 : 9 * static_cast<double>(shape_[curve_axis()]);
+    for (const std::size_t column : columns) {
+      require_unique_name(names_, column, name());
+      double size = sizeof(double);
+      for (const std::size_t length : stored_shape(arrays_[column]))
+        size *= static_cast<double>(length);
+      bytes += size;
+    }
+    require_memory(bytes, fmt::format("{}: the curves", name()));
+
+    Curves curves = axes_ == 1 ? read_rows(columns) : read_stack(columns);
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      mark_infinities(curves, curves.columns[i], columns[i]);
+    }
+    return curves;
+  }
+
+ private:
+  struct Array {
+    NpyFile* file;  // null for an index, which counts along its one axis
+    NpyField field;
+    Axes3 shape;
+  };
+
+  // Returns whether the file is a table.
+  bool add_file(NpyFile& file, const std::vector<std::string>& names) {
+    const std::vector<NpyField>& fields = file.fields();
+    const std::vector<std::size_t>& shape = file.shape();
+    if (!file.is_structured() && names.empty()) {
+      add("value", file, fields.front(), shape);
+      return false;
+    }
+    if (!file.is_structured() && shape.size() > 2) {
+      file.refuse("fit.columns names the columns of an array of shape (rows, columns)");
+    }
+    const bool is_matrix = !file.is_structured() && shape.size() == 2;
+    const std::size_t width = is_matrix ? shape[1] : fields.size();
+    if (!names.empty() && names.size() != width) {
+      file.refuse(
+          fmt::format("the array has {} columns, but fit.columns names {}", width, names.size()));
+    }
+    for (std::size_t i = 0; i < width; ++i) {
+      NpyField field = fields[is_matrix ? 0 : i];
+      if (is_matrix) {
+        field.offset = i * field.step * (file.fortran_order() ? shape[0] : 1);
+        if (!file.fortran_order()) field.step *= width;
+      }
+      add(names.empty() ? field.name : names[i], file, field,
+          is_matrix ? std::vector{shape[0]} : shape);
+    }
+    return true;
+  }
+
+  void add(const std::string& name, NpyFile& file, const NpyField& field,
+           const std::vector<std::size_t>& shape) {
+    const std::string described = fmt::format("the array's shape is ({})", fmt::join(shape, ", "));
+    if (shape.size() > 3) {
+      file.refuse(described + "; expected (points), (curves, points) or (curves, height, width)");
+    }
+    if (std::ranges::count(shape, 0) > 0) file.refuse("the array is empty");
+    Axes3 padded{1, 1, 1};
+    std::ranges::copy_backward(shape, padded.end());
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      if (padded[axis] == 1 || shape_[axis] == 1 || padded[axis] == shape_[axis]) continue;
+      file.refuse(fmt::format("{}, which does not broadcast with the ({}) of {}", described,
+                              fmt::join(shape_.end() - axes_, shape_.end(), ", "),
+                              fmt::join(names_, ", ")));
+    }
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      shape_[axis] = std::max(shape_[axis], padded[axis]);
+    axes_ = std::max(axes_, shape.size());
+    names_.push_back(name);
+    arrays_.push_back({.file = &file, .field = field, .shape = padded});
+  }
+
+  void add_index(const std::string& name, std::size_t axis) {
+    if (std::ranges::find(names_, name, lowercase) != names_.end()) return;
+    Axes3 shape{1, 1, 1};
+    shape[axis] = shape_[axis];
+    names_.push_back(name);
+    arrays_.push_back({.file = nullptr, .field = {}, .shape = shape});
+  }
+
+  [[nodiscard]] std::size_t curve_axis() const { return axes_ == 3 ? 0 : 1; }
+
+  // One curve's, if all share the array.
+  [[nodiscard]] Axes3 stored_shape(const Array& array) const {
+    Axes3 shape = shape_;
+    shape[curve_axis()] = array.shape[curve_axis()];
+    return shape;
+  }
+
+  static std::vector<double> read_in_c_order(const Array& array) {
+    const auto [planes, height, width] = array.shape;
+    std::vector<double> values(elements_in(array.shape));
+    if (array.file == nullptr) {
+      std::iota(values.begin(), values.end(), 0.0);
+    } else if (!array.file->fortran_order() || planes * height == 1) {
+      array.file->read_numbers(array.field, 0, values.size(), values.data());
+    } else if (planes == 1) {
+      for (std::size_t k = 0; k < width; ++k) {
+        array.file->read_numbers(array.field, k * height, height, &values[k], width);
+      }
+    } else {
+      for (std::size_t pixel = 0; pixel < height * width; ++pixel) {
+        double* const first = &values[pixel % height * width + pixel / height];
+        array.file->read_numbers(array.field, pixel * planes, planes, first, height * width);
+      }
+    }
+    return values;
+  }
+
+  std::vector<CurveColumn> read_columns(const std::vector<std::size_t>& columns) {
+    std::vector<CurveColumn> read;
+    for (const std::size_t column : columns) {
+      const Array& array = arrays_[column];
+      const Axes3 shape = stored_shape(array);
+      read.push_back({.values = broadcast(read_in_c_order(array), array.shape, shape),
+                      .shared = shape != shape_});
+    }
+    return read;
+  }
+
+  Curves read_stack(const std::vector<std::size_t>& columns) {
+    const std::size_t count = shape_[curve_axis()];
+    const std::size_t points = elements_in(shape_) / count;
+    Curves curves;
+    curves.columns = read_columns(columns);
+    curves.broken.resize(count);
+    curves.starts.resize(count + 1);
+    for (std::size_t curve = 0; curve <= count; ++curve) curves.starts[curve] = curve * points;
+    share_equal_columns(curves);
+    return curves;
+  }
+
+  Curves read_rows(const std::vector<std::size_t>& columns) {
+    constexpr std::size_t kRowsAtOnce = 16'384;
+    const std::size_t rows = shape_[2];
+    CurveGroups groups;
+    for (std::size_t first = 0; first < rows && !id_columns_.empty(); first += kRowsAtOnce) {
+      group(first, std::min(kRowsAtOnce, rows - first), groups);
+    }
+    return std::move(groups).finish(read_columns(columns), rows);
+  }
+
+  void group(std::size_t first, std::size_t count, CurveGroups& groups) {
+    std::vector<std::string> elements;
+    for (const std::size_t column : id_columns_) {
+      const Array& array = arrays_[column];
+      if (!array.field.type.is_text()) array.file->require_numbers(array.field);
+      if (array.shape != shape_) array.file->refuse("fit.by needs a value for each row");
+      elements.push_back(array.file->read_elements(array.field, first, count));
+    }
+    const auto type = [&](std::size_t i) -> const NpyType& {
+      return arrays_[id_columns_[i]].field.type;
+    };
+    const auto element = [&](std::size_t i, std::size_t row) {
+      return std::string_view(elements[i]).substr(row * type(i).size(), type(i).size());
+    };
+    for (std::size_t row = 0; row < count; ++row) {
+      bool same = row > 0;
+      for (std::size_t i = 0; i < elements.size() && same; ++i) {
+        same = element(i, row) == element(i, row - 1);
+      }
+      if (same) continue;
+      std::string id;
+      for (std::size_t i = 0; i < elements.size(); ++i) {
+        if (i > 0) id += kIdJoint;
+        id += type(i).text(element(i, row).begin());
+      }
+      groups.start_run(first + row, std::move(id));
+    }
+  }
+
+  void mark_infinities(Curves& curves, CurveColumn& values, std::size_t column) {
+    const auto is_infinite = [](double value) { return std::isinf(value); };
+    if (std::ranges::none_of(values.values, is_infinite)) return;
+    for (std::size_t curve = 0; curve < curves.count(); ++curve) {
+      if (std::ranges::none_of(curves.values(values, curve), is_infinite)) continue;
+      curves.broken[curve] = 1;
+      broken_rows_.report([&] {
+        return fmt::format("{}: curve {} has an infinite {}", arrays_[column].file->name(),
+                           excerpt(curves.id(curve)), excerpt(names_[column]));
+      });
+    }
+    std::ranges::replace_if(values.values, is_infinite, kMissing);
+  }
+
+  std::deque<NpyFile> files_;  // whose addresses last
+  std::vector<std::string> names_;
+  std::vector<Array> arrays_;
+  std::vector<std::size_t> id_columns_;
+  Axes3 shape_{1, 1, 1};
+  std::size_t axes_ = 0;
+  BrokenRows broken_rows_;
+};
+
+}  // namespace
+
+std::unique_ptr<CurveSource> open_curve_arrays(const CurveData& data, const Warn& warn) {
+  return std::make_unique<CurveArrays>(data, warn);
+}
+
+}  // namespace swarmfit

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "apps/fit/curves.hpp"
+#include "formats/broken_rows.hpp"
+#include "formats/npy_type.hpp"
+
+namespace swarmfit {
+
+struct NamedArray {
+  std::string name;
+  std::filesystem::path file;
+  std::optional<MemoryArray> array = std::nullopt;  // in place of the file, which is then its name
+};
+
+// Where a fit's curves come from. With neither a file nor arrays, they are the built-in example.
+struct CurveData {
+  std::optional<std::filesystem::path> file;  // a table, or .npy
+  std::vector<NamedArray> arrays;
+  std::vector<std::string> columns;  // names for the file's columns, in place of its own
+  std::vector<std::string> by;       // a curve for each value of these columns
+};
+
+// A table's header is the row that has the most of `hints`. `warn` hears of the first few rows that
+// cannot be read. Throws InputError, and `read` throws MachineError if memory is too small.
+std::unique_ptr<CurveSource> open_curves(const CurveData& data,
+                                         const std::vector<std::string>& hints, const Warn& warn);
+
+}  // namespace swarmfit

@@ -1,0 +1,238 @@
+// Curves in a table, a point to a row.
+#include <fmt/format.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "base/memory.hpp"
+#include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "swarmfit/error.hpp"
+#include "apps/fit/readers/curve_formats.hpp"
+#include "apps/fit/readers/curve_groups.hpp"
+#include "formats/text_table.hpp"
+
+namespace swarmfit {
+namespace {
+
+constexpr std::size_t kRowsInAPiece = 4096;
+constexpr std::string_view kExampleDecays =
+#include "embedded/data/decays.csv.inc"
+    ;
+
+// A row of words alone may be the header too: messages can then name the table's columns.
+std::size_t header_mark(const std::vector<std::string>& names,
+                        const std::vector<std::string>& wanted) {
+  std::vector<std::string> lower(names.size());
+  std::ranges::transform(names, lower.begin(), lowercase);
+  const std::size_t found = std::ranges::count_if(wanted, [&](const std::string& name) {
+    return std::ranges::find(lower, lowercase(name)) != lower.end();
+  });
+  const bool words = std::ranges::none_of(names, [](const std::string& name) {
+    return !name.empty() && (cell_number(name, '.') || cell_number(name, ','));
+  });
+  // An id in a row of numbers may happen to be a column's name.
+  if (!words) return found > 1 ? 2 * found : 0;
+  return names.empty() ? 0 : 2 * found + 1;
+}
+
+Table table_of(const CurveData& data, std::vector<std::string> wanted) {
+  wanted.insert(wanted.end(), data.by.begin(), data.by.end());
+  const auto mark = [&](const std::vector<std::string>& names) {
+    return header_mark(names, wanted);
+  };
+  if (!data.file) return {kExampleDecays, "example", mark};
+  return data.columns.empty() ? Table(*data.file, mark) : Table(*data.file, data.columns);
+}
+
+class CurveTable final : public CurveSource {
+ public:
+  CurveTable(const CurveData& data, const std::vector<std::string>& hints, const Warn& warn)
+      : table_(table_of(data, hints)), warn_(warn), broken_rows_(warn) {
+    if (table_.preview().empty()) refuse_empty();
+    if (table_.header().empty()) {
+      throw InputError(fmt::format(
+          "{}: no header found in the first 50 rows; add one, or name the columns in the job, as "
+          "in columns: [t, counts]",
+          name()));
+    }
+    if (!data.columns.empty()) require_named_width();
+    id_columns_ = find_id_columns(data.by, table_.header(), header_place());
+  }
+
+  [[nodiscard]] std::string name() const override { return table_.name(); }
+  [[nodiscard]] std::vector<std::string> columns() const override { return table_.header(); }
+
+  Curves read(const std::vector<std::size_t>& columns) override {
+    asked_ = columns;
+    for (const std::size_t column : asked_) {
+      require_unique_name(table_.header(), column, header_place());
+    }
+    skip_units();
+    values_.resize(asked_.size());
+    // Pages that stay untouched cost nothing, and growing later would copy it all.
+    reserve(table_.expected_rows(), table_.expected_rows() / 4);
+    while (true) {
+      const std::span<const Row> rows = table_.next(std::numeric_limits<std::size_t>::max());
+      if (rows.empty()) break;
+      add(rows);
+    }
+    if (rows_ == 0) refuse_empty();
+    return std::move(groups_).finish(std::move(values_), rows_);
+  }
+
+ private:
+  // What the threads leave to be done in order: a row starts a run of one id, or it is broken.
+  struct Event {
+    std::size_t row;
+    bool broken;
+    std::string id;
+  };
+
+  [[noreturn]] void refuse_empty() const {
+    throw InputError(fmt::format("{}: no rows of numbers found", name()));
+  }
+
+  [[nodiscard]] std::string header_place() const {
+    return table_.header_line() == 0 ? name() : table_.place(table_.header_line());
+  }
+
+  void require_named_width() const {
+    Cells cells;
+    for (const Row& row : table_.preview()) {
+      if (table_.split(row, cells)) return;
+    }
+    throw InputError(fmt::format("{}: the row has {} cells, but fit.columns names {}",
+                                 table_.place(table_.preview().back().line), filled_width(cells),
+                                 table_.width()));
+  }
+
+  // Units may be any words, so they are known by their place, and by having no number.
+  void skip_units() {
+    Cells cells;
+    const Row& row = table_.preview().front();
+    const bool fits = table_.split(row, cells);
+    // 0.5s is a value with its unit, and 1/s a unit.
+    const auto is_quantity = [](std::string_view cell) {
+      return !cell.empty() && is_digit(cell.front()) && !cell.starts_with("1/");
+    };
+    if (table_.has_number(cells) || std::ranges::any_of(cells, is_quantity)) return;
+    if (!fits || unreadable_column(cells) != asked_.end()) table_.next(1);
+  }
+
+  void reserve(std::size_t rows, std::size_t spare) {
+    if (values_.empty() || rows <= values_.front().values.capacity()) return;
+    require_memory(static_cast<double>(rows * asked_.size() * sizeof(double)),
+                   fmt::format("{}: about {} rows", name(), rows));
+    for (CurveColumn& column : values_) column.values.reserve(rows + spare);
+  }
+
+  void add(std::span<const Row> rows) {
+    reserve(rows_ + rows.size(), rows_);
+    for (CurveColumn& column : values_) column.values.resize(rows_ + rows.size());
+    std::vector<std::vector<Event>> events((rows.size() + kRowsInAPiece - 1) / kRowsInAPiece);
+    const int threads = events.size() < 8 ? 1 : omp_get_max_threads();
+    in_parallel(events.size(), threads, [&](std::size_t first, std::size_t last) {
+      for (std::size_t piece = first; piece < last; ++piece) {
+        const std::size_t start = piece * kRowsInAPiece;
+        events[piece] = convert(rows, start, std::min(start + kRowsInAPiece, rows.size()));
+      }
+    });
+    for (std::vector<Event>& piece : events) {
+      for (Event& event : piece) record(event, rows[event.row]);
+    }
+    rows_ += rows.size();
+  }
+
+  std::vector<Event> convert(std::span<const Row> rows, std::size_t first, std::size_t last) {
+    std::vector<Event> events;
+    Cells cells;
+    Cells id(id_columns_.size());
+    bool has_id = id_columns_.empty();
+    for (std::size_t row = first; row < last; ++row) {
+      const bool fits = table_.split(rows[row], cells);
+      const bool readable = fits && convert_cells(cells, rows_ + row);
+      if (!readable) {
+        for (CurveColumn& column : values_) column.values[rows_ + row] = kMissing;
+        if (rows[row].text.starts_with(fits ? "# " : "#")) continue;  // a comment is a gap
+      }
+      if (take_id(cells, id) || !has_id) events.push_back({row, false, joined(id)});
+      has_id = true;
+      if (!readable) events.push_back({row, true, {}});
+    }
+    return events;
+  }
+
+  bool convert_cells(const Cells& cells, std::size_t row) {
+    for (std::size_t i = 0; i < asked_.size(); ++i) {
+      const std::optional<double> value = table_.number(cells[asked_[i]]);
+      if (!value) return false;
+      values_[i].values[row] = *value;
+    }
+    return true;
+  }
+
+  // Returns whether the id changed.
+  bool take_id(const Cells& cells, Cells& id) const {
+    bool changed = false;
+    for (std::size_t i = 0; i < id.size(); ++i) {
+      const std::string_view part = id_columns_[i] < cells.size() ? cells[id_columns_[i]] : "";
+      changed = changed || part != id[i];
+      id[i] = part;
+    }
+    return changed;
+  }
+
+  static std::string joined(const Cells& id) {
+    std::string text = unquote(id.front());
+    for (std::size_t i = 1; i < id.size(); ++i) text += kIdJoint + unquote(id[i]);
+    return text;
+  }
+
+  void record(Event& event, const Row& row) {
+    if (event.broken) {
+      groups_.mark_broken();
+      broken_rows_.report([&] { return fault(row); });
+      return;
+    }
+    // A spreadsheet's merged cells leave the id on a curve's first row alone.
+    if (event.id.empty() && warn_ && !std::exchange(has_nameless_, true)) {
+      warn_(fmt::format("{}: column {} is empty; all such rows make one curve",
+                        table_.place(row.line), excerpt(table_.header()[id_columns_.front()])));
+    }
+    groups_.start_run(rows_ + event.row, std::move(event.id));
+  }
+
+  [[nodiscard]] std::vector<std::size_t>::const_iterator unreadable_column(
+      const Cells& cells) const {
+    return std::ranges::find_if(asked_, [&](std::size_t c) { return !table_.number(cells[c]); });
+  }
+
+  [[nodiscard]] std::string fault(const Row& row) const {
+    Cells cells;
+    if (!table_.split(row, cells)) return table_.wrong_width(row, cells);
+    return table_.no_number(row, cells, *unreadable_column(cells));
+  }
+
+  Table table_;
+  Warn warn_;
+  BrokenRows broken_rows_;
+  bool has_nameless_ = false;
+  std::vector<std::size_t> id_columns_;
+  std::vector<std::size_t> asked_;
+  std::vector<CurveColumn> values_;
+  CurveGroups groups_;
+  std::size_t rows_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<CurveSource> open_curve_table(const CurveData& data,
+                                              const std::vector<std::string>& hints,
+                                              const Warn& warn) {
+  return std::make_unique<CurveTable>(data, hints, warn);
+}
+
+}  // namespace swarmfit

@@ -1,0 +1,157 @@
+#include "apps/fit/results.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace swarmfit::fit {
+namespace {
+
+constexpr double kEmpty = std::numeric_limits<double>::quiet_NaN();
+constexpr double kPoorSigmas = 5;
+
+}  // namespace
+
+Presenter::Presenter(const Setup& setup)
+    : setup_(setup),
+      knows_noise_(setup.options.sigma || setup.options.loss == FitLoss::poisson),
+      values_(setup.model.values()),
+      prediction_(setup.model.prediction()) {}
+
+std::vector<Column> Presenter::columns() const {
+  std::vector<Column> columns{{"id", ColumnKind::text}, {"status", ColumnKind::text}, {"cost"}};
+  const formula::Space& space = setup_.model.space();
+  for (const formula::Element& element : space.elements()) {
+    columns.insert(columns.end(), {{space.name(element)}, {space.name(element) + "_sd"}});
+  }
+  columns.insert(columns.end(), {{"evaluations", ColumnKind::integer},
+                                 {"searches", ColumnKind::integer},
+                                 {"agreeing", ColumnKind::integer}});
+  return columns;
+}
+
+Presenter::Verdict Presenter::judge(std::size_t curve, std::span<const double> record) const {
+  if (setup_.options.loss == FitLoss::huber) return judge_robustly(curve, record);
+  const Summary& summary = setup_.samples.summary(curve);
+  const double cost = record[kCost];
+  const auto points = static_cast<double>(summary.points);
+  if (knows_noise_) return {1, cost > square(kPoorSigmas) * points};
+  return {points > setup_.parameters() ? cost / (points - setup_.parameters()) : kEmpty,
+          cost > 2 * summary.flat_cost && summary.flat_cost > 0};
+}
+
+// Huber's cost grows with an outlier, and his estimate of the variance does not: it takes the
+// residuals capped at the knee, and the share of them that lie inside it.
+Presenter::Verdict Presenter::judge_robustly(std::size_t curve,
+                                             std::span<const double> record) const {
+  const CurvePicture fit = picture(curve, record, false);
+  const double knee = setup_.samples.summary(curve).knee;
+  const auto points = static_cast<double>(fit.y.size());
+  double capped = 0;
+  double weights = 0;
+  double inside = 0;
+  double far = 0;
+  for (std::size_t i = 0; i < fit.y.size(); ++i) {
+    const double miss = std::abs(fit.fitted[i] - fit.y[i]) / (knows_noise_ ? fit.sigma[i] : 1);
+    capped += square(std::min(miss, knee));
+    weights += knee / std::max(miss, knee);
+    inside += miss <= knee ? 1 : 0;
+    far += miss > kPoorSigmas ? 1 : 0;
+  }
+  if (knows_noise_) return {1, far > points / 2};
+  const double freedom = points - setup_.parameters();
+  return {
+      freedom > 0 ? capped / freedom * weights * points / square(std::max(inside, 1.0)) : kEmpty,
+      false};
+}
+
+Status Presenter::write(std::size_t curve, std::span<const double> record, const Standing& standing,
+                        std::span<double> numbers) const {
+  const Summary& summary = setup_.samples.summary(curve);
+  const double cost = record[kCost];
+  if (summary.status != Status::ok || !std::isfinite(cost)) {
+    std::ranges::fill(numbers, kEmpty);
+    return std::min(summary.status, Status::not_finite);
+  }
+  const formula::Space& space = setup_.model.space();
+  const std::size_t count = space.elements().size();
+  // The values pass through the row's second half, and are each read before they are overwritten.
+  const std::span<double> values = numbers.subspan(1 + count, count);
+  std::ranges::fill(values, 0);
+  formula::interpret<double>(values_, {record.data() + kCoordinates}, values.data());
+
+  const auto [noise, fits_poorly] = judge(curve, record);
+  bool is_open = false;
+  bool is_vague = false;
+  bool at_bound = false;
+  for (std::size_t i = 0; i < count; ++i) {
+    const formula::Element& element = space.elements()[i];
+    const double value = values[i];
+    double sd = element.axis < 0 ? 0 : kEmpty;
+    if (element.axis >= 0 && !space.axes()[element.axis].discrete) {
+      const formula::Axis& axis = space.axes()[element.axis];
+      const double variance =
+          record[kCoordinates + setup_.parameters() + setup_.model.coordinate_of(element.axis)];
+      is_open = is_open || std::isinf(variance);
+      if (std::isfinite(variance)) sd = std::sqrt(std::max(noise, 0.0) * variance);
+      is_vague = is_vague || sd > 10 * (axis.upper - axis.lower);
+      if (space.parameter(element).scale == Scale::log) sd *= value;
+    }
+    at_bound = at_bound || space.is_at_bound(element, value);
+    numbers[1 + 2 * i] = value;
+    numbers[2 + 2 * i] = sd;
+  }
+  numbers[0] = cost;
+  numbers[1 + 2 * count] = static_cast<double>(standing.evaluations);
+  numbers[2 + 2 * count] = standing.searches;
+  numbers[3 + 2 * count] = standing.agreeing;
+
+  // A bound explains a poor fit, and the wide errors that come with one.
+  if (is_open) return Status::unidentifiable;
+  if (at_bound) return Status::at_bound;
+  if (fits_poorly) return Status::poor_fit;
+  return is_vague ? Status::unidentifiable : Status::ok;
+}
+
+CurvePicture Presenter::picture(std::size_t curve, std::span<const double> record,
+                                bool with_line) const {
+  const Samples& samples = setup_.samples;
+  std::vector<std::size_t> places;
+  samples.find_points(curve, places);
+  const auto at_places = [&](std::span<const double> column) {
+    std::vector<double> picked(column.empty() ? 0 : places.size());
+    for (std::size_t i = 0; i < picked.size(); ++i) picked[i] = column[places[i]];
+    return picked;
+  };
+  CurvePicture picture;
+  picture.y_name = setup_.options.y.value().text;
+  picture.y = at_places(samples.y(curve));
+  picture.sigma = at_places(samples.sigma(curve));
+  for (const std::size_t column : setup_.model.variables()) {
+    picture.variable_names.push_back(setup_.columns[column]);
+    picture.variables.push_back(at_places(samples.variable(picture.variables.size(), curve)));
+  }
+
+  std::vector<double> row(picture.variables.size());
+  const auto predict = [&] {
+    double value = 0;
+    formula::interpret<double>(prediction_, {record.data() + kCoordinates, nullptr, row.data()},
+                               &value);
+    return value;
+  };
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    for (std::size_t k = 0; k < row.size(); ++k) row[k] = picture.variables[k][i];
+    picture.fitted.push_back(predict());
+  }
+  if (!with_line || row.size() != 1) return picture;
+  constexpr int kSteps = 400;
+  const auto [least, most] = std::ranges::minmax(picture.variables[0]);
+  for (int step = 0; step <= kSteps; ++step) {
+    row[0] = std::lerp(least, most, static_cast<double>(step) / kSteps);
+    picture.line_x.push_back(row[0]);
+    picture.line_y.push_back(predict());
+  }
+  return picture;
+}
+
+}  // namespace swarmfit::fit

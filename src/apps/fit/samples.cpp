@@ -1,0 +1,280 @@
+#include "apps/fit/samples.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "base/median.hpp"
+#include "base/parallel.hpp"
+#include "swarmfit/error.hpp"
+#include "apps/fit/columns.hpp"
+#include "portable/numeric/random.hpp"
+
+namespace swarmfit::fit {
+namespace {
+
+constexpr std::size_t kMostSearchedPoints = 4096;
+constexpr std::size_t kMostPointsInARow = 1 << 24;
+// Huber's choice: 95% as efficient as least squares on normal noise.
+constexpr double kKneeInSigmas = 1.345;
+
+// Adds it to `wanted` if it is new.
+std::size_t place_among(std::vector<std::size_t>& wanted, std::size_t column) {
+  if (std::ranges::count(wanted, column) == 0) wanted.push_back(column);
+  return std::ranges::find(wanted, column) - wanted.begin();
+}
+
+// A gap in an input is a gap. Any other result that is no number becomes infinite.
+std::size_t column_of(const Quantity& quantity, Curves& curves, int threads) {
+  if (!quantity.program) return quantity.inputs.front();
+  CurveColumn result{std::vector<double>(curves.starts.back())};
+  const double work = 100.0 * static_cast<double>(result.values.size());
+  in_parallel(curves.count(), threads_for(work, threads), [&](std::size_t first, std::size_t last) {
+    std::vector<double> row(quantity.inputs.size());
+    for (std::size_t curve = first; curve < last; ++curve) {
+      for (std::size_t i = 0; i < curves.points(curve); ++i) {
+        std::ranges::transform(quantity.inputs, row.begin(), [&](std::size_t column) {
+          return curves.values(curves.columns[column], curve)[i];
+        });
+        double& value = result.values[curves.starts[curve] + i];
+        formula::interpret<double>(*quantity.program, {nullptr, nullptr, row.data()}, &value);
+        if (std::isnan(value)) value = infinity<double>();
+        if (std::ranges::any_of(row, [](double input) { return std::isnan(input); })) {
+          value = std::numeric_limits<double>::quiet_NaN();
+        }
+      }
+    }
+  });
+  curves.columns.push_back(std::move(result));
+  return curves.columns.size() - 1;
+}
+
+struct Extent {
+  double least = infinity<double>();
+  double most = -infinity<double>();
+
+  Extent(std::span<const double> values, std::span<const std::size_t> places) {
+    for (const std::size_t i : places) {
+      least = lesser(least, values[i]);
+      most = greater(most, values[i]);
+    }
+  }
+
+  [[nodiscard]] double size() const { return greater(-least, most); }
+
+  // Whether float32 can square it, and its values lie within `most_offset` times their spread of 0.
+  [[nodiscard]] bool suits_float32(double most_offset) const {
+    return size() == 0 || (size() > 1e-8 && size() < 1e8 &&
+                           (least == most || size() < most_offset * (most - least)));
+  }
+};
+
+}  // namespace
+
+Samples::Samples(CurveSource& source, const FitOptions& options,
+                 const std::vector<std::size_t>& variables, std::size_t free_parameters,
+                 int threads)
+    : variables_(variables.size()),
+      free_parameters_(free_parameters),
+      loss_(options.loss),
+      knee_(options.knee) {
+  std::vector<Quantity> quantities{{options.y.value(), source.columns()}};
+  if (options.sigma) quantities.emplace_back(*options.sigma, source.columns());
+  std::vector<std::size_t> wanted = variables;
+  for (Quantity& quantity : quantities) {
+    for (std::size_t& input : quantity.inputs) input = place_among(wanted, input);
+  }
+  curves_ = source.read(wanted);
+  y_ = column_of(quantities.front(), curves_, threads);
+  if (options.sigma) sigma_ = column_of(quantities.back(), curves_, threads);
+
+  summaries_.resize(curves_.count());
+  const double work = 100.0 * static_cast<double>(curves_.starts.back());
+  in_parallel(curves_.count(), threads_for(work, threads),
+              [&](std::size_t first, std::size_t last) {
+                std::vector<std::size_t> places;
+                for (std::size_t curve = first; curve < last; ++curve)
+                  summaries_[curve] = summarize(curve, places);
+              });
+}
+
+std::span<const double> Samples::sigma(std::size_t curve) const {
+  return sigma_ ? values(*sigma_, curve) : std::span<const double>();
+}
+
+void Samples::find_points(std::size_t curve, std::vector<std::size_t>& places) const {
+  places.resize(curves_.points(curve));
+  std::iota(places.begin(), places.end(), 0);
+  if (summaries_[curve].points == places.size()) return;
+  const auto drop_gaps = [&](std::span<const double> column) {
+    std::erase_if(places, [&](std::size_t i) { return std::isnan(column[i]); });
+  };
+  for (std::size_t k = 0; k < variables_; ++k) drop_gaps(variable(k, curve));
+  drop_gaps(y(curve));
+  if (sigma_) drop_gaps(sigma(curve));
+}
+
+Summary Samples::summarize(std::size_t curve, std::vector<std::size_t>& places) const {
+  find_points(curve, places);
+  const std::span<const double> ys = y(curve);
+  const std::span<const double> sigmas = sigma(curve);
+  const Extent extent(ys, places);
+  Summary summary{.points = places.size(), .suits_float32 = extent.suits_float32(20)};
+  bool is_finite = std::isfinite(extent.size());
+  bool is_valid = curves_.broken[curve] == 0 && (loss_ != FitLoss::poisson || !(extent.least < 0));
+  const auto include = [&](const Extent& other, double most_offset) {
+    is_finite = is_finite && std::isfinite(other.size());
+    summary.suits_float32 = summary.suits_float32 && other.suits_float32(most_offset);
+  };
+  for (std::size_t k = 0; k < variables_; ++k) include({variable(k, curve), places}, 100);
+  if (sigma_) {
+    const Extent of_sigma(sigmas, places);
+    include(of_sigma, infinity<double>());
+    is_valid = is_valid && of_sigma.least > 0;
+  }
+  if (!is_finite) summary.status = Status::not_finite;
+  if (places.size() < std::max<std::size_t>(free_parameters_, 1)) {
+    summary.status = Status::too_few_points;
+  }
+  if (!is_valid) summary.status = Status::bad_row;
+  if (summary.status != Status::ok) return summary;
+
+  const auto weight = [&](std::size_t i) { return sigma_ ? 1 / square(sigmas[i]) : 1; };
+  double weights = 0;
+  double mean = 0;
+  for (const std::size_t i : places) {
+    weights += weight(i);
+    mean += weight(i) * ys[i];
+  }
+  mean /= weights;
+  for (const std::size_t i : places) summary.flat_cost += weight(i) * square(ys[i] - mean);
+  summary.rounding_cost = 1e-31 * (summary.flat_cost + weights * square(mean));
+  if (loss_ == FitLoss::poisson && mean > 0) {
+    summary.flat_cost /= mean;
+    summary.rounding_cost = 1e-16 * weights * mean;
+  }
+  if (loss_ == FitLoss::huber) {
+    summary.knee = knee_ ? *knee_ : kKneeInSigmas * (sigma_ ? 1 : noise_of(curve, places));
+  }
+  return summary;
+}
+
+// From the median second difference along the variables, which outliers and a smooth curve move
+// little.
+double Samples::noise_of(std::size_t curve, std::vector<std::size_t> places) const {
+  if (places.size() < 3) return infinity<float>();
+  std::ranges::sort(places, [&](std::size_t a, std::size_t b) {
+    for (std::size_t k = 0; k < variables_; ++k) {
+      const std::span<const double> x = variable(k, curve);
+      if (x[a] != x[b]) return x[a] < x[b];
+    }
+    return a < b;
+  });
+  const std::span<const double> ys = y(curve);
+  std::vector<double> bends(places.size() - 2);
+  for (std::size_t i = 0; i < bends.size(); ++i) {
+    bends[i] = std::abs(ys[places[i]] - 2 * ys[places[i + 1]] + ys[places[i + 2]]);
+  }
+  constexpr double kMedianOfUnitNoise = 1.652;  // 0.6745 sqrt(6)
+  const double noise = median_in_place(bends) / kMedianOfUnitNoise;
+
+  // Exact data still need a knee: one far below their usual size.
+  std::vector<double> sizes;
+  for (const std::size_t i : places) {
+    if (ys[i] != 0) sizes.push_back(std::abs(ys[i]));
+  }
+  return sizes.empty() ? 1 : std::max(noise, 1e-9 * median_in_place(sizes));
+}
+
+std::string Samples::fault_of(std::size_t curve) const {
+  const Summary& summary = summaries_[curve];
+  if (summary.status == Status::too_few_points) {
+    return fmt::format("{} points are too few for {} parameters", summary.points, free_parameters_);
+  }
+  if (summary.status == Status::not_finite) return "y, sigma or a variable is not finite";
+  if (summary.status != Status::bad_row || curves_.broken[curve] != 0) return {};
+  return loss_ == FitLoss::poisson ? "a count is negative" : "a sigma is not above 0";
+}
+
+Layout Samples::layout(bool thins) const {
+  std::size_t longest = 1;
+  std::size_t total = 0;
+  std::size_t solvable = 0;
+  bool is_regular = true;
+  bool suits_float32 = true;
+  for (std::size_t curve = 0; curve < curves_.count(); ++curve) {
+    const Summary& summary = summaries_[curve];
+    if (summary.status != Status::ok) continue;
+    is_regular = is_regular && summary.points == curves_.points(curve) &&
+                 (solvable == 0 || summary.points == longest);
+    suits_float32 = suits_float32 && summary.suits_float32;
+    longest = std::max(longest, summary.points);
+    total += summary.points;
+    ++solvable;
+  }
+  const std::size_t usual =
+      std::max<std::size_t>(4 * total / std::max<std::size_t>(solvable, 1), 256);
+  const std::size_t terms =
+      std::min(longest, thins ? std::min(usual, kMostSearchedPoints) : kMostPointsInARow);
+  Layout layout{.terms = static_cast<int>(terms),
+                .weighted = sigma_ || !is_regular,
+                .shared = {},
+                .precision = suits_float32 ? Precision::float32 : Precision::float64};
+  for (std::size_t k = 0; k < variables_; ++k) {
+    layout.shared.push_back(curves_.columns[k].shared && is_regular && solvable > 0 &&
+                            terms == longest);
+  }
+  return layout;
+}
+
+std::vector<double> Samples::constants(const Layout& layout) const {
+  std::vector<double> constants(static_cast<std::size_t>(layout.form(1).constants) *
+                                layout.stride());
+  for (int k = 0; k < std::ssize(layout.shared); ++k) {
+    if (layout.shared[k]) std::ranges::copy(variable(k, 0), &constants[layout.variable_offset(k)]);
+  }
+  return constants;
+}
+
+void Samples::pack(const Layout& layout, std::size_t curve, std::span<const std::size_t> places,
+                   std::span<double> row) const {
+  row[kAcrossMagnitudes] = 0;
+  row[kFromStart] = 0;
+  row[kKnee] = summaries_[curve].knee;
+  row[kRoundingCost] = summaries_[curve].rounding_cost;
+  const auto put = [&](int offset, const auto& value, double padding) {
+    const std::span<double> line = row.subspan(offset, layout.stride());
+    std::fill(std::ranges::transform(places, line.begin(), value).out, line.end(), padding);
+  };
+  const auto put_column = [&](int offset, std::span<const double> column) {
+    put(offset, [&](std::size_t i) { return column[i]; }, column[places.front()]);
+  };
+  put_column(Layout::y_offset(), y(curve));
+  const std::span<const double> sigmas = sigma(curve);
+  if (layout.weighted) {
+    put(layout.weight_offset(), [&](std::size_t i) { return sigma_ ? 1 / sigmas[i] : 1; }, 0);
+  }
+  for (int k = 0; k < std::ssize(layout.shared); ++k) {
+    if (!layout.shared[k]) put_column(layout.variable_offset(k), variable(k, curve));
+  }
+}
+
+void Samples::pack(const Layout& layout, std::size_t curve, std::span<double> row) const {
+  thread_local std::vector<std::size_t> places;
+  find_points(curve, places);
+  if (const auto terms = static_cast<std::size_t>(layout.terms); places.size() > terms) {
+    // One from each stretch, at a place that no period can lock on to.
+    for (std::size_t i = 0; i < terms; ++i) {
+      const std::size_t first = i * places.size() / terms;
+      const std::size_t count = (i + 1) * places.size() / terms - first;
+      places[i] = places[first + draw({0, 0}, static_cast<Uint32>(i), 0, 0)[0] % count];
+    }
+    places.resize(terms);
+  }
+  pack(layout, curve, places, row);
+}
+
+}  // namespace swarmfit::fit

@@ -1,0 +1,72 @@
+// The curves as a fit uses them: which points count, what is wrong with a curve, and its rows.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "problem/status.hpp"
+#include "apps/fit/curves.hpp"
+#include "apps/fit/layout.hpp"
+#include "apps/fit/options.hpp"
+
+namespace swarmfit::fit {
+
+struct Summary {
+  std::size_t points = 0;  // without the gaps
+  double flat_cost = 0;    // about that of a constant
+  double rounding_cost = 0;
+  double knee = 0;
+  Status status = Status::ok;
+  bool suits_float32 = true;
+};
+
+class Samples {
+ public:
+  // Reads y, sigma and the variables from the source. Throws InputError.
+  Samples(CurveSource& source, const FitOptions& options, const std::vector<std::size_t>& variables,
+          std::size_t free_parameters, int threads);
+
+  [[nodiscard]] const Curves& curves() const { return curves_; }
+  [[nodiscard]] const Summary& summary(std::size_t curve) const { return summaries_[curve]; }
+  // Why a curve has its status, if the reader has not said so.
+  [[nodiscard]] std::string fault_of(std::size_t curve) const;
+
+  [[nodiscard]] std::span<const double> y(std::size_t curve) const { return values(y_, curve); }
+  // Empty if none was given.
+  [[nodiscard]] std::span<const double> sigma(std::size_t curve) const;
+  [[nodiscard]] std::span<const double> variable(std::size_t k, std::size_t curve) const {
+    return values(k, curve);
+  }
+  // The places of the points that are no gaps.
+  void find_points(std::size_t curve, std::vector<std::size_t>& places) const;
+
+  // With `thins`, a row takes only a sample of a curve that is very long, or far longer than most.
+  [[nodiscard]] Layout layout(bool thins) const;
+  [[nodiscard]] std::vector<double> constants(const Layout& layout) const;
+  // At most `layout.terms` places.
+  void pack(const Layout& layout, std::size_t curve, std::span<const std::size_t> places,
+            std::span<double> row) const;
+  // The whole curve, or an even sample of it.
+  void pack(const Layout& layout, std::size_t curve, std::span<double> row) const;
+
+ private:
+  [[nodiscard]] std::span<const double> values(std::size_t column, std::size_t curve) const {
+    return curves_.values(curves_.columns[column], curve);
+  }
+  [[nodiscard]] Summary summarize(std::size_t curve, std::vector<std::size_t>& places) const;
+  [[nodiscard]] double noise_of(std::size_t curve, std::vector<std::size_t> places) const;
+
+  Curves curves_;  // the variables come first
+  std::size_t variables_;
+  std::size_t free_parameters_;
+  FitLoss loss_;
+  std::optional<double> knee_;
+  std::size_t y_ = 0;
+  std::optional<std::size_t> sigma_;
+  std::vector<Summary> summaries_;
+};
+
+}  // namespace swarmfit::fit

@@ -1,0 +1,93 @@
+#include "apps/fit/setup.hpp"
+
+#include <fmt/core.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "swarmfit/error.hpp"
+#include "apps/fit/columns.hpp"
+#include "search/resolve.hpp"
+
+namespace swarmfit::fit {
+namespace {
+
+const FitOptions& completed(FitOptions& options, const CurveSource& source) {
+  if (options.sigma && options.loss == FitLoss::poisson) {
+    throw InputError(options.sigma->origin +
+                     ": the Poisson loss knows its own noise; leave it out");
+  }
+  for (const char* name : {"value", "y"}) {
+    if (!options.y && find_column(source.columns(), name)) options.y = {name, "fit.y"};
+  }
+  if (!options.y) {
+    throw InputError(source.name() + ": no column is called y; name the one to fit with fit.y");
+  }
+  return options;
+}
+
+bool suits_float32(const formula::Axis& axis) {
+  const double size = std::max(-axis.lower, axis.upper);
+  return size > 1e-8 && size < 1e8 && size < 1000 * (axis.upper - axis.lower);
+}
+
+// Only the search can be in float32. It gains time on many curves, and needs a polish after it.
+Precision precision_for(const Setup& setup) {
+  if (setup.settings.precision != Precision::automatic) return setup.settings.precision;
+  const bool gains = setup.count() > kFewCurves && setup.settings.polish.value_or(true);
+  return gains && std::ranges::all_of(setup.model.space().axes(), suits_float32)
+             ? setup.layout.precision
+             : Precision::float64;
+}
+
+// A short search and a polish, repeated as often as needed, beat a long search.
+Defaults defaults_for(const Setup& setup) {
+  const int searched = setup.model.searched();
+  const bool is_few = setup.count() <= kFewCurves;
+  Defaults defaults{.precision = setup.layout.precision,
+                    .particles = 16,
+                    .iterations = std::max(searched * (is_few ? 4 : 1), 1),
+                    .restarts = is_few ? 2047 : 255,
+                    .stall = 50,
+                    .inertia = {0.5, 0.5, {}},
+                    .attraction = 1.49618,
+                    .max_velocity = 0.3,
+                    .topology = Topology::global,
+                    .boundary = Boundary::reflect};
+  if (setup.is_plain() || !setup.settings.polish.value_or(true)) {
+    defaults.particles = 64;
+    defaults.iterations = 2000;
+    defaults.restarts = 3;
+    defaults.inertia = {0.7298, 0.7298, {}};
+  }
+  if (searched == 0) defaults.restarts = 0;
+  return defaults;
+}
+
+}  // namespace
+
+Setup::Setup(CurveSource& source, FitOptions& stated, const Settings& wishes)
+    : options(completed(stated, source)),
+      settings(wishes),
+      columns(source.columns()),
+      model(options, columns, !is_plain() && settings.polish.value_or(true)),
+      samples(source, options, model.variables(), parameters(),
+              settings.threads.value_or(omp_get_max_threads())),
+      layout(samples.layout(!is_plain())) {
+  layout.precision = precision_for(*this);
+  const Defaults defaults = defaults_for(*this);
+  const std::size_t most_searches =
+      settings.swarm.restarts.value_or(is_plain() ? 0 : defaults.restarts) + std::size_t{1};
+
+  Problem problem = model.problem(layout);
+  problem.constants = samples.constants(layout);
+  const std::size_t likely =
+      is_plain() ? most_searches
+                 : std::max<std::size_t>(count() > kFewCurves ? 1024 / count() : 256, 2);
+  problem.rows = count() * std::min(likely, most_searches);
+  problem.is_one_problem = count() == 1;
+  plan = resolve(settings, defaults, std::move(problem));
+}
+
+}  // namespace swarmfit::fit

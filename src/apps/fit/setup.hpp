@@ -1,0 +1,36 @@
+// Everything about a fit job that is settled before its first curve is solved.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "apps/fit/model.hpp"
+#include "apps/fit/samples.hpp"
+
+namespace swarmfit::fit {
+
+// Up to here each curve can have all the searches that might help it.
+inline constexpr std::size_t kFewCurves = 16;
+
+struct Setup {
+  // Throws InputError.
+  Setup(CurveSource& source, FitOptions& stated, const Settings& wishes);
+
+  [[nodiscard]] std::size_t count() const { return samples.curves().count(); }
+  [[nodiscard]] bool is_plain() const { return settings.swarm.strategy == Strategy::plain; }
+  // Among ranks, in place of the curves.
+  [[nodiscard]] bool shares_searches() const { return count() <= kFewCurves; }
+  [[nodiscard]] int parameters() const { return static_cast<int>(model.space().axes().size()); }
+
+  FitOptions options;
+  Settings settings;
+  std::vector<std::string> columns;
+  Model model;
+  Samples samples;
+  Layout layout;
+  Plan plan;
+};
+
+}  // namespace swarmfit::fit

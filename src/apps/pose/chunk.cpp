@@ -1,0 +1,113 @@
+#include "apps/pose/chunk.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "base/parallel.hpp"
+#include "portable/models/pose_polish.hpp"
+#include "apps/pose/observations.hpp"
+#include "apps/pose/result_row.hpp"
+#include "checkpoint/kept.hpp"
+
+namespace swarmfit {
+namespace {
+
+constexpr int kPolishEvaluations = 100;
+constexpr double kEmpty = std::numeric_limits<double>::quiet_NaN();
+constexpr std::size_t kTextColumns = 2;
+
+}  // namespace
+
+ChunkSolver::ChunkSolver(const PoseSetup& setup, const Plan& plan, Strategy strategy,
+                         const Observer& observer)
+    : setup_(setup),
+      settles_early_(strategy == Strategy::automatic && plan.polish && !setup.is_sparse()),
+      engine_(plan, observer, kPolishEvaluations),
+      record_size_(pose::record_size(setup.polish.modes)),
+      numbers_per_row_(pose_columns(setup).size() - kTextColumns) {}
+
+bool ChunkSolver::solve(const Faces& faces, std::size_t first_row) {
+  pack(faces);
+  const Kept kept(engine_.observer().checkpoint, "faces", std::array{first_row, statuses_.size()},
+                  bests_);
+  const auto finish = [&](int evaluations) { keep_better(evaluations); };
+  if (!engine_.solve(first_row, efforts_, finish)) return false;
+  write_results(faces);
+  return true;
+}
+
+template <class Body>
+void ChunkSolver::for_faces(double work_per_face, const Body& body) const {
+  const double work = work_per_face * static_cast<double>(statuses_.size());
+  in_parallel(statuses_.size(), threads_for(work, engine_.plan().threads), body);
+}
+
+std::span<double> ChunkSolver::row(std::size_t face) const {
+  const std::size_t size = setup_.problem.form.row_size();
+  return rows_.subspan(face * size, size);
+}
+
+std::span<double> ChunkSolver::best(std::size_t face) {
+  return std::span(bests_).subspan(face * record_size_, record_size_);
+}
+
+void ChunkSolver::pack(const Faces& faces) {
+  const std::size_t count = faces.ids.size();
+  rows_ = engine_.backend().staging();
+  statuses_.resize(count);
+  efforts_.resize(count);
+  bests_.resize(count * record_size_);
+  for_faces(500.0 * setup_.points(), [&](std::size_t first, std::size_t last) {
+    RowPacker packer(setup_);
+    for (std::size_t face = first; face < last; ++face) {
+      statuses_[face] = packer.pack(faces, face, row(face));
+      efforts_[face] = {.settled = !is_solved(statuses_[face])};
+      best(face)[pose::kCost] = kEmpty;
+    }
+  });
+}
+
+// A dense face that fits well has found the only basin there is, and needs no restart.
+void ChunkSolver::keep_better(int evaluations) {
+  const std::span<const double> records = engine_.backend().polish(evaluations);
+  for_faces(1000, [&](std::size_t first, std::size_t last) {
+    for (std::size_t face = first; face < last; ++face) {
+      Effort& effort = efforts_[face];
+      if (!effort.searched) continue;
+      const std::span<const double> record = records.subspan(face * record_size_, record_size_);
+      effort.evaluations += static_cast<std::int64_t>(record[pose::kEvaluations]);
+      const double known = best(face)[pose::kCost];
+      if (std::isnan(known) || improves(record[pose::kCost], known)) {
+        std::ranges::copy(record, best(face).begin());
+      }
+      if (settles_early_ && judge_fit(setup_, row(face), best(face)) == Status::ok) {
+        effort.settled = true;
+      }
+    }
+  });
+}
+
+void ChunkSolver::write_results(const Faces& faces) {
+  results_.count = statuses_.size();
+  results_.texts.resize(results_.count * kTextColumns);
+  results_.numbers.resize(results_.count * numbers_per_row_);
+  for_faces(10000, [&](std::size_t first, std::size_t last) {
+    for (std::size_t face = first; face < last; ++face) {
+      Status& status = statuses_[face];
+      if (is_solved(status)) status = std::min(status, judge_fit(setup_, row(face), best(face)));
+      const std::span numbers =
+          std::span(results_.numbers).subspan(face * numbers_per_row_, numbers_per_row_);
+      if (is_solved(status)) {
+        write_pose(setup_, row(face), best(face), numbers);
+      } else {
+        std::ranges::fill(numbers, kEmpty);
+      }
+      results_.texts[face * kTextColumns] = faces.ids[face];
+      results_.texts[face * kTextColumns + 1] = name_of(status);
+    }
+  });
+}
+
+}  // namespace swarmfit

@@ -1,0 +1,102 @@
+#include "apps/pose/diagnosis.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "swarmfit/error.hpp"
+#include "apps/pose/chunk.hpp"
+#include "apps/pose/face_list.hpp"
+
+namespace swarmfit {
+namespace {
+
+// Whether most of the faces now fit, the right way up. The two mix-ups differ only by half a turn.
+bool fit_upright(PoseSetup setup, const Faces& faces) {
+  setup.options.angles = AngleConvention::swarmfit;
+  Settings settings;
+  settings.device.kind = DeviceKind::cpu;
+  settings.threads = 1;
+  Problem problem = setup.problem;
+  problem.rows = faces.ids.size();
+  const Observer nobody;
+  ChunkSolver solver(setup, resolve(settings, setup.defaults(), problem), Strategy::automatic,
+                     nobody);
+
+  FaceList list("", setup.landmarks, faces);
+  Faces chunk;
+  list.read(solver.engine().backend().capacity(), chunk);
+  solver.solve(chunk, 0);
+  const ResultRows& results = solver.results();
+  std::size_t good = 0;
+  for (std::size_t face = 0; face < results.count; ++face) {
+    constexpr std::size_t kRollColumn = 2;
+    const double roll =
+        results.numbers[face * results.numbers.size() / results.count + kRollColumn];
+    good += solver.statuses()[face] == Status::ok && std::abs(roll) < 90 ? 1 : 0;
+  }
+  return 2 * good > results.count;
+}
+
+Faces with_y_down(Faces faces, const PoseSetup& setup) {
+  for (std::size_t i = 1; i < faces.coordinates.size(); i += 2) {
+    const Pinhole camera = setup.camera_of(faces, i / 2 / setup.landmarks).value_or(setup.camera);
+    faces.coordinates[i] = (setup.options.normalized ? 1 : camera.height) - faces.coordinates[i];
+  }
+  return faces;
+}
+
+PoseSetup with_sides_swapped(PoseSetup setup) {
+  setup.swap_sides();
+  return setup;
+}
+
+}  // namespace
+
+void check_units(const Faces& sample, bool normalized, const std::string& file) {
+  // Counting, so that a marker such as -1 or a stray value decides nothing.
+  const auto& all = sample.coordinates;
+  const auto shares = std::ranges::count_if(all, [](double x) { return x > 0 && x < 1; });
+  const auto pixels = std::ranges::count_if(all, [](double x) { return x > 2; });
+  if (!normalized && shares > 10 * pixels) {
+    throw InputError(file +
+                     ": the coordinates lie between 0 and 1, so they look like shares of the "
+                     "image; if they are, set pose.normalized: true (--set pose.normalized=true)");
+  }
+  if (normalized && pixels > 10 * shares) {
+    throw InputError(file + ": pose.normalized is true, but the coordinates look like pixels");
+  }
+}
+
+std::vector<std::string> camera_assumptions(const Camera& stated, const PoseSetup& setup,
+                                            const Faces& sample, const std::string& file) {
+  std::vector<std::string> notes;
+  const std::vector<double>& sizes = sample.image_sizes;
+  for (std::size_t i = 0; stated.width > 0 && i < sizes.size(); i += 2) {
+    if (!(sizes[i] > 0) || (sizes[i] == stated.width && sizes[i + 1] == stated.height)) continue;
+    notes.push_back(fmt::format(
+        "{}: gives {}x{} for an image; its own sizes are used, and {}x{} only where it has none",
+        file, sizes[i], sizes[i + 1], stated.width, stated.height));
+    break;
+  }
+  if (!stated.focal_px && !stated.hfov_deg && !stated.calibration) {
+    notes.push_back(fmt::format("no focal length is given; assuming {:.0f} px{}, a {} degree view",
+                                setup.camera.focal.min, sizes.empty() ? "" : " for the first image",
+                                kDefaultFieldOfView));
+  }
+  return notes;
+}
+
+std::string explain_poor_fits(const PoseSetup& setup, const Faces& poor) {
+  if (!setup.is_face || poor.ids.empty()) return "";
+  if (fit_upright(with_sides_swapped(setup), poor)) {
+    return "left and right seem to be swapped; the first landmark belongs on the image's left";
+  }
+  if (fit_upright(setup, with_y_down(poor, setup))) {
+    return "y seems to point up; it must point down, from the top of the image";
+  }
+  return "";
+}
+
+}  // namespace swarmfit

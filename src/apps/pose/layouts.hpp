@@ -1,0 +1,31 @@
+// The orders in which face landmarks come, and how a model and a file are brought together.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "apps/pose/model.hpp"
+
+namespace swarmfit {
+
+// For each of 5 or 68 landmarks, the one on the other side. Empty for any other count.
+std::vector<int> opposite_landmarks(int points);
+
+// Whether the model has a face layout, and is about as symmetric as a face in it.
+bool is_face(const Model& model);
+
+// The same as opposite_landmarks, for a face in any layout.
+std::vector<int> opposite_points(const Model& face);
+
+// The part of the model that a file with this many `landmarks` to a face shows. Throws InputError
+// if no layout links them.
+Model in_layout(const Model& model, int landmarks, const std::string& file);
+
+// For each of the `points` that in_layout gave, its landmark in the file.
+std::vector<int> landmarks_of_points(int points, int landmarks);
+
+// For a face model that states no weights. Detectors trace the jaw along the silhouette, which
+// slides over the head as it turns.
+void discount_jaw(Model& face);
+
+}  // namespace swarmfit

@@ -1,0 +1,67 @@
+// The `pose` section of a job, without its file names. Empty values are filled in on resolving.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "portable/methods/choices.hpp"
+#include "apps/pose/lens.hpp"
+
+namespace swarmfit {
+
+// `min == max` fixes a parameter.
+struct Range {
+  double min = 0;
+  double max = 0;
+};
+
+// A shorter focal length was meant in millimetres.
+inline constexpr double kShortestFocalPx = 20;
+
+// What a calibration file holds, in pixels.
+struct Calibration {
+  std::string file;
+  double width = 0;  // 0 if unknown
+  double height = 0;
+  double fx = 0;
+  double fy = 0;
+  double skew = 0;
+  double cx = 0;
+  double cy = 0;
+  Lens lens;
+};
+
+struct Camera {
+  double width = 0;  // 0 if unknown
+  double height = 0;
+  std::optional<Range> focal_px;
+  std::optional<double> hfov_deg;
+  std::optional<double> cx;
+  std::optional<double> cy;
+  std::optional<Calibration> calibration;  // in place of the four above
+};
+
+enum class PoseSearch : std::uint8_t { automatic, all };
+enum class AngleConvention : std::uint8_t { swarmfit, aflw, openface };
+
+inline constexpr std::array<std::string_view, 6> kPoseBoundNames{
+    "tx_mm", "ty_mm", "tz_mm", "yaw_deg", "pitch_deg", "roll_deg"};
+
+struct PoseOptions {
+  Camera camera;
+  PoseSearch search = PoseSearch::automatic;
+  std::optional<int> shape;
+  std::optional<double> noise_px;  // stays empty for `auto`: estimated for each face
+  bool shape_prior = true;
+  Loss loss = Loss::cauchy;
+  bool normalized = false;
+  bool mirrored = false;
+  bool track = false;
+  AngleConvention angles = AngleConvention::swarmfit;
+  std::array<std::optional<Range>, kPoseBoundNames.size()> bounds;  // empty: unbounded
+};
+
+}  // namespace swarmfit

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+
+#include "apps/pose/options.hpp"
+
+namespace swarmfit {
+
+// A calibration in YAML or JSON, as OpenCV or ROS writes it. Throws InputError.
+Calibration read_calibration(const std::filesystem::path& file);
+
+}  // namespace swarmfit

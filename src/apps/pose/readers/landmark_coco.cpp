@@ -1,0 +1,53 @@
+// Landmarks in COCO-style JSON: a data set's annotations, or a detector's list of results.
+#include <unordered_map>
+
+#include "formats/json_tree.hpp"
+#include "apps/pose/readers/landmark_collector.hpp"
+
+namespace swarmfit {
+namespace {
+
+// WholeBody's points in one list: 23 of the body and feet, 68 of the face, 42 of the hands.
+void keep_the_face_of_a_whole_body(ParsedFace& face) {
+  constexpr std::ptrdiff_t kFirst = 23;
+  constexpr std::size_t kFacePoints = 68;
+  constexpr std::size_t kAllPoints = 133;
+  if (face.confidences.size() != kAllPoints) return;
+  face.coordinates.erase(face.coordinates.begin(), face.coordinates.begin() + (2 * kFirst));
+  face.coordinates.resize(2 * kFacePoints);
+  face.confidences.erase(face.confidences.begin(), face.confidences.begin() + kFirst);
+  face.confidences.resize(kFacePoints);
+}
+
+}  // namespace
+
+std::unique_ptr<LandmarkSource> open_landmark_coco(const std::filesystem::path& file,
+                                                   const Json& root, Warn warn) {
+  std::unordered_map<std::string_view, const Json*> images;
+  for (const Json& image : root["images"].children) images.emplace(image["id"].text, &image);
+
+  const std::vector<Json>& annotations = (root.is_list ? root : root["annotations"]).children;
+  // Beside face_kpts, keypoints are those of the body.
+  bool has_face_kpts = false;
+  for (const Json& annotation : annotations)
+    has_face_kpts = has_face_kpts || annotation.find("face_kpts") != nullptr;
+
+  std::vector<ParsedFace> parsed;
+  for (const Json& annotation : annotations) {
+    ParsedFace& face = parsed.emplace_back();
+    face.image = annotation["image_id"].text;
+    if (const auto found = images.find(face.image); found != images.end()) {
+      const Json& image = *found->second;
+      if (!image["file_name"].text.empty()) face.image = image["file_name"].text;
+      face.image_size = {image["width"].number, image["height"].number};
+    }
+    if (face.image.empty()) face.image = file.stem().string();
+    if (annotation["face_valid"].number == 0) continue;
+    face.set_keypoints(annotation[has_face_kpts ? "face_kpts" : "keypoints"]);
+    keep_the_face_of_a_whole_body(face);
+  }
+  const std::size_t points = commonest_point_count(parsed);
+  return collect_faces(file, std::move(parsed), points, std::move(warn));
+}
+
+}  // namespace swarmfit

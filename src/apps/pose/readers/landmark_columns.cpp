@@ -1,0 +1,194 @@
+#include "apps/pose/readers/landmark_columns.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <initializer_list>
+#include <map>
+#include <numeric>
+
+#include "base/text.hpp"
+#include "swarmfit/error.hpp"
+
+namespace swarmfit {
+namespace {
+
+constexpr std::string_view kExpected = "expected a face to a row, as id,x0,y0,x1,y1,...";
+constexpr std::array<std::string_view, 5> kCelebaPoints{"lefteye", "righteye", "nose", "leftmouth",
+                                                        "rightmouth"};
+constexpr std::size_t kWflwCoordinates = 196;
+constexpr std::size_t kWflwBoxAndAttributes = 10;
+
+struct Coordinate {
+  std::size_t point = 0;
+  char axis = 'x';
+  auto operator<=>(const Coordinate&) const = default;
+};
+
+// x0, X_0, x[0], y 12 and the like, with or without a unit: x0 (px). Also CelebA's nose_x.
+std::optional<Coordinate> coordinate_named(std::string_view heading) {
+  std::string name = lowercase(heading);
+  std::erase_if(name,
+                [](char c) { return std::string_view("_ .-[]()").find(c) != std::string::npos; });
+  if (name.ends_with('x') || name.ends_with('y')) {
+    const auto* const point = std::ranges::find(kCelebaPoints, name.substr(0, name.size() - 1));
+    if (point != kCelebaPoints.end()) {
+      return Coordinate{.point = static_cast<std::size_t>(point - kCelebaPoints.begin()),
+                        .axis = name.back()};
+    }
+  }
+  if (!name.starts_with('x') && !name.starts_with('y')) return std::nullopt;
+  const std::string_view number =
+      std::string_view(name).substr(1, name.size() - (name.ends_with("px") ? 3 : 1));
+  Coordinate coordinate{.axis = name[0]};
+  const auto [stop, error] = std::from_chars(number.begin(), number.end(), coordinate.point);
+  if (error != std::errc{} || stop != number.end()) return std::nullopt;
+  return coordinate;
+}
+
+bool holds_words(const Table& table, std::size_t column) {
+  Cells cells;
+  const auto words = std::ranges::count_if(table.preview(), [&](const Row& row) {
+    return table.split(row, cells) && !table.number(cells[column]);
+  });
+  return 2 * words > std::ssize(table.preview());
+}
+
+std::optional<std::size_t> first_column(const Table& table,
+                                        std::initializer_list<std::string_view> names) {
+  for (const std::string_view name : names) {
+    if (const auto column = table.column(name)) return column;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::size_t> image_size_columns(const Table& table) {
+  auto width = first_column(table, {"image_width", "img_width"});
+  auto height = first_column(table, {"image_height", "img_height"});
+  // Beside a corner, a plain width and height are those of the face's box.
+  if (!width && !first_column(table, {"left", "top", "x", "y"})) {
+    width = table.column("width");
+    height = table.column("height");
+  }
+  if (!width || !height) return {};
+  return {*width, *height};
+}
+
+std::optional<std::size_t> id_column(const Table& table) {
+  const auto named = first_column(
+      table, {"id", "name", "image", "image_id", "file", "filename", "path", "frame", "face"});
+  if (named) return named;
+  const std::string& first = table.header().front();
+  if (first.empty() || (!coordinate_named(first) && holds_words(table, 0))) return 0;
+  return std::nullopt;
+}
+
+LandmarkColumns columns_from_header(const Table& table) {
+  const std::vector<std::string>& header = table.header();
+  const std::string place = table.place(table.header_line());
+  // Beside numbered points, a nose_x is some other measurement.
+  const auto is_numbered = [](const std::string& name) {
+    return coordinate_named(name) && std::ranges::any_of(name, is_digit);
+  };
+  const bool numbered = std::ranges::any_of(header, is_numbered);
+  std::map<Coordinate, std::size_t> columns;
+  for (std::size_t column = 0; column < header.size(); ++column) {
+    const auto coordinate = coordinate_named(header[column]);
+    if (!coordinate || is_numbered(header[column]) != numbered) continue;
+    const auto [earlier, is_new] = columns.emplace(*coordinate, column);
+    if (is_new) continue;
+    if (header[column][0] == header[earlier->second][0]) {
+      throw InputError(fmt::format("{}: column {} appears twice", place, excerpt(header[column])));
+    }
+    // Where both are given, x_0 is in the image and X_0 in space.
+    if (header[column][0] == coordinate->axis) earlier->second = column;
+  }
+
+  LandmarkColumns found;
+  found.id = id_column(table);
+  found.frame = table.column("frame");
+  found.person = first_column(table, {"person", "person_id", "face_id", "track_id"});
+  found.image_size = image_size_columns(table);
+  const std::size_t first = std::min<std::size_t>(columns.begin()->first.point, 1);
+  for (std::size_t point = first; point <= columns.rbegin()->first.point; ++point) {
+    for (const char axis : {'x', 'y'}) {
+      const auto column = columns.find({.point = point, .axis = axis});
+      if (column == columns.end()) {
+        throw InputError(fmt::format("{}: column {}{} is missing", place, axis, point));
+      }
+      found.coordinates.push_back(column->second);
+    }
+  }
+  return found;
+}
+
+LandmarkColumns columns_by_position(const Table& table) {
+  const std::size_t width = table.width();
+  if (width < 4) throw InputError(fmt::format("{}: no faces found; {}", table.name(), kExpected));
+  if (table.header_line() != 0) {
+    throw InputError(fmt::format("{}: the header names no landmarks; {}",
+                                 table.place(table.header_line()), kExpected));
+  }
+
+  LandmarkColumns found;
+  found.coordinates.resize(width - (width % 2));
+  const bool words_last = holds_words(table, width - 1);
+  const bool words_first = holds_words(table, 0);
+  if (width % 2 == 1 ? words_first && words_last : words_first || words_last) {
+    throw InputError(fmt::format("{}: without a header it is unclear what the {} columns are; {}",
+                                 table.name(), width, kExpected));
+  }
+  if (width % 2 == 1) found.id = words_last ? width - 1 : 0;
+  std::iota(found.coordinates.begin(), found.coordinates.end(), found.id == 0U ? 1 : 0);
+  return found;
+}
+
+// The image's name comes last, with or without a box and six attributes before it.
+bool is_wflw(const Table& table) {
+  const std::size_t width = table.width();
+  return table.header().empty() &&
+         (width == kWflwCoordinates + 1 || width == kWflwCoordinates + kWflwBoxAndAttributes + 1) &&
+         holds_words(table, width - 1);
+}
+
+LandmarkColumns wflw_columns(const Table& table) {
+  LandmarkColumns found;
+  found.coordinates.resize(kWflwCoordinates);
+  std::iota(found.coordinates.begin(), found.coordinates.end(), 0);
+  found.id = table.width() - 1;
+  found.ids_repeat = true;
+  return found;
+}
+
+}  // namespace
+
+bool names_landmarks(const std::vector<std::string>& names) {
+  const auto coordinates = std::ranges::count_if(
+      names, [](const std::string& name) { return coordinate_named(name).has_value(); });
+  return coordinates >= 4;
+}
+
+LandmarkColumns find_landmark_columns(const Table& table, LandmarkFormat format) {
+  const auto expect = [&](bool holds, std::string_view what) {
+    if (!holds) throw InputError(fmt::format("{}: expected {}", table.name(), what));
+  };
+  const bool automatic = format == LandmarkFormat::automatic;
+  if (format == LandmarkFormat::wflw || (automatic && is_wflw(table))) {
+    expect(is_wflw(table), "WFLW's rows: 196 or 206 numbers, then the image's name");
+    return wflw_columns(table);
+  }
+
+  LandmarkColumns found =
+      table.header().empty() ? columns_by_position(table) : columns_from_header(table);
+  if (format == LandmarkFormat::openface || (automatic && table.column("confidence"))) {
+    found.success = table.column("success");
+  }
+  if (format == LandmarkFormat::celeba) {
+    expect(found.coordinates.size() == 2 * kCelebaPoints.size(), "CelebA's five points in a row");
+  }
+  return found;
+}
+
+}  // namespace swarmfit

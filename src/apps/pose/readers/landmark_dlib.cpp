@@ -1,0 +1,88 @@
+// Landmarks in dlib's XML: <images> holds an <image> for each file, with a <box> for each face.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <pugixml.hpp>
+
+#include "swarmfit/error.hpp"
+#include "formats/cells.hpp"
+#include "formats/input_file.hpp"
+#include "apps/pose/readers/landmark_collector.hpp"
+
+namespace swarmfit {
+namespace {
+
+std::optional<double> number_in(pugi::xml_node node, const char* attribute) {
+  return cell_number(trim(node.attribute(attribute).value()), '.');
+}
+
+using Parts = std::map<std::size_t, std::array<double, 2>>;
+
+// Returns why the box cannot be read, or nothing.
+std::string read_parts(pugi::xml_node box, Parts& parts) {
+  for (const pugi::xml_node part : box.children("part")) {
+    const std::string_view name = trim(part.attribute("name").value());
+    std::size_t point = 0;
+    const auto [stop, error] = std::from_chars(name.begin(), name.end(), point);
+    if (error != std::errc{} || stop != name.end() || point >= kMostPoints) {
+      return fmt::format("a part is named '{}'; expected its number, from 0 to {}", excerpt(name),
+                         kMostPoints - 1);
+    }
+    const auto x = number_in(part, "x");
+    const auto y = number_in(part, "y");
+    if (!x || !y) {
+      return fmt::format("part {}: {}", point,
+                         why_no_number(part.attribute(x ? "y" : "x").value(), '.'));
+    }
+    if (!parts.emplace(point, std::array{*x, *y}).second)
+      return fmt::format("part {} appears twice", point);
+  }
+  return {};
+}
+
+void parse(const std::filesystem::path& file, pugi::xml_document& document) {
+  const std::string text = read_whole_text(file, kMostMebibytes);
+  // dlib declares ISO-8859-1 whatever the bytes of a file name are, so they pass unchanged.
+  const pugi::xml_parse_result result =
+      document.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
+  if (result) return;
+  const auto line = 1 + std::ranges::count(std::string_view(text).substr(0, result.offset), '\n');
+  throw InputError(
+      fmt::format("{}:{}: not valid XML: {}", file.string(), line, result.description()));
+}
+
+}  // namespace
+
+std::unique_ptr<LandmarkSource> open_landmark_dlib(const std::filesystem::path& file, Warn warn) {
+  pugi::xml_document document;
+  parse(file, document);
+  const pugi::xpath_node_set boxes = document.select_nodes("/dataset/images/image/box");
+  if (boxes.empty()) {
+    throw InputError(fmt::format(
+        "{}: no faces found; expected dlib's <dataset><images><image><box>", file.string()));
+  }
+
+  std::vector<ParsedFace> parsed(boxes.size());
+  std::vector<Parts> parts(boxes.size());
+  std::size_t points = 0;
+  for (std::size_t i = 0; i < boxes.size(); ++i) {
+    const pugi::xml_node image = boxes[i].parent();
+    parsed[i].image = image.attribute("file").value();
+    parsed[i].image_size = {number_in(image, "width").value_or(kMissing),
+                            number_in(image, "height").value_or(kMissing)};
+    parsed[i].fault = read_parts(boxes[i].node(), parts[i]);
+    if (!parsed[i].fault.empty()) parts[i].clear();
+    if (!parts[i].empty()) points = std::max(points, parts[i].rbegin()->first + 1);
+  }
+  check_face_counts(file, parsed, points);
+  for (std::size_t i = 0; i < parsed.size(); ++i) {
+    parsed[i].coordinates.assign(2 * points, kMissing);
+    for (const auto& [point, xy] : parts[i])
+      std::ranges::copy(xy, &parsed[i].coordinates[2 * point]);
+  }
+  return collect_faces(file, std::move(parsed), points, std::move(warn));
+}
+
+}  // namespace swarmfit

@@ -1,0 +1,94 @@
+// Landmarks in a NumPy array file.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "apps/pose/readers/landmark_formats.hpp"
+#include "formats/npy_file.hpp"
+
+namespace swarmfit {
+namespace {
+
+class LandmarkNpy final : public LandmarkSource {
+ public:
+  LandmarkNpy(NpyFile file, Warn warn) : file_(std::move(file)), broken_rows_(std::move(warn)) {
+    if (file_.is_structured()) file_.refuse("expected a plain array, without named fields");
+    file_.require_numbers(file_.fields().front());
+    set_shape(file_.shape());
+  }
+
+  [[nodiscard]] std::string name() const override { return file_.name(); }
+  [[nodiscard]] int points() const override { return static_cast<int>(points_); }
+  [[nodiscard]] std::size_t expected_faces() const override { return faces_; }
+
+  void read(std::size_t most, Faces& faces) override {
+    const std::size_t count = std::min(most, faces_ - next_face_);
+    const std::size_t stride = 2 * points_;
+    faces.ids.resize(count);
+    faces.broken.assign(count, 0);
+    faces.coordinates.resize(count * stride);
+    if (count == 0) return;
+
+    if (file_.fortran_order()) {
+      for (std::size_t i = 0; i < stride; ++i) {
+        const std::size_t column = has_xy_axis_ ? (i / 2) + (i % 2 * points_) : i;
+        read_values((column * faces_) + next_face_, count, &faces.coordinates[i], stride);
+      }
+    } else {
+      read_values(next_face_ * stride, count * stride, faces.coordinates.data(), 1);
+    }
+
+    for (std::size_t i = 0; i < count; ++i, ++next_face_) {
+      faces.ids[i] = std::to_string(next_face_);
+      const auto coordinates = std::span(faces.coordinates).subspan(i * stride, stride);
+      drop_half_points(coordinates);
+      if (std::ranges::none_of(coordinates, [](double value) { return std::isinf(value); }))
+        continue;
+      std::ranges::fill(coordinates, kMissing);
+      faces.broken[i] = 1;
+      broken_rows_.report(
+          [&] { return fmt::format("{}: face {} has an infinite value", name(), next_face_); });
+    }
+  }
+
+ private:
+  void set_shape(const std::vector<std::size_t>& shape) {
+    has_xy_axis_ = (shape.size() == 2 || shape.size() == 3) && shape.back() == 2;
+    if (has_xy_axis_) {
+      faces_ = shape.size() == 3 ? shape[0] : 1;
+      points_ = shape[shape.size() - 2];
+    } else if (shape.size() == 2 && shape[1] % 2 == 0) {
+      faces_ = shape[0];
+      points_ = shape[1] / 2;
+    } else {
+      file_.refuse(fmt::format(
+          "the array's shape is ({}); expected (faces, points, 2), (faces, 2 * points) or "
+          "(points, 2)",
+          fmt::join(shape, ", ")));
+    }
+    if (faces_ == 0 || points_ == 0) file_.refuse("no faces found: the array is empty");
+    if (points_ > kMostPoints) {
+      file_.refuse(
+          fmt::format("{} points to a face is over the limit of {}", points_, kMostPoints));
+    }
+  }
+
+  void read_values(std::size_t first, std::size_t count, double* into, std::size_t stride) {
+    file_.read_numbers(file_.fields().front(), first, count, into, stride);
+  }
+
+  NpyFile file_;
+  BrokenRows broken_rows_;
+  std::size_t faces_ = 0;
+  std::size_t points_ = 0;
+  std::size_t next_face_ = 0;
+  bool has_xy_axis_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<LandmarkSource> open_landmark_npy(NpyFile file, Warn warn) {
+  return std::make_unique<LandmarkNpy>(std::move(file), std::move(warn));
+}
+
+}  // namespace swarmfit

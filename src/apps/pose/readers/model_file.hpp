@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+
+#include "apps/pose/model.hpp"
+
+namespace swarmfit {
+
+inline constexpr std::size_t kFewestModelPoints = 4;
+
+// A table of `point,x,y,z,MODE_x,MODE_y,MODE_z,...` with an optional `weight`. Throws InputError.
+Model read_model(const std::filesystem::path& file);
+
+Model built_in_face();
+
+}  // namespace swarmfit

@@ -1,0 +1,40 @@
+// The `pose.model` section of a job, and the model that it stands for.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "apps/pose/model.hpp"
+
+namespace swarmfit {
+
+enum class Units : std::uint8_t { mm, cm, m, inch };
+
+// Which way is up in a model that faces the camera. In all three, x points to the image's right.
+enum class Axes : std::uint8_t {
+  y_down,  // and z away from the camera: ours, and OpenCV's
+  y_up,    // and z toward the camera: the custom of OBJ files
+  z_up     // and y away from the camera: Blender, CAD
+};
+
+// The model's points that are landmarks, counted from 0, or a file that lists them.
+using LandmarkList = std::variant<std::vector<int>, std::filesystem::path>;
+
+// How to take a model file.
+struct ModelOptions {
+  std::optional<LandmarkList> landmarks;  // empty: every point
+  std::optional<Units> units;             // empty: millimetres
+  std::optional<Axes> axes;               // empty: the format's custom
+
+  [[nodiscard]] bool any() const { return landmarks || units || axes; }
+};
+
+bool is_mesh(const std::filesystem::path& file);
+
+// A table or a mesh, brought to our frame and to millimetres. Throws InputError.
+Model load_model(const std::filesystem::path& file, const ModelOptions& options);
+
+}  // namespace swarmfit

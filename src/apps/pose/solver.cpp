@@ -1,0 +1,134 @@
+#include "apps/pose/solver.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "apps/pose/diagnosis.hpp"
+#include "apps/pose/face_list.hpp"
+#include "apps/pose/observations.hpp"
+#include "apps/pose/result_row.hpp"
+#include "apps/pose/stills.hpp"
+#include "apps/pose/tracking/tracker.hpp"
+#include "search/resolve.hpp"
+
+namespace swarmfit {
+namespace {
+
+constexpr std::size_t kSampleSize = 16;
+
+class PoseSolver final : public Solver {
+ public:
+  PoseSolver(std::unique_ptr<LandmarkSource> source, const Model& model, PoseOptions options,
+             const Settings& settings, FaceListener listener)
+      : settings_(settings), listener_(std::move(listener)) {
+    const std::string name = source->name();
+    const int points = source->points();
+    options.normalized = options.normalized || source->normalized();
+
+    Faces sample;
+    source->read(kSampleSize, sample);
+    setup_ = set_up_pose(model, options, points, name, sample);
+    check_units(sample, options.normalized, name);
+    assumptions_ = camera_assumptions(options.camera, setup_, sample, name);
+    source_ = std::make_unique<FaceList>(name, points, std::move(sample), std::move(source));
+    setup_.problem.rows = source_->expected_faces();
+    plan_ = resolve(settings_, setup_.defaults(), setup_.problem);
+  }
+
+  [[nodiscard]] const Settings& settings() const override { return settings_; }
+  [[nodiscard]] const Plan& plan() const override { return plan_; }
+  [[nodiscard]] const PoseOptions& options() const { return setup_.options; }
+
+  std::vector<double> sample_rows(std::size_t most) override {
+    Faces faces;
+    source_->read(most, faces);
+    RowPacker packer(setup_);
+    std::vector<double> row(setup_.problem.form.row_size());
+    std::vector<double> rows;
+    for (std::size_t face = 0; face < faces.ids.size(); ++face) {
+      if (is_solved(packer.pack(faces, face, row))) rows.insert(rows.end(), row.begin(), row.end());
+    }
+    return rows;
+  }
+
+  Outcome solve(ResultSink& sink, const Observer& observer) override {
+    if (observer.warn) std::ranges::for_each(assumptions_, observer.warn);
+    Census census;
+    const bool tracks = setup_.options.track;
+    const Delivery deliver = [&](const Faces& faces, const ResultRows& results,
+                                 const std::vector<Status>& statuses) {
+      if (tracks) {
+        sink.write(with_track_cells(results, faces));
+      } else {
+        sink.write(results);
+      }
+      if (listener_) listener_(setup_, faces, results);
+      census.add(faces, statuses);
+    };
+    sink.begin(tracks ? track_columns(setup_) : pose_columns(setup_));
+    const Strategy strategy = settings_.swarm.strategy;
+    Outcome outcome = tracks ? track_clip(read_clip(*source_, observer), setup_, plan_, strategy,
+                                          observer, deliver)
+                             : solve_stills(*source_, setup_, plan_, strategy, observer, deliver);
+    outcome.rows = census.rows;
+    outcome.unsolved = census.unsolved;
+    if (observer.warn && !outcome.interrupted) comment(census, observer);
+    return outcome;
+  }
+
+  void assist(Communicator& communicator) override {
+    const Strategy strategy = settings_.swarm.strategy;
+    if (setup_.options.track) {
+      assist_with_clip(read_clip(*source_, {}), setup_, plan_, strategy, communicator);
+    } else {
+      assist_with_stills(setup_, plan_, strategy, communicator);
+    }
+  }
+
+ private:
+  struct Census {
+    std::size_t rows = 0;
+    std::size_t unsolved = 0;
+    std::size_t poor = 0;
+    Faces poor_sample;
+
+    void add(const Faces& faces, const std::vector<Status>& statuses) {
+      rows += statuses.size();
+      for (std::size_t face = 0; face < statuses.size(); ++face) {
+        unsolved += is_solved(statuses[face]) ? 0 : 1;
+        if (statuses[face] != Status::poor_fit) continue;
+        if (poor++ < kSampleSize) append_faces(faces, face, face + 1, poor_sample);
+      }
+    }
+  };
+
+  void comment(const Census& census, const Observer& observer) const {
+    if (census.poor == 0 || 4 * census.poor < census.rows) return;
+    const std::string cause = explain_poor_fits(setup_, census.poor_sample);
+    observer.warn(fmt::format(
+        "{}: {} of {} faces fit poorly: {}", source_->name(), census.poor, census.rows,
+        cause.empty() ? "check the order of the landmarks, the camera and the bounds" : cause));
+  }
+
+  std::vector<std::string> assumptions_;
+  Settings settings_;
+  FaceListener listener_;
+  PoseSetup setup_;
+  std::unique_ptr<LandmarkSource> source_;
+  Plan plan_;
+};
+
+}  // namespace
+
+std::unique_ptr<Solver> make_pose_solver(std::unique_ptr<LandmarkSource> source, const Model& model,
+                                         PoseOptions& options, const Settings& settings,
+                                         FaceListener listener) {
+  auto solver = std::make_unique<PoseSolver>(std::move(source), model, options, settings,
+                                             std::move(listener));
+  options = solver->options();
+  return solver;
+}
+
+}  // namespace swarmfit

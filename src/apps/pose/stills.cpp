@@ -1,0 +1,98 @@
+#include "apps/pose/stills.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "apps/pose/chunk.hpp"
+#include "apps/pose/face_list.hpp"
+#include "runtime/sharing.hpp"
+
+namespace swarmfit {
+namespace {
+
+// A batch for `work_through`.
+class Stills {
+ public:
+  struct Task {
+    std::size_t first = 0;
+    Faces faces;
+
+    void serialize(auto& archive) { archive(first, faces); }
+  };
+
+  struct Piece {
+    ResultRows results;
+    std::vector<Status> statuses;
+
+    [[nodiscard]] std::size_t size() const { return results.count; }
+    void serialize(auto& archive) { archive(results, statuses); }
+  };
+
+  Stills(ChunkSolver& solver, LandmarkSource* source, Delivery deliver)
+      : solver_(solver), source_(source), deliver_(std::move(deliver)) {}
+
+  bool next(Task& task, std::size_t rows) {
+    task.first = read_;
+    source_->read(rows, task.faces);
+    read_ += task.faces.ids.size();
+    return !task.faces.ids.empty();
+  }
+
+  // The leader's pieces fit its own back end, and another rank's may be smaller.
+  void solve(const Task& task, Piece& piece) {
+    const std::size_t count = task.faces.ids.size();
+    const std::size_t most = solver_.engine().backend().capacity();
+    piece.results.count = 0;
+    for (std::size_t first = 0; first < count; first += most) {
+      Faces part;
+      if (count > most) append_faces(task.faces, first, std::min(first + most, count), part);
+      if (!solver_.solve(count > most ? part : task.faces, task.first + first)) return;
+      if (first == 0) {
+        piece.results.texts.swap(solver_.results().texts);
+        piece.results.numbers.swap(solver_.results().numbers);
+        piece.statuses.clear();
+      } else {
+        append(piece.results.texts, solver_.results().texts);
+        append(piece.results.numbers, solver_.results().numbers);
+      }
+      append(piece.statuses, solver_.statuses());
+    }
+    piece.results.count = count;
+  }
+
+  void deliver(const Task& task, const Piece& piece) {
+    deliver_(task.faces, piece.results, piece.statuses);
+  }
+
+ private:
+  static void append(auto& to, const auto& from) { to.insert(to.end(), from.begin(), from.end()); }
+
+  ChunkSolver& solver_;
+  LandmarkSource* source_;
+  Delivery deliver_;
+  std::size_t read_ = 0;
+};
+
+}  // namespace
+
+Outcome solve_stills(LandmarkSource& source, const PoseSetup& setup, const Plan& plan,
+                     Strategy strategy, const Observer& observer, const Delivery& deliver) {
+  ChunkSolver solver(setup, plan, strategy, observer);
+  Stills stills(solver, &source, deliver);
+  const std::size_t rows =
+      piece_size(solver.engine().backend().capacity(), plan.problem.rows, observer);
+  const bool is_complete = work_through(stills, rows, observer);
+  Outcome outcome = solver.engine().outcome();
+  outcome.interrupted = outcome.interrupted || !is_complete;
+  return outcome;
+}
+
+void assist_with_stills(const PoseSetup& setup, const Plan& plan, Strategy strategy, Communicator& communicator) {
+  Observer observer;
+  observer.communicator = &communicator;
+  ChunkSolver solver(setup, plan, strategy, observer);
+  Stills stills(solver, nullptr, {});
+  assist_with(stills, communicator);
+}
+
+}  // namespace swarmfit

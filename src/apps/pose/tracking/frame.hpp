@@ -1,0 +1,64 @@
+// One frame's least-squares problem, on the host.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "problem/status.hpp"
+#include "apps/pose/setup.hpp"
+#include "apps/pose/tracking/matrix.hpp"
+
+namespace swarmfit {
+
+// What a search found for a row of the clip.
+struct FrameFit {
+  std::size_t row = 0;
+  Status status = Status::bad_row;
+  std::vector<double> record;  // see portable/models/pose_polish.hpp
+
+  // Whether other frames may learn from it.
+  [[nodiscard]] bool is_trusted() const { return status >= Status::at_bound; }
+  void serialize(auto& archive) { archive(row, status, record); }
+};
+
+// The noise is measured once, at the record's fit. Costs and normal equations are in units of its
+// variance, so those of different frames add up, and a mode's prior is the square of its value.
+class FrameProblem {
+ public:
+  FrameProblem(const PoseSetup& setup, std::span<const double> row, std::span<const double> record,
+               std::span<const int> shared);
+
+  [[nodiscard]] double variance() const;
+
+  // Holds the shared parameters at `values`, fits the frame's own, and returns the cost.
+  double fit_given(std::span<const double> values);
+
+  // The normal equations with the frame's own parameters swept. The last line is the gradient.
+  [[nodiscard]] SweptMatrix eliminate_own() const;
+
+  // u and v for each landmark, as they enter the normal equations.
+  [[nodiscard]] std::vector<double> residuals() const;
+  [[nodiscard]] double typical_miss() const;
+
+ private:
+  const PoseSetup* setup_;
+  std::span<const int> shared_;
+  pose::Polish polish_;
+  std::vector<double> row_;
+  std::vector<double> x_;
+  std::vector<double> lower_;
+  std::vector<double> upper_;
+};
+
+// Like `judge_fit`, whose limit on the misses is meant for a face with every mode free. A frame
+// that misses more only because it shares its identity with others is no poor fit.
+Status judge_frame(const PoseSetup& setup, std::span<const double> row, std::vector<double> record);
+
+// The record of `pose` (translation and angles) with its modes fitted anew, or only measured if
+// there are no evaluations to spend. Its deviations mean nothing. The focal length must be fixed.
+std::vector<double> refit_at(const PoseSetup& setup, std::span<const double> row,
+                             std::span<const double> record, std::span<const double> pose,
+                             int evaluations);
+
+}  // namespace swarmfit

@@ -1,0 +1,174 @@
+#include "apps/pose/tracking/identity.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "portable/models/pose_polish.hpp"
+#include "apps/pose/observations.hpp"
+#include "backends/reference/team.hpp"
+
+namespace swarmfit {
+namespace {
+
+constexpr int kEvaluations = 15;
+
+// The cost of the shared parameters when every frame's own are at their best for them, as a problem
+// for levenberg_marquardt.hpp. Its normal equations are the sum of the frames' Schur complements.
+class JointFit {
+ public:
+  JointFit(const PoseSetup& setup, std::span<const int> shared, std::vector<FrameProblem> frames)
+      : shared_(shared),
+        gradient_line_(pose::kShape + setup.polish.modes),
+        caution_(setup.polish.estimate_noise && !setup.is_sparse() ? pose::kPriorCaution : 1),
+        frames_(std::move(frames)) {
+    const double limit = setup.polish.shape_prior ? infinity<double>() : pose::kShapeLimit;
+    for (const int parameter : shared) {
+      const bool is_mode = parameter >= pose::kShape;
+      prior_.push_back(is_mode && setup.polish.shape_prior ? 1 : 0);
+      lower_.push_back(is_mode ? -limit : setup.polish.lower[parameter]);
+      upper_.push_back(is_mode ? limit : setup.polish.upper[parameter]);
+    }
+  }
+
+  void minimize(std::vector<double>& values) {
+    using Descent = LevenbergMarquardt<reference::Team, JointFit>;
+    reference::Team team;
+    std::vector<double> scratch(Descent::scratch_size(size()));
+    int evaluations = kEvaluations;
+    Descent(team, *this, lower_.data(), upper_.data(), scratch.data())
+        .minimize(values.data(), evaluations);
+  }
+
+  // Noise averages out over the frames, but the model's own error does not, and would drown the
+  // prior. Its share shows as the correlation of each frame's residuals with the next one's.
+  // If that is 1, the whole sample is worth one frame.
+  void discount_repeated_errors() {
+    std::vector<double> previous;
+    double products = 0;
+    double squares = 0;
+    for (const FrameProblem& frame : frames_) {
+      std::vector<double> residuals = frame.residuals();
+      for (std::size_t i = 0; i < previous.size(); ++i) {
+        products += previous[i] * residuals[i];
+        squares += (square(previous[i]) + square(residuals[i])) / 2;
+      }
+      previous = std::move(residuals);
+    }
+    if (products <= 0) return;
+    frame_weight_ = 1 / (1 + static_cast<double>(frames_.size() - 1) * products / squares);
+  }
+
+  // With the error that a cautious prior adds, as in pose::Residuals::variance_of.
+  [[nodiscard]] std::vector<double> covariance(const std::vector<double>& values) const {
+    SweptMatrix inverse(size() + 1);
+    linearize(values.data(), inverse.data());
+    // Where the frames say nothing, the bounds still do.
+    for (int i = 0; i < size(); ++i) inverse(i, i) += 12 / square(upper_[i] - lower_[i]);
+    for (int i = 0; i < size(); ++i) inverse.sweep(i);
+
+    std::vector<double> covariance;
+    for (int i = 0; i < size(); ++i) {
+      for (int j = 0; j < size(); ++j) {
+        double pulled = 0;
+        for (int k = 0; k < size(); ++k) pulled += prior_[k] * inverse(i, k) * inverse(k, j);
+        covariance.push_back(caution_ * (caution_ - 1) * pulled - inverse(i, j));
+      }
+    }
+    return covariance;
+  }
+
+  [[nodiscard]] int size() const { return static_cast<int>(shared_.size()); }
+  [[nodiscard]] static double negligible() { return 0.05; }
+
+  double cost(const double* values) {
+    double prior = 0;
+    for (int i = 0; i < size(); ++i) prior += prior_[i] * square(values[i]);
+    trial_ = frames_;
+    double total = caution_ * prior;
+    for (FrameProblem& frame : trial_) {
+      total += frame_weight_ * (frame.fit_given({values, shared_.size()}) - prior);
+    }
+    return total;
+  }
+
+  double accept(const double* /*values*/, double cost) {
+    frames_.swap(trial_);
+    return cost;
+  }
+
+  void linearize(const double* values, double* normal) const {
+    const int pitch = size() + 1;
+    double* gradient = normal + size() * pitch;
+    std::fill_n(normal, pitch * pitch, 0.0);
+    for (const FrameProblem& frame : frames_) {
+      const SweptMatrix reduced = frame.eliminate_own();
+      for (int i = 0; i < size(); ++i) {
+        gradient[i] += frame_weight_ * reduced(gradient_line_, shared_[i]);
+        for (int j = 0; j < size(); ++j) {
+          normal[i * pitch + j] += frame_weight_ * reduced(shared_[i], shared_[j]);
+        }
+      }
+    }
+    // Each frame has brought a copy of the prior, which should count once.
+    const double missing = caution_ - frame_weight_ * static_cast<double>(frames_.size());
+    for (int i = 0; i < size(); ++i) {
+      normal[i * pitch + i] += missing * prior_[i];
+      gradient[i] += missing * prior_[i] * values[i];
+    }
+  }
+
+ private:
+  std::span<const int> shared_;
+  int gradient_line_;
+  double caution_;
+  double frame_weight_ = 1;
+  std::vector<double> prior_;  // 1 for a parameter that has one
+  std::vector<double> lower_;
+  std::vector<double> upper_;
+  std::vector<FrameProblem> frames_;
+  std::vector<FrameProblem> trial_;
+};
+
+double first_guess(const PoseSetup& setup, std::span<const FrameFit> sample, int parameter) {
+  std::vector<double> values;
+  for (const FrameFit& fit : sample) {
+    if (fit.is_trusted()) values.push_back(fit.record[pose::kParameters + parameter]);
+  }
+  if (values.empty()) {
+    const Range focal = setup.camera.focal;
+    return parameter == pose::kFocal ? std::sqrt(focal.min * focal.max) : 0;
+  }
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+}  // namespace
+
+Identity estimate_identity(const PoseSetup& setup, const Faces& faces,
+                           std::span<const FrameFit> sample) {
+  Identity identity;
+  identity.parameters = shared_parameters(setup);
+  if (identity.parameters.empty()) return identity;
+  for (const int parameter : identity.parameters) {
+    identity.values.push_back(first_guess(setup, sample, parameter));
+  }
+
+  RowPacker packer(setup);
+  std::vector<double> row(setup.problem.form.row_size());
+  std::vector<FrameProblem> frames;
+  for (const FrameFit& fit : sample) {
+    if (!fit.is_trusted()) continue;
+    packer.pack(faces, fit.row, row);
+    frames.emplace_back(setup, row, fit.record, identity.parameters);
+  }
+
+  JointFit joint(setup, identity.parameters, std::move(frames));
+  joint.minimize(identity.values);
+  joint.discount_repeated_errors();
+  joint.minimize(identity.values);
+  identity.covariance = joint.covariance(identity.values);
+  return identity;
+}
+
+}  // namespace swarmfit

@@ -1,0 +1,89 @@
+#include "backends/devices.hpp"
+
+#include <algorithm>
+
+#include "cuda/backend.hpp"
+#include "formula/program.hpp"
+#include "backends/reference/backend.hpp"
+#include "backends/simd/backend.hpp"
+
+namespace swarmfit {
+namespace {
+
+// Rounded from docs/performance.md. They are constants, and not measured at each start, because a
+// job must choose the same device every time for its seed to repeat.
+constexpr double kReferenceRate = 3e9;
+constexpr double kSimdRate = 30e9;  // one thread, single precision
+constexpr double kGpuRate = 10e12;
+constexpr double kGpuStartSeconds = 0.5;
+constexpr double kGpuIterationSeconds = 0.5e-6;
+constexpr double kWorkPerThread = 1e5;
+
+constexpr int kPolishSteps = 8;
+
+double likely_iterations(const Plan& plan) {
+  double iterations = std::min<double>(plan.iterations, 10.0 * plan.stop.stall);
+  if (plan.evaluations) {
+    iterations = std::min(iterations, static_cast<double>(*plan.evaluations) / plan.particles);
+  }
+  return iterations + 1;
+}
+
+double row_work(const Plan& plan) {
+  return likely_iterations(plan) * plan.iteration_work() +
+         (plan.polish ? kPolishSteps : 1) * plan.polish_work();
+}
+
+double rate_on(DeviceKind kind, const Plan& plan) {
+  const double share = plan.precision == Precision::float32 ? 1 : 0.5;
+  if (kind == DeviceKind::reference) return kReferenceRate;
+  if (kind == DeviceKind::cuda) return share * kGpuRate;
+  const double pieces =
+      std::max(static_cast<double>(plan.problem.rows), plan.iteration_work() / kWorkPerThread);
+  return share * kSimdRate * std::min<double>(plan.threads, pieces);
+}
+
+// As if it were not in the cache, since that must not change the choice.
+double compile_seconds(const Problem& problem) {
+  const auto& program = problem.formula.program;
+  return program ? 0.5 + 1e-3 * static_cast<double>(program->nodes.size()) : 0;
+}
+
+std::size_t chunk_rows(const Plan& plan) {
+  constexpr double kSeconds = 0.25;
+  constexpr double kBytes = 64e6;
+  const bool on_gpu = plan.device.kind == DeviceKind::cuda;
+  const int threads = plan.device.kind == DeviceKind::cpu ? plan.threads : 1;
+  const double least = on_gpu ? 16384 : threads;
+  const double most = on_gpu ? 32768 : 4096;
+  const double in_time = std::max(kSeconds * work_per_second(plan) / row_work(plan), least);
+  const double in_memory = kBytes / (8.0 * (plan.problem.form.row_size() + 1));
+  const double rows = std::min({in_time, in_memory, most, static_cast<double>(plan.problem.rows)});
+  return std::max<std::size_t>(static_cast<std::size_t>(rows), 1);
+}
+
+}  // namespace
+
+Device fastest_device(const Plan& plan) {
+  const double work = static_cast<double>(plan.problem.rows) * row_work(plan);
+  const double on_cpu = std::min(work / rate_on(DeviceKind::cpu, plan), plan.seconds.value_or(1e9));
+  const double on_gpu = kGpuStartSeconds + compile_seconds(plan.problem) +
+                        std::max(work / rate_on(DeviceKind::cuda, plan),
+                                 likely_iterations(plan) * kGpuIterationSeconds);
+  const bool time_limited =
+      plan.seconds && on_cpu == *plan.seconds && on_cpu > 4 * kGpuStartSeconds;
+  const bool gpu_wins = (on_gpu < on_cpu || time_limited) && !gpu::survey().gpus.empty() &&
+                        (!plan.problem.formula.program || gpu::compiler_obstacle().empty());
+  return {gpu_wins ? DeviceKind::cuda : DeviceKind::cpu, 0};
+}
+
+std::unique_ptr<Backend> make_backend(const Plan& plan) {
+  const std::size_t rows = chunk_rows(plan);
+  if (plan.device.kind == DeviceKind::reference) return reference::make_backend(plan, rows);
+  if (plan.device.kind == DeviceKind::cuda) return gpu::make_backend(plan, rows, plan.device.index);
+  return simd::make_backend(plan, rows);
+}
+
+double work_per_second(const Plan& plan) { return rate_on(plan.device.kind, plan); }
+
+}  // namespace swarmfit

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "backends/backend.hpp"
+#include "backends/simd/kernels.hpp"
+
+namespace swarmfit::simd {
+
+// The instruction sets that this CPU runs, the widest first.
+std::vector<const Kernels*> available_kernels();
+
+// SIMD and threads, for batches of at most `rows`.
+std::unique_ptr<Backend> make_backend(const Plan& plan, std::size_t rows,
+                                      const Kernels& kernels = *available_kernels().front());
+
+}  // namespace swarmfit::simd

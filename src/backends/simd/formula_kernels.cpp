@@ -1,0 +1,48 @@
+// Compiled once for each instruction set, with SWARMFIT_ISA naming it.
+#include "backends/simd/formula_kernels.hpp"
+
+#include "backends/simd/machine.hpp"
+
+namespace swarmfit::simd::SWARMFIT_ISA {
+
+void formula_costs(const Code& code, const PackOfPoints<float>& points, float* costs) {
+  run_on_particles(code, points).store(costs);
+}
+
+void formula_costs(const Code& code, const PackOfPoints<double>& points, double* costs) {
+  run_on_particles(code, points).store(costs);
+}
+
+__attribute__((noinline, flatten)) double fit_lines(const DataJob& job, double* normal,
+                                                    double* lines, int pitch) {
+  using P = Pack<double>;
+  const Code& code = *job.code;
+  const int terms = code.sections[0].length;
+  const int columns = code.output_count - 1;
+  P cost = 0.0;
+  run_on_data(job, [&](const Machine<double>& machine, int first, int count) {
+    const int last = count - 1;
+    const auto exists = P::lane_numbers() < terms - first - last * P::kLanes;
+    const auto dot = [&](Register a, Register b) {
+      P sum = select(exists, machine.at(a, last) * machine.at(b, last), 0.0);
+      for (int k = 0; k < last; ++k) sum = sum + machine.at(a, k) * machine.at(b, k);
+      return sum_lanes(sum);
+    };
+    for (int i = 0; normal != nullptr && i < columns; ++i) {
+      for (int j = 0; j <= i; ++j) {
+        double& entry = normal[i * columns + j];
+        entry = (first == 0 ? 0 : entry) + dot(code.outputs[i], code.outputs[j]);
+      }
+    }
+    for (int i = 0; lines != nullptr && i <= columns; ++i) {
+      for (int k = 0; k < count; ++k) {
+        machine.at(code.outputs[i], k).store(lines + i * pitch + first + k * P::kLanes);
+      }
+    }
+    cost = cost + select(exists, machine.at(code.outputs[columns], last), 0.0);
+    for (int k = 0; k < last; ++k) cost = cost + machine.at(code.outputs[columns], k);
+  });
+  return sum_lanes(cost);
+}
+
+}  // namespace swarmfit::simd::SWARMFIT_ISA

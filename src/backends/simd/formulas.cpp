@@ -1,0 +1,72 @@
+#include "backends/simd/formulas.hpp"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+namespace swarmfit::simd {
+namespace {
+
+struct alignas(64) CacheLine {
+  std::array<char, 64> bytes;
+};
+
+class BytecodeLines final : public CurveLines {
+ public:
+  BytecodeLines(const Problem& problem, const Kernels& kernels)
+      : bytecode_(*problem.fit_polish.value().lines.program),
+        code_(bytecode_.code()),
+        stride_(problem.form.stride),
+        kernels_(kernels) {}
+
+  double evaluate(const CurveAt& at, double* normal, double* lines) const override {
+    return kernels_.fit_lines({&code_, at.point, at.shared, at.row}, normal, lines, stride_);
+  }
+
+ private:
+  formula::Bytecode bytecode_;
+  formula::Code code_;
+  int stride_;
+  const Kernels& kernels_;
+};
+
+}  // namespace
+
+void* thread_registers(std::size_t bytes) {
+  thread_local std::vector<CacheLine> memory;
+  if (memory.size() * sizeof(CacheLine) < bytes) memory.resize(bytes / sizeof(CacheLine) + 1);
+  return memory.data();
+}
+
+float library_function(Op op, float x) { return operate(op, x, x, x); }
+double library_function(Op op, double x) { return operate(op, x, x, x); }
+
+std::unique_ptr<CurveLines> make_curve_lines(const Problem& problem, const Kernels& kernels) {
+  return std::make_unique<BytecodeLines>(problem, kernels);
+}
+
+FormulaCosts::FormulaCosts(const formula::Program& program, const Kernels& kernels)
+    : bytecode_(program), kernels_(kernels) {}
+
+void FormulaCosts::evaluate(std::span<const double> points, const double* row,
+                            std::span<double> costs) const {
+  if (costs.empty()) return;
+  const std::size_t lanes = kernels_.twice(ObjectiveKind::formula).lanes;
+  const std::size_t dimensions = points.size() / costs.size();
+  const formula::Code code = bytecode_.code();
+  thread_local std::vector<double> pack;
+  pack.resize((dimensions + 1) * lanes);
+  double* const results = pack.data() + dimensions * lanes;
+  for (std::size_t first = 0; first < costs.size(); first += lanes) {
+    const std::size_t count = std::min(lanes, costs.size() - first);
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      const double* point = points.data() + (first + std::min(lane, count - 1)) * dimensions;
+      for (std::size_t d = 0; d < dimensions; ++d) pack[d * lanes + lane] = point[d];
+    }
+    kernels_.formula_costs(code, {pack.data(), static_cast<std::ptrdiff_t>(lanes), nullptr, row},
+                           results);
+    std::copy_n(results, count, &costs[first]);
+  }
+}
+
+}  // namespace swarmfit::simd

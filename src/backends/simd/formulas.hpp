@@ -1,0 +1,30 @@
+// Bytecode for those who hold no swarm: polishes on the host.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "backends/curve_lines.hpp"
+#include "formula/bytecode.hpp"
+#include "backends/simd/backend.hpp"
+
+namespace swarmfit::simd {
+
+std::unique_ptr<CurveLines> make_curve_lines(const Problem& problem,
+                                             const Kernels& kernels = *available_kernels().front());
+
+// A program with one output, at many points.
+class FormulaCosts {
+ public:
+  explicit FormulaCosts(const formula::Program& program,
+                        const Kernels& kernels = *available_kernels().front());
+
+  // The points follow each other, one for each cost. Any thread may call it.
+  void evaluate(std::span<const double> points, const double* row, std::span<double> costs) const;
+
+ private:
+  formula::Bytecode bytecode_;
+  const Kernels& kernels_;
+};
+
+}  // namespace swarmfit::simd

@@ -1,0 +1,113 @@
+// The border between code for any CPU and code for one instruction set. Only plain data and
+// function pointers cross it.
+#pragma once
+
+#include <cstddef>
+
+#include "formula/instruction.hpp"
+#include "portable/methods/motion.hpp"
+#include "portable/models/objective.hpp"
+#include "portable/models/pose_residuals.hpp"
+#include "portable/methods/ranking.hpp"
+
+namespace swarmfit::simd {
+
+// A lane is a particle, and a tile is one vector's worth of particles. A tile holds, for each
+// dimension, a vector of each of these.
+enum Field : unsigned char { kPosition, kVelocity, kBest, kFields };
+
+template <class Real>
+struct SwarmView {
+  Form form;
+  Motion<Real> motion;
+  Topology topology;
+  Boundary boundary;
+  int particles;
+  Stream stream;
+  const formula::Code* code;
+  const Interval<Real>* intervals;
+  const Real* constants;
+  const Real* row;
+  Real* leader;
+  Real* tiles;
+  Real* best_costs;  // for each particle, in whole tiles
+  Real* costs;       // the same for the current positions
+
+  [[nodiscard]] SWARMFIT_MATH bool reads_only_leader() const {
+    return topology == Topology::global && motion.has_one_guide();
+  }
+};
+
+struct Tiles {
+  int first;
+  int last;
+};
+
+// Each of these returns the better of the leader so far and the best particle in its tiles.
+template <class Real>
+struct SearchKernels {
+  int lanes;
+  Candidate<Real> (*start)(const SwarmView<Real>&, Tiles);
+  // Moves and evaluates. Unless particles read only the leader, others still need their bests, so
+  // those change only in a later call of `remember`.
+  Candidate<Real> (*step)(const SwarmView<Real>&, Tiles, int iteration, int last_leader,
+                          Candidate<Real> leader);
+  Candidate<Real> (*remember)(const SwarmView<Real>&, Tiles, Candidate<Real> leader);
+};
+
+struct PolishJob {
+  const Form* form;
+  const pose::Polish* settings;
+  const double* constants;
+  const double* row;
+  const double* particle;
+  int evaluations;
+  double* scratch;  // aligned to a vector
+  double* record;
+};
+
+// A point in each lane. Their coordinates are `pitch` numbers apart.
+template <class Real>
+struct PackOfPoints {
+  const Real* coordinates;
+  std::ptrdiff_t pitch;
+  const Real* shared;
+  const Real* row;
+};
+
+struct DataJob {
+  const formula::Code* code;
+  const double* point;
+  const double* shared;
+  const double* row;
+};
+
+// Aligned memory of the calling thread, valid until its next call.
+void* thread_registers(std::size_t bytes);
+
+// For the operations of SWARMFIT_LIBRARY_OPERATIONS.
+float library_function(Op op, float x);
+double library_function(Op op, double x);
+
+struct Kernels {
+  const char* name;
+  SearchKernels<float> (*single)(ObjectiveKind);
+  SearchKernels<double> (*twice)(ObjectiveKind);
+  int (*polish_scratch)(const Form&, const pose::Polish&);
+  void (*polish)(const PolishJob&);
+  void (*formula_costs)(const formula::Code&, const PackOfPoints<double>&, double* costs);
+  // See CurveLines.
+  double (*fit_lines)(const DataJob&, double* normal, double* lines, int pitch);
+};
+
+namespace baseline {
+extern const Kernels kKernels;
+}
+namespace avx2 {
+extern const Kernels kKernels;
+}
+namespace avx512 {
+extern const Kernels kKernels;
+}
+
+}  // namespace swarmfit::simd

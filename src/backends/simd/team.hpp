@@ -1,0 +1,125 @@
+// The polish's team as one thread with a landmark in each lane.
+#pragma once
+
+#include <cstddef>
+
+#include "portable/numeric/solo_team.hpp"
+#include "backends/simd/elementary.hpp"
+
+namespace swarmfit::simd::SWARMFIT_ISA {
+
+// Tables are padded to whole vectors with landmarks of no weight.
+class Team : public SoloTeam {
+ public:
+  using Number = Pack<double>;
+
+  // For the Jacobian.
+  SWARMFIT_MATH static int scratch_size(int stride, int columns) {
+    return 2 * stride * whole_blocks(columns);
+  }
+
+  SWARMFIT_MATH explicit Team(double* scratch) : jacobian_(scratch) {}
+
+  SWARMFIT_MATH static Number load(const double* source) { return Number::load(source); }
+  SWARMFIT_MATH static void store(double* target, Number value) { value.store(target); }
+
+  template <class F>
+  SWARMFIT_MATH static double sum_terms(int terms, const F& f) {
+    Number total = 0.0;
+    for (int i = 0; i < terms; i += kLanes) total = total + f(i);
+    return sum_lanes(total);
+  }
+
+  template <class F>
+  SWARMFIT_MATH void gram(int terms, int columns, double* normal, const F& f) const {
+    // A line of the Jacobian has a vector for each column: u for some landmarks, then their v.
+    const std::ptrdiff_t line = whole_blocks(columns) * kLanes;
+    double* end = jacobian_;
+    for (int i = 0; i < terms; i += kLanes, end += 2 * line) {
+      const auto put = [&](int column, Number du, Number dv) {
+        du.store(end + column * kLanes);
+        dv.store(end + line + column * kLanes);
+      };
+      f(i, put);
+      for (int column = columns; column < whole_blocks(columns); ++column) put(column, 0.0, 0.0);
+    }
+    for (int i = 0; i < columns; i += kBlock) {
+      for (int j = 0; j <= i; j += kBlock) multiply_block(end, line, i, j, columns, normal);
+    }
+  }
+
+  SWARMFIT_MATH static constexpr int pitch(int size) {
+    return (size + kLanes - 1) / kLanes * kLanes;
+  }
+
+  // By hand, because Eigen takes several times as long at these sizes. The diagonal is left holding
+  // reciprocals, and the upper triangle zeros.
+  __attribute__((noinline)) static bool factor(double* matrix, int size) {
+    const std::ptrdiff_t stride = pitch(size);
+    for (int j = 0; j < size; ++j) {
+      double* column = matrix + j * stride;
+      const int first = j / kLanes * kLanes;
+      for (int i = first; i < size; i += kLanes) {
+        const Number row = Number::lane_numbers() + i;
+        Number rest = select((Number(j - 1) < row) & (row < size), load(column + i), 0.0);
+        for (const double* done = matrix; done < column; done += stride) {
+          rest = rest - done[j] * load(done + i);
+        }
+        rest.store(column + i);
+      }
+      if (!(column[j] > 0)) return false;
+      const double scale = 1 / swarmfit::square_root(column[j]);
+      for (int i = first; i < size; i += kLanes) {
+        const Number row = Number::lane_numbers() + i;
+        select(Number(j) < row, load(column + i) * scale, select(row == j, Number(scale), 0.0))
+            .store(column + i);
+      }
+    }
+    return true;
+  }
+
+  __attribute__((noinline)) static void substitute(const double* factor, int size, double* vector) {
+    const std::ptrdiff_t stride = pitch(size);
+    for (int i = 0; i < size; ++i) {
+      double rest = vector[i];
+      for (int j = 0; j < i; ++j) rest -= factor[j * stride + i] * vector[j];
+      vector[i] = rest * factor[i * stride + i];
+    }
+    for (int i = size - 1; i >= 0; --i) {
+      double rest = vector[i];
+      for (int j = size - 1; j > i; --j) rest -= factor[i * stride + j] * vector[j];
+      vector[i] = rest * factor[i * stride + i];
+    }
+  }
+
+ private:
+  static constexpr int kLanes = Number::kLanes;
+  // A block of products must fit in the registers: 32 with AVX-512, and else 16.
+  static constexpr int kBlock = kVectorBytes == 64 ? 4 : 3;
+
+  SWARMFIT_MATH static int whole_blocks(int columns) {
+    return (columns + kBlock - 1) / kBlock * kBlock;
+  }
+
+  __attribute__((noinline)) void multiply_block(const double* end, std::ptrdiff_t line, int first_i,
+                                                int first_j, int columns, double* normal) const {
+    Array<Number, kBlock * kBlock> sums{};
+    for (const double* at = jacobian_; at < end; at += line) {
+#pragma GCC unroll 16
+      for (int k = 0; k < kBlock * kBlock; ++k) {
+        sums[k] = sums[k] + load(at + (first_i + k / kBlock) * kLanes) *
+                                load(at + (first_j + k % kBlock) * kLanes);
+      }
+    }
+#pragma GCC unroll 16
+    for (int k = 0; k < kBlock * kBlock; ++k) {
+      const int i = first_i + k / kBlock;
+      const int j = first_j + k % kBlock;
+      if (i < columns && j <= i) normal[i * columns + j] = sum_lanes(sums[k]);
+    }
+  }
+
+  double* jacobian_;
+};
+
+}  // namespace swarmfit::simd::SWARMFIT_ISA

@@ -1,0 +1,80 @@
+#include "base/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+namespace swarmfit {
+namespace {
+
+constexpr std::size_t kLongestExcerpt = 60;
+
+bool continues_a_character(char c) { return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U; }
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j < row.size(); ++j) {
+      const std::size_t replaced = diagonal + (letter == to[j - 1] ? 0 : 1);
+      diagonal = std::exchange(row[j], std::min({replaced, row[j] + 1, row[j - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+// A word that was cut short, such as `yaw` for `yaw_deg`, counts as one slip.
+std::size_t slips(std::string_view word, std::string_view known) {
+  const std::string typed = lowercase(excerpt(word));
+  const std::size_t distance = edit_distance(typed, known);
+  return typed.size() > 1 && known.starts_with(typed) ? std::min<std::size_t>(distance, 1)
+                                                      : distance;
+}
+
+}  // namespace
+
+std::string lowercase(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  double value = 0;
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc{} || stop != text.end() || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+std::string excerpt(std::string_view text) {
+  std::size_t length = std::min(text.size(), kLongestExcerpt);
+  while (length > 0 && length < text.size() && continues_a_character(text[length])) --length;
+  std::string shown(text.substr(0, length));
+  std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+  return length < text.size() ? shown + "..." : shown;
+}
+
+bool resembles(std::string_view word, std::string_view known) {
+  return word.size() < kLongestExcerpt &&
+         2 * slips(word, known) <= std::max(word.size(), known.size());
+}
+
+std::string suggest(std::string_view word, std::span<const std::string_view> known) {
+  const auto nearest = std::ranges::min_element(
+      known, {}, [&](std::string_view other) { return slips(word, other); });
+  if (nearest != known.end() && resembles(word, *nearest)) {
+    return fmt::format("did you mean '{}'?", *nearest);
+  }
+  return fmt::format("expected one of: {}", fmt::join(known, ", "));
+}
+
+}  // namespace swarmfit

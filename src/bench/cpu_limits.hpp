@@ -1,0 +1,11 @@
+#pragma once
+
+#include "backends/limits.hpp"
+#include "problem/settings.hpp"
+
+namespace swarmfit::bench {
+
+// With the widest vectors that this CPU has. Throws MachineError if a loop's result is wrong.
+Limits measure_cpu_limits(int threads, Precision precision);
+
+}  // namespace swarmfit::bench

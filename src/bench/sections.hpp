@@ -1,0 +1,41 @@
+// Findings as tables and sentences, the same for the terminal and for the page.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "bench/findings.hpp"
+#include "report/html.hpp"
+
+namespace swarmfit::bench {
+
+enum class Topic : std::uint8_t {
+  checks,
+  job,
+  phases,
+  equal_work,
+  same_quality,
+  limits,
+  cycles,
+  sweep
+};
+
+struct Section {
+  Topic topic;
+  std::string title;
+  TextTable table;
+  std::vector<std::string> notes = {};  // NOLINT(readability-redundant-member-init): GCC wants it
+  std::size_t text_columns = 1;
+};
+
+std::string describe_job(const Findings& findings);
+// Only those that have something to say.
+std::vector<Section> make_sections(const Findings& findings);
+
+// Three digits or more, and no exponent.
+std::string figure(double value);
+// The same, with a star if the measurement was scaled up.
+std::string marked(const Measurement& measurement, double value);
+
+}  // namespace swarmfit::bench

@@ -1,0 +1,141 @@
+#include "bench/workload.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "search/engine.hpp"
+
+namespace swarmfit::bench {
+namespace {
+
+constexpr std::size_t kKeptCosts = 4096;
+
+void keep_cost(double cost, std::vector<double>& costs) {
+  if (costs.size() < kKeptCosts) costs.push_back(std::isfinite(cost) ? cost : infinity<double>());
+}
+
+class CostSink final : public ResultSink {
+ public:
+  CostSink(double sign, std::vector<double>& costs) : sign_(sign), costs_(costs) {}
+
+  void begin(const std::vector<Column>& columns) override {
+    for (const Column& column : columns) {
+      if (column.name == "cost") column_ = width_;
+      if (column.kind != ColumnKind::text) ++width_;
+    }
+  }
+
+  void write(const ResultRows& rows) override {
+    for (std::size_t row = 0; row < rows.count; ++row) {
+      keep_cost(sign_ * rows.numbers[row * width_ + column_], costs_);
+    }
+  }
+
+ private:
+  double sign_;
+  std::vector<double>& costs_;
+  std::size_t column_ = 0;
+  std::size_t width_ = 0;
+};
+
+}  // namespace
+
+Workload::Workload(Job job, Subject subject, Observer observer)
+    : job_(std::move(job)), subject_(std::move(subject)), observer_(std::move(observer)) {
+  resolve_settings();
+}
+
+Plan Workload::plan(const Request& request) const {
+  stop_if_interrupted();
+  return make_solver(request)->plan();
+}
+
+Trial Workload::solve(const Request& request) const {
+  const std::unique_ptr<Solver> solver = make_solver(request);
+  Trial trial;
+  CostSink sink(sign(), trial.costs);
+  Observer silent;
+  silent.interrupt = observer_.interrupt;
+  const Stopwatch watch;
+  const Outcome outcome = solver->solve(sink, silent);
+  trial.timing = outcome.timing;
+  trial.timing.total_ms = watch.milliseconds();
+  stop_if_interrupted();
+  trial.device = outcome.device;
+  if (trial.timing.per_iteration_us > 0) {
+    trial.iterations = 1e3 * trial.timing.search_ms / trial.timing.per_iteration_us;
+  }
+  return trial;
+}
+
+Trial Workload::search(const Request& request) const {
+  Observer silent;
+  silent.interrupt = observer_.interrupt;
+  Plan alone = plan(request);
+  // A fit's restarts are a limit that few curves come near.
+  if (alone.problem.fit_polish) alone.restarts = 0;
+  const std::vector<double> rows = sample_rows(request);
+  Engine engine(alone, silent, 0);
+  Backend& backend = engine.backend();
+  Trial trial;
+  const auto keep_costs = [&](int /*evaluations*/) {
+    for (const auto& swarm : backend.progress()) keep_cost(swarm.leader.cost, trial.costs);
+  };
+  for (std::size_t first = 0; first < request.rows; first += backend.capacity()) {
+    std::vector<Effort> efforts(std::min(backend.capacity(), request.rows - first));
+    stage(backend, rows, first, efforts.size());
+    engine.solve(first, efforts, keep_costs);
+    stop_if_interrupted();
+    for (const Effort& effort : efforts) {
+      trial.iterations += static_cast<double>(effort.iterations);
+      trial.reached += effort.stop == Stop::target ? 1 : 0;
+    }
+  }
+  trial.iterations /= static_cast<double>(request.rows);
+  trial.reached /= static_cast<double>(request.rows);
+  const Outcome outcome = engine.outcome();
+  trial.timing = outcome.timing;
+  trial.device = outcome.device;
+  return trial;
+}
+
+std::vector<double> Workload::sample_rows(const Request& request) const {
+  return make_solver(request)->sample_rows(kKeptCosts);
+}
+
+void stage(Backend& backend, std::span<const double> rows, std::size_t first, std::size_t count) {
+  const std::span<double> staging = backend.staging();
+  const std::size_t size = staging.size() / backend.capacity();
+  for (std::size_t row = 0; row < count; ++row) {
+    std::copy_n(&rows[(first + row) * size % rows.size()], size, &staging[row * size]);
+  }
+}
+
+std::unique_ptr<Solver> Workload::make_solver(const Request& request) const {
+  return subject_.make_solver(request.settings, request.rows);
+}
+
+void Workload::resolve_settings() {
+  Settings& settings = job_.settings;
+  if (std::exchange(settings.stop.seconds, std::nullopt) && observer_.warn) {
+    observer_.warn("stop.seconds is ignored, since it would give every device the same time");
+  }
+  // Resolving `auto` could wake the GPU's driver, and that belongs to the cold run.
+  const Device wanted = std::exchange(settings.device, {DeviceKind::cpu, 0});
+  const SwarmSettings sized = make_solver({settings, rows()})->settings().swarm;
+  if (!sized.particles || !sized.iterations || !sized.restarts) {
+    settings.swarm.strategy = Strategy::plain;
+    if (observer_.warn) {
+      observer_.warn("timing `strategy: plain`, since `auto` would give each device other work");
+    }
+  }
+  settings = make_solver({settings, rows()})->settings();
+  settings.device = wanted;
+}
+
+void Workload::stop_if_interrupted() const {
+  if (observer_.interrupt != nullptr && *observer_.interrupt) throw Interrupted();
+}
+
+}  // namespace swarmfit::bench

@@ -1,0 +1,67 @@
+// One job, ready to be solved again and again: on any device, at any size.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <exception>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "bench/subject.hpp"
+#include "backends/backend.hpp"
+
+namespace swarmfit::bench {
+
+// Ends a benchmark from wherever it is.
+struct Interrupted : std::exception {};
+
+struct Request {
+  Settings settings;  // resolved
+  std::size_t rows = 1;
+};
+
+// One run.
+struct Trial {
+  Timing timing;
+  std::string device;
+  std::vector<double> costs;  // of the first rows; lower is better, and unsolved is infinite
+  double iterations = 0;      // for each row, over all restarts
+  double reached = 0;         // the share of rows that stopped at the target; only from `search`
+};
+
+class Workload {
+ public:
+  Workload(Job job, Subject subject, Observer observer);
+
+  // Resolved, except for its device. It has no time limit, which would hide a device's speed.
+  [[nodiscard]] const Job& job() const { return job_; }
+  [[nodiscard]] bool is_batch() const { return subject_.is_batch; }
+  [[nodiscard]] std::size_t rows() const { return subject_.rows; }
+  // From a trial's costs to those that the user sees, and back.
+  [[nodiscard]] double sign() const { return subject_.sign; }
+
+  [[nodiscard]] Plan plan(const Request& request) const;
+  // As `swarmfit run` does, without reading or writing files.
+  [[nodiscard]] Trial solve(const Request& request) const;
+  // The swarm alone. The costs are its own, which `stop.target` is compared with.
+  [[nodiscard]] Trial search(const Request& request) const;
+  // Its first rows, as the back ends take them.
+  [[nodiscard]] std::vector<double> sample_rows(const Request& request) const;
+
+ private:
+  [[nodiscard]] std::unique_ptr<Solver> make_solver(const Request& request) const;
+  void resolve_settings();
+  void stop_if_interrupted() const;
+
+  Job job_;
+  Subject subject_;
+  Observer observer_;
+};
+
+// Writes rows [first, first + count) of the endless repetition of `rows` to the staging area.
+void stage(Backend& backend, std::span<const double> rows, std::size_t first, std::size_t count);
+
+}  // namespace swarmfit::bench

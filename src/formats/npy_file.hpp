@@ -1,0 +1,65 @@
+// The one reader of NumPy's .npy files, and of arrays in memory that stand in for them.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/npy_type.hpp"
+
+namespace swarmfit {
+
+// Values at even distances in the file: a plain array's, or one field's of a structured array.
+struct NpyField {
+  std::string name;
+  NpyType type;
+  std::size_t offset = 0;  // this and the next are bytes
+  std::size_t step = 0;
+};
+
+// By its first bytes or, so that a damaged one gets the right message, by its extension.
+bool is_numpy_file(const std::filesystem::path& file);
+
+class NpyFile {
+ public:
+  // Throws InputError unless the file holds all that its header promises.
+  explicit NpyFile(const std::filesystem::path& file);
+  NpyFile(std::string name, const MemoryArray& array);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::vector<std::size_t>& shape() const { return shape_; }
+  [[nodiscard]] bool fortran_order() const { return fortran_order_; }
+  [[nodiscard]] bool is_structured() const { return is_structured_; }
+  // A plain array has one, without a name.
+  [[nodiscard]] const std::vector<NpyField>& fields() const { return fields_; }
+
+  // Both count in the file's order. Numbers go into every `stride`th double.
+  void read_numbers(const NpyField& field, std::size_t first, std::size_t count, double* into,
+                    std::size_t stride = 1);
+  std::string read_elements(const NpyField& field, std::size_t first, std::size_t count);
+
+  void require_numbers(const NpyField& field) const;
+  [[noreturn]] void refuse(std::string_view cause) const;
+
+ private:
+  std::string read_exactly(std::size_t count);
+  std::string read_header();
+  void parse_header(std::string_view header);
+  void add_field(std::string_view name, std::string_view code);
+  void require_whole();
+
+  std::string name_;
+  std::ifstream stream_;
+  const char* memory_ = nullptr;  // in place of the stream
+  std::streamoff data_start_ = 0;
+  std::vector<std::size_t> shape_;
+  std::vector<NpyField> fields_;
+  std::size_t item_size_ = 0;
+  bool fortran_order_ = false;
+  bool is_structured_ = false;
+};
+
+}  // namespace swarmfit

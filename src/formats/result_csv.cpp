@@ -1,0 +1,79 @@
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/text.hpp"
+#include "formats/result_formats.hpp"
+
+namespace swarmfit {
+namespace {
+
+bool spreadsheet_would_run(std::string_view text) {
+  return text.find_first_of("=+-@") == 0 && !parse_number(text);
+}
+
+// Also for the separators of other locales, where a cell would otherwise start inside the text.
+bool needs_quotes(std::string_view text) {
+  const auto is_special = [](char c) {
+    return c == ',' || c == '"' || c == '\n' || c == '\r' || c == ';' || c == '\t';
+  };
+  return std::ranges::any_of(text, is_special) || trim(text).size() != text.size();
+}
+
+void append_text(std::string_view text, std::string& out) {
+  const bool quoted = needs_quotes(text);
+  if (quoted) out += '"';
+  if (spreadsheet_would_run(text)) out += '\'';
+  for (const char c : text) {
+    if (c == '"') out += '"';
+    out += c;
+  }
+  if (quoted) out += '"';
+}
+
+class CsvWriter final : public ResultWriter {
+ public:
+  explicit CsvWriter(std::unique_ptr<OutputFile> file) : file_(std::move(file)) {}
+
+  void begin(const std::vector<Column>& columns) override {
+    std::string header;
+    for (const Column& column : columns) {
+      if (!kinds_.empty()) header += ',';
+      append_text(column.name, header);
+      kinds_.push_back(column.kind);
+    }
+    file_->write(header + '\n');
+  }
+
+  void write(const ResultRows& rows) override {
+    const auto append_row = [&](std::size_t row, std::string& out) {
+      RowCursor cursor(rows, row);
+      for (const ColumnKind kind : kinds_) {
+        if (kind == ColumnKind::text) {
+          append_text(cursor.text(), out);
+        } else if (const double value = cursor.number(); !std::isnan(value)) {
+          append_number(value, kind, out);
+        }
+        out += ',';
+      }
+      out.back() = '\n';
+    };
+    write_rows(rows, append_row, *file_);
+  }
+
+  std::filesystem::path finish(const RunSummary& summary) override {
+    return summary.interrupted ? file_->commit_partial() : file_->commit();
+  }
+
+ private:
+  std::unique_ptr<OutputFile> file_;
+  std::vector<ColumnKind> kinds_;
+};
+
+}  // namespace
+
+std::unique_ptr<ResultWriter> make_csv_writer(std::unique_ptr<OutputFile> file) {
+  return std::make_unique<CsvWriter>(std::move(file));
+}
+
+}  // namespace swarmfit

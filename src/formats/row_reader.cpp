@@ -1,0 +1,92 @@
+#include "formats/row_reader.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "swarmfit/error.hpp"
+#include "formats/cells.hpp"
+#include "formats/input_file.hpp"
+
+namespace swarmfit {
+namespace {
+
+constexpr std::size_t kBufferSize = 6 * RowReader::kLongestRow;
+constexpr std::string_view kAroundCells = ",;|\t \r\n";
+
+bool borders_a_cell(char c) { return kAroundCells.find(c) != std::string_view::npos; }
+
+// Spreadsheets write an empty row as its separators. Old DOS programs end a file with Ctrl-Z.
+bool fills_an_empty_row(char c) {
+  return c == ',' || c == ';' || c == '|' || c == '"' || c == '\x1A' || is_blank(c);
+}
+
+// Quotes hide line breaks only if they enclose a whole cell, so a stray one spoils just its row.
+std::size_t skip_quoted(std::string_view text, std::size_t quote) {
+  if (quote > 0 && !borders_a_cell(text[quote - 1])) return quote + 1;
+  const std::size_t end = quote + quoted_length(text.substr(quote, RowReader::kLongestRow / 2));
+  const bool encloses = end > quote && (end == text.size() || borders_a_cell(text[end]));
+  return encloses ? end : quote + 1;
+}
+
+// Adds the line breaks that quotes hide to `lines`.
+std::size_t row_length(std::string_view text, std::size_t& lines) {
+  std::size_t at = 0;
+  while (true) {
+    // The library's vectorised search. The buffer ends in a NUL.
+    at += std::strcspn(text.begin() + at, "\"\r\n");
+    if (at == text.size() || text[at] == '\r' || text[at] == '\n') return at;
+    const std::size_t end = text[at] == '"' ? skip_quoted(text, at) : at + 1;
+    lines += std::count(text.begin() + at, text.begin() + end, '\n');
+    at = end;
+  }
+}
+
+}  // namespace
+
+RowReader::RowReader(std::unique_ptr<std::istream> stream, std::string name)
+    : stream_(std::move(stream)),
+      name_(std::move(name)),
+      buffer_(std::make_unique_for_overwrite<char[]>(kBufferSize + 1)) {  // NOLINT(*-c-arrays)
+  refill();
+  uncut_ = text_of(uncut_, name_);
+}
+
+std::span<Row> RowReader::next() {
+  rows_.clear();
+  while (rows_.empty() && !(at_end() && uncut_.empty())) {
+    if (!at_end()) refill();
+    // With this much in reserve no row can be cut short by the end of the buffer.
+    const std::size_t reserve = at_end() ? 0 : kLongestRow + 2;
+    while (uncut_.size() > reserve) cut_row();
+  }
+  return rows_;
+}
+
+void RowReader::refill() {
+  std::size_t size = uncut_.size();
+  if (size > 0) std::memmove(buffer_.get(), uncut_.begin(), size);
+  size += read_bytes(*stream_, {buffer_.get() + size, kBufferSize - size}, name_);
+  buffer_[size] = '\0';
+  uncut_ = {buffer_.get(), size};
+}
+
+void RowReader::cut_row() {
+  std::size_t lines = 1;
+  const std::string_view text(uncut_.begin(), row_length(uncut_, lines));
+  if (text.size() > kLongestRow) {
+    throw InputError(fmt::format("{}:{}: the row is longer than the limit of 1 MiB", name_, line_));
+  }
+  if (!std::ranges::all_of(text, fills_an_empty_row))
+    rows_.push_back({.text = text, .line = line_});
+  line_ += lines;
+
+  const std::size_t line_break = uncut_.substr(text.size()).starts_with("\r\n") ? 2 : 1;
+  const std::size_t length = std::min(text.size() + line_break, uncut_.size());
+  uncut_.remove_prefix(length);
+  bytes_cut_ += length;
+}
+
+}  // namespace swarmfit

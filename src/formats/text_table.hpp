@@ -1,0 +1,77 @@
+// The one reader of tables, as programs, spreadsheets and people write them.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/cells.hpp"
+#include "formats/row_reader.hpp"
+
+namespace swarmfit {
+
+class Table {
+ public:
+  // Only the caller knows what tells its header from a title above it. 0 is no header, and among
+  // the rows above the numbers the highest mark wins.
+  using IsHeader = std::function<std::size_t(const std::vector<std::string>& names)>;
+
+  Table(const std::filesystem::path& file, const IsHeader& is_header);
+  Table(std::string_view text, std::string name, const IsHeader& is_header);
+
+  // The caller names the columns. A header in the file is skipped.
+  Table(const std::filesystem::path& file, std::vector<std::string> names);
+
+  [[nodiscard]] const std::string& name() const { return reader_.name(); }
+  // The columns' names. Empty if no row passed for a header: the table then starts at its numbers.
+  [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
+  // The row that named the columns, or seemed to although `is_header` refused it. Else 0.
+  [[nodiscard]] std::size_t header_line() const { return header_line_; }
+  [[nodiscard]] std::size_t width() const { return width_; }
+  // Exact for a small file, extrapolated from the first megabytes of a large one.
+  [[nodiscard]] std::size_t expected_rows() const { return expected_rows_; }
+  // The first column with this name in any letter case. `name` is in lower case.
+  [[nodiscard]] std::optional<std::size_t> column(std::string_view name) const;
+
+  // The first rows, until `next` is called.
+  [[nodiscard]] std::span<const Row> preview() const;
+  // Up to `most` rows, valid until the next call. Empty only at the end.
+  std::span<const Row> next(std::size_t most);
+
+  // These may run on many threads. `split` returns whether the row has a cell for each column.
+  bool split(const Row& row, Cells& cells) const;
+  [[nodiscard]] bool has_number(const Cells& cells) const;
+  [[nodiscard]] std::optional<double> number(std::string_view cell) const {
+    return cell_number(cell, dialect_.decimal_mark);
+  }
+
+  // Messages for when `split` and `number` fail, and the "file:line" that they start with.
+  [[nodiscard]] std::string wrong_width(const Row& row, const Cells& cells) const;
+  [[nodiscard]] std::string no_number(const Row& row, const Cells& cells, std::size_t column) const;
+  [[nodiscard]] std::string place(std::size_t line) const;
+
+ private:
+  explicit Table(RowReader reader);
+  void find_start(const IsHeader& is_header);
+  void estimate_rows(std::size_t bytes);
+  bool skip_to_header(const IsHeader& is_header);
+  void add_missing_heading();
+  void skip_to_numbers();
+  void drop_repeated_headers();
+
+  RowReader reader_;
+  std::span<Row> pending_;
+  Dialect dialect_;
+  std::vector<std::string> header_;
+  std::string header_text_;
+  std::size_t header_line_ = 0;
+  std::size_t width_ = 0;
+  std::size_t expected_rows_ = 0;
+};
+
+}  // namespace swarmfit

@@ -1,0 +1,174 @@
+#include "formula/derivative.hpp"
+
+#include <numbers>
+#include <ranges>
+
+namespace swarmfit::formula {
+namespace {
+
+Expr root(Expr x) { return apply(Op::sqrt, x); }
+Expr same(Expr a, Expr b) { return apply(Op::equal, a, b); }
+
+// The derivative of y = f(x).
+Expr unary_slope(Op op, Expr x, Expr y) {
+  switch (op) {
+    case Op::abs:
+      return (0 < x) - (x < 0);
+    case Op::sqrt:
+      return 0.5 / y;
+    case Op::exp:
+      return y;
+    case Op::expm1:
+      return y + 1;
+    case Op::log:
+      return 1 / x;
+    case Op::log1p:
+      return 1 / (x + 1);
+    case Op::log2:
+      return std::numbers::log2e / x;
+    case Op::log10:
+      return std::numbers::log10e / x;
+    case Op::cbrt:
+      return 1 / (y * y * 3);
+    case Op::sin:
+      return apply(Op::cos, x);
+    case Op::cos:
+      return -apply(Op::sin, x);
+    case Op::tan:
+      return y * y + 1;
+    case Op::asin:
+      return 1 / root(1 - x * x);
+    case Op::acos:
+      return -1 / root(1 - x * x);
+    case Op::atan:
+      return 1 / (x * x + 1);
+    case Op::sinh:
+      return apply(Op::cosh, x);
+    case Op::cosh:
+      return apply(Op::sinh, x);
+    case Op::tanh:
+      return 1 - y * y;
+    case Op::asinh:
+      return 1 / root(x * x + 1);
+    case Op::acosh:
+      return 1 / root(x * x - 1);
+    case Op::atanh:
+      return 1 / (1 - x * x);
+    default:
+      return apply(Op::exp, -(x * x)) * (std::numbers::inv_sqrtpi * (op == Op::erf ? 2 : -2));
+  }
+}
+
+// For each element, the product of the others. Dividing the whole product would fail at a zero.
+Expr product_of_others(Expr x) {
+  Graph& graph = *x.graph;
+  const Expr is_zero = same(x, like(x, 0));
+  const Expr zeros = graph.reduce(Op::sum, is_zero, x.length());
+  const Expr rest = graph.reduce(Op::product, x + is_zero, x.length());
+  return same(zeros, is_zero) * rest / (x + is_zero);
+}
+
+// What y, which the sum changes with by `slope`, passes on to one of its operands.
+Expr passed_on(Expr y, int which, Expr slope) {
+  const Op op = y.node().op;
+  const Expr a = y.operand(0);
+  const Expr b = y.operand(1);
+  const Expr none = like(y, 0);
+  switch (op) {
+    case Op::add:
+    case Op::sum:
+    case Op::confine:
+    case Op::or_zero:
+      return slope;
+    case Op::subtract:
+      return which == 0 ? slope : -slope;
+    case Op::negate:
+      return -slope;
+    case Op::multiply:
+      return slope * (which == 0 ? b : a);
+    case Op::divide:
+      return which == 0 ? slope / b : -(slope / b * y);
+    case Op::pow:
+      return slope * (which == 0 ? b * raise(a, b - 1) : y * apply(Op::log, a));
+    case Op::atan2:
+      return slope * (which == 0 ? b : -a) / (a * a + b * b);
+    case Op::min:
+    case Op::max:
+      return which == 0 ? select(same(y, a), slope, none) : select(same(y, a), none, slope);
+    case Op::choose:
+      return which == 1 ? select(a, slope, none) : select(a, none, slope);
+    case Op::product:
+      return slope * product_of_others(a);
+    case Op::least:
+    case Op::greatest:
+      return same(y, a) * (slope / y.graph->reduce(Op::sum, same(y, a), a.length()));
+    default:
+      return slope * unary_slope(op, a, y);
+  }
+}
+
+bool moves_with(Op op, int which) {
+  if (op == Op::choose) return which > 0;
+  if (op == Op::confine) return which == 0;
+  return op != Op::lookup && op != Op::less && op != Op::less_equal && op != Op::equal &&
+         op != Op::floor && op != Op::round;
+}
+
+// A slope of 0 times an infinite or undefined one is NaN, where the true product is 0: the branch
+// not taken, a root at t = 0, an exponential that overflowed below a fraction bar. Such a share is
+// dropped before it can spoil a sum.
+bool can_be_undefined(Op op) {
+  return op != Op::add && op != Op::subtract && op != Op::negate && op != Op::multiply &&
+         op != Op::sum && op != Op::sin && op != Op::cos && op != Op::confine;
+}
+
+struct Adjoint {
+  Expr slope;
+  bool doubtful = false;  // it may be NaN now
+  bool exposed = false;   // it may be 0 or infinite, and so become NaN
+
+  [[nodiscard]] Expr sound() const { return doubtful ? apply(Op::or_zero, slope) : slope; }
+  void add(const Adjoint& share) {
+    *this = slope ? Adjoint{sound() + share.sound(), false, exposed || share.exposed} : share;
+  }
+};
+
+}  // namespace
+
+std::vector<Slope> differentiate(std::span<const Slope> seeds, bool pointwise) {
+  Graph& graph = *seeds.front().of.graph;
+  std::vector<NodeId> roots;
+  for (const Slope& seed : seeds) roots.push_back(seed.of.id);
+  const std::vector<NodeId> order = graph.sources(roots);
+
+  std::vector<bool> moves(order.back() + 1);
+  for (const NodeId id : order) {
+    const Node& node = graph[id];
+    moves[id] = node.op == Op::coordinate;
+    for (int i = 0; i < std::ssize(node.inputs()); ++i) {
+      if (moves[node.operands[i]] && moves_with(node.op, i)) moves[id] = true;
+    }
+  }
+
+  std::vector<Adjoint> adjoints(moves.size());
+  for (const Slope& seed : seeds) adjoints[seed.of.id].add({seed.slope});
+  std::vector<Slope> slopes;
+  for (const NodeId id : order | std::views::reverse) {
+    if (!moves[id] || !adjoints[id].slope) continue;
+    const Node node = graph[id];
+    if (node.op == Op::coordinate) slopes.push_back({{&graph, id}, adjoints[id].sound()});
+    for (int i = 0; i < std::ssize(node.inputs()); ++i) {
+      const NodeId input = node.operands[i];
+      if (!moves[input] || !moves_with(node.op, i)) continue;
+      const bool exposed = adjoints[id].exposed || can_be_undefined(node.op);
+      Adjoint share{passed_on({&graph, id}, i, adjoints[id].slope), exposed, exposed};
+      if (!pointwise && node.length > graph[input].length) {
+        share = {graph.reduce(Op::sum, share.sound(), node.length), false, exposed};
+      }
+      adjoints[input].add(share);
+    }
+  }
+  return slopes;
+}
+
+}  // namespace swarmfit::formula

@@ -1,0 +1,171 @@
+#include "formula/graph.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <unordered_set>
+
+namespace swarmfit::formula {
+namespace {
+
+bool is_value(Expr x, double value) { return x.is_constant() && x.node().value == value; }
+
+// Nothing if no rule applies. 0 * x stays, since x may be NaN.
+Expr shortcut(Op op, Expr a, Expr b, Expr c) {
+  switch (op) {
+    case Op::add:
+      if (is_value(a, 0)) return b;
+      return is_value(b, 0) ? a : Expr{};
+    case Op::subtract:
+      return is_value(b, 0) ? a : Expr{};
+    case Op::multiply:
+      if (is_value(a, 1)) return b;
+      return is_value(b, 1) ? a : Expr{};
+    case Op::divide:
+      return is_value(b, 1) ? a : Expr{};
+    case Op::negate:
+      return a.node().op == Op::negate ? a.operand(0) : Expr{};
+    case Op::choose: {
+      if (!a.is_constant()) return {};
+      const Expr chosen = is_value(a, 0) ? c : b;
+      return chosen.length() == std::max(b.length(), c.length()) ? chosen : Expr{};
+    }
+    default:
+      return {};
+  }
+}
+
+}  // namespace
+
+std::size_t Graph::Identity::operator()(const Node& node) const {
+  auto hash = std::bit_cast<std::uint64_t>(node.value);
+  for (const int part : {static_cast<int>(node.op), node.length, node.operands[0], node.operands[1],
+                         node.operands[2], node.offset, node.step}) {
+    hash = (std::rotl(hash, 23) ^ static_cast<std::uint32_t>(part)) * 0x9E3779B97F4A7C15ULL;
+  }
+  return hash;
+}
+
+bool Graph::Identity::operator()(const Node& a, const Node& b) const {
+  return a.op == b.op && a.length == b.length && a.operands == b.operands && a.offset == b.offset &&
+         a.step == b.step &&
+         std::bit_cast<std::uint64_t>(a.value) == std::bit_cast<std::uint64_t>(b.value);
+}
+
+void Graph::spend(std::size_t operations) {
+  spent_ += operations;
+  if (spent_ > kMostOperations) throw TooLarge();
+}
+
+Expr Graph::add(const Node& node) {
+  spend(1);
+  const auto [entry, is_new] = known_.try_emplace(node, static_cast<NodeId>(nodes_.size()));
+  if (is_new) nodes_.push_back(node);
+  return {this, entry->second};
+}
+
+int Graph::store(std::span<const double> values) {
+  spend(values.size());
+  table_.insert(table_.end(), values.begin(), values.end());
+  return static_cast<int>(table_.size() - values.size());
+}
+
+Expr Graph::constant(double value) { return add({.value = value}); }
+
+Expr Graph::load(Op source, int offset, int length, int step) {
+  if (source == Op::table && length == 0) return constant(table_[offset]);
+  return add({.op = source, .length = length, .offset = offset, .step = length > 1 ? step : 0});
+}
+
+Expr Graph::list(std::span<const double> values) {
+  return load(Op::table, store(values), static_cast<int>(values.size()));
+}
+
+Expr Graph::lookup(std::span<const double> values, Expr position) {
+  return add({.op = Op::lookup,
+              .length = position.length(),
+              .operands = {position.id, kNoNode, kNoNode},
+              .offset = store(values),
+              .step = static_cast<int>(values.size())});
+}
+
+Expr Graph::apply(Op op, Expr a, Expr b, Expr c) {
+  if (const Expr simpler = shortcut(op, a, b, c)) {
+    spend(1);
+    return simpler;
+  }
+  if (hoists_divisions_ && op == Op::divide && a.length() > b.length() && !b.is_constant()) {
+    return a * (1 / b);
+  }
+  if ((op == Op::add || op == Op::multiply) && b.id < a.id) std::swap(a, b);
+  Node node{.op = op, .operands = {a.id, b.id, c.id}};
+  std::array<double, 3> values{};
+  bool folds = true;
+  for (std::size_t i = 0; i < node.inputs().size(); ++i) {
+    const Node& input = nodes_[node.operands[i]];
+    node.length = std::max(node.length, input.length);
+    folds = folds && input.op == Op::constant;
+    values[i] = input.value;
+  }
+  return folds ? constant(operate(op, values[0], values[1], values[2])) : add(node);
+}
+
+Expr Graph::reduce(Op reduction, Expr body, int length) {
+  if (body.length() > 0) return add({.op = reduction, .operands = {body.id, kNoNode, kNoNode}});
+  if (reduction == Op::sum) return body * length;
+  return reduction == Op::product ? raise(body, constant(length)) : body;
+}
+
+Expr Graph::slice(Expr vector, int first, int step, int count) {
+  std::unordered_map<NodeId, Expr> sliced;
+  const auto part = [&](NodeId id) {
+    return id == kNoNode || nodes_[id].length == 0 ? Expr{this, id} : sliced.at(id);
+  };
+  for (const NodeId id : sources({&vector.id, 1}, true)) {
+    Node node = nodes_[id];
+    if (is_load(node.op)) {
+      sliced[id] = load(node.op, node.offset + node.step * first, count, node.step * step);
+    } else if (node.op == Op::lookup) {
+      node.length = count;
+      node.operands[0] = part(node.operands[0]).id;
+      sliced[id] = add(node);
+    } else {
+      sliced[id] =
+          apply(node.op, part(node.operands[0]), part(node.operands[1]), part(node.operands[2]));
+    }
+  }
+  return part(vector.id);
+}
+
+std::vector<NodeId> Graph::sources(std::span<const NodeId> roots, bool within_loop) const {
+  std::unordered_set<NodeId> seen;
+  std::vector<NodeId> found;
+  const auto visit = [&](NodeId id) {
+    if ((!within_loop || nodes_[id].length > 0) && seen.insert(id).second) found.push_back(id);
+  };
+  std::ranges::for_each(roots, visit);
+  for (std::size_t next = 0; next < found.size(); ++next) {  // NOLINT(modernize-loop-convert)
+    std::ranges::for_each(nodes_[found[next]].inputs(), visit);
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+Expr raise(Expr base, Expr exponent) {
+  constexpr double kMostMultiplied = 16;
+  const double halves = 2 * std::abs(exponent.node().value);
+  if (!exponent.is_constant() || base.is_constant() || halves == 0 ||
+      halves > 2 * kMostMultiplied || halves != std::floor(halves)) {
+    return apply(Op::pow, base, exponent);
+  }
+  const auto bits = static_cast<unsigned>(halves);
+  Expr result = bits % 2 == 1 ? apply(Op::sqrt, base) : like(base, 1);
+  for (unsigned rest = bits / 2; rest > 0; rest /= 2) {
+    if (rest % 2 == 1) result = result * base;
+    if (rest > 1) base = base * base;
+  }
+  return exponent.node().value < 0 ? 1 / result : result;
+}
+
+}  // namespace swarmfit::formula

@@ -1,0 +1,171 @@
+#include "formula/program.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace swarmfit::formula {
+namespace {
+
+double work_of(const Program& program, const std::vector<NodeId>& nodes) {
+  double work = 0;
+  for (const NodeId id : nodes) {
+    const Op op = program.nodes[id].op;
+    work += op >= Op::atan2 ? 200 : 2;
+    if (op >= Op::exp && op <= Op::pow) work += 10;
+  }
+  return work;
+}
+
+double loop_work(const Program& program, const Stage& stage) {
+  return stage.length * (work_of(program, stage.body) + work_of(program, stage.reductions));
+}
+
+// Keeps only the numbers that a node reads.
+void copy_table(Node& node, const std::vector<double>& from, std::vector<double>& to) {
+  const auto first = static_cast<int>(to.size());
+  if (node.op == Op::lookup) {
+    to.insert(to.end(), from.begin() + node.offset, from.begin() + node.offset + node.step);
+  } else {
+    for (int i = 0; i < node.length; ++i) to.push_back(from[node.offset + node.step * i]);
+    node.step = 1;
+  }
+  node.offset = first;
+}
+
+}  // namespace
+
+Program::Program(const Graph& graph, std::span<const Output> outputs) {
+  std::vector<NodeId> roots;
+  for (const Output& output : outputs) roots.push_back(output.node);
+  const std::vector<NodeId> used = graph.sources(roots);
+  const auto renumber = [&](NodeId id) {
+    return static_cast<NodeId>(std::ranges::lower_bound(used, id) - used.begin());
+  };
+
+  // A node's level is the number of loops that must end before it can be computed. All that is
+  // ready at one level shares a loop for each length.
+  std::vector<int> levels;
+  std::map<std::pair<int, int>, Stage> by_level_and_length;
+  std::map<std::pair<int, int>, std::vector<NodeId>> loop_roots;
+  for (const NodeId id : used) {
+    Node node = graph[id];
+    const NodeId first_operand = node.operands[0];
+    int level = 0;
+    for (NodeId& operand : std::span(node.operands).first(node.inputs().size())) {
+      operand = renumber(operand);
+      level = std::max(level, levels[operand]);
+    }
+    if (node.op == Op::table || node.op == Op::lookup) copy_table(node, graph.table(), table);
+    if (is_reduction(node.op)) {
+      const std::pair key(level++, graph[first_operand].length);
+      by_level_and_length[key].reductions.push_back(renumber(id));
+      loop_roots[key].push_back(first_operand);
+    } else if (node.length == 0) {
+      by_level_and_length[{level, 0}].scalars.push_back(renumber(id));
+    }
+    nodes.push_back(node);
+    levels.push_back(level);
+  }
+  std::vector<Output> numbers;
+  for (Output output : outputs) {
+    const NodeId original = std::exchange(output.node, renumber(output.node));
+    const std::pair key(levels[output.node], output.length);
+    (output.length == 0 ? numbers : by_level_and_length[key].outputs).push_back(output);
+    if (output.length > 0) loop_roots[key].push_back(original);
+  }
+
+  stages.emplace_back();
+  for (auto& [key, stage] : by_level_and_length) {
+    if (key.second == 0) {
+      stages.back().scalars = std::move(stage.scalars);
+      continue;
+    }
+    stage.scalars = std::move(stages.back().scalars);
+    stage.length = key.second;
+    for (const NodeId id : graph.sources(loop_roots[key], true)) stage.body.push_back(renumber(id));
+    stages.back() = std::move(stage);
+    stages.emplace_back();
+  }
+  stages.back().outputs = std::move(numbers);
+}
+
+double Program::work() const {
+  double work = 0;
+  for (const Stage& stage : stages) work += work_of(*this, stage.scalars) + loop_work(*this, stage);
+  return work;
+}
+
+const Stage& Program::main_stage() const {
+  return *std::ranges::max_element(stages, {},
+                                   [&](const Stage& stage) { return loop_work(*this, stage); });
+}
+
+bool Program::is_elementwise(int dimensions) const {
+  const Stage& main = main_stage();
+  const auto reads_point = [&](NodeId id) { return nodes[id].op == Op::coordinate; };
+  const auto reads_others = [&](NodeId id) {
+    return reads_point(id) && (nodes[id].offset != 0 || (nodes[id].step != 1 && dimensions > 1));
+  };
+  return main.length == dimensions && std::ranges::none_of(stages, [&](const Stage& stage) {
+           return std::ranges::any_of(stage.scalars, reads_point) ||
+                  (&stage == &main ? std::ranges::any_of(stage.body, reads_others)
+                                   : std::ranges::any_of(stage.body, reads_point));
+         });
+}
+
+void append_outputs(std::span<const Expr> pieces, int offset, std::vector<Output>& outputs) {
+  for (const Expr piece : pieces) {
+    outputs.push_back({piece.id, offset, piece.length()});
+    offset += std::max(piece.length(), 1);
+  }
+}
+
+template <class Real>
+void interpret(const Program& program, const Inputs<Real>& inputs, Real* out) {
+  // One place to spare, for operands that a node lacks.
+  thread_local std::vector<Real> memory;
+  memory.resize(std::max(memory.size(), program.nodes.size() + 1));
+  Real* const values = memory.data() - kNoNode;
+
+  const auto value_of = [&](const Node& node, int i) {
+    const auto [a, b, c] = node.operands;
+    const int at = node.offset + node.step * i;
+    switch (node.op) {
+      case Op::constant:
+        return static_cast<Real>(node.value);
+      case Op::coordinate:
+        return inputs.point[at];
+      case Op::table:
+        return static_cast<Real>(program.table[at]);
+      case Op::shared:
+        return inputs.shared[at];
+      case Op::row:
+        return inputs.row[at];
+      case Op::lookup:
+        return static_cast<Real>(program.table[node.offset + place_in_list(values[a], node.step)]);
+      default:
+        return operate(node.op, values[a], values[b], values[c]);
+    }
+  };
+  for (const Stage& stage : program.stages) {
+    for (const NodeId id : stage.scalars) values[id] = value_of(program.nodes[id], 0);
+    for (const NodeId id : stage.reductions) values[id] = start_of<Real>(program.nodes[id].op);
+    for (int i = 0; i < std::max(stage.length, 1); ++i) {
+      for (const NodeId id : stage.body) values[id] = value_of(program.nodes[id], i);
+      for (const NodeId id : stage.reductions) {
+        const Node& node = program.nodes[id];
+        values[id] = operate(step_of(node.op), values[id], values[node.operands[0]], Real(0));
+      }
+      for (const Output& output : stage.outputs) {
+        out[output.offset + output.step * i] += values[output.node];
+      }
+    }
+  }
+}
+
+template void interpret(const Program&, const Inputs<float>&, float*);
+template void interpret(const Program&, const Inputs<double>&, double*);
+template void interpret(const Program&, const Inputs<Extended>&, Extended*);
+
+}  // namespace swarmfit::formula

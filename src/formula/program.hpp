@@ -1,0 +1,61 @@
+// The part of a graph that some outputs need, in an order to compute it: stages of scalars and
+// loops. The reference runs it as it is; bytecode.hpp and the GPU translate it.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "formula/graph.hpp"
+
+namespace swarmfit::formula {
+
+// Adds the node's element i to `out[offset + step * i]`. With a length of 0 it is one number; with
+// more, the node may still be a scalar.
+struct Output {
+  NodeId node;
+  int offset = 0;
+  int length = 0;
+  int step = 1;
+};
+
+// First the scalars; then, for each of `length` elements, the body, the reductions and the outputs.
+struct Stage {
+  std::vector<NodeId> scalars;
+  int length = 0;
+  std::vector<NodeId> body;
+  std::vector<NodeId> reductions;
+  std::vector<Output> outputs;
+};
+
+struct Program {
+  // The last stage has no loop, and has the scalar outputs.
+  Program(const Graph& graph, std::span<const Output> outputs);
+
+  // Roughly the arithmetic operations in one run.
+  [[nodiscard]] double work() const;
+  // The stage with the longest loop, which threads may share out.
+  [[nodiscard]] const Stage& main_stage() const;
+  // Whether only that loop reads the point, and in pass i only coordinate i.
+  [[nodiscard]] bool is_elementwise(int dimensions) const;
+
+  std::vector<Node> nodes;
+  std::vector<double> table;
+  std::vector<Stage> stages;
+};
+
+// Outputs for pieces that follow each other, from `offset` on.
+void append_outputs(std::span<const Expr> pieces, int offset, std::vector<Output>& outputs);
+
+// What a program reads.
+template <class Real>
+struct Inputs {
+  const Real* point = nullptr;
+  const Real* shared = nullptr;
+  const Real* row = nullptr;
+};
+
+// One node after another, with the C library's functions.
+template <class Real>
+void interpret(const Program& program, const Inputs<Real>& inputs, Real* out);
+
+}  // namespace swarmfit::formula

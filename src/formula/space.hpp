@@ -1,0 +1,56 @@
+// Parameters of every kind as coordinates in a box, which is all that a swarm knows.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formula/problem.hpp"
+#include "formula/scope.hpp"
+
+namespace swarmfit::formula {
+
+struct Axis {
+  double lower;
+  double upper;
+  double start;  // NaN: none
+  bool discrete = false;
+  bool periodic = false;  // a polish may then leave the box
+};
+
+// A parameter, or one element of a vector.
+struct Element {
+  int parameter;
+  int index;
+  int axis;  // negative if it is fixed
+};
+
+class Space {
+ public:
+  // `columns` are the result's other columns, which no parameter may be named after.
+  // Throws InputError.
+  Space(std::vector<Parameter> parameters, std::span<const std::string_view> columns);
+
+  [[nodiscard]] const std::vector<Axis>& axes() const { return axes_; }
+  [[nodiscard]] const std::vector<Element>& elements() const { return elements_; }
+  [[nodiscard]] const Parameter& parameter(const Element& e) const {
+    return parameters_[e.parameter];
+  }
+  [[nodiscard]] std::string name(const Element& element) const;
+  // Whether a wider range might have given a better result.
+  [[nodiscard]] bool is_at_bound(const Element& element, double value) const;
+
+  // Names the parameters in the scope, and returns all elements' values in order, in pieces. With
+  // `coordinate`, vectors are written out, and it supplies each axis.
+  std::vector<Expr> define(Graph& graph, Scope& scope,
+                           const std::function<Expr(int axis)>& coordinate = {}) const;
+
+ private:
+  std::vector<Parameter> parameters_;
+  std::vector<Element> elements_;
+  std::vector<Axis> axes_;
+};
+
+}  // namespace swarmfit::formula

@@ -1,0 +1,56 @@
+// What a part of a formula stands for: a number or a vector of them.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <vector>
+
+#include "formula/graph.hpp"
+
+namespace swarmfit::formula {
+
+// A fault whose place in the text only the caller knows.
+struct Misuse : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// A vector is one node that holds for every element, or else a list of them. A fit's column is a
+// number here, although its node has a length.
+class Value {
+ public:
+  Value() = default;
+  static Value number(Expr x);
+  static Value vector(Expr elements);
+  static Value list(std::vector<Expr> elements);
+
+  // 0 for a number.
+  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] Graph& graph() const { return *(items_ ? items_->front() : whole_).graph; }
+  // Empty for a list.
+  [[nodiscard]] Expr whole() const { return whole_; }
+  // A number is every element of itself.
+  [[nodiscard]] Expr element(int i) const;
+  [[nodiscard]] Value slice(int first, int step, int count) const;
+  [[nodiscard]] Expr reduce(Op reduction) const;
+  // As few nodes as hold all of it, in order.
+  [[nodiscard]] std::vector<Expr> pieces() const;
+
+  using Rule = std::function<Expr(std::span<const Expr>)>;
+  // Element by element. Throws Misuse if vectors differ in size.
+  static Value map(std::span<const Value> arguments, const Rule& rule);
+
+ private:
+  [[nodiscard]] bool has_variable_items() const;
+  [[nodiscard]] Expr as_node() const;
+
+  int size_ = 0;
+  Expr whole_;
+  std::shared_ptr<const std::vector<Expr>> items_;
+};
+
+// Throws Misuse unless it is a whole number that no parameter or column changes.
+int whole_number(const Value& value);
+
+}  // namespace swarmfit::formula

@@ -1,0 +1,137 @@
+// The forms that a parameter is written in. What they mean together is the solver's to check.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "base/text.hpp"
+#include "job/sections.hpp"
+
+namespace swarmfit {
+namespace {
+
+// As YAML, Python and C write them.
+bool spells_no_finite_number(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of("+-."), text.size()));
+  const std::string word = lowercase(text);
+  return word == "inf" || word == "infinity" || word == "nan";
+}
+
+double read_constant(const Node& node) {
+  const std::string_view text = trim(node.text);
+  if (text.empty()) node.refuse("expected a number, or a formula such as 2*pi");
+  if (const auto plain = parse_number(text)) return *plain;
+  const double value = spells_no_finite_number(text)
+                           ? kMissing
+                           : constant_value({.text = std::string(text), .origin = node.place()});
+  if (!std::isfinite(value)) node.refuse("expected a finite number");
+  return value;
+}
+
+Format<double> constant_number() { return {.read = read_constant, .print = number().print}; }
+
+int read_vector_size(const Node& node) {
+  constexpr int kMost = std::numeric_limits<int>::max();
+  const double size = read_constant(node);
+  if (size < 1 || size > kMost || size != std::floor(size)) {
+    node.refuse(fmt::format("expected a whole number from 1 to {}", kMost));
+  }
+  return static_cast<int>(size);
+}
+
+// Printed only where it differs from `usual`.
+template <class Value>
+Format<Value> unless(Value usual, Format<Value> format) {
+  format.print = [=, print = format.print](Value value) {
+    return value == usual ? Node{} : print(value);
+  };
+  return format;
+}
+
+std::vector<Field> parameter_fields(Parameter& parameter) {
+  const Format<int> size{.read = read_vector_size, .print = count(1).print};
+  return {field("min", parameter.min, constant_number()),
+          field("max", parameter.max, constant_number()),
+          field("values", parameter.values, one_or_more(constant_number())),
+          field("start", parameter.start, one_or_more(constant_number())),
+          field("size", parameter.size, if_given(size)),
+          field("scale", parameter.scale, unless(Scale::linear, choice<Scale>())),
+          field("integer", parameter.integer, unless(false, boolean())),
+          field("periodic", parameter.periodic, unless(false, boolean()))};
+}
+
+void read_parameter_keys(const Node& node, Parameter& parameter) {
+  read_fields(node, parameter_fields(parameter));
+  const Node* const values = node.find("values");
+  if (values != nullptr && parameter.values.empty()) values->refuse("expected at least one number");
+  for (const char* key : {"min", "max"}) {
+    const Node* const bound = node.find(key);
+    if (bound != nullptr && values != nullptr) bound->refuse("give either values, or min and max");
+    if (bound == nullptr && values == nullptr) {
+      node.refuse(fmt::format("the key '{}' is missing", key));
+    }
+  }
+  const std::size_t starts = parameter.start.size();
+  if (starts > 1 && std::cmp_not_equal(starts, parameter.size.value_or(1))) {
+    node.find("start")->refuse(fmt::format("{} numbers need size: {}", starts, starts));
+  }
+}
+
+Parameter read_parameter(const Node& node) {
+  Parameter parameter;
+  parameter.name = node.key;
+  parameter.origin = node.place();
+  if (node.kind == Node::Kind::map) {
+    read_parameter_keys(node, parameter);
+  } else if (node.kind == Node::Kind::text) {
+    parameter.min = parameter.max = read_constant(node);
+  } else if (node.children.size() == 2) {
+    parameter.min = read_constant(node.children[0]);
+    parameter.max = read_constant(node.children[1]);
+  } else if (node.key.find(':') != std::string::npos) {
+    node.refuse("put a space after the colon");
+  } else {
+    node.refuse(
+        "expected [min, max], one number to fix the value, or {values: [...]} for a choice");
+  }
+  check_bounds(node, parameter.min, parameter.max);
+  return parameter;
+}
+
+Node print_parameter(Parameter parameter) {
+  Node node = print_fields(parameter_fields(parameter));
+  if (!parameter.values.empty()) {
+    std::erase_if(node.children,
+                  [](const Node& child) { return child.key == "min" || child.key == "max"; });
+  } else if (node.children.size() == 2) {
+    node = range().print({.min = parameter.min, .max = parameter.max});
+  }
+  node.key = parameter.name;
+  return node;
+}
+
+std::vector<Parameter> read_parameters(const Node& node) {
+  if (node.kind != Node::Kind::map || node.children.empty()) {
+    node.refuse("expected names with their bounds, as in {a: [0, 1], b: [-5, 5]}");
+  }
+  std::vector<Parameter> parameters(node.children.size());
+  std::ranges::transform(node.children, parameters.begin(), read_parameter);
+  return parameters;
+}
+
+Node print_parameters(const std::vector<Parameter>& parameters) {
+  Node map = make_node(Node::Kind::map);
+  map.children.resize(parameters.size());
+  std::ranges::transform(parameters, map.children.begin(), print_parameter);
+  return map;
+}
+
+}  // namespace
+
+Format<std::vector<Parameter>> parameter_list() {
+  return {.read = read_parameters, .print = print_parameters};
+}
+
+}  // namespace swarmfit

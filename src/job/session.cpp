@@ -1,0 +1,96 @@
+#include "job/session.hpp"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "cuda/backend.hpp"
+#include "swarmfit/error.hpp"
+#include "base/bytes.hpp"
+
+namespace swarmfit {
+namespace {
+
+// `stop.seconds` is for the job, over all its runs.
+std::unique_ptr<Solver> open_rest(Job& job, double earlier_seconds, const Warn& warn,
+                                  const Listeners& listeners) {
+  constexpr double kNoTime = 1e-9;
+  std::optional<double>& seconds = job.settings.stop.seconds;
+  const std::optional<double> stated = seconds;
+  if (seconds) seconds = std::max(*seconds - earlier_seconds, kNoTime);
+  std::unique_ptr<Solver> solver = open_job(job, warn, listeners);
+  seconds = stated;
+  return solver;
+}
+
+void tell_all(Communicator& communicator, std::string_view bytes) {
+  for (int rank = 1; rank < communicator.size(); ++rank) communicator.send(rank, bytes);
+}
+
+}  // namespace
+
+ThreadCount::ThreadCount(std::optional<int> threads) : before_(omp_get_max_threads()) {
+  omp_set_num_threads(threads.value_or(before_));
+}
+
+ThreadCount::~ThreadCount() { omp_set_num_threads(before_); }
+
+Session::Session(Job job, const Saving& saving, Communicator* communicator, const Warn& warn,
+                 const Listeners& listeners)
+    : job_(std::move(job)), communicator_(communicator), threads_(job_.settings.threads) {
+  const std::string name = saving.checkpoint.string();
+  if (saving.resume && name.empty()) throw InputError("resume: it needs a checkpoint's name");
+  if (!name.empty() || communicator != nullptr) identity_ = identify(job_);
+  if (!name.empty()) {
+    const CheckpointFile& file = file_.emplace(saving.checkpoint, saving.resume);
+    earlier_seconds_ = file.earlier_seconds();
+    if (const std::optional<std::string>& bytes = file.identity()) {
+      JobIdentity saved;
+      from_bytes(*bytes, saved);
+      follow(saved, identity_, name + ": this checkpoint is from another job", job_.settings);
+    } else if (saving.resume) {
+      warn(name + " does not exist yet, so the job starts from the beginning");
+    }
+  }
+  solver_ = open_rest(job_, earlier_seconds_, warn, listeners);
+  identity_.device = job_.settings.device.kind;
+  identity_.precision = job_.settings.precision;
+}
+
+Outcome Session::solve(ResultSink& sink, Observer observer) {
+  std::optional<Checkpoint> checkpoint;
+  if (file_) {
+    file_->begin(to_bytes(identity_), input_files(job_));
+    observer.checkpoint = &checkpoint.emplace(*file_, observer.interrupt);
+    observer.interrupt = &checkpoint->interrupt();
+  }
+  observer.communicator = communicator_;
+  if (communicator_ != nullptr) tell_all(*communicator_, to_bytes(identity_, earlier_seconds_));
+  return solver_->solve(sink, observer);
+}
+
+void Session::conclude() {
+  if (file_) file_->finish();
+  if (communicator_ == nullptr) return;
+  tell_all(*communicator_, "");
+  communicator_->finalize();
+}
+
+void assist_session(Communicator& communicator, int rank_on_machine, const std::function<Job()>& read_job) {
+  JobIdentity leaders;
+  double earlier_seconds = 0;
+  from_bytes(communicator.receive(0).value(), leaders, earlier_seconds);
+  Job job = read_job();
+  follow(leaders, identify(job), "rank 0 runs another job", job.settings);
+
+  if (Device& device = job.settings.device; device.kind == DeviceKind::cuda) {
+    const auto gpus = static_cast<int>(gpu::survey().gpus.size());
+    if (device.index < gpus) device.index = (device.index + rank_on_machine) % gpus;
+  }
+  const ThreadCount threads(job.settings.threads);
+  open_rest(job, earlier_seconds, [](const std::string&) {}, {})->assist(communicator);
+  communicator.finalize();
+}
+
+}  // namespace swarmfit

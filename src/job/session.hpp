@@ -1,0 +1,61 @@
+// One run of a job, from opening its files to its last save. The command line and the library both
+// go through it.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "checkpoint/checkpoint_file.hpp"
+#include "job/identity.hpp"
+#include "job/open_job.hpp"
+
+namespace swarmfit {
+
+struct Saving {
+  std::filesystem::path checkpoint;  // empty: none
+  bool resume = false;
+};
+
+// The readers and writers take their number of threads from OpenMP. This sets it for the calling
+// thread, and puts it back.
+class ThreadCount {
+ public:
+  explicit ThreadCount(std::optional<int> threads);
+  ThreadCount(const ThreadCount&) = delete;
+  ThreadCount& operator=(const ThreadCount&) = delete;
+  ~ThreadCount();
+
+ private:
+  int before_;
+};
+
+class Session {
+ public:
+  // Reads, and writes nothing. With a communicator, it is the leader's. Throws InputError.
+  Session(Job job, const Saving& saving, Communicator* communicator, const Warn& warn,
+          const Listeners& listeners = {});
+
+  // With every default filled in.
+  [[nodiscard]] const Job& job() const { return job_; }
+
+  Outcome solve(ResultSink& sink, Observer observer);
+  // For a run that was not interrupted, once its results are safe.
+  void conclude();
+
+ private:
+  Job job_;
+  Communicator* communicator_;
+  ThreadCount threads_;
+  std::optional<CheckpointFile> file_;
+  JobIdentity identity_;
+  double earlier_seconds_ = 0;
+  std::unique_ptr<Solver> solver_;
+};
+
+// The part of a rank that does not lead. `read_job` is called once the leader has found it sound.
+// The ranks on a machine take its GPUs in turn.
+void assist_session(Communicator& communicator, int rank_on_machine, const std::function<Job()>& read_job);
+
+}  // namespace swarmfit

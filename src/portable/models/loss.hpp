@@ -1,0 +1,41 @@
+#pragma once
+
+#include "portable/methods/choices.hpp"
+#include "portable/numeric/scalar.hpp"
+
+namespace swarmfit {
+
+// What a squared error costs. All three losses equal it while it is well below the knee.
+template <class Real>
+struct RobustLoss {
+  Loss kind;
+  Real knee;
+  Real inverse_knee;
+
+  template <class T>
+  [[nodiscard]] SWARMFIT_MATH T cost(T squared) const {
+    switch (kind) {
+      case Loss::cauchy:
+        return knee * logarithm(Real(1) + squared * inverse_knee);
+      case Loss::huber:
+        return select(squared < knee, squared, Real(2) * square_root(squared * knee) - knee);
+      default:
+        return squared;
+    }
+  }
+
+  // The derivative of `cost`: how much the error counts in a least-squares step.
+  template <class T>
+  [[nodiscard]] SWARMFIT_MATH T slope(T squared) const {
+    switch (kind) {
+      case Loss::cauchy:
+        return reciprocal(Real(1) + squared * inverse_knee);
+      case Loss::huber:
+        return square_root(knee * reciprocal(greater(squared, T(knee))));
+      default:
+        return T(Real(1));
+    }
+  }
+};
+
+}  // namespace swarmfit

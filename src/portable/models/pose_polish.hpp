@@ -1,0 +1,170 @@
+// From a swarm's best particle to a face's final record, always in double precision.
+#pragma once
+
+#include "portable/numeric/geometry.hpp"
+#include "portable/methods/levenberg_marquardt.hpp"
+#include "portable/models/pose.hpp"
+#include "portable/models/pose_residuals.hpp"
+
+namespace swarmfit::pose {
+
+enum Record : unsigned char {
+  kCost,
+  kEvaluations,
+  kRootMeanSquare,
+  kTypicalMiss,
+  kDeviations,  // of yaw, and then
+  kPitchDeviation,
+  kRollDeviation,
+  kParameters
+};
+
+SWARMFIT_MATH constexpr int record_size(int modes) { return kParameters + (kShape + modes); }
+
+// How far a mode may go, in standard deviations, where no prior holds it.
+inline constexpr double kShapeLimit = 3;
+
+template <class Team>
+class Polisher {
+ public:
+  SWARMFIT_MATH static constexpr int scratch_size(const Form& form, const Polish& polish) {
+    const int size = kShape + polish.modes;
+    return form.stride + 3 * size + Solver::scratch_size(size);
+  }
+
+  SWARMFIT_MATH Polisher(Team& team, const Form& form, const Polish& polish,
+                         const double* constants, double* scratch)
+      : team_(team),
+        form_(form),
+        polish_(polish),
+        constants_(constants),
+        size_(kShape + polish.modes),
+        solver_scratch_(scratch),
+        errors_(scratch + Solver::scratch_size(size_)),
+        x_(errors_ + form.stride),
+        lower_(x_ + size_),
+        upper_(lower_ + size_) {}
+
+  // With no evaluations to spend, this only measures the particle.
+  template <class Real>
+  SWARMFIT_MATH void run(const double* row, const Real* particle, int evaluations, double* record) {
+    start_from(row, Widened<Real>{particle});
+    Polish polish = polish_;
+    polish.estimate_noise = polish.estimate_noise && evaluations > 0;
+
+    int left = evaluations;
+    double best_cost = 0;
+    for (int attempt = 0; attempt < (polish.try_twin && left > 0 ? 2 : 1); ++attempt) {
+      if (attempt > 0) switch_to_twin();
+      Residuals<Team> residuals(team_, form_, polish, constants_, row, errors_);
+      Solver solver(team_, residuals, lower_, upper_, solver_scratch_);
+      const double cost = solver.minimize(x_, left);
+      if (attempt > 0 && !(cost < best_cost)) break;
+      best_cost = cost;
+      write(residuals, solver, cost, record);
+    }
+    team_.each(1, [&](int) { record[kEvaluations] = evaluations - left; });
+  }
+
+ private:
+  using Solver = LevenbergMarquardt<Team, Residuals<Team>>;
+
+  template <class Real>
+  struct Widened {
+    const Real* values;
+
+    SWARMFIT_MATH double operator[](int i) const { return values[i]; }
+  };
+
+  template <class X>
+  SWARMFIT_MATH void start_from(const double* row, const X& particle) {
+    const bool full = form_.kind == ObjectiveKind::pose;
+    View<double> view = full ? FullPose<double>(form_, row, particle).view
+                             : RotationOnly<double>(form_, row, particle).view;
+    if (polish_.fit_focal && !full) {
+      // Where the depth is bounded, the focal length makes up for it.
+      const double depth = clamp(view.translation.z, polish_.lower[kTz], polish_.upper[kTz]);
+      view.focal *= depth / greater(view.translation.z, polish_.lower[kTz] * 1e-6);
+    }
+    const int angles = full ? kYaw : 0;
+    team_.each(1, [&](int) {
+      x_[kTx] = view.translation.x;
+      x_[kTy] = view.translation.y;
+      x_[kTz] = view.translation.z;
+      for (int i = 0; i < 3; ++i) x_[kYaw + i] = particle[angles + i];
+      x_[kFocal] = view.focal;
+      for (int i = 0; i < kShape; ++i) {
+        const bool pinned = i == kFocal && !polish_.fit_focal;
+        lower_[i] = pinned ? view.focal : polish_.lower[i];
+        upper_[i] = pinned ? view.focal : polish_.upper[i];
+      }
+    });
+    team_.each(polish_.modes, [&](int mode) {
+      const int i = kShape + mode;
+      x_[i] = full ? particle[i] : 0;
+      upper_[i] = polish_.shape_prior ? infinity<double>() : kShapeLimit;
+      lower_[i] = -upper_[i];
+    });
+    confine();
+  }
+
+  SWARMFIT_MATH void confine() {
+    team_.each(size_, [&](int i) { x_[i] = clamp(x_[i], lower_[i], upper_[i]); });
+  }
+
+  SWARMFIT_MATH static Vector3<double> reflect(const Vector3<double>& v,
+                                               const Vector3<double>& normal) {
+    return v + scaled(-2 * dot(v, normal) / dot(normal, normal), normal);
+  }
+
+  // A nearly flat object looks much the same when it is tilted the opposite way about the line of
+  // sight. The two minima can be closer in cost than a short search resolves.
+  SWARMFIT_MATH void switch_to_twin() {
+    team_.each(1, [&](int) {
+      const Rotation<double> r = rotation_of(x_[kYaw], x_[kPitch], x_[kRoll]);
+      const Vector3<double> sight{x_[kTx], x_[kTy], x_[kTz]};
+      const Vector3<double> normal = rotate(r, polish_.flattest);
+      const Angles twin =
+          angles_of({reflect(reflect(r.x, normal), sight), reflect(reflect(r.y, normal), sight),
+                     reflect(reflect(r.z, normal), sight)});
+      x_[kYaw] = twin.yaw;
+      x_[kPitch] = twin.pitch;
+      x_[kRoll] = twin.roll;
+    });
+    team_.each(polish_.modes, [&](int mode) { x_[kShape + mode] = 0; });
+    confine();
+  }
+
+  SWARMFIT_MATH void write(Residuals<Team>& residuals, Solver& solver, double cost,
+                           double* record) {
+    const bool determined = solver.factor_undamped();
+    for (int angle = 0; angle < 3; ++angle) {
+      const int i = kYaw + angle;
+      const double deviation =
+          determined ? square_root(residuals.variance_of(i, solver.inverse_column(i))) : 180;
+      // An angle that the landmarks leave open could be anything.
+      team_.each(1, [&](int) { record[kDeviations + angle] = lesser(deviation, 180.0); });
+    }
+    const double root_mean_square = residuals.root_mean_square(x_);
+    const double typical_miss = square_root(residuals.typical_error());
+    team_.each(1, [&](int) {
+      record[kCost] = cost;
+      record[kRootMeanSquare] = root_mean_square;
+      record[kTypicalMiss] = typical_miss;
+    });
+    team_.each(size_, [&](int i) { record[kParameters + i] = x_[i]; });
+  }
+
+  Team& team_;
+  const Form& form_;
+  const Polish& polish_;
+  const double* constants_;
+  int size_;
+  double* solver_scratch_;
+  double* errors_;
+  double* x_;
+  double* lower_;
+  double* upper_;
+};
+
+}  // namespace swarmfit::pose

@@ -1,0 +1,237 @@
+// One face as a least-squares problem for levenberg_marquardt.hpp, with exact derivatives.
+// It asks more of the team, whose `Number` holds one landmark or a SIMD pack of them:
+//
+//   Team::load(p), Team::store(p, number)
+//   team.sum_terms(n, f)               the sum of the Numbers f(i) over all landmarks
+//   team.gram(n, columns, normal, f)   f(i, put) calls put(column, du, dv) for every column
+#pragma once
+
+#include "portable/numeric/geometry.hpp"
+#include "portable/models/loss.hpp"
+#include "portable/models/objective.hpp"
+#include "portable/models/pose.hpp"
+
+namespace swarmfit::pose {
+
+// The same for every face of a job.
+struct Polish {
+  int modes;
+  bool shape_prior;
+  bool estimate_noise;
+  bool fit_focal;
+  bool try_twin;
+  Vector3<double> flattest;  // the direction in which the model is thinnest
+  Array<double, kShape> lower;
+  Array<double, kShape> upper;
+};
+
+// A model's errors repeat from one landmark to the next, so they hold less information about the
+// shape than their number suggests. The prior weighs this many times the estimated variance.
+inline constexpr double kPriorCaution = 4;
+
+template <class Team>
+class Residuals {
+ public:
+  using Number = typename Team::Number;
+
+  // `errors` is scratch for one line of a table.
+  SWARMFIT_MATH Residuals(Team& team, const Form& form, const Polish& polish,
+                          const double* constants, const double* row, double* errors)
+      : team_(team),
+        form_(form),
+        polish_(polish),
+        constants_(constants),
+        observations_(row + form.header),
+        errors_(errors),
+        radius_(row[kRadius]),
+        points_(row[kPoints]),
+        estimates_(polish.estimate_noise && spare() >= kLeastSpare) {
+    set_variance(square(row[kNoise]));
+  }
+
+  [[nodiscard]] SWARMFIT_MATH int size() const { return kShape + polish_.modes; }
+
+  // A stated or assumed noise may be far above the true one, and says nothing about when to stop.
+  [[nodiscard]] SWARMFIT_MATH double negligible() const {
+    return estimates_ ? 1e-3 * variance_ : 1e-7 * cost_ + square(kLeastNoise * radius_);
+  }
+
+  SWARMFIT_MATH double cost(const double* x) {
+    const View<double> view = view_of(x);
+    return prior_cost(x) + team_.sum_terms(form_.terms, [&](int i) {
+      const Number error = observed(i)[kWeight] * squared_miss(view, x, i);
+      Team::store(errors_ + i, error);
+      return loss_.cost(error);
+    });
+  }
+
+  SWARMFIT_MATH double accept(const double* x, double cost) {
+    cost_ = cost;
+    if (!estimates_) return cost_;
+    const double unbiased = typical_error() * 2 * points_ / spare();
+    set_variance(greater(unbiased / kTypicalPerVariance, square(kLeastNoise * radius_)));
+    cost_ = prior_cost(x) + team_.sum_terms(form_.terms, [&](int i) {
+      return loss_.cost(Team::load(errors_ + i));
+    });
+    return cost_;
+  }
+
+  SWARMFIT_MATH void linearize(const double* x, double* normal) {
+    const View<double> view = view_of(x);
+    const double yaw = x[kYaw] / 180;
+    const Rotation<double> axes{
+        {0, kRadiansPerDegree, 0},
+        scaled(kRadiansPerDegree, Vector3<double>{cos_pi(yaw), 0, -sin_pi(yaw)}),
+        scaled(kRadiansPerDegree, view.rotation.z)};
+    team_.gram(form_.terms, size() + 1, normal,
+               [&](int i, auto&& put) { differentiate(view, axes, x, i, put); });
+
+    team_.each(polish_.modes, [&](int mode) {
+      const int i = kShape + mode;
+      normal[i * (size() + 2)] += prior_weight_;
+      normal[size() * (size() + 1) + i] += prior_weight_ * x[i];
+    });
+  }
+
+  // A smooth median of the weighted squared errors at the point last costed: the s for which
+  // e / (e + s) averages one half. Wild landmarks barely move it, and it needs no sorting.
+  SWARMFIT_MATH double typical_error() {
+    const double floor = square(kLeastNoise * radius_);
+    for (int round = 0; round < 40; ++round) {
+      const double total = team_.sum_terms(form_.terms, [&](int i) {
+        const Number error = Team::load(errors_ + i);
+        return error * reciprocal(error + typical_);
+      });
+      const double odds = total / greater(points_ - total, 1e-9);
+      typical_ = greater(typical_ * clamp(odds * square_root(odds), 1e-4, 1e4), floor);
+      if (magnitude(odds - 1) < 0.02 || typical_ == floor) break;
+    }
+    return typical_;
+  }
+
+  // A parameter's variance, from its column of the inverse normal equations. A cautious prior pulls
+  // the shape further toward the mean than it should, and that adds to the error.
+  SWARMFIT_MATH double variance_of(int parameter, const double* column) {
+    const double pulled =
+        team_.sum(polish_.modes, [&](int mode) { return square(column[kShape + mode]); });
+    return variance_ * column[parameter] + prior_weight_ * (prior_weight_ - variance_) * pulled;
+  }
+
+  // Unweighted, over the landmarks that count. Afterwards x is the point last costed.
+  SWARMFIT_MATH double root_mean_square(const double* x) {
+    const View<double> view = view_of(x);
+    const double total = team_.sum_terms(form_.terms, [&](int i) {
+      const Number weight = observed(i)[kWeight];
+      const Number squared = squared_miss(view, x, i);
+      Team::store(errors_ + i, weight * squared);
+      return select(Number(0.0) < weight, squared, Number(0.0));
+    });
+    return square_root(total / points_);
+  }
+
+ private:
+  static constexpr double kLeastSpare = 12;            // fewer cannot tell the noise
+  static constexpr double kLeastNoise = 1e-7;          // of the face's radius
+  static constexpr double kWidestKnee = 0.25;          // of the same
+  static constexpr double kTypicalPerVariance = 1.22;  // for Gaussian noise on two coordinates
+
+  struct Column {
+    const double* first;
+    int stride;
+
+    SWARMFIT_MATH Number operator[](int line) const { return Team::load(first + line * stride); }
+  };
+
+  [[nodiscard]] SWARMFIT_MATH Column constants(int i) const {
+    return {constants_ + i, form_.stride};
+  }
+  [[nodiscard]] SWARMFIT_MATH Column observed(int i) const {
+    return {observations_ + i, form_.stride};
+  }
+
+  // Coordinates seen, less parameters.
+  [[nodiscard]] SWARMFIT_MATH double spare() const {
+    return 2 * points_ - size() + (polish_.fit_focal ? 0 : 1);
+  }
+
+  SWARMFIT_MATH static View<double> view_of(const double* x) {
+    return {rotation_of(x[kYaw], x[kPitch], x[kRoll]), {x[kTx], x[kTy], x[kTz]}, x[kFocal]};
+  }
+
+  SWARMFIT_MATH void set_variance(double variance) {
+    variance_ = variance;
+    // While the pose is still rough, wild landmarks must not talk the knee up to their own size.
+    const double most = estimates_ ? square(kWidestKnee * radius_) : infinity<double>();
+    const double knee = lesser(square(kKneeInDeviations) * variance, most);
+    loss_ = {form_.loss, knee, 1 / knee};
+    prior_weight_ = polish_.shape_prior ? variance * (estimates_ ? kPriorCaution : 1) : 0;
+  }
+
+  SWARMFIT_MATH double prior_cost(const double* x) {
+    return prior_weight_ *
+           team_.sum(polish_.modes, [&](int mode) { return square(x[kShape + mode]); });
+  }
+
+  SWARMFIT_MATH static Vector3<Number> place(const View<double>& view, const Vector3<Number>& arm) {
+    return {arm.x + view.translation.x, arm.y + view.translation.y, arm.z + view.translation.z};
+  }
+
+  SWARMFIT_MATH Number squared_miss(const View<double>& view, const double* x, int i) const {
+    const Vector3<Number> arm =
+        rotate(view.rotation, shaped<Number>(constants(i), x, polish_.modes));
+    return miss(place(view, arm), view.focal, observed(i)).squared();
+  }
+
+  // `axes` holds the axes that yaw, pitch and roll turn about.
+  template <class Put>
+  SWARMFIT_MATH void differentiate(const View<double>& view, const Rotation<double>& axes,
+                                   const double* x, int i, Put& put) const {
+    const Vector3<Number> arm =
+        rotate(view.rotation, shaped<Number>(constants(i), x, polish_.modes));
+    const Vector3<Number> point = place(view, arm);
+    const Miss<Number> error = miss(point, view.focal, observed(i));
+    const Number weight = observed(i)[kWeight];
+    const Number root = square_root(weight * loss_.slope(weight * error.squared()));
+
+    // How u and v change as the point moves in the camera's frame.
+    const Number near = nearness(point);
+    const Number zoom = root * view.focal * near;
+    const Vector3<Number> du{zoom, Number(0.0), -zoom * point.x * near};
+    const Vector3<Number> dv{Number(0.0), zoom, -zoom * point.y * near};
+    put(kTx, du.x, dv.x);
+    put(kTy, du.y, dv.y);
+    put(kTz, du.z, dv.z);
+
+    const Vector3<Number> turn_u = rotate_back(axes, cross(arm, du));
+    const Vector3<Number> turn_v = rotate_back(axes, cross(arm, dv));
+    put(kYaw, turn_u.x, turn_v.x);
+    put(kPitch, turn_u.y, turn_v.y);
+    put(kRoll, turn_u.z, turn_v.z);
+    put(kFocal, root * point.x * near, root * point.y * near);
+
+    const Vector3<Number> model_u = rotate_back(view.rotation, du);
+    const Vector3<Number> model_v = rotate_back(view.rotation, dv);
+    for (int mode = 0; mode < polish_.modes; ++mode) {
+      const Vector3<Number> displacement = vector_at(constants(i), 1 + mode);
+      put(kShape + mode, dot(model_u, displacement), dot(model_v, displacement));
+    }
+    put(size(), root * error.u, root * error.v);
+  }
+
+  Team& team_;
+  const Form& form_;
+  const Polish& polish_;
+  const double* constants_;
+  const double* observations_;
+  double* errors_;
+  double radius_;
+  double points_;
+  bool estimates_;
+  double typical_ = square(0.05 * radius_);
+  double variance_ = 0;
+  double prior_weight_ = 0;
+  double cost_ = 0;
+  RobustLoss<double> loss_{};
+};
+
+}  // namespace swarmfit::pose

@@ -1,0 +1,22 @@
+// The part of a team (portable/methods/levenberg_marquardt.hpp) that is the same for any single thread.
+#pragma once
+
+#include "portable/numeric/scalar.hpp"
+
+namespace swarmfit {
+
+struct SoloTeam {
+  template <class F>
+  SWARMFIT_MATH static void each(int count, const F& f) {
+    for (int i = 0; i < count; ++i) f(i);
+  }
+
+  template <class F>
+  SWARMFIT_MATH static double sum(int count, const F& f) {
+    double total = 0;
+    for (int i = 0; i < count; ++i) total += f(i);
+    return total;
+  }
+};
+
+}  // namespace swarmfit

@@ -1,0 +1,80 @@
+#include "problem/plan.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "portable/models/pose_polish.hpp"
+
+namespace swarmfit {
+namespace {
+
+template <class Real>
+Interval<Real> narrow(double lower, double upper, double max_velocity) {
+  auto low = static_cast<Real>(lower);
+  auto high = static_cast<Real>(upper);
+  if (low < high && low < lower) low = std::nextafter(low, high);
+  if (low < high && high > upper) high = std::nextafter(high, low);
+  return {low, high, static_cast<Real>(max_velocity * (upper - lower))};
+}
+
+// Rounded down: a cost at or below it has reached the target that was asked for.
+template <class Real>
+Real narrow_target(double target) {
+  const auto nearest = static_cast<Real>(target);
+  return nearest > target ? std::nextafter(nearest, -std::numeric_limits<Real>::infinity())
+                          : nearest;
+}
+
+}  // namespace
+
+std::size_t Problem::record_size() const {
+  return fit_polish ? fit::record_size(fit_polish->parameters())
+                    : pose::record_size(pose_polish.value().modes);
+}
+
+double Plan::iteration_work() const {
+  const Form& form = problem.form;
+  const double term = form.observations > 0 ? 30.0 + form.constants : 12.0;
+  const double objective =
+      form.kind == ObjectiveKind::formula ? problem.formula.work : term * form.terms;
+  // The learning rules are not vectorized, and two of them visit every neighbour.
+  const double neighbours =
+      topology == Topology::global && motion.rule != Rule::comprehensive ? particles : 5;
+  const double move = motion.has_one_guide() ? 30 : 200 + 40 * neighbours;
+  return particles * (50 + move * form.dimensions + objective);
+}
+
+double Plan::polish_work() const {
+  if (problem.fit_polish) {
+    // It is always in double precision, and factors its small matrices without SIMD.
+    const double size = problem.fit_polish->parameters() + 1;
+    return 3 *
+           (problem.fit_polish->lines.work + size * size * (problem.form.terms + 150 + 5 * size));
+  }
+  if (!problem.pose_polish) return 0;
+  const double size = pose::kShape + problem.pose_polish->modes;
+  return problem.form.stride * (300 + size * (size + 20)) + size * size * (size + 60) / 3;
+}
+
+template <class Real>
+Rules<Real>::Rules(const Plan& plan)
+    : motion{Real(plan.motion.inertia_from),
+             Real(plan.motion.inertia_slope),
+             Real(plan.motion.inertia_to),
+             plan.motion.drop_after,
+             Real(plan.motion.cognitive),
+             Real(plan.motion.social),
+             plan.motion.rule},
+      stop{narrow_target<Real>(plan.stop.target), Real(plan.stop.tolerance), plan.stop.stall} {
+  const Problem& problem = plan.problem;
+  for (int d = 0; d < problem.form.dimensions; ++d) {
+    intervals.push_back(narrow<Real>(problem.lower[d], problem.upper[d], plan.max_velocity));
+  }
+  const int used = problem.form.constants * problem.form.stride;
+  constants.assign(problem.constants.begin(), problem.constants.begin() + used);
+}
+
+template struct Rules<float>;
+template struct Rules<double>;
+
+}  // namespace swarmfit

@@ -1,0 +1,228 @@
+#include "report/chart.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace swarmfit {
+namespace {
+
+constexpr double kTop = 32;     // room for the legend
+constexpr double kBottom = 44;  // room for the horizontal axis
+constexpr double kLetterWidth = 7;
+constexpr std::size_t kColours = 6;
+constexpr std::size_t kMostMarkers = 40;
+
+bool shows(const ChartAxis& axis, double value) {
+  return std::isfinite(value) && (!axis.logarithmic || value > 0);
+}
+
+// Maps values to pixels, over a range that ends on round numbers.
+class PixelScale {
+ public:
+  PixelScale(const std::vector<double>& values, bool logarithmic, double from, double to)
+      : logarithmic_(logarithmic), from_(from), to_(to) {
+    const double low = values.empty() ? 0 : warp(std::ranges::min(values));
+    double high = values.empty() ? 1 : warp(std::ranges::max(values));
+    if (high - low <= 1e-11 * std::abs(high) + 1e-300) high = low + std::max(std::abs(low), 1.0);
+    const double most_steps = std::clamp(std::abs(to - from) / 40, 3.0, 6.0);
+    step_ = logarithmic ? std::ceil((high - low) / 8) : round_step((high - low) / most_steps);
+    low_ = std::floor(low / step_);
+    steps_ = static_cast<int>(std::clamp(std::ceil(high / step_) - low_, 1.0, 16.0));
+  }
+
+  double operator()(double value) const {
+    return from_ + (to_ - from_) * (warp(value) / step_ - low_) / steps_;
+  }
+
+  [[nodiscard]] std::vector<double> ticks() const {
+    std::vector<double> values;
+    for (int i = 0; i <= steps_; ++i) {
+      const double warped = (low_ + i) * step_;
+      values.push_back(logarithmic_ ? std::pow(10, warped) : warped);
+    }
+    return values;
+  }
+
+  // With enough digits to tell one timestamp from the next.
+  [[nodiscard]] std::string label(double tick) const {
+    return fmt::format("{:.{}g}", tick, std::abs(low_) > 1e5 ? 13 : 7);
+  }
+
+ private:
+  static double round_step(double least) {
+    const double decade = std::pow(10, std::floor(std::log10(least)));
+    for (const double factor : {1, 2, 5}) {
+      if (factor * decade >= least) return factor * decade;
+    }
+    return 10 * decade;
+  }
+
+  [[nodiscard]] double warp(double value) const { return logarithmic_ ? std::log10(value) : value; }
+
+  bool logarithmic_;
+  double from_;
+  double to_;
+  double step_;
+  double low_;  // in steps
+  int steps_;
+};
+
+class Canvas {
+ public:
+  explicit Canvas(ChartSize size)
+      : width_(size.width),
+        height_(size.height),
+        markup_(fmt::format(R"(<svg role="img" viewBox="0 0 {0} {1}" width="{0}" height="{1}">)",
+                            size.width, size.height)) {}
+
+  void add(const std::string& markup) { markup_ += markup + '\n'; }
+
+  void label(double x, double y, std::string_view anchor, std::string_view text) {
+    add(fmt::format(R"(<text class="label" x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)", x,
+                    y + 4, anchor, escape_html(text)));
+  }
+
+  void box(std::size_t series, double x, double y, double width, double height) {
+    add(fmt::format(R"(<rect class="series{}" fill="currentColor" x="{:.1f}" y="{:.1f}" )"
+                    R"(width="{:.1f}" height="{}"/>)",
+                    series % kColours, x, y, width, height));
+  }
+
+  void legend(double x, const std::vector<std::string>& names) {
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      if (names[i].empty()) continue;
+      box(i, x, 7, 10, 10);
+      label(x + 15, 12, "start", names[i]);
+      x += 30 + kLetterWidth * static_cast<double>(names[i].size());
+    }
+  }
+
+  void horizontal_axis(const PixelScale& scale, std::string_view title) {
+    const std::vector<double> ticks = scale.ticks();
+    double free_from = 0;
+    for (const double tick : ticks) {
+      grid_line(scale(tick), kTop, scale(tick), height_ - kBottom);
+      const std::string text = scale.label(tick);
+      const double half = kLetterWidth * static_cast<double>(text.size()) / 2;
+      if (scale(tick) - half < free_from || scale(tick) + half > width_) continue;
+      label(scale(tick), height_ - kBottom + 13, "middle", text);
+      free_from = scale(tick) + half + kLetterWidth;
+    }
+    label((scale(ticks.front()) + scale(ticks.back())) / 2, height_ - 10, "middle", title);
+  }
+
+  void vertical_axis(const PixelScale& scale, std::string_view title, double left, double right) {
+    for (const double tick : scale.ticks()) {
+      grid_line(left, scale(tick), right, scale(tick));
+      label(left - 6, scale(tick), "end", scale.label(tick));
+    }
+    add("<g transform=\"rotate(-90)\">");
+    label(-(kTop + height_ - kBottom) / 2, 8, "middle", title);
+    add("</g>");
+  }
+
+  [[nodiscard]] Svg finish() const { return {markup_ + "</svg>\n"}; }
+
+ private:
+  void grid_line(double x1, double y1, double x2, double y2) {
+    add(fmt::format(R"(<path class="grid" d="M{:.1f} {:.1f}L{:.1f} {:.1f}"/>)", x1, y1, x2, y2));
+  }
+
+  double width_;
+  double height_;
+  std::string markup_;
+};
+
+}  // namespace
+
+Svg line_chart(const ChartAxis& x, const ChartAxis& y, const std::vector<Series>& series,
+               ChartSize size) {
+  constexpr double kLeft = 80;
+  const double right = size.width - 30;
+  const auto visible = [&](const ChartPoint& p) { return shows(x, p.x) && shows(y, p.y); };
+  std::vector<double> xs;
+  std::vector<double> ys;
+  std::vector<std::string> names;
+  for (const Series& line : series) {
+    names.push_back(line.name);
+    for (const ChartPoint& point : line.points) {
+      if (!visible(point)) continue;
+      xs.push_back(point.x);
+      ys.push_back(point.y);
+    }
+  }
+  const PixelScale across(xs, x.logarithmic, kLeft, right);
+  const PixelScale up(ys, y.logarithmic, size.height - kBottom, kTop);
+
+  Canvas canvas(size);
+  canvas.legend(kLeft, names);
+  canvas.horizontal_axis(across, x.title);
+  canvas.vertical_axis(up, y.title, kLeft, right);
+  for (std::size_t i = 0; i < series.size(); ++i) {
+    std::string path;
+    if (series[i].scattered) {
+      for (const ChartPoint& point : series[i].points) {
+        if (visible(point)) path += fmt::format("M{:.1f} {:.1f}h0", across(point.x), up(point.y));
+      }
+      canvas.add(fmt::format(R"(<path class="series{}" stroke="currentColor" stroke-width="{}" )"
+                             R"(stroke-linecap="round" d="{}"/>)",
+                             i % kColours, series[i].points.size() > 200 ? 2.5 : 5, path));
+      continue;
+    }
+    std::string markers;
+    for (const ChartPoint& point : series[i].points) {
+      if (!visible(point)) continue;
+      path += fmt::format("{:.1f},{:.1f} ", across(point.x), up(point.y));
+      if (series[i].points.size() > kMostMarkers || series[i].name.empty()) continue;
+      markers +=
+          fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="3.5" fill="{}"/>)", across(point.x),
+                      up(point.y), point.hollow ? "Canvas" : "currentColor");
+    }
+    canvas.add(fmt::format(R"(<g class="series{}" stroke="currentColor" stroke-width="2">)"
+                           R"(<polyline fill="none" points="{}"/>{}</g>)",
+                           i % kColours, path, markers));
+  }
+  return canvas.finish();
+}
+
+Svg bar_chart(const std::string& axis_title, const std::vector<Bar>& bars,
+              const std::vector<std::string>& part_names) {
+  constexpr double kWidth = ChartSize().width;
+  constexpr double kPitch = 28;
+  const auto length_of = [](double part) { return std::isfinite(part) && part > 0 ? part : 0; };
+  std::vector<double> lengths{0};
+  std::size_t longest_name = 0;
+  std::size_t longest_note = 0;
+  for (const Bar& bar : bars) {
+    double& length = lengths.emplace_back();
+    for (const double part : bar.parts) length += length_of(part);
+    longest_name = std::max(longest_name, bar.name.size());
+    longest_note = std::max(longest_note, bar.note.size());
+  }
+  const auto margin = [](std::size_t letters) {
+    return std::min(24 + kLetterWidth * static_cast<double>(letters), kWidth / 3);
+  };
+  const double left = margin(longest_name);
+  const PixelScale across(lengths, false, left, kWidth - margin(longest_note));
+
+  Canvas canvas({kWidth, kTop + kPitch * static_cast<double>(bars.size()) + kBottom});
+  canvas.legend(left, part_names);
+  canvas.horizontal_axis(across, axis_title);
+  double middle = kTop + kPitch / 2;
+  for (const Bar& bar : bars) {
+    canvas.label(left - 8, middle, "end", bar.name);
+    double end = 0;
+    for (std::size_t part = 0; part < bar.parts.size(); ++part) {
+      const double start = std::exchange(end, end + length_of(bar.parts[part]));
+      canvas.box(part, across(start), middle - 9, across(end) - across(start), 18);
+    }
+    canvas.label(across(end) + 6, middle, "start", bar.note);
+    middle += kPitch;
+  }
+  return canvas.finish();
+}
+
+}  // namespace swarmfit

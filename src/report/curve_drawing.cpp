@@ -1,0 +1,237 @@
+#include "report/curve_drawing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <set>
+
+#include "base/text.hpp"
+#include "report/chart.hpp"
+
+namespace swarmfit {
+namespace {
+
+using Values = std::vector<double>;
+
+constexpr std::size_t kMostDots = 1000;
+constexpr std::size_t kMostBins = 40;
+constexpr std::size_t kShades = 33;
+
+// Where `value` lies from `low` to `high`, in `count` equal parts.
+std::size_t part_of(double value, double low, double high, std::size_t count) {
+  const double place = (value - low) / (high - low) * static_cast<double>(count);
+  if (std::isnan(place)) return count / 2;
+  return static_cast<std::size_t>(std::clamp(place, 0.0, static_cast<double>(count - 1)));
+}
+
+Values residuals_of(const CurvePicture& picture) {
+  Values residuals(picture.y.size());
+  for (std::size_t i = 0; i < residuals.size(); ++i) {
+    residuals[i] =
+        (picture.y[i] - picture.fitted[i]) / (picture.sigma.empty() ? 1 : picture.sigma[i]);
+  }
+  return residuals;
+}
+
+// Of a long curve: an even sample, and the extremes of each stretch, so that no outlier is lost.
+std::set<std::size_t> points_to_draw(const Values& x, const Values& residuals) {
+  constexpr std::size_t kStretches = kMostDots / 10;
+  const std::size_t count = x.size();
+  const std::size_t even = std::min(count, kMostDots - 2 * kStretches);
+  std::set<std::size_t> chosen;
+  for (std::size_t i = 0; i < even; ++i) chosen.insert(i * count / even);
+  const auto [low, high] = std::ranges::minmax(x);
+  std::vector<std::array<std::size_t, 2>> extremes(kStretches, {count, count});
+  for (std::size_t i = 0; i < count; ++i) {
+    auto& [least, most] = extremes[part_of(x[i], low, high, kStretches)];
+    if (least == count || residuals[i] < residuals[least]) least = i;
+    if (most == count || residuals[i] > residuals[most]) most = i;
+  }
+  for (const auto& pair : extremes) chosen.insert(pair.begin(), pair.end());
+  chosen.erase(count);
+  return chosen;
+}
+
+Svg draw_charts(const CurvePicture& picture, const Values& x, const std::string& x_name,
+                const Series& fit) {
+  const Values residuals = residuals_of(picture);
+  Series data{.name = "observed", .points = {}, .scattered = true};
+  Series misses{.name = "", .points = {}, .scattered = true};
+  for (const std::size_t i : points_to_draw(x, residuals)) {
+    data.points.push_back({x[i], picture.y[i]});
+    misses.points.push_back({x[i], residuals[i]});
+  }
+  if (data.points.size() < x.size()) data.name += " (a sample, and the extremes)";
+  const auto [low, high] = std::ranges::minmax(x);
+  const Series zero{.name = "", .points = {{low, 0}, {high, 0}}};
+  const ChartAxis across{excerpt(x_name)};
+  return {line_chart(across, {excerpt(picture.y_name)}, {data, fit}, {kCurveWidth, 270}).markup +
+          line_chart(across, {picture.sigma.empty() ? "residual" : "residual / sigma"},
+                     {misses, zero}, {kCurveWidth, 170})
+              .markup};
+}
+
+Svg draw_line(const CurvePicture& picture) {
+  // A pole between two points would flatten all else.
+  const auto [y_low, y_high] = std::ranges::minmax(picture.y);
+  const auto [fit_low, fit_high] = std::ranges::minmax(picture.fitted);
+  const double low = std::min(y_low, fit_low);
+  const double high = std::max(y_high, fit_high);
+  Series fit{.name = "fitted", .points = {}};
+  const std::size_t step = picture.line_x.size() / (2 * kMostDots) + 1;
+  for (std::size_t i = 0; i < picture.line_x.size(); i += step) {
+    const double y = picture.line_y[i];
+    if (y >= 2 * low - high && y <= 2 * high - low) fit.points.push_back({picture.line_x[i], y});
+  }
+  return draw_charts(picture, picture.variables[0], picture.variable_names[0], fit);
+}
+
+Svg draw_against_fitted(const CurvePicture& picture) {
+  const auto [low, high] = std::ranges::minmax(picture.fitted);
+  return draw_charts(picture, picture.fitted, "fitted", {"", {{low, low}, {high, high}}});
+}
+
+// A map's columns or rows: one for each value of a small grid, or else equal parts of the range.
+class MapAxis {
+ public:
+  explicit MapAxis(const Values& values) : range_(std::ranges::minmax(values)) {
+    std::set<double> distinct;
+    for (std::size_t i = 0; i < values.size() && distinct.size() <= kMostBins; ++i) {
+      distinct.insert(values[i]);
+    }
+    // Scattered points fill no fine grid.
+    const auto side = static_cast<std::size_t>(std::sqrt(values.size()));
+    count_ = distinct.size() > kMostBins ? std::min(side, kMostBins) : distinct.size();
+    if (distinct.size() <= kMostBins) grid_.assign(distinct.begin(), distinct.end());
+  }
+
+  [[nodiscard]] std::size_t count() const { return count_; }
+  [[nodiscard]] std::size_t bin(double value) const {
+    if (grid_.empty()) return part_of(value, range_.min, range_.max, count_);
+    return std::ranges::lower_bound(grid_, value) - grid_.begin();
+  }
+  [[nodiscard]] std::string describe(const std::string& name) const {
+    return fmt::format("{} from {:.4g} to {:.4g}", excerpt(name), range_.min, range_.max);
+  }
+
+ private:
+  std::ranges::minmax_result<double> range_;
+  Values grid_;
+  std::size_t count_ = 0;
+};
+
+using Palette = std::array<std::array<double, 3>, 3>;
+constexpr Palette kDarkToBright{{{30, 20, 80}, {35, 150, 140}, {250, 235, 70}}};
+constexpr Palette kBlueToRed{{{40, 100, 180}, {245, 245, 245}, {200, 45, 40}}};
+
+std::string colour_of(std::size_t shade, const Palette& palette) {
+  const double place = 2.0 * static_cast<double>(shade) / (kShades - 1);
+  const std::size_t stop = place < 1 ? 0 : 1;
+  std::string colour = "#";
+  for (std::size_t channel = 0; channel < 3; ++channel) {
+    const double level = std::lerp(palette[stop][channel], palette[stop + 1][channel],
+                                   place - static_cast<double>(stop));
+    colour += fmt::format("{:02x}", static_cast<int>(level));
+  }
+  return colour;
+}
+
+class Maps {
+ public:
+  Maps(const Values& x, const Values& y) : across_(x), down_(y), cells_(x.size()) {
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      cells_[i] = down_.bin(y[i]) * across_.count() + across_.bin(x[i]);
+    }
+  }
+
+  // NaN in a cell without points.
+  [[nodiscard]] Values means(const Values& values) const {
+    Values sums(across_.count() * down_.count());
+    Values counts(sums.size());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      sums[cells_[i]] += values[i];
+      ++counts[cells_[i]];
+    }
+    std::ranges::transform(sums, counts, sums.begin(), std::divides{});
+    return sums;
+  }
+
+  void add(std::string_view title, const Values& means, double low, double high,
+           const Palette& palette) {
+    std::array<std::string, kShades> paths;
+    for (std::size_t cell = 0; cell < means.size(); ++cell) {
+      if (std::isnan(means[cell])) continue;
+      paths[part_of(means[cell], low, high, kShades)] +=
+          fmt::format("M{} {}h1v1h-1z", cell % across_.count(), cell / across_.count());
+    }
+    markup_ +=
+        fmt::format(R"svg(<g shape-rendering="crispEdges" transform="matrix({} 0 0 {} {} 24)">)svg",
+                    kSide / static_cast<double>(across_.count()),
+                    kSide / static_cast<double>(down_.count()), left_);
+    for (std::size_t shade = 0; shade < kShades; ++shade) {
+      if (paths[shade].empty()) continue;
+      markup_ +=
+          fmt::format(R"(<path fill="{}" d="{}"/>)", colour_of(shade, palette), paths[shade]);
+    }
+    markup_ += "</g>\n";
+    label(left_ + kSide / 2, 16, title);
+    label(left_ + kSide / 2, kSide + 40, fmt::format("{:.4g} to {:.4g}", low, high));
+    left_ += kSide + kGap;
+  }
+
+  Svg finish(const std::string& x_name, const std::string& y_name) {
+    label(kCurveWidth / 2.0, kSide + 58,
+          fmt::format("across: {}; down: {}", across_.describe(x_name), down_.describe(y_name)));
+    return {
+        fmt::format(R"(<svg role="img" viewBox="0 0 {0} {1}" width="{0}" height="{1}">{2}</svg>)",
+                    kCurveWidth, kSide + 66, markup_)};
+  }
+
+ private:
+  static constexpr double kGap = 9;
+  static constexpr double kSide = (kCurveWidth - 4 * kGap) / 3;
+
+  void label(double x, double y, std::string_view text) {
+    markup_ += fmt::format(R"(<text class="label" x="{}" y="{}" text-anchor="middle">{}</text>)", x,
+                           y, escape_html(text));
+  }
+
+  MapAxis across_;
+  MapAxis down_;
+  std::vector<std::size_t> cells_;  // of each point
+  double left_ = kGap;
+  std::string markup_;
+};
+
+Svg draw_maps(const CurvePicture& picture) {
+  const std::size_t x = lowercase(picture.variable_names[0]) == "y" ? 1 : 0;
+  Maps maps(picture.variables[x], picture.variables[1 - x]);
+  const Values observed = maps.means(picture.y);
+  const Values fitted = maps.means(picture.fitted);
+  const Values residuals = maps.means(residuals_of(picture));
+  double low = INFINITY;
+  double high = -low;
+  double miss = 0;
+  for (std::size_t cell = 0; cell < observed.size(); ++cell) {
+    low = std::fmin(low, std::fmin(observed[cell], fitted[cell]));
+    high = std::fmax(high, std::fmax(observed[cell], fitted[cell]));
+    miss = std::fmax(miss, std::abs(residuals[cell]));
+  }
+  maps.add("observed", observed, low, high, kDarkToBright);
+  maps.add("fitted", fitted, low, high, kDarkToBright);
+  maps.add(picture.sigma.empty() ? "residual" : "residual / sigma", residuals, -miss, miss,
+           kBlueToRed);
+  return maps.finish(picture.variable_names[x], picture.variable_names[1 - x]);
+}
+
+}  // namespace
+
+Svg draw_curve(const CurvePicture& picture) {
+  if (picture.y.empty()) return {};
+  if (picture.variables.size() == 1) return draw_line(picture);
+  return picture.variables.size() == 2 ? draw_maps(picture) : draw_against_fitted(picture);
+}
+
+}  // namespace swarmfit

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+
+#include "apps/pose/setup.hpp"
+#include "report/html.hpp"
+
+namespace swarmfit {
+
+// A pose as the result table has it.
+struct PrintedPose {
+  Vector3<double> rvec;
+  Vector3<double> translation;
+  double focal;
+  std::span<const double> shape;
+};
+
+// The landmarks of a packed row, the fitted ones and the head's axes, as the ideal camera sees
+// them.
+Svg draw_face(const PoseSetup& setup, std::span<const double> row, const PrintedPose& printed);
+
+}  // namespace swarmfit
