@@ -32,7 +32,8 @@ void ask_parent(std::span<const double> points, std::span<double> costs) {
   if (std::fread(costs.data(), sizeof(double), count, stdin) != count) throw InputEnded();
 }
 
-void apply_variant(const std::string& name, Settings& settings, StrategyParts& parts) {
+void apply_variant(const std::string& name, Settings& settings,
+                   minimization::StrategyParts& parts) {
   if (name == "default") return;
   const bool is_multistart = name == "no-swarms";
   if (name == "no-textbook-moves" || is_multistart) parts.textbook_moves = false;
@@ -53,7 +54,7 @@ void apply_variant(const std::string& name, Settings& settings, StrategyParts& p
 void run(const std::vector<std::string>& arguments) {
   if (arguments.size() < 5) throw std::invalid_argument("SEED EVALUATIONS VARIANT LOWER UPPER ...");
   Settings settings;
-  StrategyParts parts;
+  minimization::StrategyParts parts;
   settings.seed = std::stoull(arguments[0]);
   settings.stop.evaluations = std::stoll(arguments[1]);
   apply_variant(arguments[2], settings, parts);
@@ -63,7 +64,8 @@ void run(const std::vector<std::string>& arguments) {
     (i % 2 == 1 ? lower : upper).push_back(std::stod(arguments[i]));
   }
   NoSink sink;
-  make_outside_solver({ask_parent, {}, lower, upper, {}}, settings, parts)->solve(sink, {});
+  minimization::make_outside_solver({ask_parent, {}, lower, upper, {}}, settings, parts)
+      ->solve(sink, {});
 }
 
 }  // namespace

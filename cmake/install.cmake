@@ -41,8 +41,7 @@ if(SKBUILD)
 endif()
 
 include(CMakePackageConfigHelpers)
-install(FILES src/swarmfit/error.hpp src/swarmfit/portable.cuh include/swarmfit/swarmfit.hpp
-  DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/swarmfit)
+install(DIRECTORY include/swarmfit DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 target_include_directories(swarmfit_library INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 install(EXPORT swarmfit NAMESPACE swarmfit:: FILE swarmfit-config.cmake DESTINATION ${lib}/cmake/swarmfit)
 write_basic_package_version_file(swarmfit-config-version.cmake COMPATIBILITY AnyNewerVersion)

@@ -20,12 +20,13 @@ add_library(swarmfit_gpu STATIC
   runtime/devices.cpp
   through_gpu.cpp)
 # Neither libcuda nor NVRTC is linked, so the program starts on a machine that has neither.
-target_link_libraries(swarmfit_gpu PUBLIC swarmfit_formula CUDA::cudart_static ${CMAKE_DL_LIBS})
+target_link_libraries(swarmfit_gpu PUBLIC swarmfit_backends CUDA::cudart_static ${CMAKE_DL_LIBS})
 target_link_options(swarmfit_gpu INTERFACE "LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR}")
 
 # What NVRTC compiles a job's kernel from.
 file(GLOB jit_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-  kernels/*.cuh kernels/batch.hpp kernels/curve_batch.hpp kernels/shape.hpp "${PROJECT_SOURCE_DIR}/src/swarmfit/math/*.hpp")
+  kernels/*.cuh kernels/batch.hpp kernels/curve_batch.hpp kernels/shape.hpp
+  "${PROJECT_SOURCE_DIR}/src/portable/*/*.hpp")
 swarmfit_embed(swarmfit_gpu ${jit_headers})
 set(entries "")
 foreach(header IN LISTS jit_headers)

@@ -7,13 +7,13 @@
 #include <future>
 #include <optional>
 
+#include "base/stopwatch.hpp"
 #include "cuda/jit/job_kernel.hpp"
 #include "cuda/kernels/general.hpp"
 #include "cuda/polisher.hpp"
 #include "cuda/runtime/devices.hpp"
 #include "cuda/runtime/event_timer.hpp"
 #include "cuda/swarm_copy.hpp"
-#include "base/stopwatch.hpp"
 #include "swarmfit/error.hpp"
 
 namespace swarmfit::gpu {
@@ -42,7 +42,7 @@ std::size_t swarms_in_device_memory(const Plan& plan, const Gpu& gpu, const Shap
 }
 
 template <class Real>
-class CudaBackend final : public Backend {
+class CudaBackend final : public backends::Backend {
  public:
   CudaBackend(const Plan& plan, std::size_t rows, const Gpu& gpu, const Shape& shape)
       : gpu_(gpu),
@@ -130,7 +130,7 @@ class CudaBackend final : public Backend {
     timer_.collect();
     std::vector<Progress<double>> result(batch_.swarms);
     std::transform(host_progress_.get(), host_progress_.get() + batch_.swarms, result.begin(),
-                   converted<double, Real>);
+                   backends::converted<double, Real>);
     return result;
   }
 
@@ -143,11 +143,11 @@ class CudaBackend final : public Backend {
     return {point.begin(), point.end()};
   }
 
-  std::vector<SwarmState> states() override {
+  std::vector<backends::SwarmState> states() override {
     return SwarmCopy(batch_, queue_).download(progress());
   }
 
-  void restore(std::span<const SwarmState> states,
+  void restore(std::span<const backends::SwarmState> states,
                std::span<const Progress<double>> progress) override {
     SwarmCopy(batch_, queue_).upload(states, progress);
   }
@@ -284,12 +284,12 @@ class CudaBackend final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_backend(const Plan& plan, std::size_t rows, const Gpu& gpu,
-                                      const Shape& shape) {
-  return make_in_precision<CudaBackend>(plan, rows, gpu, shape);
+std::unique_ptr<backends::Backend> make_backend(const Plan& plan, std::size_t rows, const Gpu& gpu,
+                                                const Shape& shape) {
+  return backends::make_in_precision<CudaBackend>(plan, rows, gpu, shape);
 }
 
-std::unique_ptr<Backend> make_backend(const Plan& plan, std::size_t rows, int index) {
+std::unique_ptr<backends::Backend> make_backend(const Plan& plan, std::size_t rows, int index) {
   const Gpu gpu = open_gpu(index);
   return make_backend(plan, rows, gpu, choose_shape(plan, gpu));
 }

@@ -32,12 +32,12 @@ Survey survey();
 std::string compiler_obstacle();
 
 // For batches of at most `rows`. Throws MachineError if there is no such GPU or it is too small.
-std::unique_ptr<Backend> make_backend(const Plan& plan, std::size_t rows, int index);
+std::unique_ptr<backends::Backend> make_backend(const Plan& plan, std::size_t rows, int index);
 
 // Takes points from the host through the kernel. Throws MachineError if there is no such GPU.
 BatchFunction through_gpu(KernelFunction kernel, std::size_t dimensions, int index);
 
 // Throws MachineError if there is no such GPU or a result is wrong.
-Limits measure_limits(int index, Precision precision);
+backends::Limits measure_limits(int index, Precision precision);
 
 }  // namespace swarmfit::gpu

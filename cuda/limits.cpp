@@ -28,7 +28,7 @@ double passes_per_second(const char* name, const Queue& queue, const Enqueue& en
 
 float pattern(std::size_t i) { return static_cast<float>(static_cast<int>(i) & 1023); }
 
-void measure_memory(const Queue& queue, Limits& limits) {
+void measure_memory(const Queue& queue, backends::Limits& limits) {
   constexpr double kBytes = kElements * sizeof(float);
   std::vector<float> host(kElements);
   for (std::size_t i = 0; i < kElements; ++i) host[i] = pattern(i);
@@ -68,10 +68,10 @@ double measure_arithmetic(const Gpu& gpu, const Queue& queue) {
 
 }  // namespace
 
-Limits measure_limits(int index, Precision precision) {
+backends::Limits measure_limits(int index, Precision precision) {
   const Gpu gpu = open_gpu(index);
   const Queue queue = make_queue();
-  Limits limits;
+  backends::Limits limits;
   measure_memory(queue, limits);
   limits.operations_per_second = precision == Precision::float32
                                      ? measure_arithmetic<float>(gpu, queue)

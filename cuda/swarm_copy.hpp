@@ -7,9 +7,9 @@
 #include <span>
 #include <vector>
 
+#include "backends/backend.hpp"
 #include "cuda/kernels/batch.hpp"
 #include "cuda/runtime/owners.hpp"
-#include "backends/backend.hpp"
 
 namespace swarmfit::gpu {
 
@@ -27,8 +27,9 @@ class SwarmCopy {
  public:
   SwarmCopy(const Batch<Real>& batch, const Queue& queue) : batch_(batch), queue_(queue) {}
 
-  [[nodiscard]] std::vector<SwarmState> download(std::span<const Progress<double>> progress) const {
-    std::vector<SwarmState> states(progress.size());
+  [[nodiscard]] std::vector<backends::SwarmState> download(
+      std::span<const Progress<double>> progress) const {
+    std::vector<backends::SwarmState> states(progress.size());
     for (const auto& [array, field, width, pitch] : arrays()) {
       std::vector<Real> padded(states.size() * batch_.particles * pitch);
       copy(padded.data(), array, padded.size(), queue_);
@@ -44,7 +45,7 @@ class SwarmCopy {
     return states;
   }
 
-  void upload(std::span<const SwarmState> states,
+  void upload(std::span<const backends::SwarmState> states,
               std::span<const Progress<double>> progress) const {
     for (const auto& [array, field, width, pitch] : arrays()) {
       std::vector<Real> padded(states.size() * batch_.particles * pitch);
@@ -59,7 +60,7 @@ class SwarmCopy {
     std::vector<Real> leaders(states.size() * batch_.pitch);
     std::vector<Progress<Real>> narrow(states.size());
     for (std::size_t swarm = 0; swarm < states.size(); ++swarm) {
-      narrow[swarm] = converted<Real>(progress[swarm]);
+      narrow[swarm] = backends::converted<Real>(progress[swarm]);
       if (progress[swarm].limit < 0) continue;
       std::copy_n(&states[swarm].best[progress[swarm].leader.particle * width], width,
                   &leaders[swarm * batch_.pitch]);
@@ -72,7 +73,7 @@ class SwarmCopy {
   // A particle has `width` numbers in it, and the next starts `pitch` further on.
   struct StateArray {
     Real* array;
-    std::vector<double> SwarmState::* field;
+    std::vector<double> backends::SwarmState::* field;
     std::size_t width;
     std::size_t pitch;
   };
@@ -80,10 +81,10 @@ class SwarmCopy {
   [[nodiscard]] std::array<StateArray, 4> arrays() const {
     const std::size_t width = batch_.form.dimensions;
     const std::size_t pitch = batch_.pitch;
-    return {{{batch_.position, &SwarmState::position, width, pitch},
-             {batch_.velocity, &SwarmState::velocity, width, pitch},
-             {batch_.best, &SwarmState::best, width, pitch},
-             {batch_.best_cost, &SwarmState::best_cost, 1, 1}}};
+    return {{{batch_.position, &backends::SwarmState::position, width, pitch},
+             {batch_.velocity, &backends::SwarmState::velocity, width, pitch},
+             {batch_.best, &backends::SwarmState::best, width, pitch},
+             {batch_.best_cost, &backends::SwarmState::best_cost, 1, 1}}};
   }
 
   template <class T>

@@ -14,7 +14,8 @@ Survey survey() { return {{}, kObstacle}; }
 
 std::string compiler_obstacle() { return kObstacle; }
 
-std::unique_ptr<Backend> make_backend(const Plan& /*plan*/, std::size_t /*rows*/, int /*index*/) {
+std::unique_ptr<backends::Backend> make_backend(const Plan& /*plan*/, std::size_t /*rows*/,
+                                                int /*index*/) {
   refuse();
 }
 
@@ -23,6 +24,6 @@ BatchFunction through_gpu(KernelFunction /*kernel*/, std::size_t /*dimensions*/,
   refuse();
 }
 
-Limits measure_limits(int /*index*/, Precision /*precision*/) { refuse(); }
+backends::Limits measure_limits(int /*index*/, Precision /*precision*/) { refuse(); }
 
 }  // namespace swarmfit::gpu

@@ -6,16 +6,16 @@
 #include <filesystem>
 
 #include "apps/pose/readers/model_file.hpp"
-#include "formats/output_file.hpp"
 #include "apps/pose/scene.hpp"
+#include "formats/output_file.hpp"
 
 namespace {
 
 using namespace swarmfit;  // NOLINT(google-build-using-namespace)
 
-void write_scene(const Model& model, const SceneOptions& options,
+void write_scene(const pose::Model& model, const pose::SceneOptions& options,
                  const std::filesystem::path& file) {
-  const Faces faces = generate_scene(model, options).faces;
+  const pose::Faces faces = pose::generate_scene(model, options).faces;
   std::string text = "id";
   for (std::size_t i = 0; i < model.points.size(); ++i) text += fmt::format(",x{0},y{0}", i);
   const double* next = faces.coordinates.data();
@@ -23,7 +23,7 @@ void write_scene(const Model& model, const SceneOptions& options,
     text += fmt::format("\n{},{:.2f}", id, fmt::join(next, next + 2 * model.points.size(), ","));
     next += 2 * model.points.size();
   }
-  OutputFile output(file, {});
+  formats::OutputFile output(file, {});
   output.write(text + "\n");
   output.commit();
 }
@@ -37,8 +37,8 @@ int main(int argc, char** argv) try {
   }
   const std::filesystem::path data = argv[1];
   const std::filesystem::path output = argv[2];
-  write_scene(built_in_face(), kExampleScene, output / "faces.csv");
-  write_scene(read_model(data / "classic_face.csv"),
+  write_scene(pose::readers::built_in_face(), pose::kExampleScene, output / "faces.csv");
+  write_scene(pose::readers::read_model(data / "classic_face.csv"),
               {.width = 2 * 172.766,
                .height = 2 * 306.3046,
                .most = {40, 25, 20},

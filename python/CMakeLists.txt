@@ -2,7 +2,9 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
+set(CMAKE_UNITY_BUILD OFF)  # nanobind's own sources are not written for it
 nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS core.cpp)
+target_include_directories(_core PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(_core PRIVATE swarmfit_library swarmfit_warnings)
 
 # With build/python on its path, Python imports the package from the build.

@@ -68,7 +68,8 @@ def main(build: str, *name_parts: str) -> int:
     units = {entry["file"]: clang_flags(entry["file"], entry["command"]) for entry in entries}
     last_of = {tuple(members(unit)): unit for unit in units}
     units = {unit: units[unit] for unit in last_of.values()}
-    units.setdefault(str(ROOT / "cuda/unavailable.cpp"), [*COMMON, f"-I{ROOT}", f"-I{ROOT}/src"])
+    folders = [f"-I{ROOT / folder}" for folder in ("", "src", "include")]
+    units.setdefault(str(ROOT / "cuda/unavailable.cpp"), [*COMMON, *folders])
     chosen = {
         unit: [s for s in members(unit) if not name_parts or any(p in s for p in name_parts)]
         for unit in units

@@ -10,7 +10,7 @@ add_subdirectory(fuzz)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support})
-target_link_libraries(test_support PUBLIC swarmfit_run GTest::gmock)
+target_link_libraries(test_support PUBLIC swarmfit_job GTest::gmock)
 
 function(swarmfit_tests name library)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
@@ -36,7 +36,7 @@ function(swarmfit_scripts folder)
 endfunction()
 
 swarmfit_tests(engine_tests test_support unit/*.cpp conformance/*.cpp)
-swarmfit_tests(io_tests swarmfit_io io/*.cpp)
+swarmfit_tests(io_tests swarmfit_job io/*.cpp)
 swarmfit_tests(library_tests swarmfit::swarmfit library/*.cpp)
 swarmfit_tests(released_tests swarmfit::swarmfit released/*.cpp)
 swarmfit_scripts(cli)

@@ -9,7 +9,8 @@
 
 namespace swarmfit::gpu {
 
-// `Typed<Real>`, an objective as in portable/models/objective.hpp. Its terms are those of the main loop.
+// `Typed<Real>`, an objective as in portable/models/objective.hpp. Its terms are those of the main
+// loop.
 std::string objective_source(const formula::Program& program, const Form& form, bool elementwise,
                              bool single);
 

@@ -31,7 +31,7 @@ std::string kernel_source(const Shape& shape, const Plan& plan);
 std::string polish_source(const Problem& problem);
 
 // With a shape of the caller's choice.
-std::unique_ptr<Backend> make_backend(const Plan& plan, std::size_t rows, const Gpu& gpu,
-                                      const Shape& shape);
+std::unique_ptr<backends::Backend> make_backend(const Plan& plan, std::size_t rows, const Gpu& gpu,
+                                                const Shape& shape);
 
 }  // namespace swarmfit::gpu

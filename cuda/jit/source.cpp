@@ -66,7 +66,7 @@ polish_job(const __grid_constant__ CurveBatch batch) {{
 
 // Exact, and valid even for a number that overflowed on its way to single precision.
 template <class Real>
-std::string number(Real value) {
+std::string list_entry(Real value) {
   constexpr Real kMost = std::numeric_limits<Real>::max();
   return fmt::format("{:a},", static_cast<double>(std::clamp(value, -kMost, kMost)));
 }
@@ -90,11 +90,12 @@ std::string source_for(const Shape& shape, const Rules<Real>& rules, int blocks)
   std::string intervals;
   for (int d = 0; shape.inlines_intervals() && d < shape.form.dimensions; ++d) {
     const auto [lower, upper, max_speed] = rules.intervals[d];
-    intervals += fmt::format("{{{}{}{}}},", number(lower), number(upper), number(max_speed));
+    intervals +=
+        fmt::format("{{{}{}{}}},", list_entry(lower), list_entry(upper), list_entry(max_speed));
   }
   std::string constants;
   if (shape.inlines_constants()) {
-    for (const Real constant : rules.constants) constants += number(constant);
+    for (const Real constant : rules.constants) constants += list_entry(constant);
   }
   return fmt::format(
       fmt::runtime(kAdvance), fmt::arg("intervals", intervals), fmt::arg("constants", constants),

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "portable/methods/motion.hpp"
-#include "portable/models/objective.hpp"
 #include "portable/methods/progress.hpp"
+#include "portable/models/objective.hpp"
 
 namespace swarmfit::gpu {
 

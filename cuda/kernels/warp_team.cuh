@@ -1,4 +1,5 @@
-// The polish's team (portable/methods/levenberg_marquardt.hpp) as a warp, with a landmark in each lane.
+// The polish's team (portable/methods/levenberg_marquardt.hpp) as a warp, with a landmark in each
+// lane.
 #pragma once
 
 #include "cuda/kernels/reduce.cuh"

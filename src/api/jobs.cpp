@@ -11,12 +11,12 @@ namespace {
 constexpr const char* kOrigin = "options";
 constexpr std::string_view kColumns = "fit.data.";
 
-std::vector<Override> overrides_of(const std::vector<Setting>& keys) {
-  std::vector<Override> overrides;
+std::vector<job::Override> overrides_of(const std::vector<Setting>& keys) {
+  std::vector<job::Override> overrides;
   overrides.reserve(keys.size());
   for (const auto& [key, value] : keys) {
     // An array stands in the job under its key's name, which messages then call it by.
-    Override& change = overrides.emplace_back(Override{key, key, kOrigin, true});
+    job::Override& change = overrides.emplace_back(job::Override{key, key, kOrigin, true});
     if (std::holds_alternative<ArrayView>(value) && key.starts_with(kColumns)) {
       // A column's name may hold dots. `attach` puts them back.
       std::ranges::replace(std::span(change.key).subspan(kColumns.size()), '.', '\n');
@@ -27,15 +27,16 @@ std::vector<Override> overrides_of(const std::vector<Setting>& keys) {
   return overrides;
 }
 
-void attach(const std::string& key, const ArrayView& view, Job& job) {
-  const MemoryArray array{static_cast<const char*>(view.data), view.type, view.shape};
-  if (auto* pose = std::get_if<PoseJob>(&job.problem); pose != nullptr && pose->landmarks == key) {
+void attach(const std::string& key, const ArrayView& view, job::Job& job) {
+  const formats::MemoryArray array{static_cast<const char*>(view.data), view.type, view.shape};
+  if (auto* pose = std::get_if<job::PoseJob>(&job.problem);
+      pose != nullptr && pose->landmarks == key) {
     pose->array = array;
     return;
   }
-  if (auto* fit = std::get_if<FitJob>(&job.problem)) {
-    const auto named =
-        std::ranges::find(fit->data.arrays, std::filesystem::path(key), &NamedArray::file);
+  if (auto* fit = std::get_if<job::FitJob>(&job.problem)) {
+    const auto named = std::ranges::find(fit->data.arrays, std::filesystem::path(key),
+                                         &fit::readers::NamedArray::file);
     if (named != fit->data.arrays.end()) {
       named->array = array;
       std::ranges::replace(named->name, '\n', '.');
@@ -56,24 +57,24 @@ Setting::Setting(std::string key, std::initializer_list<double> numbers) : key(s
   for (const double number : numbers) texts.push_back(fmt::format("{}", number));
 }
 
-Job job_of(const std::filesystem::path& file, const std::vector<Setting>& keys) {
-  Job job =
-      file.empty() ? make_job(overrides_of(keys), kOrigin) : read_job(file, overrides_of(keys));
+job::Job job_of(const std::filesystem::path& file, const std::vector<Setting>& keys) {
+  job::Job job = file.empty() ? job::make_job(overrides_of(keys), kOrigin)
+                              : job::read_job(file, overrides_of(keys));
   for (const auto& [key, value] : keys) {
     if (const auto* view = std::get_if<ArrayView>(&value)) attach(key, *view, job);
   }
   return job;
 }
 
-Job job_of(BatchFunction on_host, KernelFunction on_gpu, const std::vector<Bounds>& bounds,
-           const std::vector<Setting>& keys) {
+job::Job job_of(BatchFunction on_host, KernelFunction on_gpu, const std::vector<Bounds>& bounds,
+                const std::vector<Setting>& keys) {
   BlackBox problem{std::move(on_host), std::move(on_gpu), {}, {}, {}};
   for (const auto& [min, max, start] : bounds) {
     problem.lower.push_back(min);
     problem.upper.push_back(max);
     problem.start.push_back(start);
   }
-  return {make_settings(overrides_of(keys)), std::move(problem), {}};
+  return {job::make_settings(overrides_of(keys)), std::move(problem), {}};
 }
 
 }  // namespace swarmfit

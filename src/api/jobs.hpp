@@ -10,8 +10,8 @@
 namespace swarmfit {
 
 // The file may be empty. Both throw InputError.
-Job job_of(const std::filesystem::path& file, const std::vector<Setting>& keys);
-Job job_of(BatchFunction on_host, KernelFunction on_gpu, const std::vector<Bounds>& bounds,
-           const std::vector<Setting>& keys);
+job::Job job_of(const std::filesystem::path& file, const std::vector<Setting>& keys);
+job::Job job_of(BatchFunction on_host, KernelFunction on_gpu, const std::vector<Bounds>& bounds,
+                const std::vector<Setting>& keys);
 
 }  // namespace swarmfit

@@ -58,13 +58,13 @@ class Callbacks {
       };
     }
     if (options.progress && !is_batch) {
-      observer.trace = [this](const Step& step) {
+      observer.trace = [this](const search::Step& step) {
         tell({share_, step.iteration, step.evaluations, step.cost, step.x});
       };
     }
   }
 
-  Observer observer;
+  search::Observer observer;
 
  private:
   void tell(const Update& update) {
@@ -76,17 +76,17 @@ class Callbacks {
   double share_ = 0;
 };
 
-Results solve_job(Job job, const Options& options, const Stopwatch& watch) {
-  const auto* pose = std::get_if<PoseJob>(&job.problem);
+Results solve_job(job::Job job, const Options& options, const Stopwatch& watch) {
+  const auto* pose = std::get_if<job::PoseJob>(&job.problem);
   const bool has_faces = pose != nullptr && pose->array && pose->array->shape.size() == 3;
   Results results;
   Gatherer gatherer(results, has_faces ? pose->array->shape[0] : 0);
   const Callbacks callbacks(options,
-                            pose != nullptr || std::holds_alternative<FitJob>(job.problem));
-  Outcome outcome;
+                            pose != nullptr || std::holds_alternative<job::FitJob>(job.problem));
+  search::Outcome outcome;
   {
-    Session session(std::move(job), {options.checkpoint, options.resume}, nullptr,
-                    callbacks.observer.warn);
+    job::Session session(std::move(job), {options.checkpoint, options.resume}, nullptr,
+                         callbacks.observer.warn);
     outcome = session.solve(gatherer, callbacks.observer);
     if (!outcome.interrupted) session.conclude();
   }

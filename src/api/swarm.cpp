@@ -76,7 +76,8 @@ class __attribute__((visibility("hidden"))) Swarm::Search final : public ResultS
   void write(const ResultRows& /*rows*/) override {}
 
   void begin_run() {
-    auto solver = make_outside_solver(std::get<BlackBox>(job_.problem), job_.settings);
+    auto solver =
+        minimization::make_outside_solver(std::get<BlackBox>(job_.problem), job_.settings);
     turn_ = Turn::caller;
     thread_ = std::thread([this, solver = std::move(solver)] {
       wait_for_turn();
@@ -120,7 +121,7 @@ class __attribute__((visibility("hidden"))) Swarm::Search final : public ResultS
     if (is_abandoned_) throw Abandoned();
   }
 
-  Job job_;
+  job::Job job_;
   std::mutex mutex_;
   std::condition_variable changed_;
   Turn turn_ = Turn::caller;

@@ -8,11 +8,19 @@
 #include <string>
 #include <vector>
 
+#include "portable/methods/progress.hpp"
 #include "problem/plan.hpp"
 #include "problem/results.hpp"
-#include "portable/methods/progress.hpp"
 
-namespace swarmfit {
+namespace swarmfit::inline methods {
+
+void serialize(auto& archive, Progress<double>& p) {
+  archive(p.leader.cost, p.leader.particle, p.threshold, p.last_gain, p.iteration, p.limit, p.stop);
+}
+
+}  // namespace swarmfit::inline methods
+
+namespace swarmfit::backends {
 
 // One swarm, particle after particle. It is empty for one that sits the search out.
 struct SwarmState {
@@ -23,10 +31,6 @@ struct SwarmState {
 
   void serialize(auto& archive) { archive(position, velocity, best, best_cost); }
 };
-
-void serialize(auto& archive, Progress<double>& p) {
-  archive(p.leader.cost, p.leader.particle, p.threshold, p.last_gain, p.iteration, p.limit, p.stop);
-}
 
 class Backend {
  public:
@@ -44,7 +48,8 @@ class Backend {
   // negative limit sits out until the next start.
   virtual void start(Seed seed, std::span<const int> limits) = 0;
   virtual void advance(int iterations) = 0;
-  // Polishes each swarm's best point into a record: see portable/models/pose_polish.hpp or fit_polish.hpp.
+  // Polishes each swarm's best point into a record: see portable/models/pose_polish.hpp or
+  // fit_polish.hpp.
   virtual std::span<const double> polish(int evaluations) = 0;
 
   virtual std::vector<Progress<double>> progress() = 0;
@@ -80,4 +85,4 @@ std::unique_ptr<Backend> make_in_precision(const Plan& plan, const Arguments&...
   return std::make_unique<Implementation<double>>(plan, arguments...);
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::backends

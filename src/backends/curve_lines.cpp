@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-namespace swarmfit {
+namespace swarmfit::backends {
 namespace {
 
 // With a size that the compiler knows, small matrices take half the time. 0 is any size.
@@ -51,4 +51,4 @@ template void polish_curve(const Problem&, const CurveLines&, const double*, con
 template void polish_curve(const Problem&, const CurveLines&, const double*, const double*, int,
                            double*);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::backends

@@ -3,7 +3,7 @@
 
 #include "problem/plan.hpp"
 
-namespace swarmfit {
+namespace swarmfit::backends {
 
 struct CurveAt {
   const double* point;
@@ -25,4 +25,4 @@ template <class Real>
 void polish_curve(const Problem& problem, const CurveLines& lines, const double* row,
                   const Real* leader, int evaluations, double* record);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::backends

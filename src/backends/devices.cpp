@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "cuda/backend.hpp"
-#include "formula/program.hpp"
 #include "backends/reference/backend.hpp"
 #include "backends/simd/backend.hpp"
+#include "cuda/backend.hpp"
+#include "formula/program.hpp"
 
-namespace swarmfit {
+namespace swarmfit::backends {
 namespace {
 
 // Rounded from docs/performance.md. They are constants, and not measured at each start, because a
@@ -86,4 +86,4 @@ std::unique_ptr<Backend> make_backend(const Plan& plan) {
 
 double work_per_second(const Plan& plan) { return rate_on(plan.device.kind, plan); }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::backends

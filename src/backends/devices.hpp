@@ -4,7 +4,7 @@
 
 #include "backends/backend.hpp"
 
-namespace swarmfit {
+namespace swarmfit::backends {
 
 // The one that should finish first, start-up included. A small job never wakes the GPU's driver.
 Device fastest_device(const Plan& plan);
@@ -15,4 +15,4 @@ std::unique_ptr<Backend> make_backend(const Plan& plan);
 // About how much of `Plan::iteration_work` the plan's device does in a second.
 double work_per_second(const Plan& plan);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::backends

@@ -4,7 +4,7 @@
 
 #include "base/memory.hpp"
 
-namespace swarmfit {
+namespace swarmfit::backends {
 
 std::size_t swarms_in_memory(const Plan& plan, double bytes_per_swarm, std::size_t wanted) {
   constexpr double kBatchBytes = 256e6;
@@ -14,4 +14,4 @@ std::size_t swarms_in_memory(const Plan& plan, double bytes_per_swarm, std::size
                                  wanted);
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::backends

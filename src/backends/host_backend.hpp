@@ -11,7 +11,7 @@
 #include "base/parallel.hpp"
 #include "base/stopwatch.hpp"
 
-namespace swarmfit {
+namespace swarmfit::backends {
 
 // How many of `wanted` swarms fit in memory. Throws MachineError if not even one does.
 std::size_t swarms_in_memory(const Plan& plan, double bytes_per_swarm, std::size_t wanted);
@@ -151,4 +151,4 @@ class HostBackend : public Backend {
   Timing timing_;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::backends

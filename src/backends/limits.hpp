@@ -1,6 +1,6 @@
 #pragma once
 
-namespace swarmfit {
+namespace swarmfit::backends {
 
 // What a device reaches on the simplest of loops. Each loop's result was checked.
 struct Limits {
@@ -9,4 +9,4 @@ struct Limits {
   double operations_per_second = 0;  // a multiply-add is two
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::backends

@@ -12,7 +12,7 @@
 #include <string>
 #include <utility>
 
-namespace swarmfit {
+namespace swarmfit::inline base {
 
 template <class... Values>
 std::string to_bytes(const Values&... values) {
@@ -28,4 +28,4 @@ void from_bytes(std::string bytes, Values&... values) {
   cereal::BinaryInputArchive{stream}(values...);
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline base

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-namespace swarmfit {
+namespace swarmfit::inline base {
 
 // Reorders the values. Of an even count, the upper one. There must be a value.
 inline double median_in_place(std::span<double> values) {
@@ -12,4 +12,4 @@ inline double median_in_place(std::span<double> values) {
   return *middle;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline base

@@ -5,7 +5,7 @@
 
 #include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::inline base {
 
 void require_memory(double bytes, std::string_view what) {
   const double memory =
@@ -15,4 +15,4 @@ void require_memory(double bytes, std::string_view what) {
                                  what, bytes / 1e9, memory / 1e9));
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline base

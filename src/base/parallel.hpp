@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 
-namespace swarmfit {
+namespace swarmfit::inline base {
 
 // As many of `most` threads as the work keeps busy. Waking one costs some microseconds.
 inline int threads_for(double work, int most) {
@@ -25,4 +25,4 @@ void in_parallel(std::size_t count, int threads, const Body& body) {
   }
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline base

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-namespace swarmfit {
+namespace swarmfit::inline base {
 
 class Stopwatch {
  public:
@@ -28,4 +28,4 @@ class HostPhase {
   Stopwatch watch_;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline base

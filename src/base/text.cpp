@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-namespace swarmfit {
+namespace swarmfit::inline base {
 namespace {
 
 constexpr std::size_t kLongestExcerpt = 60;
@@ -77,4 +77,4 @@ std::string suggest(std::string_view word, std::span<const std::string_view> kno
   return fmt::format("expected one of: {}", fmt::join(known, ", "));
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline base

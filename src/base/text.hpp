@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace swarmfit {
+namespace swarmfit::inline base {
 
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -30,4 +30,4 @@ bool resembles(std::string_view word, std::string_view known);
 // "did you mean ...?" if one of `known` is close to `word`, otherwise a list of them all.
 std::string suggest(std::string_view word, std::span<const std::string_view> known);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline base

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "cuda/backend.hpp"
+#include "base/stopwatch.hpp"
 #include "bench/cpu_limits.hpp"
 #include "bench/sweep.hpp"
 #include "bench/verify.hpp"
-#include "base/stopwatch.hpp"
+#include "cuda/backend.hpp"
 #include "swarmfit/error.hpp"
 
 namespace swarmfit::bench {
@@ -19,7 +19,7 @@ constexpr double kCheckBudgetShare = 0.25;  // the check takes several runs
 
 class Benchmark {
  public:
-  Benchmark(const Workload& workload, const Observer& observer, Findings& findings)
+  Benchmark(const Workload& workload, const search::Observer& observer, Findings& findings)
       : workload_(workload),
         observer_(observer),
         findings_(findings),
@@ -124,7 +124,7 @@ class Benchmark {
     return check;
   }
 
-  Limits limits_of(const Settings& settings) {
+  backends::Limits limits_of(const Settings& settings) {
     if (settings.device.kind == DeviceKind::cuda) {
       return gpu::measure_limits(settings.device.index, settings.precision);
     }
@@ -158,19 +158,20 @@ class Benchmark {
   }
 
   const Workload& workload_;
-  const Observer& observer_;
+  const search::Observer& observer_;
   Findings& findings_;
   Options options_;
   double budget_ms_;
   double driver_ms_ = 0;
   std::optional<double> iterations_;
   std::optional<QualityCheck> quality_;
-  std::optional<Limits> one_thread_;
+  std::optional<backends::Limits> one_thread_;
 };
 
 }  // namespace
 
-Findings run_benchmark(const Workload& workload, const Options& options, const Observer& observer) {
+Findings run_benchmark(const Workload& workload, const Options& options,
+                       const search::Observer& observer) {
   Findings findings;
   findings.job = workload.job();
   findings.options = options;

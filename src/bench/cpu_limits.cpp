@@ -106,7 +106,7 @@ void expect_pattern_times(float factor, std::span<const float> values) {
   if (wrong > 0) throw MachineError("a loop over the CPU's memory gave wrong numbers");
 }
 
-void measure_memory(int threads, Limits& limits) {
+void measure_memory(int threads, backends::Limits& limits) {
   const std::size_t elements = elements_for(threads);
   // NOLINTNEXTLINE(modernize-avoid-c-arrays): left unwritten, for the threads to touch first
   const auto memory = std::make_unique_for_overwrite<float[]>(2 * elements);
@@ -147,8 +147,8 @@ double measure_arithmetic(int threads, Precision precision) {
 
 }  // namespace
 
-Limits measure_cpu_limits(int threads, Precision precision) {
-  Limits limits;
+backends::Limits measure_cpu_limits(int threads, Precision precision) {
+  backends::Limits limits;
   measure_memory(threads, limits);
   limits.operations_per_second = measure_arithmetic(threads, precision);
   return limits;

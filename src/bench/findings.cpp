@@ -52,7 +52,7 @@ SpeedUp Findings::speed_up(const Contender& contender, Contest contest) const {
 
 Throughput Findings::throughput(const Contender& contender) const {
   const Measurement& work = contender.equal_work;
-  const Limits& limits = contender.limits;
+  const backends::Limits& limits = contender.limits;
   const double particles_per_second = 1e3 * work.whole.evaluations() / work.timing.search_ms;
   const double bytes = particles_per_second * plan.problem.form.dimensions * bytes_per_element();
   const double operations = particles_per_second * plan.iteration_work() / plan.particles;

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "backends/limits.hpp"
 #include "bench/measure.hpp"
 #include "bench/options.hpp"
-#include "backends/limits.hpp"
 
 namespace swarmfit::bench {
 
@@ -26,7 +26,7 @@ struct Contender {
   Measurement cold;
   Measurement warm;
   Measurement equal_work;
-  Limits limits;
+  backends::Limits limits;
   std::optional<Measurement> same_quality;
   std::optional<Timing> cycles;
 
@@ -76,7 +76,7 @@ struct SpeedUp {
 enum class Contest : std::uint8_t { job, equal_work, same_quality };
 
 struct Findings {
-  Job job;
+  job::Job job;
   Plan plan;
   Options options;
   std::size_t rows = 1;

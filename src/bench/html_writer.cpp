@@ -5,17 +5,17 @@
 namespace swarmfit::bench {
 namespace {
 
-Svg speed_chart(const Findings& findings) {
-  std::vector<Bar> bars;
+report::Svg speed_chart(const Findings& findings) {
+  std::vector<report::Bar> bars;
   for (const Contender& c : findings.contenders) {
     const double rate = 1e3 * static_cast<double>(findings.rows) / c.warm.timing.total_ms;
     bars.push_back({c.name, {rate}, marked(c.warm, rate)});
   }
-  return bar_chart("rows a second", bars);
+  return report::bar_chart("rows a second", bars);
 }
 
-Svg phase_chart(const Findings& findings) {
-  std::vector<Bar> bars;
+report::Svg phase_chart(const Findings& findings) {
+  std::vector<report::Bar> bars;
   for (const Contender& c : findings.contenders) {
     const Timing& t = c.warm.timing;
     std::vector<double> parts{t.setup_ms, t.upload_ms, t.search_ms, t.polish_ms, t.download_ms};
@@ -25,12 +25,12 @@ Svg phase_chart(const Findings& findings) {
     for (double& part : parts) part *= 99.999 / std::max(t.total_ms, phases);  // rounds within 100
     bars.push_back({c.name, parts, marked(c.warm, t.total_ms) + " ms"});
   }
-  return bar_chart("percent of a warm run", bars,
-                   {"set-up", "upload", "search", "polish", "download", "other"});
+  return report::bar_chart("percent of a warm run", bars,
+                           {"set-up", "upload", "search", "polish", "download", "other"});
 }
 
-Svg limit_chart(const Findings& findings) {
-  std::vector<Bar> bars;
+report::Svg limit_chart(const Findings& findings) {
+  std::vector<report::Bar> bars;
   for (const Contender& c : findings.contenders) {
     const Throughput swarm = findings.throughput(c);
     const double memory = 100 * swarm.bandwidth_share;
@@ -38,14 +38,14 @@ Svg limit_chart(const Findings& findings) {
     bars.push_back({c.name, {memory, 0}, marked(c.equal_work, memory) + "%"});
     bars.push_back({"", {0, arithmetic}, marked(c.equal_work, arithmetic) + "%"});
   }
-  return bar_chart("percent of the limit", bars, {"bandwidth", "arithmetic (estimate)"});
+  return report::bar_chart("percent of the limit", bars, {"bandwidth", "arithmetic (estimate)"});
 }
 
-Svg sweep_chart(const Findings& findings) {
+report::Svg sweep_chart(const Findings& findings) {
   const Sweep& sweep = findings.sweep;
-  std::vector<Series> lines;
+  std::vector<report::Series> lines;
   const auto add = [&](const std::string& name, auto device, double extra_ms) {
-    Series line{name, {}};
+    report::Series line{name, {}};
     for (const SweepPoint& point : sweep.points) {
       if (const auto& run = point.*device) {
         line.points.push_back(
@@ -57,10 +57,10 @@ Svg sweep_chart(const Findings& findings) {
   add("cpu", &SweepPoint::cpu, 0);
   add(sweep.gpu, &SweepPoint::gpu, 0);
   add(sweep.gpu + " with start-up", &SweepPoint::gpu, sweep.gpu_startup_ms);
-  return line_chart({findings.is_batch ? "rows" : "particles", true}, {"ms", true}, lines);
+  return report::line_chart({findings.is_batch ? "rows" : "particles", true}, {"ms", true}, lines);
 }
 
-void illustrate(Topic topic, const Findings& findings, HtmlPage& page) {
+void illustrate(Topic topic, const Findings& findings, report::HtmlPage& page) {
   if (topic == Topic::job) page.figure(speed_chart(findings), "Warm runs; longer is faster.");
   if (topic == Topic::phases) {
     page.figure(phase_chart(findings), "Other: preparing rows and results, and freeing memory.");
@@ -74,7 +74,7 @@ void illustrate(Topic topic, const Findings& findings, HtmlPage& page) {
 }  // namespace
 
 std::string to_html(const Findings& findings, const std::string& version) {
-  HtmlPage page("swarmfit bench: " + findings.job.file.filename().string());
+  report::HtmlPage page("swarmfit bench: " + findings.job.file.filename().string());
   page.paragraph(describe_job(findings) + ". swarmfit " + version + ".");
   for (const Section& section : make_sections(findings)) {
     page.heading(section.title);
@@ -83,7 +83,7 @@ std::string to_html(const Findings& findings, const std::string& version) {
     illustrate(section.topic, findings, page);
   }
   page.heading("The job, with its defaults");
-  page.preformatted(job_to_yaml(findings.job));
+  page.preformatted(job::job_to_yaml(findings.job));
   return page.markup();
 }
 

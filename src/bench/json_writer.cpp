@@ -85,7 +85,7 @@ Json json_of(const Sweep& sweep, bool is_batch) {
   Json points = Json::array();
   for (const SweepPoint& point : sweep.points) {
     points.push_back({{"size", point.size},
-                      {"auto", to_string(point.automatic)},
+                      {"auto", job::to_string(point.automatic)},
                       {"cpu", json_of(point.cpu)},
                       {"gpu", json_of(point.gpu)}});
   }
@@ -114,7 +114,7 @@ std::string to_json(const Findings& findings, const std::string& version) {
                   {"devices", devices},
                   {"failures", failures},
                   {"sweep", json_of(findings.sweep, findings.is_batch)},
-                  {"job", Json::parse(job_to_json(findings.job))},
+                  {"job", Json::parse(formats::job_to_json(findings.job))},
                   {"version", version}};
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }

@@ -4,8 +4,8 @@
 #include <array>
 #include <cmath>
 
-#include "swarmfit/error.hpp"
 #include "backends/devices.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit::bench {
 namespace {
@@ -40,7 +40,7 @@ Extent cut(const Task& task, double evaluations) {
 
 Extent guess_extent(const Workload& workload, const Task& task) {
   const Plan plan = workload.plan(task.request);
-  const double work = task.budget_ms / 1e3 * work_per_second(plan);
+  const double work = task.budget_ms / 1e3 * backends::work_per_second(plan);
   return cut(task, work / plan.iteration_work() * plan.particles);
 }
 

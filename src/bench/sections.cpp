@@ -176,7 +176,7 @@ std::string verdict(const Sweep& sweep, bool with_startup, const std::string& un
                      sweep.points.back().size, unit);
 }
 
-Section sweep(const Findings& findings) {
+Section sweep_section(const Findings& findings) {
   const Sweep& sweep = findings.sweep;
   const std::string unit = findings.is_batch ? "rows" : "particles";
   Section section{Topic::sweep, "Sweep: the job at other sizes, in ms", {}, {}, 0};
@@ -204,7 +204,7 @@ Section sweep(const Findings& findings) {
     }
     if (const auto lead = sweep.gpu_lead_ms(point, true))
       row.emplace_back(*lead > 0 ? "cuda" : "cpu");
-    row.push_back(to_string(point.automatic));
+    row.push_back(job::to_string(point.automatic));
     section.table.push_back(row);
   }
   if (compares) {
@@ -220,13 +220,14 @@ std::string describe_job(const Findings& findings) {
   return fmt::format("up to {} in {}, {}, seed {}{}",
                      describe(extent_of({findings.job.settings, findings.rows})),
                      count(findings.plan.problem.form.dimensions, "dimension"),
-                     to_string(findings.job.settings.precision), findings.job.settings.seed,
+                     job::to_string(findings.job.settings.precision), findings.job.settings.seed,
                      findings.interrupted ? " (interrupted)" : "");
 }
 
 std::vector<Section> make_sections(const Findings& findings) {
   std::vector<Section> sections;
-  for (const auto make : {checks, job, phases, equal_work, same_quality, limits, cycles, sweep}) {
+  for (const auto make :
+       {checks, job, phases, equal_work, same_quality, limits, cycles, sweep_section}) {
     Section section = make(findings);
     if (section.table.size() == 1) section.table.clear();
     if (!section.table.empty() || !section.notes.empty()) sections.push_back(section);

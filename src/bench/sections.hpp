@@ -24,7 +24,7 @@ enum class Topic : std::uint8_t {
 struct Section {
   Topic topic;
   std::string title;
-  TextTable table;
+  report::TextTable table;
   std::vector<std::string> notes = {};  // NOLINT(readability-redundant-member-init): GCC wants it
   std::size_t text_columns = 1;
 };

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "swarmfit/error.hpp"
 #include "apps/fit/setup.hpp"
 #include "apps/fit/solver.hpp"
 #include "apps/minimize/formula_solver.hpp"
@@ -13,28 +12,29 @@
 #include "apps/pose/face_list.hpp"
 #include "apps/pose/observations.hpp"
 #include "apps/pose/solver.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit::bench {
 namespace {
 
 constexpr std::size_t kKeptRows = 4096;
 
-class TiledFaces final : public LandmarkSource {
+class TiledFaces final : public pose::LandmarkSource {
  public:
-  TiledFaces(std::string name, int points, const Faces& tile, std::size_t count)
+  TiledFaces(std::string name, int points, const pose::Faces& tile, std::size_t count)
       : name_(std::move(name)), points_(points), tile_(tile), count_(count) {}
 
   [[nodiscard]] std::string name() const override { return name_; }
   [[nodiscard]] int points() const override { return points_; }
   [[nodiscard]] std::size_t expected_faces() const override { return count_; }
 
-  void read(std::size_t most, Faces& faces) override {
+  void read(std::size_t most, pose::Faces& faces) override {
     faces.clear();
     const std::size_t end = next_ + std::min(most, count_ - next_);
     while (next_ < end) {
       const std::size_t first = next_ % tile_.ids.size();
       const std::size_t count = std::min(end - next_, tile_.ids.size() - first);
-      append_faces(tile_, first, first + count, faces);
+      pose::append_faces(tile_, first, first + count, faces);
       next_ += count;
     }
   }
@@ -42,13 +42,13 @@ class TiledFaces final : public LandmarkSource {
  private:
   std::string name_;
   int points_;
-  const Faces& tile_;
+  const pose::Faces& tile_;
   std::size_t count_;
   std::size_t next_ = 0;
 };
 
 // Repeats the chosen curves of a setup, whose job always asks for the same columns.
-class TiledCurves final : public CurveSource {
+class TiledCurves final : public fit::CurveSource {
  public:
   TiledCurves(const fit::Setup& setup, const std::vector<std::size_t>& chosen, std::size_t count)
       : setup_(setup), chosen_(chosen), count_(count) {}
@@ -56,9 +56,9 @@ class TiledCurves final : public CurveSource {
   [[nodiscard]] std::string name() const override { return "the curves"; }
   [[nodiscard]] std::vector<std::string> columns() const override { return setup_.columns; }
 
-  Curves read(const std::vector<std::size_t>& columns) override {
-    const Curves& all = setup_.samples.curves();
-    Curves tiled;
+  fit::Curves read(const std::vector<std::size_t>& columns) override {
+    const fit::Curves& all = setup_.samples.curves();
+    fit::Curves tiled;
     tiled.broken.resize(count_);
     tiled.columns.resize(columns.size());
     for (std::size_t i = 0; i < count_; ++i) {
@@ -82,51 +82,51 @@ class TiledCurves final : public CurveSource {
 
 }  // namespace
 
-Subject subject_of(const FunctionJob& job) {
+Subject subject_of(const job::FunctionJob& job) {
   const auto make = [job](const Settings& settings, std::size_t /*rows*/) {
-    return make_function_solver(job.function, job.dimensions, job.maximize, settings);
+    return minimization::make_function_solver(job.function, job.dimensions, job.maximize, settings);
   };
   return {.make_solver = make, .sign = job.maximize ? -1.0 : 1.0};
 }
 
-Subject subject_of(const FormulaProblem& problem) {
+Subject subject_of(const formula::FormulaProblem& problem) {
   const auto make = [problem](const Settings& settings, std::size_t /*rows*/) {
-    return make_formula_solver(problem, settings);
+    return minimization::make_formula_solver(problem, settings);
   };
   return {.make_solver = make, .sign = problem.maximize ? -1.0 : 1.0};
 }
 
 // A row that cannot be solved takes no time and would flatter every device, so it is left out.
-Subject subject_of(PoseOptions& options, const Model& model, LandmarkSource& source,
-                   const Observer& observer) {
-  Faces faces;
+Subject subject_of(pose::PoseOptions& options, const pose::Model& model,
+                   pose::LandmarkSource& source, const search::Observer& observer) {
+  pose::Faces faces;
   source.read(kKeptRows, faces);
   options.normalized = options.normalized || source.normalized();
   const std::string name = source.name();
   const int points = source.points();
-  const PoseSetup setup = set_up_pose(model, options, points, name, faces);
+  const pose::PoseSetup setup = pose::set_up_pose(model, options, points, name, faces);
   options = setup.options;
 
-  Faces kept;
-  RowPacker packer(setup);
+  pose::Faces kept;
+  pose::RowPacker packer(setup);
   std::vector<double> row(setup.problem.form.row_size());
   for (std::size_t face = 0; face < faces.ids.size(); ++face) {
-    if (is_solved(packer.pack(faces, face, row))) append_faces(faces, face, face + 1, kept);
+    if (is_solved(packer.pack(faces, face, row))) pose::append_faces(faces, face, face + 1, kept);
   }
   if (kept.ids.empty()) throw InputError(name + ": no face to time can be solved");
   if (const std::size_t lost = faces.ids.size() - kept.ids.size(); lost > 0 && observer.warn) {
     observer.warn(fmt::format("{}: rows left out as unsolvable: {}", name, lost));
   }
   const auto make = [=](const Settings& settings, std::size_t rows) {
-    PoseOptions copy = options;
-    return make_pose_solver(std::make_unique<TiledFaces>(name, points, kept, rows), model, copy,
-                            settings);
+    pose::PoseOptions copy = options;
+    return pose::make_pose_solver(std::make_unique<TiledFaces>(name, points, kept, rows), model,
+                                  copy, settings);
   };
   const bool has_more = faces.ids.size() == kKeptRows;
   return {make, std::max(kept.ids.size(), has_more ? source.expected_faces() : 0), true};
 }
 
-Subject subject_of(FitOptions& options, CurveSource& source) {
+Subject subject_of(fit::FitOptions& options, fit::CurveSource& source) {
   Settings on_cpu;
   on_cpu.device.kind = DeviceKind::cpu;
   const auto setup = std::make_shared<const fit::Setup>(source, options, on_cpu);
@@ -137,8 +137,8 @@ Subject subject_of(FitOptions& options, CurveSource& source) {
   if (solvable.empty()) throw InputError(source.name() + ": no curve to time can be solved");
   const auto make = [=](const Settings& settings, std::size_t rows) {
     TiledCurves curves(*setup, solvable, rows);
-    FitOptions copy = setup->options;
-    return make_fit_solver(curves, copy, settings);
+    fit::FitOptions copy = setup->options;
+    return fit::make_fit_solver(curves, copy, settings);
   };
   return {make, solvable.size(), true};
 }

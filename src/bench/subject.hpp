@@ -6,25 +6,25 @@
 #include <memory>
 
 #include "apps/fit/curves.hpp"
-#include "job/job.hpp"
 #include "apps/pose/landmarks.hpp"
 #include "apps/pose/model.hpp"
+#include "job/job.hpp"
 #include "search/solver.hpp"
 
 namespace swarmfit::bench {
 
 struct Subject {
-  std::function<std::unique_ptr<Solver>(const Settings&, std::size_t rows)> make_solver;
+  std::function<std::unique_ptr<search::Solver>(const Settings&, std::size_t rows)> make_solver;
   std::size_t rows = 1;
   bool is_batch = false;
   double sign = 1;  // from a cost that is lower the better to the one that the user sees, and back
 };
 
-Subject subject_of(const FunctionJob& job);
-Subject subject_of(const FormulaProblem& problem);
+Subject subject_of(const job::FunctionJob& job);
+Subject subject_of(const formula::FormulaProblem& problem);
 // Both fill in what their options leave open.
-Subject subject_of(PoseOptions& options, const Model& model, LandmarkSource& source,
-                   const Observer& observer);
-Subject subject_of(FitOptions& options, CurveSource& source);
+Subject subject_of(pose::PoseOptions& options, const pose::Model& model,
+                   pose::LandmarkSource& source, const search::Observer& observer);
+Subject subject_of(fit::FitOptions& options, fit::CurveSource& source);
 
 }  // namespace swarmfit::bench

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "backends/devices.hpp"
 #include "bench/verify.hpp"
 #include "swarmfit/error.hpp"
-#include "backends/devices.hpp"
 
 namespace swarmfit::bench {
 namespace {
@@ -44,7 +44,7 @@ bool has_answered(const Sweep& sweep) {
 
 }  // namespace
 
-void sweep(const Workload& workload, Findings& findings, const Observer& observer) {
+void sweep(const Workload& workload, Findings& findings, const search::Observer& observer) {
   const Contender* cpu = findings.find("cpu");
   const auto first_gpu = std::ranges::find(findings.contenders, DeviceKind::cuda, &Contender::kind);
   const Contender* gpu = first_gpu == findings.contenders.end() ? nullptr : &*first_gpu;
@@ -72,7 +72,7 @@ void sweep(const Workload& workload, Findings& findings, const Observer& observe
     SweepPoint point;
     point.size = size;
     const Request& request = (cpu != nullptr ? cpu : gpu)->request;
-    point.automatic = fastest_device(workload.plan(at_size(workload, request, size)));
+    point.automatic = backends::fastest_device(workload.plan(at_size(workload, request, size)));
     try {
       if (gpu != nullptr) point.gpu = time(*gpu, size, std::nullopt);
       const auto iterations = point.gpu ? point.gpu->known_iterations() : std::nullopt;

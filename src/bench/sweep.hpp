@@ -6,6 +6,6 @@ namespace swarmfit::bench {
 
 // Times the job at growing sizes, on all the CPU's cores and on the first GPU, as far as they are
 // among the contenders. Fills in `findings.sweep` as it goes.
-void sweep(const Workload& workload, Findings& findings, const Observer& observer);
+void sweep(const Workload& workload, Findings& findings, const search::Observer& observer);
 
 }  // namespace swarmfit::bench

@@ -1,13 +1,13 @@
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "bench/sections.hpp"
 #include "bench/writers.hpp"
-#include "base/text.hpp"
 
 namespace swarmfit::bench {
 namespace {
 
-std::string align(const TextTable& table, std::size_t text_columns) {
+std::string align(const report::TextTable& table, std::size_t text_columns) {
   std::vector<std::size_t> widths;
   for (const auto& row : table) {
     widths.resize(row.size());

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "swarmfit/error.hpp"
 #include "backends/devices.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit::bench {
 namespace {
@@ -24,8 +24,8 @@ struct Agreement {
   double error = 0;
 };
 
-void compare(const Plan& plan, const SwarmState& found, const SwarmState& wanted,
-             Agreement& agreement) {
+void compare(const Plan& plan, const backends::SwarmState& found,
+             const backends::SwarmState& wanted, Agreement& agreement) {
   const Problem& problem = plan.problem;
   const double tolerance = plan.precision == Precision::float32 ? 1e-5 : 1e-11;
   // A pose that grazes the camera's plane magnifies rounding, and so may any formula.
@@ -57,24 +57,24 @@ double check_step(const Workload& workload, const Request& request) {
   Plan plan = workload.plan(with_fixed_work(request));
   plan.particles =
       std::clamp(kMostSteppedElements / plan.problem.form.dimensions, 1, plan.particles);
-  const std::unique_ptr<Backend> backend = make_backend(plan);
+  const std::unique_ptr<backends::Backend> backend = backends::make_backend(plan);
   plan.device = {DeviceKind::reference, 0};
-  const std::unique_ptr<Backend> reference = make_backend(plan);
+  const std::unique_ptr<backends::Backend> reference = backends::make_backend(plan);
   const std::size_t rows = std::min({kSteppedRows, backend->capacity(), reference->capacity()});
   const std::vector<int> limits(rows, 1);
 
   const std::vector<double> sample = workload.sample_rows(with_fixed_work(request));
   Agreement agreement;
   for (int attempt = 0; attempt < kTries; ++attempt) {
-    for (Backend* each : {backend.get(), reference.get()}) {
+    for (backends::Backend* each : {backend.get(), reference.get()}) {
       stage(*each, sample, 0, rows);
-      each->load(row_numbers(0, rows));
+      each->load(backends::row_numbers(0, rows));
       each->start(plan.seed + attempt, limits);
       each->advance(1);
     }
     agreement = {};
-    const std::vector<SwarmState> found = backend->states();
-    const std::vector<SwarmState> wanted = reference->states();
+    const std::vector<backends::SwarmState> found = backend->states();
+    const std::vector<backends::SwarmState> wanted = reference->states();
     for (std::size_t row = 0; row < rows; ++row) compare(plan, found[row], wanted[row], agreement);
     const double allowed = kStrayShare * static_cast<double>(agreement.particles);
     if (static_cast<double>(agreement.strays) <= allowed) return agreement.error;

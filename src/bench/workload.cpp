@@ -41,7 +41,7 @@ class CostSink final : public ResultSink {
 
 }  // namespace
 
-Workload::Workload(Job job, Subject subject, Observer observer)
+Workload::Workload(job::Job job, Subject subject, search::Observer observer)
     : job_(std::move(job)), subject_(std::move(subject)), observer_(std::move(observer)) {
   resolve_settings();
 }
@@ -52,13 +52,13 @@ Plan Workload::plan(const Request& request) const {
 }
 
 Trial Workload::solve(const Request& request) const {
-  const std::unique_ptr<Solver> solver = make_solver(request);
+  const std::unique_ptr<search::Solver> solver = make_solver(request);
   Trial trial;
   CostSink sink(sign(), trial.costs);
-  Observer silent;
+  search::Observer silent;
   silent.interrupt = observer_.interrupt;
   const Stopwatch watch;
-  const Outcome outcome = solver->solve(sink, silent);
+  const search::Outcome outcome = solver->solve(sink, silent);
   trial.timing = outcome.timing;
   trial.timing.total_ms = watch.milliseconds();
   stop_if_interrupted();
@@ -70,31 +70,31 @@ Trial Workload::solve(const Request& request) const {
 }
 
 Trial Workload::search(const Request& request) const {
-  Observer silent;
+  search::Observer silent;
   silent.interrupt = observer_.interrupt;
   Plan alone = plan(request);
   // A fit's restarts are a limit that few curves come near.
   if (alone.problem.fit_polish) alone.restarts = 0;
   const std::vector<double> rows = sample_rows(request);
-  Engine engine(alone, silent, 0);
-  Backend& backend = engine.backend();
+  search::Engine engine(alone, silent, 0);
+  backends::Backend& backend = engine.backend();
   Trial trial;
   const auto keep_costs = [&](int /*evaluations*/) {
     for (const auto& swarm : backend.progress()) keep_cost(swarm.leader.cost, trial.costs);
   };
   for (std::size_t first = 0; first < request.rows; first += backend.capacity()) {
-    std::vector<Effort> efforts(std::min(backend.capacity(), request.rows - first));
+    std::vector<search::Effort> efforts(std::min(backend.capacity(), request.rows - first));
     stage(backend, rows, first, efforts.size());
     engine.solve(first, efforts, keep_costs);
     stop_if_interrupted();
-    for (const Effort& effort : efforts) {
+    for (const search::Effort& effort : efforts) {
       trial.iterations += static_cast<double>(effort.iterations);
       trial.reached += effort.stop == Stop::target ? 1 : 0;
     }
   }
   trial.iterations /= static_cast<double>(request.rows);
   trial.reached /= static_cast<double>(request.rows);
-  const Outcome outcome = engine.outcome();
+  const search::Outcome outcome = engine.outcome();
   trial.timing = outcome.timing;
   trial.device = outcome.device;
   return trial;
@@ -104,7 +104,8 @@ std::vector<double> Workload::sample_rows(const Request& request) const {
   return make_solver(request)->sample_rows(kKeptCosts);
 }
 
-void stage(Backend& backend, std::span<const double> rows, std::size_t first, std::size_t count) {
+void stage(backends::Backend& backend, std::span<const double> rows, std::size_t first,
+           std::size_t count) {
   const std::span<double> staging = backend.staging();
   const std::size_t size = staging.size() / backend.capacity();
   for (std::size_t row = 0; row < count; ++row) {
@@ -112,7 +113,7 @@ void stage(Backend& backend, std::span<const double> rows, std::size_t first, st
   }
 }
 
-std::unique_ptr<Solver> Workload::make_solver(const Request& request) const {
+std::unique_ptr<search::Solver> Workload::make_solver(const Request& request) const {
   return subject_.make_solver(request.settings, request.rows);
 }
 

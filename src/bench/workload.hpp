@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "bench/subject.hpp"
 #include "backends/backend.hpp"
+#include "bench/subject.hpp"
 
 namespace swarmfit::bench {
 
@@ -34,10 +34,10 @@ struct Trial {
 
 class Workload {
  public:
-  Workload(Job job, Subject subject, Observer observer);
+  Workload(job::Job job, Subject subject, search::Observer observer);
 
   // Resolved, except for its device. It has no time limit, which would hide a device's speed.
-  [[nodiscard]] const Job& job() const { return job_; }
+  [[nodiscard]] const job::Job& job() const { return job_; }
   [[nodiscard]] bool is_batch() const { return subject_.is_batch; }
   [[nodiscard]] std::size_t rows() const { return subject_.rows; }
   // From a trial's costs to those that the user sees, and back.
@@ -52,16 +52,17 @@ class Workload {
   [[nodiscard]] std::vector<double> sample_rows(const Request& request) const;
 
  private:
-  [[nodiscard]] std::unique_ptr<Solver> make_solver(const Request& request) const;
+  [[nodiscard]] std::unique_ptr<search::Solver> make_solver(const Request& request) const;
   void resolve_settings();
   void stop_if_interrupted() const;
 
-  Job job_;
+  job::Job job_;
   Subject subject_;
-  Observer observer_;
+  search::Observer observer_;
 };
 
 // Writes rows [first, first + count) of the endless repetition of `rows` to the staging area.
-void stage(Backend& backend, std::span<const double> rows, std::size_t first, std::size_t count);
+void stage(backends::Backend& backend, std::span<const double> rows, std::size_t first,
+           std::size_t count);
 
 }  // namespace swarmfit::bench

@@ -5,7 +5,7 @@
 
 #include "base/bytes.hpp"
 
-namespace swarmfit {
+namespace swarmfit::checkpoint {
 
 Checkpoint::Checkpoint(CheckpointStore& store, const std::atomic<bool>* signal)
     : store_(store), signal_(signal) {
@@ -51,4 +51,4 @@ std::optional<std::string> Checkpoint::push(Layer layer) {
   return bytes;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::checkpoint

@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-namespace swarmfit {
+namespace swarmfit::checkpoint {
 
 class CheckpointStore {
  public:
@@ -77,4 +77,4 @@ class Checkpoint {
   std::deque<std::string> saved_;  // the key and the bytes of each layer not yet restored
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::checkpoint

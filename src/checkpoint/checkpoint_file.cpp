@@ -8,10 +8,10 @@
 #include <cstring>
 #include <utility>
 
-#include "swarmfit/error.hpp"
 #include "formats/output_file.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::checkpoint {
 namespace {
 
 static_assert(std::endian::native == std::endian::little && sizeof(std::size_t) == 8);
@@ -23,7 +23,7 @@ constexpr std::uint32_t kVersion = 1;
 
 CheckpointFile::CheckpointFile(std::filesystem::path path, bool resume)
     : path_(std::move(path)), claim_(path_) {
-  if (OutputFile::is_stream(path_)) refuse("a checkpoint must be a file");
+  if (formats::OutputFile::is_stream(path_)) refuse("a checkpoint must be a file");
   std::error_code unreadable;  // making the file will say so
   if (!std::filesystem::exists(path_, unreadable)) return;
   file_.emplace(path_);
@@ -186,7 +186,7 @@ void CheckpointFile::append(const std::vector<std::string>& records, const Heade
 void CheckpointFile::rewrite(const std::vector<std::string>& records, const Header& next,
                              const std::vector<std::filesystem::path>& inputs) {
   constexpr std::uint64_t kBytesAtOnce = 1 << 20;
-  OutputFile fresh(path_, inputs);
+  formats::OutputFile fresh(path_, inputs);
   fresh.write(sealed(next));
   std::uint64_t place = sizeof(Header);
   while (place < header_.pieces_end) {
@@ -206,4 +206,4 @@ void CheckpointFile::rewrite(const std::vector<std::string>& records, const Head
   header_ = next;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::checkpoint

@@ -13,10 +13,10 @@
 #include <vector>
 
 #include "base/stopwatch.hpp"
-#include "checkpoint/record_file.hpp"
 #include "checkpoint/checkpoint.hpp"
+#include "checkpoint/record_file.hpp"
 
-namespace swarmfit {
+namespace swarmfit::checkpoint {
 
 class CheckpointFile final : public CheckpointStore {
  public:
@@ -76,4 +76,4 @@ class CheckpointFile final : public CheckpointStore {
   double save_cost_ms_ = 0;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::checkpoint

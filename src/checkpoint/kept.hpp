@@ -8,7 +8,7 @@
 #include "base/bytes.hpp"
 #include "checkpoint/checkpoint.hpp"
 
-namespace swarmfit {
+namespace swarmfit::checkpoint {
 
 // While it lives, its variables are part of every save. If an earlier run saved the same work,
 // which its name and its `place` identify, they get the values that they had then.
@@ -38,4 +38,4 @@ class Kept {
   bool was_restored_ = false;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::checkpoint

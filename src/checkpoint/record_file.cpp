@@ -15,7 +15,7 @@
 
 #include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::checkpoint {
 namespace {
 
 std::mutex claims_mutex;
@@ -114,4 +114,4 @@ void RecordFile::truncate(std::uint64_t size) const {
 
 void RecordFile::sync() const { require(fdatasync(descriptor()) == 0, "write"); }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::checkpoint

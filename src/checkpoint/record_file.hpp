@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-namespace swarmfit {
+namespace swarmfit::checkpoint {
 
 // XXH3, which is the same in every release.
 std::uint64_t checksum(std::string_view bytes, std::uint64_t seed);
@@ -55,4 +55,4 @@ class RecordFile {
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream_;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::checkpoint

@@ -1,45 +1,47 @@
 #include <cmath>
 
-#include "cli/commands.hpp"
+#include "base/text.hpp"
 #include "bench/benchmark.hpp"
 #include "bench/writers.hpp"
-#include "base/text.hpp"
-#include "swarmfit/error.hpp"
+#include "cli/commands.hpp"
 #include "formats/output_file.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit::cli {
 namespace {
 
-bench::Subject open_subject(Job& job, const Observer& observer) {
-  if (auto* pose = std::get_if<PoseJob>(&job.problem)) {
-    complete_pose_job(*pose, observer.warn);
-    return bench::subject_of(pose->options, open_model(*pose), *open_source(*pose, observer.warn),
-                             observer);
+bench::Subject open_subject(job::Job& job, const search::Observer& observer) {
+  if (auto* pose = std::get_if<job::PoseJob>(&job.problem)) {
+    job::complete_pose_job(*pose, observer.warn);
+    return bench::subject_of(pose->options, job::open_model(*pose),
+                             *job::open_source(*pose, observer.warn), observer);
   }
-  if (auto* fit = std::get_if<FitJob>(&job.problem)) {
-    return bench::subject_of(fit->options, *open_source(*fit, observer.warn));
+  if (auto* fit = std::get_if<job::FitJob>(&job.problem)) {
+    return bench::subject_of(fit->options, *job::open_source(*fit, observer.warn));
   }
-  if (const auto* formula = std::get_if<FormulaProblem>(&job.problem))
+  if (const auto* formula = std::get_if<formula::FormulaProblem>(&job.problem))
     return bench::subject_of(*formula);
-  return bench::subject_of(std::get<FunctionJob>(job.problem));
+  return bench::subject_of(std::get<job::FunctionJob>(job.problem));
 }
 
-bench::Workload open_workload(Job job, const Observer& observer) {
+bench::Workload open_workload(job::Job job, const search::Observer& observer) {
   bench::Subject subject = open_subject(job, observer);
   return {std::move(job), std::move(subject), observer};
 }
 
 // Opened before the work, so that a bad name costs no time.
-std::unique_ptr<OutputFile> open_output(const std::filesystem::path& path,
-                                        const std::string& extension, const Job& job) {
+std::unique_ptr<formats::OutputFile> open_output(const std::filesystem::path& path,
+                                                 const std::string& extension,
+                                                 const job::Job& job) {
   if (path.empty()) return nullptr;
-  if (lowercase(path.extension().string()) != extension && !OutputFile::is_stream(path)) {
+  if (lowercase(path.extension().string()) != extension && !formats::OutputFile::is_stream(path)) {
     throw InputError("cannot write " + path.string() + ": the name must end in " + extension);
   }
-  return std::make_unique<OutputFile>(path, input_files(job));
+  return std::make_unique<formats::OutputFile>(path, job::input_files(job));
 }
 
-void finish(OutputFile& file, const std::string& text, bool interrupted, Terminal& terminal) {
+void finish(formats::OutputFile& file, const std::string& text, bool interrupted,
+            Terminal& terminal) {
   file.write(text);
   const std::filesystem::path written = interrupted ? file.commit_partial() : file.commit();
   if (written != "-") terminal.warn("written to " + written.string());
@@ -47,17 +49,17 @@ void finish(OutputFile& file, const std::string& text, bool interrupted, Termina
 
 }  // namespace
 
-ExitCode benchmark(const Job& job, const BenchFlags& flags) {
-  if (flags.options.rows && !std::holds_alternative<PoseJob>(job.problem) &&
-      !std::holds_alternative<FitJob>(job.problem)) {
+ExitCode benchmark(const job::Job& job, const BenchFlags& flags) {
+  if (flags.options.rows && !std::holds_alternative<job::PoseJob>(job.problem) &&
+      !std::holds_alternative<job::FitJob>(job.problem)) {
     throw InputError("--rows: a function is one row; resize it with --set swarm.particles=N");
   }
   if (std::isnan(flags.options.seconds)) throw InputError("--seconds: nan is not a time");
   Terminal terminal(flags.quiet);
-  Observer observer;
+  search::Observer observer;
   observer.interrupt = &catch_interrupts();
   observer.warn = [&](const std::string& message) { terminal.warn(message); };
-  const ThreadCount threads(job.settings.threads);
+  const job::ThreadCount threads(job.settings.threads);
 
   const bench::Workload workload = open_workload(job, observer);
   require_distinct({flags.json, flags.html});

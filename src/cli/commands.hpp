@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "cli/terminal.hpp"
 #include "bench/options.hpp"
+#include "cli/terminal.hpp"
 #include "job/session.hpp"
 
 namespace swarmfit::cli {
@@ -15,7 +15,7 @@ struct Outputs {
   std::filesystem::path results;
   std::filesystem::path trace;
   std::filesystem::path report;
-  Saving saving;
+  job::Saving saving;
   bool quiet = false;
 };
 
@@ -27,9 +27,9 @@ struct BenchFlags {
 };
 
 // Under mpirun, only the leader calls it.
-ExitCode run(Job job, const Outputs& outputs, Communicator* communicator);
-ExitCode benchmark(const Job& job, const BenchFlags& flags);
-ExitCode check(Job job);
+ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* communicator);
+ExitCode benchmark(const job::Job& job, const BenchFlags& flags);
+ExitCode check(job::Job job);
 ExitCode init(const std::string& kind);
 ExitCode devices();
 

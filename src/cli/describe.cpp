@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "backends/simd/backend.hpp"
 #include "cli/commands.hpp"
 #include "cuda/backend.hpp"
-#include "backends/simd/backend.hpp"
 
 namespace swarmfit::cli {
 namespace {
@@ -21,11 +21,11 @@ constexpr const char* kFitJob =
 #include "embedded/configs/fit.yaml.inc"
     ;
 
-std::size_t count_broken_faces(const PoseJob& pose, const Warn& warn) {
+std::size_t count_broken_faces(const job::PoseJob& pose, const formats::Warn& warn) {
   if (!pose.landmarks || std::filesystem::is_other(*pose.landmarks)) return 0;
-  const auto source = open_source(pose, warn);
+  const auto source = job::open_source(pose, warn);
   std::size_t broken = 0;
-  Faces faces;
+  pose::Faces faces;
   do {
     source->read(4096, faces);
     broken += std::ranges::count(faces.broken, 1);
@@ -34,14 +34,15 @@ std::size_t count_broken_faces(const PoseJob& pose, const Warn& warn) {
 }
 
 // A solver reads its curves once and keeps them, so they are counted on their way to it.
-class BrokenCurveCounter final : public CurveSource {
+class BrokenCurveCounter final : public fit::CurveSource {
  public:
-  explicit BrokenCurveCounter(std::unique_ptr<CurveSource> source) : source_(std::move(source)) {}
+  explicit BrokenCurveCounter(std::unique_ptr<fit::CurveSource> source)
+      : source_(std::move(source)) {}
 
   [[nodiscard]] std::string name() const override { return source_->name(); }
   [[nodiscard]] std::vector<std::string> columns() const override { return source_->columns(); }
-  Curves read(const std::vector<std::size_t>& columns) override {
-    Curves curves = source_->read(columns);
+  fit::Curves read(const std::vector<std::size_t>& columns) override {
+    fit::Curves curves = source_->read(columns);
     count_ = std::ranges::count(curves.broken, 1);
     return curves;
   }
@@ -49,26 +50,26 @@ class BrokenCurveCounter final : public CurveSource {
   [[nodiscard]] std::size_t count() const { return count_; }
 
  private:
-  std::unique_ptr<CurveSource> source_;
+  std::unique_ptr<fit::CurveSource> source_;
   std::size_t count_ = 0;
 };
 
 }  // namespace
 
-ExitCode check(Job job) {
+ExitCode check(job::Job job) {
   Terminal terminal(false);
-  const Warn warn = [&](const std::string& text) { terminal.warn(text); };
+  const formats::Warn warn = [&](const std::string& text) { terminal.warn(text); };
   std::size_t broken = 0;
-  if (auto* fit = std::get_if<FitJob>(&job.problem)) {
-    BrokenCurveCounter source(open_source(*fit, warn));
-    job.settings = make_fit_solver(source, fit->options, job.settings)->settings();
+  if (auto* fit = std::get_if<job::FitJob>(&job.problem)) {
+    BrokenCurveCounter source(job::open_source(*fit, warn));
+    job.settings = fit::make_fit_solver(source, fit->options, job.settings)->settings();
     broken = source.count();
   } else {
-    open_job(job, [](const std::string&) {});
+    job::open_job(job, [](const std::string&) {});
   }
-  if (const auto* pose = std::get_if<PoseJob>(&job.problem))
+  if (const auto* pose = std::get_if<job::PoseJob>(&job.problem))
     broken = count_broken_faces(*pose, warn);
-  print(job_to_yaml(job));
+  print(job::job_to_yaml(job));
   if (broken > 0) terminal.warn(fmt::format("rows that would be bad_row: {}", broken));
   return kDone;
 }
@@ -82,8 +83,8 @@ ExitCode init(const std::string& kind) {
 
 ExitCode devices() {
   std::string text = "reference  plain scalar C++, one thread\n";
-  text += fmt::format("cpu        {}, {} threads\n", simd::available_kernels().front()->name,
-                      omp_get_max_threads());
+  text += fmt::format("cpu        {}, {} threads\n",
+                      backends::simd::available_kernels().front()->name, omp_get_max_threads());
   const gpu::Survey survey = gpu::survey();
   for (const gpu::Gpu& gpu : survey.gpus) {
     text += fmt::format("cuda:{:<5} {}, compute capability {}.{}, {} multiprocessors, {:.1f} GB\n",

@@ -27,7 +27,7 @@ Exit codes: 0 done, 1 the machine failed, 2 the input is wrong, 3 some rows coul
 class Flags {
  public:
   std::filesystem::path job_file;
-  std::vector<Override> overrides;
+  std::vector<job::Override> overrides;
   Outputs outputs;
   BenchFlags bench;
 
@@ -104,11 +104,11 @@ class Flags {
   }
 
   // `--set` wins over the other flags.
-  [[nodiscard]] Job job() {
+  [[nodiscard]] job::Job job() {
     for (const std::string& assignment : assignments_) {
-      overrides.push_back(parse_assignment(assignment));
+      overrides.push_back(job::parse_assignment(assignment));
     }
-    return job_file.empty() ? make_job(overrides) : read_job(job_file, overrides);
+    return job_file.empty() ? job::make_job(overrides) : job::read_job(job_file, overrides);
   }
 
  private:
@@ -133,15 +133,16 @@ class Flags {
 };
 
 ExitCode solve(Flags& flags) {
-  const std::unique_ptr<Communicator> communicator = join_ranks();
+  const std::unique_ptr<runtime::Communicator> communicator = join_ranks();
   const auto read_job = [&] {
-    Job job = flags.job();
+    job::Job job = flags.job();
     if (communicator) share_cores(job.settings);
     return job;
   };
-  if (!communicator || communicator->rank() == 0) return run(read_job(), flags.outputs, communicator.get());
+  if (!communicator || communicator->rank() == 0)
+    return run(read_job(), flags.outputs, communicator.get());
   outlive_interrupts();
-  assist_session(*communicator, rank_on_machine(), read_job);
+  job::assist_session(*communicator, rank_on_machine(), read_job);
   return kDone;
 }
 

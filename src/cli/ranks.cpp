@@ -10,8 +10,8 @@
 #include <cstdlib>
 #include <string>
 
-#include "cli/terminal.hpp"
 #include "base/text.hpp"
+#include "cli/terminal.hpp"
 #include "swarmfit/error.hpp"
 
 namespace swarmfit::cli {
@@ -30,7 +30,7 @@ extern "C" void leave_late(int /*signal*/) {
 
 }  // namespace
 
-std::unique_ptr<Communicator> join_ranks() {
+std::unique_ptr<runtime::Communicator> join_ranks() {
   if (launcher_says("SIZE") <= 1) return nullptr;
   // Open MPI's own plug-ins look for its symbols in the global scope.
   void* module = dlopen("libswarmfit_mpi.so", RTLD_NOW | RTLD_GLOBAL);
@@ -39,8 +39,8 @@ std::unique_ptr<Communicator> join_ranks() {
                                    "Open MPI, or that is missing here: ") +
                        dlerror());
   }
-  const auto join = reinterpret_cast<JoinRanks>(dlsym(module, "swarmfit_join_ranks"));
-  return std::unique_ptr<Communicator>(join(&interrupt_flag()));
+  const auto join = reinterpret_cast<runtime::JoinRanks>(dlsym(module, "swarmfit_join_ranks"));
+  return std::unique_ptr<runtime::Communicator>(join(&interrupt_flag()));
 }
 
 int own_rank() { return launcher_says("RANK"); }

@@ -9,7 +9,7 @@
 namespace swarmfit::cli {
 
 // Null for a process that runs alone, which then loads nothing of MPI. Throws MachineError.
-std::unique_ptr<Communicator> join_ranks();
+std::unique_ptr<runtime::Communicator> join_ranks();
 
 // Both are 0 for a process that runs alone.
 int own_rank();

@@ -7,10 +7,10 @@
 #include <utility>
 
 #include "cli/commands.hpp"
-#include "swarmfit/error.hpp"
 #include "formats/output_file.hpp"
 #include "formats/result_writer.hpp"
 #include "report/run_report.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit::cli {
 namespace {
@@ -18,7 +18,7 @@ namespace {
 // Takes the progress bar off the screen before results reach it, and copies them to the report.
 class Destinations final : public ResultSink {
  public:
-  Destinations(ResultSink& writer, Terminal* terminal, RunReport* report)
+  Destinations(ResultSink& writer, Terminal* terminal, report::RunReport* report)
       : writer_(writer), terminal_(terminal), report_(report) {}
 
   void begin(const std::vector<Column>& columns) override {
@@ -35,47 +35,50 @@ class Destinations final : public ResultSink {
  private:
   ResultSink& writer_;
   Terminal* terminal_;
-  RunReport* report_;
+  report::RunReport* report_;
 };
 
 // Null if it was not asked for.
-std::unique_ptr<OutputFile> open_extra(const std::filesystem::path& path, const Job& job) {
-  return path.empty() ? nullptr : std::make_unique<OutputFile>(path, input_files(job));
+std::unique_ptr<formats::OutputFile> open_extra(const std::filesystem::path& path,
+                                                const job::Job& job) {
+  return path.empty() ? nullptr
+                      : std::make_unique<formats::OutputFile>(path, job::input_files(job));
 }
 
-void commit(OutputFile* file, bool interrupted) {
+void commit(formats::OutputFile* file, bool interrupted) {
   if (file != nullptr) interrupted ? file->commit_partial() : file->commit();
 }
 
 }  // namespace
 
-ExitCode run(Job job, const Outputs& outputs, Communicator* communicator) {
+ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* communicator) {
   const Stopwatch watch;
   Terminal terminal(outputs.quiet);
-  Observer observer;
+  search::Observer observer;
   observer.interrupt = &catch_interrupts();
   observer.warn = [&](const std::string& message) { terminal.warn(message); };
   observer.progress = [&](double share) { terminal.show_progress(share); };
 
-  RunReport report;
-  Listeners listeners;
+  report::RunReport report;
+  job::Listeners listeners;
   if (!outputs.report.empty()) {
-    listeners = {.faces = std::bind_front(&RunReport::add_faces, &report),
-                 .curves = std::bind_front(&RunReport::add_curves, &report)};
+    listeners = {.faces = std::bind_front(&report::RunReport::add_faces, &report),
+                 .curves = std::bind_front(&report::RunReport::add_curves, &report)};
   }
   require_distinct({outputs.results, outputs.trace, outputs.report, outputs.saving.checkpoint});
-  Session session(std::move(job), outputs.saving, communicator, observer.warn, listeners);
+  job::Session session(std::move(job), outputs.saving, communicator, observer.warn, listeners);
   job = session.job();
 
-  const std::unique_ptr<ResultWriter> writer = open_results(outputs.results, input_files(job));
-  const std::unique_ptr<OutputFile> trace = open_extra(outputs.trace, job);
-  const std::unique_ptr<OutputFile> page = open_extra(outputs.report, job);
+  const std::unique_ptr<formats::ResultWriter> writer =
+      formats::open_results(outputs.results, job::input_files(job));
+  const std::unique_ptr<formats::OutputFile> trace = open_extra(outputs.trace, job);
+  const std::unique_ptr<formats::OutputFile> page = open_extra(outputs.report, job);
   if (trace) {
     trace->write("iteration,best_cost,elapsed_ms\n");
     terminal.warn("--trace times each iteration by itself, which slows the search");
   }
   if (trace || page) {
-    observer.trace = [&](const Step& step) {
+    observer.trace = [&](const search::Step& step) {
       if (step.is_polish) return;
       if (trace) {
         const std::string cell = std::isnan(step.cost) ? "" : fmt::to_string(step.cost);
@@ -87,15 +90,15 @@ ExitCode run(Job job, const Outputs& outputs, Communicator* communicator) {
 
   Destinations sink(*writer, outputs.results == "-" ? &terminal : nullptr,
                     page ? &report : nullptr);
-  Outcome outcome = session.solve(sink, observer);
+  search::Outcome outcome = session.solve(sink, observer);
   terminal.clear();
   outcome.timing.total_ms = watch.milliseconds();
-  const RunSummary summary{.timing = outcome.timing,
-                           .job = job,
-                           .device = outcome.device,
-                           .version = SWARMFIT_VERSION,
-                           .rows = outcome.rows,
-                           .interrupted = outcome.interrupted};
+  const formats::RunSummary summary{.timing = outcome.timing,
+                                    .job = job,
+                                    .device = outcome.device,
+                                    .version = SWARMFIT_VERSION,
+                                    .rows = outcome.rows,
+                                    .interrupted = outcome.interrupted};
   const std::filesystem::path written = writer->finish(summary);
   if (page) page->write(report.page(summary));
   commit(page.get(), outcome.interrupted);
@@ -122,7 +125,7 @@ ExitCode run(Job job, const Outputs& outputs, Communicator* communicator) {
 void require_distinct(const std::vector<std::filesystem::path>& outputs) {
   std::vector<std::filesystem::path> seen;
   for (const std::filesystem::path& output : outputs) {
-    if (output.empty() || (output != "-" && OutputFile::is_stream(output))) continue;
+    if (output.empty() || (output != "-" && formats::OutputFile::is_stream(output))) continue;
     std::error_code unreadable;  // opening the file will say so
     const auto name =
         std::filesystem::weakly_canonical(std::filesystem::absolute(output), unreadable);

@@ -55,7 +55,7 @@ void Terminal::clear() {
 }
 
 void print(const std::string& text) {
-  OutputFile out("-", {});
+  formats::OutputFile out("-", {});
   out.write(text);
   out.commit();
 }

@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-namespace swarmfit {
+namespace swarmfit::formats {
 
 inline constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 
@@ -33,4 +33,4 @@ class BrokenRows {
   std::size_t count_ = 0;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::formats

@@ -9,7 +9,7 @@
 #include <cstring>
 #include <limits>
 
-namespace swarmfit {
+namespace swarmfit::formats {
 namespace {
 
 constexpr std::size_t kLongestNumber = 64;
@@ -133,4 +133,4 @@ std::string why_no_number(std::string_view cell, char decimal_mark) {
       shown, decimal_mark);
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::formats

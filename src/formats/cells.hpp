@@ -11,7 +11,7 @@
 
 #include "base/text.hpp"
 
-namespace swarmfit {
+namespace swarmfit::formats {
 
 struct Dialect {
   char separator = ',';  // a space stands for any run of spaces and tabs
@@ -59,4 +59,4 @@ inline std::optional<double> cell_number(std::string_view cell, char decimal_mar
 // Why `cell_number` gave nothing.
 std::string why_no_number(std::string_view cell, char decimal_mark);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::formats

@@ -7,7 +7,7 @@
 
 #include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::formats {
 
 std::ifstream open_input(const std::filesystem::path& file) {
   std::ifstream stream(file, std::ios::binary);
@@ -54,4 +54,4 @@ std::string read_whole_text(const std::filesystem::path& file, std::size_t most_
   return bytes;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::formats

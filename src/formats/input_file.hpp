@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-namespace swarmfit {
+namespace swarmfit::formats {
 
 // Throws InputError with the system's reason.
 std::ifstream open_input(const std::filesystem::path& file);
@@ -22,4 +22,4 @@ std::string_view text_of(std::string_view bytes, std::string_view name);
 // All of a text file, without its byte order mark. Throws InputError if it is over the limit.
 std::string read_whole_text(const std::filesystem::path& file, std::size_t most_mebibytes);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::formats

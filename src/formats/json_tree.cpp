@@ -7,11 +7,11 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "swarmfit/error.hpp"
 #include "formats/cells.hpp"
 #include "formats/input_file.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::formats {
 namespace {
 
 constexpr std::size_t kMostLevels = 32;
@@ -140,4 +140,4 @@ Json read_json(const std::filesystem::path& file, std::size_t most_mebibytes) {
   return root;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::formats

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace swarmfit {
+namespace swarmfit::formats {
 
 struct Json {
   std::string key;   // in the object that holds this value, in lower case
@@ -25,4 +25,4 @@ struct Json {
 // Throws InputError.
 Json read_json(const std::filesystem::path& file, std::size_t most_mebibytes);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::formats

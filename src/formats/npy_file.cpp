@@ -9,10 +9,10 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "swarmfit/error.hpp"
 #include "formats/input_file.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::formats {
 namespace {
 
 constexpr std::string_view kNpyMagic = "\x93NUMPY";
@@ -214,4 +214,4 @@ void NpyFile::read_numbers(const NpyField& field, std::size_t first, std::size_t
   }
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::formats

@@ -10,7 +10,7 @@
 
 #include "formats/npy_type.hpp"
 
-namespace swarmfit {
+namespace swarmfit::formats {
 
 // Values at even distances in the file: a plain array's, or one field's of a structured array.
 struct NpyField {
@@ -62,4 +62,4 @@ class NpyFile {
   bool is_structured_ = false;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::formats

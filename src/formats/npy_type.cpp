@@ -11,7 +11,7 @@
 #include <cstring>
 #include <filesystem>
 
-namespace swarmfit {
+namespace swarmfit::formats {
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
@@ -106,4 +106,4 @@ std::string NpyType::text(const char* bytes) const {
   return {bytes, std::find(bytes, bytes + size_, '\0')};
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::formats

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace swarmfit {
+namespace swarmfit::formats {
 
 // A plain array in C order, which a caller of the library owns.
 struct MemoryArray {
@@ -48,4 +48,4 @@ class NpyType {
   Print print_ = nullptr;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::formats

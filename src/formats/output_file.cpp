@@ -13,7 +13,7 @@
 
 #include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::formats {
 namespace {
 
 namespace fs = std::filesystem;
@@ -166,4 +166,4 @@ fs::path OutputFile::commit_as(const fs::path& name) {
   return name;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::formats

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace swarmfit {
+namespace swarmfit::formats {
 
 // A file that appears complete or not at all: until it is committed, the text goes to a temporary
 // file beside it. One that a killed run left behind is removed by the next run with that output.
@@ -37,4 +37,4 @@ class OutputFile {
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream_{nullptr, nullptr};
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::formats

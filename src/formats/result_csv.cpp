@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "formats/result_formats.hpp"
 
-namespace swarmfit {
+namespace swarmfit::formats {
 namespace {
 
 bool spreadsheet_would_run(std::string_view text) {
@@ -76,4 +76,4 @@ std::unique_ptr<ResultWriter> make_csv_writer(std::unique_ptr<OutputFile> file) 
   return std::make_unique<CsvWriter>(std::move(file));
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::formats

@@ -8,7 +8,7 @@
 #include "formats/output_file.hpp"
 #include "formats/result_writer.hpp"
 
-namespace swarmfit {
+namespace swarmfit::formats {
 
 std::unique_ptr<ResultWriter> make_csv_writer(std::unique_ptr<OutputFile> file);
 std::unique_ptr<ResultWriter> make_json_writer(std::unique_ptr<OutputFile> file);
@@ -36,4 +36,4 @@ void append_number(double value, ColumnKind kind, std::string& out);
 using AppendRow = std::function<void(std::size_t row, std::string& out)>;
 void write_rows(const ResultRows& rows, const AppendRow& append_row, OutputFile& file);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::formats

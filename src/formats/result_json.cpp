@@ -5,20 +5,20 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "job/tree.hpp"
 #include "formats/result_formats.hpp"
+#include "job/tree.hpp"
 
-namespace swarmfit {
+namespace swarmfit::formats {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 // Bytes that are not UTF-8 become U+FFFD.
-std::string dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+std::string dump(const OrderedJson& json) {
+  return json.dump(-1, ' ', false, OrderedJson::error_handler_t::replace);
 }
 
-void append_text(const std::string& text, std::string& out) {
+void append_json_text(const std::string& text, std::string& out) {
   const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
   if (std::ranges::all_of(text, is_plain)) {
     out.append(1, '"').append(text).push_back('"');
@@ -27,18 +27,19 @@ void append_text(const std::string& text, std::string& out) {
   }
 }
 
-Json to_json(const Node& node) {
-  if (node.kind == Node::Kind::text || node.kind == Node::Kind::formula) return node.text;
-  if (node.kind == Node::Kind::plain) return Json::parse(node.text, nullptr, false);
-  Json json = node.kind == Node::Kind::map ? Json::object() : Json::array();
-  for (const Node& child : node.children) {
+OrderedJson to_json(const job::Node& node) {
+  if (node.kind == job::Node::Kind::text || node.kind == job::Node::Kind::formula) return node.text;
+  if (node.kind == job::Node::Kind::plain) return OrderedJson::parse(node.text, nullptr, false);
+  OrderedJson json =
+      node.kind == job::Node::Kind::map ? OrderedJson::object() : OrderedJson::array();
+  for (const job::Node& child : node.children) {
     (json.is_object() ? json[child.key] : json.emplace_back()) = to_json(child);
   }
   return json;
 }
 
-Json to_json(const Timing& timing) {
-  Json json;
+OrderedJson to_json(const Timing& timing) {
+  OrderedJson json;
   for (const auto& [name, phase] : kTimingNames) json[name] = timing.*phase;
   return json;
 }
@@ -64,7 +65,7 @@ class JsonWriter final : public ResultWriter {
       for (const Member& member : members_) {
         out += member.prefix;
         if (member.kind == ColumnKind::text) {
-          append_text(cursor.text(), out);
+          append_json_text(cursor.text(), out);
         } else if (const double value = cursor.number(); std::isfinite(value)) {
           append_number(value, member.kind, out);
         } else {
@@ -98,10 +99,10 @@ class JsonWriter final : public ResultWriter {
 
 }  // namespace
 
-std::string job_to_json(const Job& job) { return dump(to_json(job_to_tree(job))); }
+std::string job_to_json(const job::Job& job) { return dump(to_json(job::job_to_tree(job))); }
 
 std::unique_ptr<ResultWriter> make_json_writer(std::unique_ptr<OutputFile> file) {
   return std::make_unique<JsonWriter>(std::move(file));
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::formats

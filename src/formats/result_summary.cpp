@@ -11,7 +11,7 @@
 #include "base/text.hpp"
 #include "formats/result_formats.hpp"
 
-namespace swarmfit {
+namespace swarmfit::formats {
 namespace {
 
 constexpr std::size_t kRowsShown = 10;
@@ -190,4 +190,4 @@ std::unique_ptr<ResultWriter> make_summary_writer(std::unique_ptr<OutputFile> fi
   return std::make_unique<SummaryWriter>(std::move(file));
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::formats

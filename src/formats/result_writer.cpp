@@ -10,10 +10,10 @@
 #include <exception>
 
 #include "base/text.hpp"
-#include "swarmfit/error.hpp"
 #include "formats/result_formats.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::formats {
 
 std::unique_ptr<ResultWriter> open_results(const std::filesystem::path& output,
                                            const std::vector<std::filesystem::path>& inputs) {
@@ -76,4 +76,4 @@ void write_rows(const ResultRows& rows, const AppendRow& append_row, OutputFile&
   if (failure) std::rethrow_exception(failure);
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::formats

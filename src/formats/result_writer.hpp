@@ -6,14 +6,14 @@
 #include <string>
 #include <vector>
 
-#include "problem/results.hpp"
 #include "job/job.hpp"
+#include "problem/results.hpp"
 
-namespace swarmfit {
+namespace swarmfit::formats {
 
 struct RunSummary {
   Timing timing;
-  Job job;  // resolved
+  job::Job job;  // resolved
   std::string device;
   std::string version;
   std::size_t rows = 0;
@@ -43,6 +43,6 @@ struct RoundedEstimate {
 RoundedEstimate round_estimate(double value, double sd);
 
 // As it appears in JSON results.
-std::string job_to_json(const Job& job);
+std::string job_to_json(const job::Job& job);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::formats

@@ -6,11 +6,11 @@
 #include <cstring>
 #include <utility>
 
-#include "swarmfit/error.hpp"
 #include "formats/cells.hpp"
 #include "formats/input_file.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::formats {
 namespace {
 
 constexpr std::size_t kBufferSize = 6 * RowReader::kLongestRow;
@@ -89,4 +89,4 @@ void RowReader::cut_row() {
   bytes_cut_ += length;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::formats

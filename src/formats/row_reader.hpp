@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-namespace swarmfit {
+namespace swarmfit::formats {
 
 struct Row {
   std::string_view text;
@@ -45,4 +45,4 @@ class RowReader {
   std::size_t bytes_cut_ = 0;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::formats

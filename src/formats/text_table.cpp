@@ -12,7 +12,7 @@
 #include "base/text.hpp"
 #include "formats/input_file.hpp"
 
-namespace swarmfit {
+namespace swarmfit::formats {
 namespace {
 
 constexpr std::size_t kPreviewRows = 50;
@@ -102,22 +102,23 @@ std::size_t size_or_zero(const std::filesystem::path& file) {
 
 }  // namespace
 
-Table::Table(RowReader reader)
+TextTable::TextTable(RowReader reader)
     : reader_(std::move(reader)), pending_(reader_.next()), dialect_(find_dialect(preview())) {}
 
-Table::Table(const std::filesystem::path& file, const IsHeader& is_header) : Table(rows_of(file)) {
+TextTable::TextTable(const std::filesystem::path& file, const IsHeader& is_header)
+    : TextTable(rows_of(file)) {
   find_start(is_header);
   estimate_rows(size_or_zero(file));
 }
 
-Table::Table(std::string_view text, std::string name, const IsHeader& is_header)
-    : Table({std::make_unique<std::istringstream>(std::string(text)), std::move(name)}) {
+TextTable::TextTable(std::string_view text, std::string name, const IsHeader& is_header)
+    : TextTable({std::make_unique<std::istringstream>(std::string(text)), std::move(name)}) {
   find_start(is_header);
   estimate_rows(text.size());
 }
 
-Table::Table(const std::filesystem::path& file, std::vector<std::string> names)
-    : Table(rows_of(file)) {
+TextTable::TextTable(const std::filesystem::path& file, std::vector<std::string> names)
+    : TextTable(rows_of(file)) {
   header_ = std::move(names);
   width_ = header_.size();
   for (Cells cells; !pending_.empty(); pending_ = pending_.subspan(1)) {
@@ -129,19 +130,19 @@ Table::Table(const std::filesystem::path& file, std::vector<std::string> names)
   estimate_rows(size_or_zero(file));
 }
 
-void Table::find_start(const IsHeader& is_header) {
+void TextTable::find_start(const IsHeader& is_header) {
   if (!skip_to_header(is_header)) skip_to_numbers();
   drop_repeated_headers();
 }
 
-void Table::estimate_rows(std::size_t bytes) {
+void TextTable::estimate_rows(std::size_t bytes) {
   expected_rows_ = pending_.size();
   if (!reader_.at_end() && bytes > reader_.bytes_cut()) {
     expected_rows_ = expected_rows_ * bytes / reader_.bytes_cut();
   }
 }
 
-bool Table::skip_to_header(const IsHeader& is_header) {
+bool TextTable::skip_to_header(const IsHeader& is_header) {
   if (pending_.empty()) return false;
   Cells cells;
   split(preview().back(), cells);
@@ -174,7 +175,7 @@ bool Table::skip_to_header(const IsHeader& is_header) {
 }
 
 // CelebA and R give a first column of names no heading, not even an empty one.
-void Table::add_missing_heading() {
+void TextTable::add_missing_heading() {
   Cells cells;
   const auto named_rows = std::ranges::count_if(preview(), [&](const Row& row) {
     split(row, cells);
@@ -185,7 +186,7 @@ void Table::add_missing_heading() {
   ++width_;
 }
 
-void Table::skip_to_numbers() {
+void TextTable::skip_to_numbers() {
   Cells cells;
   // The most common number of cells is the table's, less the trailing ones that no row fills.
   using RowsAndWidth = std::pair<std::size_t, std::size_t>;
@@ -211,22 +212,22 @@ void Table::skip_to_numbers() {
 }
 
 // Files that were joined end to end have a header each.
-void Table::drop_repeated_headers() {
+void TextTable::drop_repeated_headers() {
   const auto dropped = std::ranges::remove(pending_, std::string_view(header_text_), &Row::text);
   pending_ = pending_.first(pending_.size() - dropped.size());
 }
 
-std::optional<std::size_t> Table::column(std::string_view name) const {
+std::optional<std::size_t> TextTable::column(std::string_view name) const {
   const auto found = std::ranges::find(header_, name, lowercase);
   if (found == header_.end()) return std::nullopt;
   return found - header_.begin();
 }
 
-std::span<const Row> Table::preview() const {
+std::span<const Row> TextTable::preview() const {
   return pending_.first(std::min(pending_.size(), kPreviewRows));
 }
 
-std::span<const Row> Table::next(std::size_t most) {
+std::span<const Row> TextTable::next(std::size_t most) {
   while (pending_.empty()) {
     pending_ = reader_.next();
     if (pending_.empty()) return {};
@@ -237,30 +238,30 @@ std::span<const Row> Table::next(std::size_t most) {
   return rows;
 }
 
-bool Table::split(const Row& row, Cells& cells) const {
+bool TextTable::split(const Row& row, Cells& cells) const {
   split_cells(row.text, dialect_.separator, cells);
   return cells.size() >= width_ && filled_width(cells) <= width_;
 }
 
-bool Table::has_number(const Cells& cells) const {
+bool TextTable::has_number(const Cells& cells) const {
   return std::ranges::any_of(cells, [&](std::string_view cell) {
     const std::optional<double> value = number(cell);
     return value && !std::isnan(*value);
   });
 }
 
-std::string Table::wrong_width(const Row& row, const Cells& cells) const {
+std::string TextTable::wrong_width(const Row& row, const Cells& cells) const {
   return fmt::format("{}: expected {} cells in the row, found {}", place(row.line), width_,
                      cells.size());
 }
 
-std::string Table::no_number(const Row& row, const Cells& cells, std::size_t column) const {
+std::string TextTable::no_number(const Row& row, const Cells& cells, std::size_t column) const {
   const std::string heading =
       header_.empty() ? std::to_string(column + 1) : excerpt(header_[column]);
   return fmt::format("{}: column {}: {}", place(row.line), heading,
                      why_no_number(cells[column], dialect_.decimal_mark));
 }
 
-std::string Table::place(std::size_t line) const { return fmt::format("{}:{}", name(), line); }
+std::string TextTable::place(std::size_t line) const { return fmt::format("{}:{}", name(), line); }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::formats

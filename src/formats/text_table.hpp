@@ -13,19 +13,19 @@
 #include "formats/cells.hpp"
 #include "formats/row_reader.hpp"
 
-namespace swarmfit {
+namespace swarmfit::formats {
 
-class Table {
+class TextTable {
  public:
   // Only the caller knows what tells its header from a title above it. 0 is no header, and among
   // the rows above the numbers the highest mark wins.
   using IsHeader = std::function<std::size_t(const std::vector<std::string>& names)>;
 
-  Table(const std::filesystem::path& file, const IsHeader& is_header);
-  Table(std::string_view text, std::string name, const IsHeader& is_header);
+  TextTable(const std::filesystem::path& file, const IsHeader& is_header);
+  TextTable(std::string_view text, std::string name, const IsHeader& is_header);
 
   // The caller names the columns. A header in the file is skipped.
-  Table(const std::filesystem::path& file, std::vector<std::string> names);
+  TextTable(const std::filesystem::path& file, std::vector<std::string> names);
 
   [[nodiscard]] const std::string& name() const { return reader_.name(); }
   // The columns' names. Empty if no row passed for a header: the table then starts at its numbers.
@@ -56,7 +56,7 @@ class Table {
   [[nodiscard]] std::string place(std::size_t line) const;
 
  private:
-  explicit Table(RowReader reader);
+  explicit TextTable(RowReader reader);
   void find_start(const IsHeader& is_header);
   void estimate_rows(std::size_t bytes);
   bool skip_to_header(const IsHeader& is_header);
@@ -74,4 +74,4 @@ class Table {
   std::size_t expected_rows_ = 0;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::formats

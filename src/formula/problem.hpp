@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace swarmfit {
+namespace swarmfit::formula {
 
 // Messages start with an origin, such as "job.yaml:3: minimize.formula".
 struct Formula {
@@ -41,4 +41,4 @@ struct FormulaProblem {
 // The value of a formula without names, such as 2*pi. Throws InputError.
 double constant_value(const Formula& formula);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::formula

@@ -8,9 +8,9 @@
 #include <numbers>
 
 #include "base/text.hpp"
-#include "swarmfit/error.hpp"
 #include "formula/functions.hpp"
 #include "formula/tokens.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit::formula {
 namespace {
@@ -161,7 +161,7 @@ void refuse_size(const Formula& formula) {
 
 }  // namespace swarmfit::formula
 
-double swarmfit::constant_value(const Formula& formula) {
-  formula::Graph graph;
-  return formula::Scope(graph).number(formula).node().value;
+double swarmfit::formula::constant_value(const Formula& formula) {
+  Graph graph;
+  return Scope(graph).number(formula).node().value;
 }

@@ -8,10 +8,10 @@
 #include <utility>
 
 #include "base/memory.hpp"
-#include "problem/status.hpp"
 #include "base/text.hpp"
-#include "swarmfit/error.hpp"
 #include "formula/tokens.hpp"
+#include "problem/status.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit::formula {
 namespace {

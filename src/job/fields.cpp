@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::job {
 namespace {
 
 const std::string& scalar(const Node& node, std::string_view expected) {
@@ -27,8 +27,8 @@ double read_number(const Node& node) {
 
 Node print_number(double value) { return make_node(Node::Kind::plain, fmt::to_string(value)); }
 
-Range read_range(const Node& node) {
-  Range range;
+pose::Range read_range(const Node& node) {
+  pose::Range range;
   if (node.kind == Node::Kind::text) {
     range.min = range.max = read_number(node);
   } else if (node.kind == Node::Kind::map) {
@@ -43,7 +43,7 @@ Range read_range(const Node& node) {
   return range;
 }
 
-Node print_range(const Range& range) {
+Node print_range(const pose::Range& range) {
   if (range.min == range.max) return print_number(range.min);
   Node list = make_node(Node::Kind::list);
   list.children = {print_number(range.min), print_number(range.max)};
@@ -167,7 +167,7 @@ Format<double> positive() {
   return such_that(number(), [](double value) { return value > 0; }, "expected a number above 0");
 }
 
-Format<Range> range() { return {.read = read_range, .print = print_range}; }
+Format<pose::Range> range() { return {.read = read_range, .print = print_range}; }
 
 Format<std::filesystem::path> file_name() {
   return {.read = [](const Node& node) { return node.folder / scalar(node, "a file name"); },
@@ -187,4 +187,4 @@ Field required(Field field) {
   return field;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::job

@@ -12,11 +12,11 @@
 #include <utility>
 #include <vector>
 
-#include "swarmfit/error.hpp"
 #include "job/tree.hpp"
 #include "job/words.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::job {
 
 // How one kind of value is written. `read` throws InputError.
 template <class Value>
@@ -48,7 +48,7 @@ Format<bool> boolean();
 Format<double> number(double least = std::numeric_limits<double>::lowest(),
                       double most = std::numeric_limits<double>::max());
 Format<double> positive();
-Format<Range> range();  // [min, max], {min, max} or one number
+Format<pose::Range> range();  // [min, max], {min, max} or one number
 Format<std::filesystem::path> file_name();
 
 template <std::integral Integer = int>
@@ -155,4 +155,4 @@ Field field(std::string_view key, Value& value, const Format<Value>& format) {
 Field section(std::string_view key, std::vector<Field> fields);
 Field required(Field field);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::job

@@ -7,10 +7,10 @@
 #include "base/text.hpp"
 #include "job/sections.hpp"
 
-namespace swarmfit {
+namespace swarmfit::job {
 namespace {
 
-Formula read_formula(const Node& node) {
+formula::Formula read_formula(const Node& node) {
   constexpr std::string_view kSpace = " \t\r\n";
   if (node.kind == Node::Kind::list || node.kind == Node::Kind::map) {
     node.refuse("expected one formula; put it in quotes if it starts with [ or '- ', or has ': '");
@@ -21,19 +21,21 @@ Formula read_formula(const Node& node) {
   return {.text = node.text.substr(start, end - start), .origin = node.place()};
 }
 
-Node print_formula(const Formula& formula) { return make_node(Node::Kind::formula, formula.text); }
+Node print_formula(const formula::Formula& formula) {
+  return make_node(Node::Kind::formula, formula.text);
+}
 
-Format<Formula> formula_text() { return {.read = read_formula, .print = print_formula}; }
+Format<formula::Formula> formula_text() { return {.read = read_formula, .print = print_formula}; }
 
 // No word can stand for "none", since a column may have any name.
-Format<std::optional<Formula>> formula_if_any() {
+Format<std::optional<formula::Formula>> formula_if_any() {
   return {.read =
               [](const Node& node) {
-                return node.kind == Node::Kind::empty ? std::optional<Formula>()
+                return node.kind == Node::Kind::empty ? std::optional<formula::Formula>()
                                                       : read_formula(node);
               },
           .print =
-              [](const std::optional<Formula>& formula) {
+              [](const std::optional<formula::Formula>& formula) {
                 return formula ? print_formula(*formula) : Node{};
               }};
 }
@@ -61,7 +63,7 @@ Format<std::vector<std::string>> column_names() {
                    "a name is given twice");
 }
 
-Field data_field(CurveData& data) {
+Field data_field(fit::readers::CurveData& data) {
   const auto file = or_empty("example", file_name());
   const auto read = [&data, file](const Node& node) {
     if (node.kind != Node::Kind::map || node.children.empty()) {
@@ -75,7 +77,7 @@ Field data_field(CurveData& data) {
   const auto print = [&data, file] {
     if (data.arrays.empty()) return file.print(data.file);
     Node map = make_node(Node::Kind::map);
-    for (const NamedArray& array : data.arrays) {
+    for (const fit::readers::NamedArray& array : data.arrays) {
       map.children.emplace_back(file_name().print(array.file)).key = array.name;
     }
     return map;
@@ -100,7 +102,7 @@ void check_function(const FunctionJob& job, const Node& section) {
   }
 }
 
-std::vector<Field> formula_fields(FormulaProblem& problem) {
+std::vector<Field> formula_fields(formula::FormulaProblem& problem) {
   const auto tolerance =
       such_that(number(), [](double value) { return value >= 0; }, "expected 0 or more");
   return {field("formula", problem.formula, formula_text()),
@@ -120,26 +122,27 @@ void check_formula(const Node& section) {
 }
 
 Field fit_section(FitJob& fit) {
-  FitOptions& options = fit.options;
+  fit::FitOptions& options = fit.options;
   return section(
       "fit",
       {required(data_field(fit.data)), field("columns", fit.data.columns, column_names()),
        required(field("formula", options.formula, formula_text())),
        field("y", options.y, formula_if_any()), field("sigma", options.sigma, formula_if_any()),
-       field("by", fit.data.by, column_names()), field("loss", options.loss, choice<FitLoss>()),
+       field("by", fit.data.by, column_names()),
+       field("loss", options.loss, choice<fit::FitLoss>()),
        field("knee", options.knee, if_given(positive())),
        required(field("parameters", options.parameters, parameter_list()))});
 }
 
 void check_fit(const FitJob& fit, const Node& section) {
-  if (fit.options.knee && fit.options.loss != FitLoss::huber) {
+  if (fit.options.knee && fit.options.loss != fit::FitLoss::huber) {
     section.find("knee")->refuse("this goes with loss: huber");
   }
   if (!fit.data.file && !fit.data.columns.empty()) {
     section.find("columns")->refuse("this names the columns of one file; leave it out");
   }
   // Otherwise the index `y` of a stack of images would be fitted.
-  const auto is_default_y = [](const NamedArray& array) {
+  const auto is_default_y = [](const fit::readers::NamedArray& array) {
     return lowercase(array.name) == "value" || lowercase(array.name) == "y";
   };
   if (!fit.options.y && !fit.data.arrays.empty() &&
@@ -148,4 +151,4 @@ void check_fit(const FitJob& fit, const Node& section) {
   }
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::job

@@ -9,13 +9,13 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "swarmfit/error.hpp"
+#include "checkpoint/record_file.hpp"
 #include "formats/input_file.hpp"
 #include "job/tree.hpp"
 #include "job/words.hpp"
-#include "checkpoint/record_file.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::job {
 namespace {
 
 namespace fs = std::filesystem;
@@ -39,11 +39,11 @@ void forget_paths(Job& job) {
   };
   if (auto* pose = std::get_if<PoseJob>(&job.problem)) {
     for (auto* file : {&pose->landmarks, &pose->model, &pose->camera_file}) forget(*file);
-    std::optional<LandmarkList>& list = pose->model_options.landmarks;
+    std::optional<pose::readers::LandmarkList>& list = pose->model_options.landmarks;
     if (list && std::holds_alternative<fs::path>(*list)) list = fs::path("/");
   } else if (auto* fit = std::get_if<FitJob>(&job.problem)) {
     forget(fit->data.file);
-    for (NamedArray& array : fit->data.arrays) array.file = "/";
+    for (fit::readers::NamedArray& array : fit->data.arrays) array.file = "/";
   }
 }
 
@@ -69,26 +69,28 @@ JobIdentity::Input file_input(const fs::path& file) {
     throw InputError(file.string() +
                      ": a pipe can be read only once, which rules out a checkpoint and MPI");
   }
-  std::ifstream stream = open_input(file);
+  std::ifstream stream = formats::open_input(file);
   std::string block(std::size_t{1} << 20U, '\0');
   JobIdentity::Input input{file.filename().string()};
-  while (const std::size_t count = read_bytes(stream, block, file.string())) {
-    input.checksum = checksum({block.data(), count}, input.checksum);
+  while (const std::size_t count = formats::read_bytes(stream, block, file.string())) {
+    input.checksum = checkpoint::checksum({block.data(), count}, input.checksum);
   }
   return input;
 }
 
 template <class T>
 std::uint64_t checksum_of(const std::vector<T>& values, std::uint64_t seed) {
-  return checksum({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)}, seed);
+  return checkpoint::checksum(
+      {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)}, seed);
 }
 
-JobIdentity::Input array_input(std::string name, const MemoryArray& array) {
-  const std::size_t size =
-      std::accumulate(array.shape.begin(), array.shape.end(),
-                      NpyType::parse(array.type).value_or(NpyType()).size(), std::multiplies());
+JobIdentity::Input array_input(std::string name, const formats::MemoryArray& array) {
+  const std::size_t size = std::accumulate(
+      array.shape.begin(), array.shape.end(),
+      formats::NpyType::parse(array.type).value_or(formats::NpyType()).size(), std::multiplies());
   return {std::move(name),
-          checksum({array.bytes, size}, checksum_of(array.shape, checksum(array.type, 0)))};
+          checkpoint::checksum({array.bytes, size},
+                               checksum_of(array.shape, checkpoint::checksum(array.type, 0)))};
 }
 
 std::vector<JobIdentity::Input> inputs_of(const Job& job) {
@@ -99,7 +101,7 @@ std::vector<JobIdentity::Input> inputs_of(const Job& job) {
   if (const auto* pose = std::get_if<PoseJob>(&job.problem)) {
     if (pose->array) inputs.push_back(array_input("pose.landmarks", *pose->array));
   } else if (const auto* fit = std::get_if<FitJob>(&job.problem)) {
-    for (const NamedArray& named : fit->data.arrays) {
+    for (const fit::readers::NamedArray& named : fit->data.arrays) {
       if (named.array) inputs.push_back(array_input(named.file.string(), *named.array));
     }
   } else if (const auto* outside = std::get_if<BlackBox>(&job.problem)) {
@@ -152,4 +154,4 @@ void follow(const JobIdentity& other, const JobIdentity& own, const std::string&
   settings.precision = other.precision;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::job

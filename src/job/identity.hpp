@@ -1,4 +1,5 @@
-// What makes two runs the same job: for a checkpoint and its resumer, and for the ranks of a communicator.
+// What makes two runs the same job: for a checkpoint and its resumer, and for the ranks of a
+// communicator.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +8,7 @@
 
 #include "job/job.hpp"
 
-namespace swarmfit {
+namespace swarmfit::job {
 
 struct JobIdentity {
   struct Input {
@@ -36,4 +37,4 @@ JobIdentity identify(const Job& job);
 void follow(const JobIdentity& other, const JobIdentity& own, const std::string& complaint,
             Settings& settings);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::job

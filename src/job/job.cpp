@@ -9,10 +9,10 @@
 #include <iterator>
 
 #include "base/text.hpp"
-#include "swarmfit/error.hpp"
 #include "job/sections.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::job {
 namespace {
 
 constexpr std::array<std::string_view, 4> kProblems{"pose", "minimize", "maximize", "fit"};
@@ -64,7 +64,7 @@ Job job_from_tree(Node root, const std::vector<Override>& overrides) {
   Job job;
   PoseJob pose;
   FunctionJob function;
-  FormulaProblem formula;
+  formula::FormulaProblem formula;
   FitJob fit;
   Sections sections(root, job.settings);
   sections.add("pose", [&] { return pose_section(pose); });
@@ -143,7 +143,7 @@ Node job_to_tree(Job job) {
     fields.push_back(pose_section(*pose));
   } else if (auto* function = std::get_if<FunctionJob>(&job.problem)) {
     fields.push_back(section(direction_key(function->maximize), function_fields(*function)));
-  } else if (auto* formula = std::get_if<FormulaProblem>(&job.problem)) {
+  } else if (auto* formula = std::get_if<formula::FormulaProblem>(&job.problem)) {
     fields.push_back(section(direction_key(formula->maximize), formula_fields(*formula)));
   } else if (auto* fit = std::get_if<FitJob>(&job.problem)) {
     fields.push_back(fit_section(*fit));
@@ -158,20 +158,20 @@ std::vector<std::filesystem::path> input_files(const Job& job) {
   if (!job.file.empty()) files.push_back(job.file);
   if (const auto* pose = std::get_if<PoseJob>(&job.problem)) {
     if (pose->landmarks && !pose->array)
-      std::ranges::move(landmark_files(*pose->landmarks), std::back_inserter(files));
+      std::ranges::move(pose::readers::landmark_files(*pose->landmarks), std::back_inserter(files));
     if (pose->model) files.push_back(*pose->model);
     if (pose->camera_file) files.push_back(*pose->camera_file);
-    const std::optional<LandmarkList>& list = pose->model_options.landmarks;
+    const std::optional<pose::readers::LandmarkList>& list = pose->model_options.landmarks;
     if (list && std::holds_alternative<std::filesystem::path>(*list)) {
       files.push_back(std::get<std::filesystem::path>(*list));
     }
   } else if (const auto* fit = std::get_if<FitJob>(&job.problem)) {
     if (fit->data.file) files.push_back(*fit->data.file);
-    for (const NamedArray& named : fit->data.arrays) {
+    for (const fit::readers::NamedArray& named : fit->data.arrays) {
       if (!named.array) files.push_back(named.file);
     }
   }
   return files;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::job

@@ -7,25 +7,25 @@
 #include <variant>
 #include <vector>
 
-#include "problem/black_box.hpp"
-#include "problem/settings.hpp"
 #include "apps/fit/options.hpp"
-#include "formula/problem.hpp"
 #include "apps/fit/readers/curve_file.hpp"
+#include "apps/pose/options.hpp"
 #include "apps/pose/readers/landmark_file.hpp"
 #include "apps/pose/readers/model_source.hpp"
-#include "apps/pose/options.hpp"
+#include "formula/problem.hpp"
+#include "problem/black_box.hpp"
+#include "problem/settings.hpp"
 
-namespace swarmfit {
+namespace swarmfit::job {
 
 struct PoseJob {
   std::optional<std::filesystem::path> landmarks;  // empty: the built-in example
-  std::optional<MemoryArray> array;                // in place of that file, which is then its name
+  std::optional<formats::MemoryArray> array;       // in place of that file, which is then its name
   std::optional<std::filesystem::path> model;      // empty: the built-in face
-  ModelOptions model_options;
+  pose::readers::ModelOptions model_options;
   std::optional<std::filesystem::path> camera_file;
-  PoseOptions options;
-  LandmarkFormat format = LandmarkFormat::automatic;
+  pose::PoseOptions options;
+  pose::readers::LandmarkFormat format = pose::readers::LandmarkFormat::automatic;
 };
 
 struct FunctionJob {
@@ -35,13 +35,13 @@ struct FunctionJob {
 };
 
 struct FitJob {
-  CurveData data;
-  FitOptions options;
+  fit::readers::CurveData data;
+  fit::FitOptions options;
 };
 
 struct Job {
   Settings settings;
-  std::variant<PoseJob, FunctionJob, FormulaProblem, FitJob, BlackBox> problem;
+  std::variant<PoseJob, FunctionJob, formula::FormulaProblem, FitJob, BlackBox> problem;
   std::filesystem::path file;  // empty if the job was made without one
 };
 
@@ -71,4 +71,4 @@ std::string job_to_yaml(const Job& job);
 // The job's own file and those that it names: what an output must not replace.
 std::vector<std::filesystem::path> input_files(const Job& job);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::job

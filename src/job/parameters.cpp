@@ -9,7 +9,7 @@
 #include "base/text.hpp"
 #include "job/sections.hpp"
 
-namespace swarmfit {
+namespace swarmfit::job {
 namespace {
 
 // As YAML, Python and C write them.
@@ -23,9 +23,10 @@ double read_constant(const Node& node) {
   const std::string_view text = trim(node.text);
   if (text.empty()) node.refuse("expected a number, or a formula such as 2*pi");
   if (const auto plain = parse_number(text)) return *plain;
-  const double value = spells_no_finite_number(text)
-                           ? kMissing
-                           : constant_value({.text = std::string(text), .origin = node.place()});
+  const double value =
+      spells_no_finite_number(text)
+          ? formats::kMissing
+          : formula::constant_value({.text = std::string(text), .origin = node.place()});
   if (!std::isfinite(value)) node.refuse("expected a finite number");
   return value;
 }
@@ -50,19 +51,19 @@ Format<Value> unless(Value usual, Format<Value> format) {
   return format;
 }
 
-std::vector<Field> parameter_fields(Parameter& parameter) {
+std::vector<Field> parameter_fields(formula::Parameter& parameter) {
   const Format<int> size{.read = read_vector_size, .print = count(1).print};
   return {field("min", parameter.min, constant_number()),
           field("max", parameter.max, constant_number()),
           field("values", parameter.values, one_or_more(constant_number())),
           field("start", parameter.start, one_or_more(constant_number())),
           field("size", parameter.size, if_given(size)),
-          field("scale", parameter.scale, unless(Scale::linear, choice<Scale>())),
+          field("scale", parameter.scale, unless(formula::Scale::linear, choice<formula::Scale>())),
           field("integer", parameter.integer, unless(false, boolean())),
           field("periodic", parameter.periodic, unless(false, boolean()))};
 }
 
-void read_parameter_keys(const Node& node, Parameter& parameter) {
+void read_parameter_keys(const Node& node, formula::Parameter& parameter) {
   read_fields(node, parameter_fields(parameter));
   const Node* const values = node.find("values");
   if (values != nullptr && parameter.values.empty()) values->refuse("expected at least one number");
@@ -79,8 +80,8 @@ void read_parameter_keys(const Node& node, Parameter& parameter) {
   }
 }
 
-Parameter read_parameter(const Node& node) {
-  Parameter parameter;
+formula::Parameter read_parameter(const Node& node) {
+  formula::Parameter parameter;
   parameter.name = node.key;
   parameter.origin = node.place();
   if (node.kind == Node::Kind::map) {
@@ -100,7 +101,7 @@ Parameter read_parameter(const Node& node) {
   return parameter;
 }
 
-Node print_parameter(Parameter parameter) {
+Node print_parameter(formula::Parameter parameter) {
   Node node = print_fields(parameter_fields(parameter));
   if (!parameter.values.empty()) {
     std::erase_if(node.children,
@@ -112,16 +113,16 @@ Node print_parameter(Parameter parameter) {
   return node;
 }
 
-std::vector<Parameter> read_parameters(const Node& node) {
+std::vector<formula::Parameter> read_parameters(const Node& node) {
   if (node.kind != Node::Kind::map || node.children.empty()) {
     node.refuse("expected names with their bounds, as in {a: [0, 1], b: [-5, 5]}");
   }
-  std::vector<Parameter> parameters(node.children.size());
+  std::vector<formula::Parameter> parameters(node.children.size());
   std::ranges::transform(node.children, parameters.begin(), read_parameter);
   return parameters;
 }
 
-Node print_parameters(const std::vector<Parameter>& parameters) {
+Node print_parameters(const std::vector<formula::Parameter>& parameters) {
   Node map = make_node(Node::Kind::map);
   map.children.resize(parameters.size());
   std::ranges::transform(parameters, map.children.begin(), print_parameter);
@@ -130,8 +131,8 @@ Node print_parameters(const std::vector<Parameter>& parameters) {
 
 }  // namespace
 
-Format<std::vector<Parameter>> parameter_list() {
+Format<std::vector<formula::Parameter>> parameter_list() {
   return {.read = read_parameters, .print = print_parameters};
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::job

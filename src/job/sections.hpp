@@ -4,10 +4,10 @@
 
 #include <vector>
 
-#include "job/job.hpp"
 #include "job/fields.hpp"
+#include "job/job.hpp"
 
-namespace swarmfit {
+namespace swarmfit::job {
 
 std::vector<Field> top_fields(Settings& settings);
 Field swarm_section(SwarmSettings& swarm);
@@ -20,12 +20,12 @@ void check_pose(const PoseJob& pose, const Node& section);
 // `minimize` and `maximize` take one of these two sets of keys.
 std::vector<Field> function_fields(FunctionJob& job);
 void check_function(const FunctionJob& job, const Node& section);
-std::vector<Field> formula_fields(FormulaProblem& problem);
+std::vector<Field> formula_fields(formula::FormulaProblem& problem);
 void check_formula(const Node& section);
 
 Field fit_section(FitJob& fit);
 void check_fit(const FitJob& fit, const Node& section);
 
-Format<std::vector<Parameter>> parameter_list();
+Format<std::vector<formula::Parameter>> parameter_list();
 
-}  // namespace swarmfit
+}  // namespace swarmfit::job

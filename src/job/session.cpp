@@ -5,26 +5,26 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/bytes.hpp"
 #include "cuda/backend.hpp"
 #include "swarmfit/error.hpp"
-#include "base/bytes.hpp"
 
-namespace swarmfit {
+namespace swarmfit::job {
 namespace {
 
 // `stop.seconds` is for the job, over all its runs.
-std::unique_ptr<Solver> open_rest(Job& job, double earlier_seconds, const Warn& warn,
-                                  const Listeners& listeners) {
+std::unique_ptr<search::Solver> open_rest(Job& job, double earlier_seconds,
+                                          const formats::Warn& warn, const Listeners& listeners) {
   constexpr double kNoTime = 1e-9;
   std::optional<double>& seconds = job.settings.stop.seconds;
   const std::optional<double> stated = seconds;
   if (seconds) seconds = std::max(*seconds - earlier_seconds, kNoTime);
-  std::unique_ptr<Solver> solver = open_job(job, warn, listeners);
+  std::unique_ptr<search::Solver> solver = open_job(job, warn, listeners);
   seconds = stated;
   return solver;
 }
 
-void tell_all(Communicator& communicator, std::string_view bytes) {
+void tell_all(runtime::Communicator& communicator, std::string_view bytes) {
   for (int rank = 1; rank < communicator.size(); ++rank) communicator.send(rank, bytes);
 }
 
@@ -36,14 +36,14 @@ ThreadCount::ThreadCount(std::optional<int> threads) : before_(omp_get_max_threa
 
 ThreadCount::~ThreadCount() { omp_set_num_threads(before_); }
 
-Session::Session(Job job, const Saving& saving, Communicator* communicator, const Warn& warn,
-                 const Listeners& listeners)
+Session::Session(Job job, const Saving& saving, runtime::Communicator* communicator,
+                 const formats::Warn& warn, const Listeners& listeners)
     : job_(std::move(job)), communicator_(communicator), threads_(job_.settings.threads) {
   const std::string name = saving.checkpoint.string();
   if (saving.resume && name.empty()) throw InputError("resume: it needs a checkpoint's name");
   if (!name.empty() || communicator != nullptr) identity_ = identify(job_);
   if (!name.empty()) {
-    const CheckpointFile& file = file_.emplace(saving.checkpoint, saving.resume);
+    const checkpoint::CheckpointFile& file = file_.emplace(saving.checkpoint, saving.resume);
     earlier_seconds_ = file.earlier_seconds();
     if (const std::optional<std::string>& bytes = file.identity()) {
       JobIdentity saved;
@@ -58,8 +58,8 @@ Session::Session(Job job, const Saving& saving, Communicator* communicator, cons
   identity_.precision = job_.settings.precision;
 }
 
-Outcome Session::solve(ResultSink& sink, Observer observer) {
-  std::optional<Checkpoint> checkpoint;
+search::Outcome Session::solve(ResultSink& sink, search::Observer observer) {
+  std::optional<checkpoint::Checkpoint> checkpoint;
   if (file_) {
     file_->begin(to_bytes(identity_), input_files(job_));
     observer.checkpoint = &checkpoint.emplace(*file_, observer.interrupt);
@@ -77,7 +77,8 @@ void Session::conclude() {
   communicator_->finalize();
 }
 
-void assist_session(Communicator& communicator, int rank_on_machine, const std::function<Job()>& read_job) {
+void assist_session(runtime::Communicator& communicator, int rank_on_machine,
+                    const std::function<Job()>& read_job) {
   JobIdentity leaders;
   double earlier_seconds = 0;
   from_bytes(communicator.receive(0).value(), leaders, earlier_seconds);
@@ -93,4 +94,4 @@ void assist_session(Communicator& communicator, int rank_on_machine, const std::
   communicator.finalize();
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::job

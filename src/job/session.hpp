@@ -11,7 +11,7 @@
 #include "job/identity.hpp"
 #include "job/open_job.hpp"
 
-namespace swarmfit {
+namespace swarmfit::job {
 
 struct Saving {
   std::filesystem::path checkpoint;  // empty: none
@@ -34,28 +34,29 @@ class ThreadCount {
 class Session {
  public:
   // Reads, and writes nothing. With a communicator, it is the leader's. Throws InputError.
-  Session(Job job, const Saving& saving, Communicator* communicator, const Warn& warn,
-          const Listeners& listeners = {});
+  Session(Job job, const Saving& saving, runtime::Communicator* communicator,
+          const formats::Warn& warn, const Listeners& listeners = {});
 
   // With every default filled in.
   [[nodiscard]] const Job& job() const { return job_; }
 
-  Outcome solve(ResultSink& sink, Observer observer);
+  search::Outcome solve(ResultSink& sink, search::Observer observer);
   // For a run that was not interrupted, once its results are safe.
   void conclude();
 
  private:
   Job job_;
-  Communicator* communicator_;
+  runtime::Communicator* communicator_;
   ThreadCount threads_;
-  std::optional<CheckpointFile> file_;
+  std::optional<checkpoint::CheckpointFile> file_;
   JobIdentity identity_;
   double earlier_seconds_ = 0;
-  std::unique_ptr<Solver> solver_;
+  std::unique_ptr<search::Solver> solver_;
 };
 
 // The part of a rank that does not lead. `read_job` is called once the leader has found it sound.
 // The ranks on a machine take its GPUs in turn.
-void assist_session(Communicator& communicator, int rank_on_machine, const std::function<Job()>& read_job);
+void assist_session(runtime::Communicator& communicator, int rank_on_machine,
+                    const std::function<Job()>& read_job);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::job

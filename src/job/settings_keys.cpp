@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "job/sections.hpp"
 
-namespace swarmfit {
+namespace swarmfit::job {
 namespace {
 
 constexpr int kMostThreads = 1024;
@@ -101,4 +101,4 @@ void check_swarm(const SwarmSettings& swarm, const Node& root) {
   }
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::job

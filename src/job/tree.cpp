@@ -8,10 +8,10 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "swarmfit/error.hpp"
 #include "formats/input_file.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::job {
 namespace {
 
 constexpr std::size_t kLargestJob = std::size_t{256} * 1024;
@@ -240,14 +240,15 @@ Node make_node(Node::Kind kind, std::string text) {
 }
 
 Node read_tree(const std::filesystem::path& file) {
-  std::ifstream stream = open_input(file);
+  std::ifstream stream = formats::open_input(file);
   std::string bytes(kLargestJob + 1, '\0');
-  bytes.resize(read_bytes(stream, bytes, file.string()));
+  bytes.resize(formats::read_bytes(stream, bytes, file.string()));
   if (bytes.size() > kLargestJob) {
     throw InputError(fmt::format("{}: a job is a YAML file of at most {} KiB", file.string(),
                                  kLargestJob / 1024));
   }
-  Node root = TreeBuilder::for_file(file).build(std::string(text_of(bytes, file.string())), "");
+  Node root =
+      TreeBuilder::for_file(file).build(std::string(formats::text_of(bytes, file.string())), "");
   root.origin = file.string();
   if (root.kind != Node::Kind::map && root.kind != Node::Kind::empty) {
     root.refuse("this is not a job: expected YAML keys such as pose, minimize or fit");
@@ -284,4 +285,4 @@ std::string to_yaml(const Node& root) {
   return std::string(out.c_str()) + '\n';
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::job

@@ -9,7 +9,7 @@
 
 #include "job/job.hpp"
 
-namespace swarmfit {
+namespace swarmfit::job {
 
 struct Node {
   // Reading gives `text` for every scalar. `plain` marks printed numbers and booleans, and
@@ -41,4 +41,4 @@ std::string to_yaml(const Node& root);
 // Every value of a job under its key. The JSON output prints the same tree as `job_to_yaml`.
 Node job_to_tree(Job job);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::job

@@ -6,14 +6,14 @@
 #include <string>
 #include <string_view>
 
-#include "problem/settings.hpp"
 #include "apps/fit/options.hpp"
+#include "apps/pose/options.hpp"
 #include "apps/pose/readers/landmark_file.hpp"
 #include "apps/pose/readers/model_source.hpp"
 #include "portable/methods/choices.hpp"
-#include "apps/pose/options.hpp"
+#include "problem/settings.hpp"
 
-namespace swarmfit {
+namespace swarmfit::job {
 
 template <class Choice>
 struct Word {
@@ -59,38 +59,46 @@ template <>
 inline constexpr auto kWords<Loss> = std::to_array<Word<Loss>>(
     {{"cauchy", Loss::cauchy}, {"huber", Loss::huber}, {"squares", Loss::squares}});
 template <>
-inline constexpr auto kWords<FitLoss> = std::to_array<Word<FitLoss>>(
-    {{"squares", FitLoss::squares}, {"huber", FitLoss::huber}, {"poisson", FitLoss::poisson}});
+inline constexpr auto kWords<fit::FitLoss> =
+    std::to_array<Word<fit::FitLoss>>({{"squares", fit::FitLoss::squares},
+                                       {"huber", fit::FitLoss::huber},
+                                       {"poisson", fit::FitLoss::poisson}});
 template <>
-inline constexpr auto kWords<Scale> =
-    std::to_array<Word<Scale>>({{"linear", Scale::linear}, {"log", Scale::log}});
+inline constexpr auto kWords<formula::Scale> = std::to_array<Word<formula::Scale>>(
+    {{"linear", formula::Scale::linear}, {"log", formula::Scale::log}});
 template <>
-inline constexpr auto kWords<PoseSearch> =
-    std::to_array<Word<PoseSearch>>({{"auto", PoseSearch::automatic}, {"all", PoseSearch::all}});
+inline constexpr auto kWords<pose::PoseSearch> = std::to_array<Word<pose::PoseSearch>>(
+    {{"auto", pose::PoseSearch::automatic}, {"all", pose::PoseSearch::all}});
 template <>
-inline constexpr auto kWords<AngleConvention> =
-    std::to_array<Word<AngleConvention>>({{"swarmfit", AngleConvention::swarmfit},
-                                          {"aflw", AngleConvention::aflw},
-                                          {"openface", AngleConvention::openface}});
+inline constexpr auto kWords<pose::AngleConvention> =
+    std::to_array<Word<pose::AngleConvention>>({{"swarmfit", pose::AngleConvention::swarmfit},
+                                                {"aflw", pose::AngleConvention::aflw},
+                                                {"openface", pose::AngleConvention::openface}});
 template <>
-inline constexpr auto kWords<Units> = std::to_array<Word<Units>>(
-    {{"mm", Units::mm}, {"cm", Units::cm}, {"m", Units::m}, {"in", Units::inch}});
+inline constexpr auto kWords<pose::readers::Units> =
+    std::to_array<Word<pose::readers::Units>>({{"mm", pose::readers::Units::mm},
+                                               {"cm", pose::readers::Units::cm},
+                                               {"m", pose::readers::Units::m},
+                                               {"in", pose::readers::Units::inch}});
 template <>
-inline constexpr auto kWords<Axes> = std::to_array<Word<Axes>>(
-    {{"y_down", Axes::y_down}, {"y_up", Axes::y_up}, {"z_up", Axes::z_up}});
+inline constexpr auto kWords<pose::readers::Axes> =
+    std::to_array<Word<pose::readers::Axes>>({{"y_down", pose::readers::Axes::y_down},
+                                              {"y_up", pose::readers::Axes::y_up},
+                                              {"z_up", pose::readers::Axes::z_up}});
 template <>
-inline constexpr auto kWords<LandmarkFormat> =
-    std::to_array<Word<LandmarkFormat>>({{"auto", LandmarkFormat::automatic},
-                                         {"csv", LandmarkFormat::csv},
-                                         {"npy", LandmarkFormat::npy},
-                                         {"pts", LandmarkFormat::pts},
-                                         {"dlib", LandmarkFormat::dlib},
-                                         {"openface", LandmarkFormat::openface},
-                                         {"celeba", LandmarkFormat::celeba},
-                                         {"wflw", LandmarkFormat::wflw},
-                                         {"coco", LandmarkFormat::coco},
-                                         {"openpose", LandmarkFormat::openpose},
-                                         {"mediapipe", LandmarkFormat::mediapipe}});
+inline constexpr auto kWords<pose::readers::LandmarkFormat> =
+    std::to_array<Word<pose::readers::LandmarkFormat>>(
+        {{"auto", pose::readers::LandmarkFormat::automatic},
+         {"csv", pose::readers::LandmarkFormat::csv},
+         {"npy", pose::readers::LandmarkFormat::npy},
+         {"pts", pose::readers::LandmarkFormat::pts},
+         {"dlib", pose::readers::LandmarkFormat::dlib},
+         {"openface", pose::readers::LandmarkFormat::openface},
+         {"celeba", pose::readers::LandmarkFormat::celeba},
+         {"wflw", pose::readers::LandmarkFormat::wflw},
+         {"coco", pose::readers::LandmarkFormat::coco},
+         {"openpose", pose::readers::LandmarkFormat::openpose},
+         {"mediapipe", pose::readers::LandmarkFormat::mediapipe}});
 // Only the test functions: a job cannot name the other objectives.
 template <>
 inline constexpr auto kWords<ObjectiveKind> =
@@ -116,4 +124,4 @@ inline std::string to_string(Device device) {
   return numbered ? kind + ':' + std::to_string(device.index) : kind;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::job

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-namespace swarmfit {
+namespace swarmfit::inline problem {
 
 // Writes a cost for each of the points, which follow each other.
 using BatchFunction = std::function<void(std::span<const double> points, std::span<double> costs)>;
@@ -24,4 +24,4 @@ struct BlackBox {
   std::vector<double> start;  // empty, or NaN where there is none
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline problem

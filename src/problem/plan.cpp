@@ -5,7 +5,7 @@
 
 #include "portable/models/pose_polish.hpp"
 
-namespace swarmfit {
+namespace swarmfit::inline problem {
 namespace {
 
 template <class Real>
@@ -77,4 +77,4 @@ Rules<Real>::Rules(const Plan& plan)
 template struct Rules<float>;
 template struct Rules<double>;
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline problem

@@ -8,19 +8,19 @@
 #include <optional>
 #include <vector>
 
-#include "problem/black_box.hpp"
-#include "problem/settings.hpp"
-#include "portable/models/fit_polish.hpp"
 #include "portable/methods/motion.hpp"
+#include "portable/methods/progress.hpp"
+#include "portable/models/fit_polish.hpp"
 #include "portable/models/objective.hpp"
 #include "portable/models/pose_residuals.hpp"
-#include "portable/methods/progress.hpp"
+#include "problem/black_box.hpp"
+#include "problem/settings.hpp"
 
-namespace swarmfit {
-
-namespace formula {
+namespace swarmfit::formula {
 struct Program;
 }
+
+namespace swarmfit::inline problem {
 
 // A formula's program, and roughly the arithmetic operations in one run of it.
 struct Compiled {
@@ -28,7 +28,8 @@ struct Compiled {
   double work = 0;
 };
 
-// See portable/models/fit_polish.hpp. For each data point, `lines` gives J's columns, r and the cost.
+// See portable/models/fit_polish.hpp. For each data point, `lines` gives J's columns, r and the
+// cost.
 struct FitPolish {
   Compiled lines;
   std::vector<fit::Bounds> bounds;
@@ -41,8 +42,8 @@ struct Problem {
   Form form{};
   std::vector<double> lower;
   std::vector<double> upper;
-  std::vector<double> constants;  // may have more lines than the form uses, for the polish
-  Compiled formula;               // the objective, if its kind is `formula`
+  std::vector<double> constants;    // may have more lines than the form uses, for the polish
+  Compiled formula;                 // the objective, if its kind is `formula`
   BatchFunction black_box;          // the same for `outside`, which has one row
   KernelFunction black_box_on_gpu;  // may be empty
   std::optional<pose::Polish> pose_polish;
@@ -101,4 +102,4 @@ struct Rules {
   std::vector<Real> constants;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline problem

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-namespace swarmfit {
+namespace swarmfit::inline problem {
 
 enum class ColumnKind : std::uint8_t { text, number, integer };
 
@@ -60,4 +60,4 @@ inline constexpr std::array<std::pair<const char*, double Timing::*>, 8> kTiming
      {"download_ms", &Timing::download_ms},
      {"per_iteration_us", &Timing::per_iteration_us}}};
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline problem

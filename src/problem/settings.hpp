@@ -7,7 +7,7 @@
 
 #include "portable/methods/choices.hpp"
 
-namespace swarmfit {
+namespace swarmfit::inline problem {
 
 enum class DeviceKind : std::uint8_t { automatic, reference, cpu, cuda };
 enum class Precision : std::uint8_t { automatic, float32, float64 };
@@ -68,4 +68,4 @@ struct Settings {
   std::optional<int> threads_alone;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline problem

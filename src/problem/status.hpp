@@ -8,7 +8,7 @@
 
 #include "portable/methods/choices.hpp"
 
-namespace swarmfit {
+namespace swarmfit::inline problem {
 
 // Where several apply, the first wins. Those before `poor_fit` leave the row unsolved.
 enum class Status : std::uint8_t {
@@ -45,4 +45,4 @@ inline bool is_at_bound(double x, double lower, double upper) {
   return lower < upper && (near(lower) || near(upper));
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline problem

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <utility>
 
-namespace swarmfit {
+namespace swarmfit::report {
 namespace {
 
 constexpr double kTop = 32;     // room for the legend
@@ -225,4 +225,4 @@ Svg bar_chart(const std::string& axis_title, const std::vector<Bar>& bars,
   return canvas.finish();
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::report

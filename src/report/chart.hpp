@@ -6,7 +6,7 @@
 
 #include "report/html.hpp"
 
-namespace swarmfit {
+namespace swarmfit::report {
 
 struct ChartAxis {
   std::string title;
@@ -45,4 +45,4 @@ struct Bar {
 Svg bar_chart(const std::string& axis_title, const std::vector<Bar>& bars,
               const std::vector<std::string>& part_names = {});
 
-}  // namespace swarmfit
+}  // namespace swarmfit::report

@@ -10,7 +10,7 @@
 #include "base/text.hpp"
 #include "report/chart.hpp"
 
-namespace swarmfit {
+namespace swarmfit::report {
 namespace {
 
 using Values = std::vector<double>;
@@ -26,7 +26,7 @@ std::size_t part_of(double value, double low, double high, std::size_t count) {
   return static_cast<std::size_t>(std::clamp(place, 0.0, static_cast<double>(count - 1)));
 }
 
-Values residuals_of(const CurvePicture& picture) {
+Values residuals_of(const fit::CurvePicture& picture) {
   Values residuals(picture.y.size());
   for (std::size_t i = 0; i < residuals.size(); ++i) {
     residuals[i] =
@@ -54,7 +54,7 @@ std::set<std::size_t> points_to_draw(const Values& x, const Values& residuals) {
   return chosen;
 }
 
-Svg draw_charts(const CurvePicture& picture, const Values& x, const std::string& x_name,
+Svg draw_charts(const fit::CurvePicture& picture, const Values& x, const std::string& x_name,
                 const Series& fit) {
   const Values residuals = residuals_of(picture);
   Series data{.name = "observed", .points = {}, .scattered = true};
@@ -73,7 +73,7 @@ Svg draw_charts(const CurvePicture& picture, const Values& x, const std::string&
               .markup};
 }
 
-Svg draw_line(const CurvePicture& picture) {
+Svg draw_line(const fit::CurvePicture& picture) {
   // A pole between two points would flatten all else.
   const auto [y_low, y_high] = std::ranges::minmax(picture.y);
   const auto [fit_low, fit_high] = std::ranges::minmax(picture.fitted);
@@ -88,7 +88,7 @@ Svg draw_line(const CurvePicture& picture) {
   return draw_charts(picture, picture.variables[0], picture.variable_names[0], fit);
 }
 
-Svg draw_against_fitted(const CurvePicture& picture) {
+Svg draw_against_fitted(const fit::CurvePicture& picture) {
   const auto [low, high] = std::ranges::minmax(picture.fitted);
   return draw_charts(picture, picture.fitted, "fitted", {"", {{low, low}, {high, high}}});
 }
@@ -205,7 +205,7 @@ class Maps {
   std::string markup_;
 };
 
-Svg draw_maps(const CurvePicture& picture) {
+Svg draw_maps(const fit::CurvePicture& picture) {
   const std::size_t x = lowercase(picture.variable_names[0]) == "y" ? 1 : 0;
   Maps maps(picture.variables[x], picture.variables[1 - x]);
   const Values observed = maps.means(picture.y);
@@ -228,10 +228,10 @@ Svg draw_maps(const CurvePicture& picture) {
 
 }  // namespace
 
-Svg draw_curve(const CurvePicture& picture) {
+Svg draw_curve(const fit::CurvePicture& picture) {
   if (picture.y.empty()) return {};
   if (picture.variables.size() == 1) return draw_line(picture);
   return picture.variables.size() == 2 ? draw_maps(picture) : draw_against_fitted(picture);
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::report

@@ -10,7 +10,7 @@
 
 #include "portable/models/pose.hpp"
 
-namespace swarmfit {
+namespace swarmfit::report {
 namespace {
 
 constexpr double kSide = 180;
@@ -38,7 +38,7 @@ struct Pixel {
   double v;
 };
 
-Pixel project(const PoseSetup& setup, const PrintedPose& printed,
+Pixel project(const pose::PoseSetup& setup, const PrintedPose& printed,
               const Vector3<double>& about_pivot) {
   // Rodrigues' formula.
   const Vector3<double> p = about_pivot + setup.pivot;
@@ -89,7 +89,8 @@ std::string outline(const std::vector<Pixel>& fitted, const Window& window) {
 
 }  // namespace
 
-Svg draw_face(const PoseSetup& setup, std::span<const double> row, const PrintedPose& printed) {
+Svg draw_face(const pose::PoseSetup& setup, std::span<const double> row,
+              const PrintedPose& printed) {
   const Form& form = setup.problem.form;
   std::vector<Pixel> fitted;
   for (int i = 0; i < form.terms; ++i) {
@@ -132,4 +133,4 @@ Svg draw_face(const PoseSetup& setup, std::span<const double> row, const Printed
   return {markup + "</svg>\n"};
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::report

@@ -5,7 +5,7 @@
 #include "apps/pose/setup.hpp"
 #include "report/html.hpp"
 
-namespace swarmfit {
+namespace swarmfit::report {
 
 // A pose as the result table has it.
 struct PrintedPose {
@@ -17,6 +17,7 @@ struct PrintedPose {
 
 // The landmarks of a packed row, the fitted ones and the head's axes, as the ideal camera sees
 // them.
-Svg draw_face(const PoseSetup& setup, std::span<const double> row, const PrintedPose& printed);
+Svg draw_face(const pose::PoseSetup& setup, std::span<const double> row,
+              const PrintedPose& printed);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::report

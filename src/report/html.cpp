@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-namespace swarmfit {
+namespace swarmfit::report {
 namespace {
 
 constexpr std::string_view kHead = R"(<!DOCTYPE html>
@@ -90,4 +90,4 @@ void HtmlPage::element(std::string_view tag, std::string_view text) {
   markup_ += fmt::format("<{0}>{1}</{0}>\n", tag, escape_html(text));
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::report

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace swarmfit {
+namespace swarmfit::report {
 
 // Safe between tags and inside quoted attributes.
 std::string escape_html(std::string_view text);
@@ -45,4 +45,4 @@ class HtmlPage {
   std::string markup_;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::report

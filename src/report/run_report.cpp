@@ -12,7 +12,7 @@
 #include "report/curve_drawing.hpp"
 #include "report/face_drawing.hpp"
 
-namespace swarmfit {
+namespace swarmfit::report {
 namespace {
 
 constexpr std::size_t kFitsShown = 20;
@@ -44,7 +44,7 @@ class RunReport::Row {
   [[nodiscard]] const std::string& text(std::string_view name) const { return texts_[place(name)]; }
   [[nodiscard]] const double& number(std::string_view name) const { return numbers_[place(name)]; }
 
-  [[nodiscard]] PrintedPose printed_pose(const Model& model) const {
+  [[nodiscard]] PrintedPose printed_pose(const pose::Model& model) const {
     const double* shape =
         model.modes.empty() ? nullptr : &number("shape_" + model.modes.front().name);
     return {{number("rvec_x"), number("rvec_y"), number("rvec_z")},
@@ -90,7 +90,8 @@ void RunReport::write(const ResultRows& rows) {
   }
 }
 
-void RunReport::add_faces(const PoseSetup& setup, const Faces& faces, const ResultRows& rows) {
+void RunReport::add_faces(const pose::PoseSetup& setup, const pose::Faces& faces,
+                          const ResultRows& rows) {
   has_frames_ = setup.options.track || !faces.frames.empty();
   for (std::size_t face = 0; face < rows.count; ++face, ++faces_) {
     const Row row(*this, rows, face);
@@ -105,7 +106,7 @@ void RunReport::add_faces(const PoseSetup& setup, const Faces& faces, const Resu
     if (!is_among_worst(badness)) continue;
 
     std::vector<double> packed(setup.problem.form.row_size());
-    RowPacker(setup).pack(faces, face, packed);
+    pose::RowPacker(setup).pack(faces, face, packed);
     keep({badness,
           {draw_face(setup, packed, row.printed_pose(setup.model)),
            fmt::format("{}: {}, {:.1f} px\nyaw {:.0f}, pitch {:.0f}, roll {:.0f}",
@@ -114,7 +115,7 @@ void RunReport::add_faces(const PoseSetup& setup, const Faces& faces, const Resu
   }
 }
 
-void RunReport::add_curves(const FittedCurves& curves) {
+void RunReport::add_curves(const fit::FittedCurves& curves) {
   // A picture takes a pass over its curve, so the worst go first and keep the others out.
   std::vector<std::size_t> rows;
   for (std::size_t row = 0; row < curves.misfits.size(); ++row) {
@@ -146,11 +147,11 @@ std::string RunReport::curve_caption(const Row& row, double misfit) const {
                   shortened(row.text("id")), row.text("status"), row.number("cost"), 100 * misfit);
   std::size_t shown = 0;
   for (std::size_t i = 0; i + 1 < columns_.size(); ++i) {
-    if (!is_error_of(columns_[i + 1], columns_[i])) continue;
+    if (!formats::is_error_of(columns_[i + 1], columns_[i])) continue;
     if (shown > 0) caption += ", ";
     if (++shown > kParametersInACaption) return caption + "...";
     const auto [value, error] =
-        round_estimate(row.number(columns_[i].name), row.number(columns_[i + 1].name));
+        formats::round_estimate(row.number(columns_[i].name), row.number(columns_[i + 1].name));
     const std::string estimate =
         shortened(columns_[i].name) + " = " + value + (error.empty() ? "" : ' ' + error);
     for (const char c : estimate) caption += c == ' ' ? kUnbrokenSpace : std::string_view(&c, 1);
@@ -216,7 +217,7 @@ void RunReport::show_convergence(HtmlPage& page) const {
               "The first row's search, before the polish. Recording it slows that search.");
 }
 
-std::string RunReport::page(const RunSummary& summary) const {
+std::string RunReport::page(const formats::RunSummary& summary) const {
   HtmlPage page("swarmfit report");
   std::string counts;
   for (const auto& [status, count] : statuses_) counts += fmt::format("{} {}, ", count, status);
@@ -231,8 +232,8 @@ std::string RunReport::page(const RunSummary& summary) const {
   show_angles(page);
   show_convergence(page);
   page.heading("Job");
-  page.preformatted(job_to_yaml(summary.job));
+  page.preformatted(job::job_to_yaml(summary.job));
   return page.markup();
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::report

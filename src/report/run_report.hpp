@@ -8,27 +8,27 @@
 #include <vector>
 
 #include "apps/fit/solver.hpp"
-#include "formats/result_writer.hpp"
 #include "apps/pose/landmarks.hpp"
 #include "apps/pose/setup.hpp"
+#include "formats/result_writer.hpp"
 #include "report/chart.hpp"
 #include "report/html.hpp"
 #include "report/thinned.hpp"
 
-namespace swarmfit {
+namespace swarmfit::report {
 
 class RunReport final : public ResultSink {
  public:
   void begin(const std::vector<Column>& columns) override;
   void write(const ResultRows& rows) override;
 
-  void add_faces(const PoseSetup& setup, const Faces& faces, const ResultRows& rows);
-  void add_curves(const FittedCurves& curves);
+  void add_faces(const pose::PoseSetup& setup, const pose::Faces& faces, const ResultRows& rows);
+  void add_curves(const fit::FittedCurves& curves);
   void add_iteration(double iteration, double best_cost) {
     convergence_.add({iteration, best_cost});
   }
 
-  [[nodiscard]] std::string page(const RunSummary& summary) const;
+  [[nodiscard]] std::string page(const formats::RunSummary& summary) const;
 
  private:
   struct Fit {
@@ -64,4 +64,4 @@ class RunReport final : public ResultSink {
   Thinned<ChartPoint> convergence_;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::report

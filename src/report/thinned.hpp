@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace swarmfit {
+namespace swarmfit::report {
 
 // An even sample of a sequence of unknown length, and its last item.
 template <class T>
@@ -37,4 +37,4 @@ class Thinned {
   std::size_t step_ = 1;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::report

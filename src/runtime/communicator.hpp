@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace swarmfit {
+namespace swarmfit::runtime {
 
 class Communicator {
  public:
@@ -24,7 +24,7 @@ class Communicator {
   virtual void finalize() = 0;
 };
 
-// The entry of the module in src/mpi.
+// The entry of the module in runtime/mpi.
 using JoinRanks = Communicator* (*)(const std::atomic<bool>* interrupt);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::runtime

@@ -1,4 +1,5 @@
-// Tasks and their results between the ranks of a communicator, and a batch as a series of such tasks.
+// Tasks and their results between the ranks of a communicator, and a batch as a series of such
+// tasks.
 #pragma once
 
 #include <algorithm>
@@ -12,15 +13,16 @@
 #include "base/bytes.hpp"
 #include "search/solver.hpp"
 
-namespace swarmfit {
+namespace swarmfit::runtime {
 
 // Rank i does `work(tasks[i], results[i])`. Returns how many results there are: all, unless an
 // interrupt ended the wait. The first task needs no communicator and no copies.
 template <class Task, class Result, class Work>
-std::size_t share_out(Communicator* communicator, std::span<const Task> tasks, std::vector<Result>& results,
-                      const Work& work) {
+std::size_t share_out(Communicator* communicator, std::span<const Task> tasks,
+                      std::vector<Result>& results, const Work& work) {
   results.resize(std::max(results.size(), tasks.size()));
-  for (int rank = 1; rank < std::ssize(tasks); ++rank) communicator->send(rank, to_bytes(tasks[rank]));
+  for (int rank = 1; rank < std::ssize(tasks); ++rank)
+    communicator->send(rank, to_bytes(tasks[rank]));
   work(tasks[0], results[0]);
   for (int rank = 1; rank < std::ssize(tasks); ++rank) {
     std::optional<std::string> bytes = communicator->receive(rank);
@@ -43,7 +45,8 @@ void take_tasks(Communicator& communicator, const Work& work) {
 }
 
 // At most `most` rows, and such that the last round has a full piece for each rank too.
-inline std::size_t piece_size(std::size_t most, std::size_t total, const Observer& observer) {
+inline std::size_t piece_size(std::size_t most, std::size_t total,
+                              const search::Observer& observer) {
   if (observer.communicator == nullptr || total == 0) return most;
   const std::size_t rounds = (total - 1) / (most * observer.ranks()) + 1;
   return (total - 1) / (rounds * observer.ranks()) + 1;
@@ -56,12 +59,12 @@ inline std::size_t piece_size(std::size_t most, std::size_t total, const Observe
 //   void solve(const Task&, Piece&)          on any rank; an interrupt leaves `Piece::size()` 0
 //   void deliver(const Task&, const Piece&)  on the leader, in order
 template <class Batch>
-bool work_through(Batch& batch, std::size_t rows_in_a_piece, const Observer& observer) {
+bool work_through(Batch& batch, std::size_t rows_in_a_piece, const search::Observer& observer) {
   using Task = typename Batch::Task;
   using Piece = typename Batch::Piece;
   std::vector<Task> tasks(observer.ranks());
   std::vector<Piece> pieces(observer.ranks());
-  Checkpoint* const checkpoint = observer.checkpoint;
+  checkpoint::Checkpoint* const checkpoint = observer.checkpoint;
 
   while (checkpoint != nullptr) {
     std::optional<std::string> bytes = checkpoint->next_piece();
@@ -97,7 +100,8 @@ template <class Batch>
 void assist_with(Batch& batch, Communicator& communicator) {
   using Task = typename Batch::Task;
   using Piece = typename Batch::Piece;
-  take_tasks<Task, Piece>(communicator, [&](const Task& task, Piece& piece) { batch.solve(task, piece); });
+  take_tasks<Task, Piece>(communicator,
+                          [&](const Task& task, Piece& piece) { batch.solve(task, piece); });
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::runtime

@@ -6,7 +6,7 @@
 #include "backends/devices.hpp"
 #include "checkpoint/kept.hpp"
 
-namespace swarmfit {
+namespace swarmfit::search {
 namespace {
 
 // A call of the back end lasts about this long. Display watchdogs end long kernels, and an
@@ -33,11 +33,11 @@ int polish_share(const Plan& plan, int wanted) {
 
 // What a checkpoint holds of a back end. It is the same for all, and in float64.
 struct Swarms {
-  Backend& backend;
+  backends::Backend& backend;
 
   void save(auto& archive) const { archive(backend.states(), backend.progress()); }
   void load(auto& archive) {
-    std::vector<SwarmState> states;
+    std::vector<backends::SwarmState> states;
     std::vector<Progress<double>> progress;
     archive(states, progress);
     backend.restore(states, progress);
@@ -49,18 +49,19 @@ struct Swarms {
 Engine::Engine(Plan plan, const Observer& observer, int polish_evaluations)
     : plan_(with_interrupt(std::move(plan), observer)),
       observer_(observer),
-      backend_(make_backend(plan_)),
+      backend_(backends::make_backend(plan_)),
       setup_ms_(watch_.milliseconds()),
       polish_evaluations_(polish_share(plan_, polish_evaluations)) {
   // The first slice is a guess, and a device may be far slower than the guess.
   const double work = plan_.iteration_work() * static_cast<double>(backend_->capacity());
-  slice_ = std::min(kSliceMs / 1e3 / 10 * work_per_second(plan_) / work, kFirstSliceIterations);
+  slice_ = std::min(kSliceMs / 1e3 / 10 * backends::work_per_second(plan_) / work,
+                    kFirstSliceIterations);
   if (plan_.problem.black_box) slice_ = 1;
 }
 
 bool Engine::solve(std::size_t first_row, std::vector<Effort>& efforts, const Finish& finish) {
   allot(first_row, efforts.size(), plan_.problem.rows);
-  return run(row_numbers(first_row, efforts.size()), efforts, finish, first_row == 0);
+  return run(backends::row_numbers(first_row, efforts.size()), efforts, finish, first_row == 0);
 }
 
 void Engine::allot(std::size_t first, std::size_t count, std::size_t total) {
@@ -79,7 +80,7 @@ bool Engine::run(std::span<const Uint32> numbers, std::vector<Effort>& efforts,
   backend_->load(numbers);
   std::vector<int> limits(efforts.size());
   int restart = 0;
-  const Kept kept(observer_.checkpoint, "restarts", efforts.size(), restart, efforts);
+  const checkpoint::Kept kept(observer_.checkpoint, "restarts", efforts.size(), restart, efforts);
   for (; restart <= plan_.restarts; ++restart) {
     if (restart > 0) observer_.offer_save();
     std::ranges::transform(efforts, limits.begin(),
@@ -102,7 +103,7 @@ bool Engine::run(std::span<const Uint32> numbers, std::vector<Effort>& efforts,
 
 Progress<double> Engine::search_alone(Uint32 number, int limit) {
   allot(0, 1, 1);
-  backend_->load(row_numbers(0, 1));
+  backend_->load(backends::row_numbers(0, 1));
   return search(seed_for(plan_.seed, number), 0, {&limit, 1}, true).front();
 }
 
@@ -132,7 +133,7 @@ std::vector<Progress<double>> Engine::search(Seed seed, int restart, std::span<c
   backend_->start(seed, limits);
   int done = 0;
   Swarms swarms{*backend_};
-  const Kept kept(observer_.checkpoint, "flight", seed, done, swarms);
+  const checkpoint::Kept kept(observer_.checkpoint, "flight", seed, done, swarms);
   bool tracing = observer_.trace && traced && limits.front() >= 0;
   if (tracing) tracing = backend_->progress().front().running();
 
@@ -199,4 +200,4 @@ void Engine::report(int restart, int iteration, std::size_t rows) const {
   observer_.progress(std::min(share, 1.0));
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::search

@@ -13,7 +13,7 @@
 #include "base/stopwatch.hpp"
 #include "search/solver.hpp"
 
-namespace swarmfit {
+namespace swarmfit::search {
 
 // What has been spent on one row, over all its restarts.
 struct Effort {
@@ -35,7 +35,7 @@ class Engine {
   Engine(Plan plan, const Observer& observer, int polish_evaluations);
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
-  Backend& backend() { return *backend_; }
+  backends::Backend& backend() { return *backend_; }
 
   // Solves the rows in the back end's staging area, one for each effort.
   // Returns false if they were given up because of an interrupt.
@@ -66,7 +66,7 @@ class Engine {
   Stopwatch watch_;
   Plan plan_;
   const Observer& observer_;
-  std::unique_ptr<Backend> backend_;
+  std::unique_ptr<backends::Backend> backend_;
   double setup_ms_;
   int polish_evaluations_;
 
@@ -80,4 +80,4 @@ class Engine {
   bool interrupted_ = false;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::search

@@ -8,10 +8,10 @@
 #include <limits>
 #include <utility>
 
-#include "swarmfit/error.hpp"
 #include "backends/devices.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::search {
 namespace {
 
 constexpr int kNever = std::numeric_limits<int>::max();
@@ -113,11 +113,11 @@ Plan resolve(Settings& settings, const Defaults& defaults, Problem problem) {
 
   if (settings.device.kind == DeviceKind::automatic) {
     const int own = std::exchange(plan.threads, settings.threads_alone.value_or(plan.threads));
-    settings.device = fastest_device(plan);
+    settings.device = backends::fastest_device(plan);
     plan.threads = own;
   }
   plan.device = settings.device;
   return plan;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::search

@@ -4,7 +4,7 @@
 #include "problem/plan.hpp"
 #include "problem/settings.hpp"
 
-namespace swarmfit {
+namespace swarmfit::search {
 
 // What suits a kind of problem where the job is silent.
 struct Defaults {
@@ -23,4 +23,4 @@ struct Defaults {
 // Fills in `settings`, the device included. Throws InputError.
 Plan resolve(Settings& settings, const Defaults& defaults, Problem problem);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::search

@@ -9,13 +9,13 @@
 #include <string>
 #include <vector>
 
+#include "checkpoint/checkpoint.hpp"
 #include "problem/plan.hpp"
 #include "problem/results.hpp"
 #include "problem/settings.hpp"
-#include "checkpoint/checkpoint.hpp"
 #include "runtime/communicator.hpp"
 
-namespace swarmfit {
+namespace swarmfit::search {
 
 // The best so far, after an iteration. A batch leaves out the last three.
 struct Step {
@@ -34,11 +34,13 @@ struct Observer {
   std::function<void(const std::string&)> warn;
   // For the first row. It makes the back end report after every iteration, which costs time.
   std::function<void(const Step&)> trace;
-  Checkpoint* checkpoint = nullptr;
-  Communicator* communicator = nullptr;
+  checkpoint::Checkpoint* checkpoint = nullptr;
+  runtime::Communicator* communicator = nullptr;
 
   [[nodiscard]] bool is_interrupted() const { return interrupt != nullptr && *interrupt; }
-  [[nodiscard]] std::size_t ranks() const { return communicator == nullptr ? 1 : communicator->size(); }
+  [[nodiscard]] std::size_t ranks() const {
+    return communicator == nullptr ? 1 : communicator->size();
+  }
   void offer_save() const {
     if (checkpoint != nullptr) checkpoint->offer();
   }
@@ -64,9 +66,9 @@ class Solver {
   // Only one of the following is called, once.
   virtual Outcome solve(ResultSink& sink, const Observer& observer) = 0;
   // Does the tasks that the leader's `solve` sends to this rank.
-  virtual void assist(Communicator& communicator) = 0;
+  virtual void assist(runtime::Communicator& communicator) = 0;
   // Up to `most` different rows, as the plan's back end takes them. For benchmarks.
   virtual std::vector<double> sample_rows(std::size_t most) = 0;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::search

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
-#include "backends/simd/formulas.hpp"
 #include "backends/devices.hpp"
+#include "backends/simd/formulas.hpp"
 #include "tests/support/formulas.hpp"
 #include "tests/support/random_formula.hpp"
 
@@ -13,12 +13,12 @@ namespace swarmfit::test {
 namespace {
 
 // Each particle's best cost must be the formula's value at its best point.
-void expect_costs_of(const RandomFormula& formula, Backend& backend, double tolerance) {
+void expect_costs_of(const RandomFormula& formula, backends::Backend& backend, double tolerance) {
   backend.staging().front() = 0;
-  backend.load(row_numbers(0, 1));
+  backend.load(backends::row_numbers(0, 1));
   backend.start(1, std::array{2});
   backend.advance(2);
-  const SwarmState state = backend.states().front();
+  const backends::SwarmState state = backend.states().front();
   const std::size_t size = state.best.size() / state.best_cost.size();
   for (std::size_t p = 0; p < state.best_cost.size(); ++p) {
     const double wanted = formula.value(std::span(state.best).subspan(p * size, size));
@@ -38,13 +38,13 @@ TEST_P(RandomFormulas, HaveTheirValues) {
     const RandomFormula formula(seed);
     settings.precision = seed % 4 == 1 ? Precision::float32 : Precision::float64;
     const double tolerance = settings.precision == Precision::float32 ? 1e-4 : 1e-12;
-    const Plan plan = make_formula_solver(formula.problem(), settings)->plan();
+    const Plan plan = minimization::make_formula_solver(formula.problem(), settings)->plan();
     if (GetParam() != DeviceKind::cpu) {
-      expect_costs_of(formula, *make_backend(plan), tolerance);
+      expect_costs_of(formula, *backends::make_backend(plan), tolerance);
       continue;
     }
-    for (const simd::Kernels* kernels : simd::available_kernels()) {
-      expect_costs_of(formula, *simd::make_backend(plan, 1, *kernels), tolerance);
+    for (const backends::simd::Kernels* kernels : backends::simd::available_kernels()) {
+      expect_costs_of(formula, *backends::simd::make_backend(plan, 1, *kernels), tolerance);
     }
   }
 }
@@ -54,7 +54,8 @@ TEST(RandomFormula, DerivativesMatchFiniteDifferences) {
   std::mt19937 random(7);
   for (unsigned seed = 0; seed < 80; ++seed) {
     const RandomFormula formula(seed);
-    const auto landscape = make_formula_landscape(formula.problem(), Precision::float64);
+    const auto landscape =
+        minimization::make_formula_landscape(formula.problem(), Precision::float64);
     std::vector<double> x(landscape->axes.size());
     for (double& value : x) value = std::uniform_real_distribution(-2.0, 2.0)(random);
     std::vector<double> gradient(x.size());
@@ -79,10 +80,10 @@ TEST(Bytecode, MatchesTheCLibraryOnEveryKindOfNumber) {
                             -3e15, 1e300, kInfinite, -kInfinite, std::nan("")};
   for (const char* text : {"exp(a)", "log(a)", "sin(a)", "cos(a)", "floor(a)", "abs(a)", "a^b",
                            "min(a, b)", "max(a, b)", "a/b", "sqrt(a)", "a <= b"}) {
-    const auto landscape = make_formula_landscape(
+    const auto landscape = minimization::make_formula_landscape(
         problem_of(text, {ranged("a", 0, 1), ranged("b", 0, 1)}), Precision::float64);
-    for (const simd::Kernels* kernels : simd::available_kernels()) {
-      const simd::FormulaCosts bytecode(*landscape->problem().formula.program, *kernels);
+    for (const backends::simd::Kernels* kernels : backends::simd::available_kernels()) {
+      const backends::simd::FormulaCosts bytecode(*landscape->problem().formula.program, *kernels);
       for (const double a : numbers) {
         for (const double b : numbers) {
           double found = 0;

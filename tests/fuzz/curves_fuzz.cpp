@@ -4,19 +4,19 @@
 #include <cmath>
 #include <cstdint>
 
+#include "apps/fit/readers/curve_file.hpp"
 #include "input.hpp"
 #include "swarmfit/error.hpp"
-#include "apps/fit/readers/curve_file.hpp"
 
 namespace swarmfit {
 namespace {
 
-void require_whole(const Curves& curves, std::size_t columns) {
+void require_whole(const fit::Curves& curves, std::size_t columns) {
   require(curves.count() > 0 && curves.broken.size() == curves.count(), "a flag for each curve");
   require(curves.ids.empty() || curves.ids.size() == curves.count(), "an id for each curve");
   require(std::ranges::is_sorted(curves.starts), "curve follows curve");
   require(curves.columns.size() == columns, "the columns that were asked for");
-  for (const CurveColumn& column : curves.columns) {
+  for (const fit::CurveColumn& column : curves.columns) {
     const std::size_t copies = column.shared ? curves.count() : 1;
     require(copies * column.values.size() == curves.starts.back(), "a value for each point");
     require(std::ranges::none_of(column.values, [](double x) { return std::isinf(x); }),
@@ -25,12 +25,12 @@ void require_whole(const Curves& curves, std::size_t columns) {
 }
 
 void read_curves(unsigned keys, std::string_view bytes) {
-  CurveData data;
+  fit::readers::CurveData data;
   data.file = as_file(bytes);
   if ((keys & 1U) != 0) data.by.emplace_back("sample");
   if ((keys & 2U) != 0) data.by.emplace_back("t");
   if ((keys & 4U) != 0) data.columns = {"sample", "t", "counts"};
-  const auto source = open_curves(data, {"t", "counts"}, [](const std::string&) {});
+  const auto source = fit::readers::open_curves(data, {"t", "counts"}, [](const std::string&) {});
   std::vector<std::size_t> columns;
   for (std::size_t i = (keys >> 3U) & 1U; i < source->columns().size(); ++i) columns.push_back(i);
   require_whole(source->read(columns), columns.size());

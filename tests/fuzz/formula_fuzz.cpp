@@ -4,15 +4,15 @@
 #include <cmath>
 #include <cstdint>
 
+#include "apps/minimize/formula_solver.hpp"
+#include "formula/program.hpp"
 #include "input.hpp"
 #include "swarmfit/error.hpp"
-#include "formula/program.hpp"
-#include "apps/minimize/formula_solver.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace swarmfit;  // NOLINT(google-build-using-namespace)
   const std::string text(reinterpret_cast<const char*>(data), size);
-  FormulaProblem problem;
+  formula::FormulaProblem problem;
   problem.formula.text = text.substr(0, text.find('@'));
   if (problem.formula.text != text) problem.constraints = {{text.substr(text.find('@') + 1), ""}};
   problem.parameters.resize(3);
@@ -24,9 +24,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   problem.parameters[2].size = 3;
   problem.parameters[2].values = {1, 2, 4};
 
-  std::unique_ptr<Landscape> landscape;
+  std::unique_ptr<minimization::Landscape> landscape;
   try {
-    landscape = make_formula_landscape(problem, Precision::float64);
+    landscape = minimization::make_formula_landscape(problem, Precision::float64);
   } catch (const InputError&) {
     return 0;
   }

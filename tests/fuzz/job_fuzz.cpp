@@ -2,23 +2,24 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "formats/result_writer.hpp"
 #include "input.hpp"
 #include "swarmfit/error.hpp"
-#include "formats/result_writer.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace swarmfit;  // NOLINT(google-build-using-namespace)
   const std::string_view text(reinterpret_cast<const char*>(data), size);
-  Job job;
+  job::Job job;
   try {
-    job = read_job(as_file(text));
+    job = job::read_job(as_file(text));
   } catch (const InputError&) {
     return 0;
   }
-  const std::string json = job_to_json(job);
-  const std::string yaml = job_to_yaml(job);
+  const std::string json = formats::job_to_json(job);
+  const std::string yaml = job::job_to_yaml(job);
   // Printing replaces bytes that are not UTF-8, and escapes can make those too.
   if (std::ranges::any_of(text, [](unsigned char c) { return c > '~' || c == '\\'; })) return 0;
-  require(job_to_json(read_job(as_file(yaml))) == json, "a printed job reads back the same");
+  require(formats::job_to_json(job::read_job(as_file(yaml))) == json,
+          "a printed job reads back the same");
   return 0;
 }

@@ -51,14 +51,14 @@ class Kernels : public ::testing::TestWithParam<StepCase> {
 INSTANTIATE_TEST_SUITE_P(Sizes, Kernels, ::testing::ValuesIn(step_cases()), case_name);
 
 TEST_P(Kernels, Float32MatchesTheReferenceAndRepeats) {
-  for_each_kernel(Precision::float32, [](Backend& backend, const Batch& batch) {
+  for_each_kernel(Precision::float32, [](backends::Backend& backend, const Batch& batch) {
     expect_steps_match_reference(backend, batch);
     expect_pieces_repeat(backend, batch);
   });
 }
 
 TEST_P(Kernels, Float64AndThePolishMatchTheReference) {
-  for_each_kernel(Precision::float64, [](Backend& backend, const Batch& batch) {
+  for_each_kernel(Precision::float64, [](backends::Backend& backend, const Batch& batch) {
     expect_steps_match_reference(backend, batch);
     if (batch.plan.problem.has_polish()) expect_polish_matches_reference(backend, batch);
   });
@@ -98,12 +98,12 @@ TEST(Compiler, BuildsFormulasAndFits) {
   }
   Settings settings;
   settings.device.kind = DeviceKind::cpu;
-  plans.push_back(make_formula_solver(RandomFormula(1).problem(), settings)->plan());
-  FormulaProblem odd =
+  plans.push_back(minimization::make_formula_solver(RandomFormula(1).problem(), settings)->plan());
+  formula::FormulaProblem odd =
       problem_of("sum(x*[1e300, 1/0, 0/0]) + max(-1/0, k)",
                  {vector_of("x", 0, 1, 3), listed("k", {1, 1e200})}, {"x[0] == k"});
   settings.precision = Precision::float32;
-  plans.push_back(make_formula_solver(odd, settings)->plan());
+  plans.push_back(minimization::make_formula_solver(odd, settings)->plan());
   for (const Plan& plan : plans) {
     const std::string source = gpu::kernel_source(gpu::choose_shape(plan, device), plan);
     EXPECT_TRUE(gpu::compile(source, device.architecture).starts_with("\177ELF"));
@@ -118,11 +118,11 @@ TEST(Compiler, IsGivenNoTextOfTheUsers) {
                             const std::string& remark) {
     Columns curves({column, "y"});
     curves.add_curve(9, [](int i) { return std::vector{1.0 * i, 2.0 * i}; });
-    FitOptions options =
+    fit::FitOptions options =
         fit_of("exp(" + name + "*`" + column + "`) #" + remark, {ranged(name, 0, 1)});
     Settings settings;
     settings.device.kind = DeviceKind::cpu;
-    const Plan plan = make_fit_solver(curves, options, settings)->plan();
+    const Plan plan = fit::make_fit_solver(curves, options, settings)->plan();
     return gpu::kernel_source(gpu::choose_shape(plan, {0, "", 90, 40, 1U << 30U, 65536}), plan) +
            gpu::polish_source(plan.problem);
   };

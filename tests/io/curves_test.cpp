@@ -3,9 +3,9 @@
 #include <cmath>
 #include <cstdint>
 
+#include "apps/fit/readers/curve_file.hpp"
 #include "npy_bytes.hpp"
 #include "scratch.hpp"
-#include "apps/fit/readers/curve_file.hpp"
 
 namespace swarmfit {
 namespace {
@@ -16,9 +16,9 @@ using Names = std::vector<std::string>;
 
 class CurveFiles : public InScratchFolder {
  protected:
-  Curves read(const CurveData& data, const Names& asked) {
-    const auto source =
-        open_curves(data, asked, [this](const std::string& text) { warnings.push_back(text); });
+  fit::Curves read(const fit::readers::CurveData& data, const Names& asked) {
+    const auto source = fit::readers::open_curves(
+        data, asked, [this](const std::string& text) { warnings.push_back(text); });
     Names names = source->columns();
     for (std::string& name : names) {
       if (name == "T" || name == "Y") name[0] = static_cast<char>(name[0] - 'A' + 'a');
@@ -33,12 +33,12 @@ class CurveFiles : public InScratchFolder {
 
   // Each curve as "id: column | column", with "!" after a broken one's id and "=" before a column
   // that is shared.
-  Names shown(const CurveData& data, const Names& asked = {"t", "y"}) {
-    const Curves curves = read(data, asked);
+  Names shown(const fit::readers::CurveData& data, const Names& asked = {"t", "y"}) {
+    const fit::Curves curves = read(data, asked);
     Names lines;
     for (std::size_t curve = 0; curve < curves.count(); ++curve) {
       Names columns;
-      for (const CurveColumn& column : curves.columns) {
+      for (const fit::CurveColumn& column : curves.columns) {
         columns.push_back(fmt::format("{}{}", column.shared ? "=" : "",
                                       fmt::join(curves.values(column, curve), " ")));
       }
@@ -49,11 +49,11 @@ class CurveFiles : public InScratchFolder {
     return lines;
   }
 
-  static CurveData file(std::string_view bytes, Names by = {}, Names columns = {}) {
+  static fit::readers::CurveData file(std::string_view bytes, Names by = {}, Names columns = {}) {
     return {save("f", bytes), {}, std::move(columns), std::move(by)};
   }
 
-  static CurveData arrays(const std::string& t, const std::string& y) {
+  static fit::readers::CurveData arrays(const std::string& t, const std::string& y) {
     return {{}, {{"t", save("t.npy", t)}, {"y", save("y.npy", y)}}, {}, {}};
   }
 
@@ -103,7 +103,7 @@ TEST_F(CurveFiles, ManyRowsGiveTheSameCurvesInEitherOrder) {
       text += std::to_string(curve) + ',' + std::to_string(t) + ',' + y + '\n';
     }
     warnings.clear();
-    const Curves curves = read(file(text, {"id"}), {"y"});
+    const fit::Curves curves = read(file(text, {"id"}), {"y"});
     ASSERT_EQ(curves.count(), kCurves);
     std::size_t wrong = 0;
     for (std::size_t curve = 0; curve < kCurves; ++curve) {

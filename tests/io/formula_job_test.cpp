@@ -1,5 +1,5 @@
-#include "scratch.hpp"
 #include "job/job.hpp"
+#include "scratch.hpp"
 
 namespace swarmfit {
 namespace {
@@ -57,9 +57,9 @@ constexpr std::string_view kEveryFitKey = R"(fit:
 
 class FormulaJobs : public InScratchFolder {
  protected:
-  static Job read(std::string_view text) { return read_job(save("job.yaml", text)); }
-  static FormulaProblem problem(std::string_view text) {
-    return std::get<FormulaProblem>(read(text).problem);
+  static job::Job read(std::string_view text) { return job::read_job(save("job.yaml", text)); }
+  static formula::FormulaProblem problem(std::string_view text) {
+    return std::get<formula::FormulaProblem>(read(text).problem);
   }
   static void expect_refused(const std::string& before, const std::vector<BadInput>& cases) {
     for (const BadInput& bad : cases) {
@@ -69,49 +69,51 @@ class FormulaJobs : public InScratchFolder {
 };
 
 TEST_F(FormulaJobs, EveryKeyReachesItsFieldWithItsOrigin) {
-  const FormulaProblem read = problem(kEveryFormulaKey);
+  const formula::FormulaProblem read = problem(kEveryFormulaKey);
   EXPECT_TRUE(read.maximize);
   EXPECT_EQ(read.tolerance, 0.001);
   EXPECT_EQ(read.formula.text, "r = a^2 + b^2\n  # a comment\nexp(-r)");
   EXPECT_EQ(read.formula.origin, "job.yaml:2: maximize.formula");
   EXPECT_EQ(read.constraints.at(1).origin, "job.yaml:31: maximize.constraints");
-  const std::vector<Parameter>& all = read.parameters;
+  const std::vector<formula::Parameter>& all = read.parameters;
   ASSERT_EQ(all.size(), 7);
   EXPECT_EQ(all[0].origin, "job.yaml:7: maximize.parameters.b");
   EXPECT_TRUE(all[1].name == "a" && all[1].min == 9.81 && all[1].max == 9.81);
-  EXPECT_TRUE(all[2].size == 2 && all[3].scale == Scale::log && all[4].integer && all[5].periodic);
+  EXPECT_TRUE(all[2].size == 2 && all[3].scale == formula::Scale::log && all[4].integer &&
+              all[5].periodic);
   EXPECT_THAT(all[2].start, ElementsAre(0, 0.5));
   EXPECT_THAT(all[6].values, ElementsAre(4, 5, 8));
 }
 
 TEST_F(FormulaJobs, PrintWhatTheyRead) {
   for (const std::string_view text : {kEveryFormulaKey, kEveryFitKey}) {
-    EXPECT_THAT(job_to_yaml(read(text)), testing::EndsWith(std::string(text)));
+    EXPECT_THAT(job::job_to_yaml(read(text)), testing::EndsWith(std::string(text)));
   }
 }
 
 TEST_F(FormulaJobs, AwkwardFormulasReadBack) {
   for (const std::string text : {"'`a b` * 2'", "'[1, 2]*a'", "'- a'", R"("b = 1\n\t`µ`*a")"}) {
-    const Job job = read("minimize: {parameters: {a: 1}, formula: " + text + "}");
-    EXPECT_EQ(problem(job_to_yaml(job)).formula.text,
-              std::get<FormulaProblem>(job.problem).formula.text);
+    const job::Job job = read("minimize: {parameters: {a: 1}, formula: " + text + "}");
+    EXPECT_EQ(problem(job::job_to_yaml(job)).formula.text,
+              std::get<formula::FormulaProblem>(job.problem).formula.text);
   }
 }
 
 TEST_F(FormulaJobs, NumbersMayBeFormulas) {
-  const Parameter x = problem(
-                          "minimize: {formula: x, constraints: x > 0, parameters: "
-                          "{x: {min: 1e-3, max: 2*pi, start: [1/2, 2^-2], size: 1 + 1}}}")
-                          .parameters.at(0);
+  const formula::Parameter x = problem(
+                                   "minimize: {formula: x, constraints: x > 0, parameters: "
+                                   "{x: {min: 1e-3, max: 2*pi, start: [1/2, 2^-2], size: 1 + 1}}}")
+                                   .parameters.at(0);
   EXPECT_EQ(x.min, 0.001);
   EXPECT_EQ(x.max, 6.283185307179586);
   EXPECT_THAT(x.start, ElementsAre(0.5, 0.25));
 }
 
 TEST_F(FormulaJobs, NamesThatYamlKnowsStayNames) {
-  const Job job = read("minimize: {formula: y, parameters: {y: 1, n: 1, on: 1, no: 1, null: 1}}");
-  const auto named = [](const char* name) { return Field(&Parameter::name, name); };
-  EXPECT_THAT(problem(job_to_yaml(job)).parameters,
+  const job::Job job =
+      read("minimize: {formula: y, parameters: {y: 1, n: 1, on: 1, no: 1, null: 1}}");
+  const auto named = [](const char* name) { return Field(&formula::Parameter::name, name); };
+  EXPECT_THAT(problem(job::job_to_yaml(job)).parameters,
               ElementsAre(named("y"), named("n"), named("on"), named("no"), named("null")));
 }
 
@@ -155,10 +157,11 @@ TEST_F(FormulaJobs, WhatYamlMakesOfAFormulaIsExplained) {
 
 TEST_F(FormulaJobs, DataFilesAreInputs) {
   const std::string keys = "formula: a, parameters: {a: 1}, y: b}";
-  EXPECT_THAT(input_files(read(kEveryFitKey)), ElementsAre("job.yaml", "/data/a.csv"));
-  EXPECT_THAT(input_files(read("fit: {data: example, " + keys)), ElementsAre("job.yaml"));
-  const Job job = read("fit: {data: {t: /t.npy, b: /b.npy}, " + keys);
-  EXPECT_THAT(input_files(read(job_to_yaml(job))), ElementsAre("job.yaml", "/t.npy", "/b.npy"));
+  EXPECT_THAT(job::input_files(read(kEveryFitKey)), ElementsAre("job.yaml", "/data/a.csv"));
+  EXPECT_THAT(job::input_files(read("fit: {data: example, " + keys)), ElementsAre("job.yaml"));
+  const job::Job job = read("fit: {data: {t: /t.npy, b: /b.npy}, " + keys);
+  EXPECT_THAT(job::input_files(read(job::job_to_yaml(job))),
+              ElementsAre("job.yaml", "/t.npy", "/b.npy"));
 }
 
 TEST_F(FormulaJobs, WrongFitKeysAreNamed) {

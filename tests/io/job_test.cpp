@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "scratch.hpp"
 #include "job/words.hpp"
+#include "scratch.hpp"
 
 namespace swarmfit {
 namespace {
@@ -63,8 +63,8 @@ pose:
 
 class JobTest : public InScratchFolder {
  protected:
-  static Job read(std::string_view text, const std::vector<Override>& overrides = {}) {
-    return read_job(save("job.yaml", text), overrides);
+  static job::Job read(std::string_view text, const std::vector<job::Override>& overrides = {}) {
+    return job::read_job(save("job.yaml", text), overrides);
   }
 
   static void expect_refused(const std::vector<BadInput>& cases, std::string_view after = "") {
@@ -76,7 +76,7 @@ class JobTest : public InScratchFolder {
 };
 
 TEST_F(JobTest, EveryKeyReachesItsField) {
-  const Job job = read(kEveryKey);
+  const job::Job job = read(kEveryKey);
   const Settings& settings = job.settings;
   EXPECT_EQ(settings.seed, UINT64_MAX);
   EXPECT_EQ(settings.device.kind, DeviceKind::cuda);
@@ -96,8 +96,8 @@ TEST_F(JobTest, EveryKeyReachesItsField) {
   EXPECT_EQ(swarm.boundary, Boundary::reflect);
   EXPECT_THAT(settings.stop, testing::FieldsAre(kStallOff, 1e-10, 5'000'000'000, 0.5));
 
-  const auto& pose = std::get<PoseJob>(job.problem);
-  const PoseOptions& options = pose.options;
+  const auto& pose = std::get<job::PoseJob>(job.problem);
+  const pose::PoseOptions& options = pose.options;
   const auto spans = [](double min, double max) {
     return testing::Optional(testing::FieldsAre(min, max));
   };
@@ -107,7 +107,7 @@ TEST_F(JobTest, EveryKeyReachesItsField) {
   EXPECT_THAT(options.camera.focal_px, spans(100, 900));
   EXPECT_EQ(options.camera.cx, 172.766);
   EXPECT_EQ(options.camera.cy, 306.3046);
-  EXPECT_EQ(options.search, PoseSearch::all);
+  EXPECT_EQ(options.search, pose::PoseSearch::all);
   EXPECT_EQ(options.shape, 10);
   EXPECT_EQ(options.noise_px, 3);
   EXPECT_EQ(options.loss, Loss::huber);
@@ -117,34 +117,34 @@ TEST_F(JobTest, EveryKeyReachesItsField) {
   EXPECT_THAT(options.bounds[3], spans(-90, 90));
 }
 
-TEST_F(JobTest, PrintsWhatItRead) { EXPECT_EQ(job_to_yaml(read(kEveryKey)), kEveryKey); }
+TEST_F(JobTest, PrintsWhatItRead) { EXPECT_EQ(job::job_to_yaml(read(kEveryKey)), kEveryKey); }
 
 TEST_F(JobTest, DefaultsPrintAsAutoAndReadBack) {
   for (const char* text : {"maximize: {function: ackley}", "pose: {landmarks: a, track: false}"}) {
-    const std::string printed = job_to_yaml(read(text));
+    const std::string printed = job::job_to_yaml(read(text));
     EXPECT_THAT(printed, HasSubstr("particles: auto\n"));
     EXPECT_THAT(printed, testing::Not(HasSubstr("target")));
-    EXPECT_EQ(job_to_yaml(read(printed)), printed);
+    EXPECT_EQ(job::job_to_yaml(read(printed)), printed);
   }
 }
 
 TEST_F(JobTest, AResolvedFieldOfViewReadsBack) {
-  Job job = read("pose: {landmarks: a, camera: {hfov_deg: 90}}");
-  std::get<PoseJob>(job.problem).options.camera.focal_px = Range{.min = 320, .max = 320};
-  EXPECT_THAT(job_to_yaml(read(job_to_yaml(job))), HasSubstr("focal_px: 320\n"));
+  job::Job job = read("pose: {landmarks: a, camera: {hfov_deg: 90}}");
+  std::get<job::PoseJob>(job.problem).options.camera.focal_px = pose::Range{.min = 320, .max = 320};
+  EXPECT_THAT(job::job_to_yaml(read(job::job_to_yaml(job))), HasSubstr("focal_px: 320\n"));
 }
 
 TEST_F(JobTest, AcceptsWhatEditorsAndPeopleWrite) {
-  const Job job = read(
+  const job::Job job = read(
       "\xEF\xBB\xBF---\r\nswarm:\r\n  particles: 1e5\r\n  inertia: .7\r\ndevice: CPU\r\nstop:\r\n"
       "polish: Yes\r\nmaximize: {function: griewank, dimensions: '64'}\r\n");
   EXPECT_EQ(job.settings.swarm.particles, 100000);
   EXPECT_THAT(job.settings.swarm.inertia,
               testing::Optional(testing::FieldsAre(0.7, 0.7, std::nullopt)));
-  EXPECT_EQ(to_string(job.settings.device), "cpu");
+  EXPECT_EQ(job::to_string(job.settings.device), "cpu");
   EXPECT_EQ(job.settings.polish, true);
-  const auto& function = std::get<FunctionJob>(job.problem);
-  EXPECT_EQ(to_string(function.function), "griewank");
+  const auto& function = std::get<job::FunctionJob>(job.problem);
+  EXPECT_EQ(job::to_string(function.function), "griewank");
   EXPECT_EQ(function.dimensions, 64);
   EXPECT_TRUE(function.maximize);
 }
@@ -152,35 +152,38 @@ TEST_F(JobTest, AcceptsWhatEditorsAndPeopleWrite) {
 TEST_F(JobTest, PathsAreRelativeToWhereTheyWereWritten) {
   std::filesystem::create_directory("jobs");
   const auto file = save("jobs/job.yaml", "pose: {landmarks: a.csv, model: face}");
-  EXPECT_THAT(input_files(read_job(file)), ElementsAre(file, "jobs/a.csv"));
-  const Override model{.key = "pose.model", .value = "[1].csv", .origin = "-m", .literal = true};
-  EXPECT_THAT(input_files(read_job(file, {model, parse_assignment("pose.landmarks=b.csv")})),
-              ElementsAre(file, "b.csv", "[1].csv"));
+  EXPECT_THAT(job::input_files(job::read_job(file)), ElementsAre(file, "jobs/a.csv"));
+  const job::Override model{
+      .key = "pose.model", .value = "[1].csv", .origin = "-m", .literal = true};
+  EXPECT_THAT(
+      job::input_files(job::read_job(file, {model, job::parse_assignment("pose.landmarks=b.csv")})),
+      ElementsAre(file, "b.csv", "[1].csv"));
 }
 
 TEST_F(JobTest, ModelAndCameraFilesReadBackAndCountAsInputs) {
-  const Job job = read(
+  const job::Job job = read(
       "pose: {landmarks: /a, camera: {file: /b}, model: {file: /c, landmarks: /d, units: in}}");
-  EXPECT_THAT(input_files(read(job_to_yaml(job))), ElementsAre(job.file, "/a", "/c", "/b", "/d"));
-  EXPECT_THAT(
-      job_to_yaml(read("pose: {landmarks: a, model: {file: /c, landmarks: [3, 0], axes: Z_UP}}")),
-      HasSubstr("  model:\n    file: /c\n    landmarks: [3, 0]\n    axes: z_up\n"));
+  EXPECT_THAT(job::input_files(read(job::job_to_yaml(job))),
+              ElementsAre(job.file, "/a", "/c", "/b", "/d"));
+  EXPECT_THAT(job::job_to_yaml(
+                  read("pose: {landmarks: a, model: {file: /c, landmarks: [3, 0], axes: Z_UP}}")),
+              HasSubstr("  model:\n    file: /c\n    landmarks: [3, 0]\n    axes: z_up\n"));
 }
 
 TEST_F(JobTest, TheLastOverrideWins) {
-  const Job job = read(
-      kEveryKey, {parse_assignment("swarm.particles=8"), parse_assignment("swarm.particles=64"),
-                  parse_assignment("stop.target=off")});
+  const job::Job job = read(kEveryKey, {job::parse_assignment("swarm.particles=8"),
+                                        job::parse_assignment("swarm.particles=64"),
+                                        job::parse_assignment("stop.target=off")});
   EXPECT_EQ(job.settings.swarm.particles, 64);
   EXPECT_EQ(job.settings.swarm.iterations, 3000);
   EXPECT_FALSE(job.settings.stop.target);
 }
 
 TEST_F(JobTest, OverridesAloneMakeAJob) {
-  const Job job = make_job({parse_assignment("pose.landmarks=a.csv"),
-                            parse_assignment("pose.camera={width: 4, height: 3}")});
-  EXPECT_EQ(std::get<PoseJob>(job.problem).options.camera.height, 3);
-  EXPECT_THAT(input_files(job), ElementsAre("a.csv"));
+  const job::Job job = job::make_job({job::parse_assignment("pose.landmarks=a.csv"),
+                                      job::parse_assignment("pose.camera={width: 4, height: 3}")});
+  EXPECT_EQ(std::get<job::PoseJob>(job.problem).options.camera.height, 3);
+  EXPECT_THAT(job::input_files(job), ElementsAre("a.csv"));
 }
 
 TEST_F(JobTest, AWrongOverrideNamesItsFlag) {
@@ -191,7 +194,7 @@ TEST_F(JobTest, AWrongOverrideNamesItsFlag) {
            {"seed", "--set seed: expected KEY=VALUE"},
            {"=1", "--set =1: expected a key"},
            {"seed=[1", "--set seed=[1: this is not valid YAML"}}) {
-    EXPECT_THAT(refusal([&] { read(kSphere, {parse_assignment(bad.text)}); }),
+    EXPECT_THAT(refusal([&] { read(kSphere, {job::parse_assignment(bad.text)}); }),
                 HasSubstr(bad.message));
   }
 }
@@ -268,8 +271,9 @@ TEST_F(JobTest, WhatIsNoJobIsRefused) {
                   {"seed: 1\n---\nseed: 2", "job.yaml:2: a second YAML document"},
                   {"id,x0,y0", "this is not a job"},
                   {std::string("\xFF\xFEs\0e\0", 6), "UTF-16"}});
-  EXPECT_THAT(refusal([] { read_job("absent.yaml"); }), HasSubstr("absent.yaml: No such file"));
-  EXPECT_THAT(refusal([] { read_job("."); }), HasSubstr("it is a folder"));
+  EXPECT_THAT(refusal([] { job::read_job("absent.yaml"); }),
+              HasSubstr("absent.yaml: No such file"));
+  EXPECT_THAT(refusal([] { job::read_job("."); }), HasSubstr("it is a folder"));
 }
 
 }  // namespace

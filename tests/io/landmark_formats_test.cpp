@@ -2,11 +2,11 @@
 
 #include <cstdlib>
 
-#include "scratch.hpp"
-#include "job/job.hpp"
+#include "apps/pose/face_list.hpp"
 #include "apps/pose/readers/landmark_file.hpp"
 #include "formats/output_file.hpp"
-#include "apps/pose/face_list.hpp"
+#include "job/job.hpp"
+#include "scratch.hpp"
 
 namespace swarmfit {
 namespace {
@@ -35,14 +35,15 @@ std::string dlib(std::string_view images) {
 class LandmarkFormats : public InScratchFolder {
  protected:
   // Each face as "id: coordinates", with "!" after the id of a broken one.
-  std::vector<std::string> open(const fs::path& path,
-                                LandmarkFormat format = LandmarkFormat::automatic) {
-    source = open_landmarks(
+  std::vector<std::string> open(
+      const fs::path& path,
+      pose::readers::LandmarkFormat format = pose::readers::LandmarkFormat::automatic) {
+    source = pose::readers::open_landmarks(
         path, [this](const std::string& warning) { warnings.push_back(warning); }, format);
     faces.clear();
-    Faces block;
+    pose::Faces block;
     for (source->read(2, block); !block.ids.empty(); source->read(2, block)) {
-      append_faces(block, 0, block.ids.size(), faces);
+      pose::append_faces(block, 0, block.ids.size(), faces);
     }
     EXPECT_EQ(source->expected_faces(), faces.ids.size());
     const std::size_t stride = 2 * static_cast<std::size_t>(source->points());
@@ -56,13 +57,14 @@ class LandmarkFormats : public InScratchFolder {
   }
 
   // The file has no extension to go by.
-  std::vector<std::string> read(std::string_view text,
-                                LandmarkFormat format = LandmarkFormat::automatic) {
+  std::vector<std::string> read(
+      std::string_view text,
+      pose::readers::LandmarkFormat format = pose::readers::LandmarkFormat::automatic) {
     return open(save("f", text), format);
   }
 
-  std::unique_ptr<LandmarkSource> source;
-  Faces faces;
+  std::unique_ptr<pose::LandmarkSource> source;
+  pose::Faces faces;
   std::vector<std::string> warnings;
 };
 
@@ -81,6 +83,15 @@ TEST_F(LandmarkFormats, DlibPartsGoByName) {
   EXPECT_THAT(warnings, ElementsAre("f: c.jpg: part 0: '?' is not a finite number"));
 }
 
+TEST_F(LandmarkFormats, AnnotationsMayBeLargerThanACalibrationFile) {
+  const std::string padding(std::size_t{5} << 20U, ' ');
+  EXPECT_THAT(
+      read(dlib("<image file='a'><box><part name='0' x='1' y='2'/></box></image>" + padding)),
+      ElementsAre("a: 1 2"));
+  EXPECT_THAT(read(R"({"annotations": [{"image_id": 7, "keypoints": [1, 2, 2]}]})" + padding),
+              ElementsAre("7: 1 2"));
+}
+
 TEST_F(LandmarkFormats, OpenFaceFlagsLostFrames) {
   const std::string text =
       "frame, face_id, confidence, success, x_0, x_1, y_0, y_1\n"
@@ -88,7 +99,7 @@ TEST_F(LandmarkFormats, OpenFaceFlagsLostFrames) {
   EXPECT_THAT(read(text), ElementsAre("1: 1 2 3 4", "1:1: 5 6 7 8", "2: nan nan nan nan"));
   EXPECT_THAT(faces.frames, ElementsAre(1, 1, 2));
   EXPECT_THAT(faces.persons, ElementsAre("0", "1", "0"));
-  EXPECT_EQ(read(text, LandmarkFormat::csv).back(), "2: 0 0 0 0");
+  EXPECT_EQ(read(text, pose::readers::LandmarkFormat::csv).back(), "2: 0 0 0 0");
 }
 
 TEST_F(LandmarkFormats, ATableMayGiveFramesPeopleAndSizes) {
@@ -167,16 +178,17 @@ TEST_F(LandmarkFormats, AnOpenPoseFileIsAFrame) {
 }
 
 TEST_F(LandmarkFormats, MediaPipeIsKnownByItsCountAndItsValues) {
-  const auto normalized = [&](std::string_view point, int points, LandmarkFormat format) {
+  const auto normalized = [&](std::string_view point, int points,
+                              pose::readers::LandmarkFormat format) {
     EXPECT_THAT(read("a" + repeat(point, points), format), ElementsAre(StartsWith("a: ")));
     return source->normalized();
   };
-  EXPECT_TRUE(normalized(",0.5,1.1", 468, LandmarkFormat::automatic));
-  EXPECT_TRUE(normalized(",0.5,0.2", 478, LandmarkFormat::automatic));
-  EXPECT_FALSE(normalized(",320,240", 478, LandmarkFormat::automatic));
-  EXPECT_FALSE(normalized(",0.5,0.2", 68, LandmarkFormat::automatic));
-  EXPECT_FALSE(normalized(",0.5,0.2", 478, LandmarkFormat::csv));
-  EXPECT_TRUE(normalized(",0.5,0.2", 68, LandmarkFormat::mediapipe));
+  EXPECT_TRUE(normalized(",0.5,1.1", 468, pose::readers::LandmarkFormat::automatic));
+  EXPECT_TRUE(normalized(",0.5,0.2", 478, pose::readers::LandmarkFormat::automatic));
+  EXPECT_FALSE(normalized(",320,240", 478, pose::readers::LandmarkFormat::automatic));
+  EXPECT_FALSE(normalized(",0.5,0.2", 68, pose::readers::LandmarkFormat::automatic));
+  EXPECT_FALSE(normalized(",0.5,0.2", 478, pose::readers::LandmarkFormat::csv));
+  EXPECT_TRUE(normalized(",0.5,0.2", 68, pose::readers::LandmarkFormat::mediapipe));
 }
 
 TEST_F(LandmarkFormats, AnUnusableFileIsRefused) {
@@ -197,7 +209,8 @@ TEST_F(LandmarkFormats, AnUnusableFileIsRefused) {
            {"{\"people\":" + repeat("[", 100'000), "deeper than the limit of 32 levels"}}) {
     EXPECT_THAT(refusal([&] { read(bad.text); }), HasSubstr(bad.message));
   }
-  EXPECT_THAT(refusal([&] { read("a,1,2,3,4", LandmarkFormat::wflw); }), HasSubstr("WFLW's rows"));
+  EXPECT_THAT(refusal([&] { read("a,1,2,3,4", pose::readers::LandmarkFormat::wflw); }),
+              HasSubstr("WFLW's rows"));
 }
 
 TEST_F(LandmarkFormats, AFolderGoesOnPastABadFile) {
@@ -229,11 +242,11 @@ TEST_F(LandmarkFormats, AGlobKeepsFoldersApart) {
 TEST_F(LandmarkFormats, AnOutputMayNotReplaceAFileOfAFolderOrGlob) {
   save("a.csv", "1,2,3,4\n");
   for (const std::string path : {".", "*.csv"}) {
-    const Job job =
-        make_job({{.key = "pose.landmarks", .value = path, .origin = "", .literal = true},
-                  parse_assignment("pose.format=celeba")});
-    EXPECT_EQ(std::get<PoseJob>(job.problem).format, LandmarkFormat::celeba);
-    EXPECT_THAT(refusal([&] { const OutputFile output("a.csv", input_files(job)); }),
+    const job::Job job =
+        job::make_job({{.key = "pose.landmarks", .value = path, .origin = "", .literal = true},
+                       job::parse_assignment("pose.format=celeba")});
+    EXPECT_EQ(std::get<job::PoseJob>(job.problem).format, pose::readers::LandmarkFormat::celeba);
+    EXPECT_THAT(refusal([&] { const formats::OutputFile output("a.csv", job::input_files(job)); }),
                 HasSubstr("it would replace the input"));
   }
 }

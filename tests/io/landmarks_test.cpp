@@ -2,9 +2,9 @@
 
 #include <limits>
 
+#include "apps/pose/readers/landmark_file.hpp"
 #include "npy_bytes.hpp"
 #include "scratch.hpp"
-#include "apps/pose/readers/landmark_file.hpp"
 
 namespace swarmfit {
 namespace {
@@ -16,10 +16,10 @@ class Landmarks : public InScratchFolder {
  protected:
   // Each face as "id: coordinates", with "!" after the id of a broken one.
   std::vector<std::string> read(std::string_view text, const char* file = "f.csv") {
-    const auto source = open_landmarks(
+    const auto source = pose::readers::open_landmarks(
         save(file, text), [this](const std::string& warning) { warnings.push_back(warning); });
     std::vector<std::string> rows;
-    Faces faces;
+    pose::Faces faces;
     for (source->read(1, faces); !faces.ids.empty(); source->read(1, faces)) {
       EXPECT_EQ(faces.coordinates.size(), 2U * source->points());
       rows.push_back(fmt::format("{}{}: {}", faces.ids[0], faces.broken[0] != 0 ? "!" : "",

@@ -15,7 +15,7 @@ using Output = InScratchFolder;
 TEST_F(Output, ReplacesAFileOnlyOnCommit) {
   constexpr auto kPrivate = fs::perms::owner_read | fs::perms::owner_write;
   fs::permissions(save("out.csv", "old"), kPrivate);
-  OutputFile file("out.csv", {});
+  formats::OutputFile file("out.csv", {});
   file.write("new");
   EXPECT_EQ(load("out.csv"), "old");
   EXPECT_EQ(file.commit(), "out.csv");
@@ -25,12 +25,12 @@ TEST_F(Output, ReplacesAFileOnlyOnCommit) {
 }
 
 TEST_F(Output, LeavesNothingWithoutACommit) {
-  OutputFile("out.csv", {}).write("half");
+  formats::OutputFile("out.csv", {}).write("half");
   EXPECT_THAT(files(), testing::IsEmpty());
 }
 
 TEST_F(Output, APartialFileHasItsOwnName) {
-  OutputFile file(save("out.csv", "old"), {});
+  formats::OutputFile file(save("out.csv", "old"), {});
   file.write("half");
   EXPECT_EQ(file.commit_partial(), "out.partial.csv");
   EXPECT_EQ(load("out.partial.csv"), "half");
@@ -39,7 +39,7 @@ TEST_F(Output, APartialFileHasItsOwnName) {
 
 TEST_F(Output, WritesThroughALink) {
   fs::create_symlink(save("real.csv", "old"), "link.csv");
-  OutputFile file("link.csv", {});
+  formats::OutputFile file("link.csv", {});
   file.write("new");
   file.commit();
   EXPECT_TRUE(fs::is_symlink("link.csv"));
@@ -48,7 +48,7 @@ TEST_F(Output, WritesThroughALink) {
 
 TEST_F(Output, ARedirectedDescriptorIsWrittenInPlace) {
   const int descriptor = open(save("log", "before ").c_str(), O_WRONLY | O_APPEND);
-  OutputFile file("/dev/fd/" + std::to_string(descriptor), {});
+  formats::OutputFile file("/dev/fd/" + std::to_string(descriptor), {});
   file.write("after");
   file.commit_partial();
   close(descriptor);
@@ -66,13 +66,14 @@ TEST_F(Output, WhatCannotBeWrittenIsRefusedAtOnce) {
                              {".", "it is a folder"},
                              {"absent/out.csv", "absent/out.csv: No such file or directory"},
                              {std::string(300, 'a'), "File name too long"}}) {
-    EXPECT_THAT(refusal([&] { const OutputFile file(bad.text, {"in.csv", "a.partial.csv"}); }),
-                HasSubstr(bad.message));
+    EXPECT_THAT(
+        refusal([&] { const formats::OutputFile file(bad.text, {"in.csv", "a.partial.csv"}); }),
+        HasSubstr(bad.message));
   }
 }
 
 TEST_F(Output, AFullDiskIsTheMachinesFault) {
-  OutputFile file("/dev/full", {});
+  formats::OutputFile file("/dev/full", {});
   file.write("held in the buffer");
   EXPECT_THROW(file.commit(), MachineError);
 }

@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "scratch.hpp"
 #include "apps/pose/readers/landmark_file.hpp"
 #include "formats/result_writer.hpp"
+#include "scratch.hpp"
 
 namespace swarmfit {
 namespace {
@@ -48,14 +48,14 @@ class Results : public InScratchFolder {
  protected:
   Results() {
     summary.timing.total_ms = 1.5;
-    summary.job.problem = FunctionJob{};
+    summary.job.problem = job::FunctionJob{};
     summary.device = "cpu";
     summary.version = "1.2";
   }
 
   std::filesystem::path write(const char* output, const std::vector<Column>& columns,
                               const std::vector<ResultRows>& blocks) {
-    const auto writer = open_results(output, {});
+    const auto writer = formats::open_results(output, {});
     writer->begin(columns);
     for (const ResultRows& rows : blocks) {
       writer->write(rows);
@@ -71,7 +71,7 @@ class Results : public InScratchFolder {
     return testing::internal::GetCapturedStdout();
   }
 
-  RunSummary summary;
+  formats::RunSummary summary;
 };
 
 TEST_F(Results, CsvKeepsIdsAsTextThatNoSpreadsheetRuns) {
@@ -107,8 +107,8 @@ TEST_F(Results, AnInterruptedRunLeavesAWellFormedPartialFile) {
 
 TEST_F(Results, RandomRowsReadBackFromCsv) {
   const ResultRows rows = random_rows();
-  Faces faces;
-  open_landmarks(write("r.csv", id_and({"x0", "y0", "x1", "y1"}), {rows}), {})
+  pose::Faces faces;
+  pose::readers::open_landmarks(write("r.csv", id_and({"x0", "y0", "x1", "y1"}), {rows}), {})
       ->read(rows.count + 1, faces);
   EXPECT_EQ(faces.ids, rows.texts);
   EXPECT_EQ(faces.coordinates, rows.numbers);
@@ -131,7 +131,8 @@ TEST_F(Results, AFullDiskIsReportedFromTheThreads) {
 }
 
 TEST_F(Results, AnUnknownExtensionIsRefused) {
-  EXPECT_THAT(refusal([] { open_results("r.xlsx", {}); }), HasSubstr("must end in .csv or .json"));
+  EXPECT_THAT(refusal([] { formats::open_results("r.xlsx", {}); }),
+              HasSubstr("must end in .csv or .json"));
   EXPECT_THAT(files(), testing::IsEmpty());
 }
 

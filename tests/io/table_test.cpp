@@ -13,7 +13,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-Table table_of(std::string_view text) {
+formats::TextTable table_of(std::string_view text) {
   return {text, "t.csv", [](const std::vector<std::string>& names) {
             return !names.empty() && lowercase(names.front()) == "id";
           }};
@@ -21,10 +21,10 @@ Table table_of(std::string_view text) {
 
 // Each row as "id=number,number", or as what is wrong with it.
 std::vector<std::string> rows_of(std::string_view text) {
-  Table table = table_of(text);
+  formats::TextTable table = table_of(text);
   std::vector<std::string> rows;
-  Cells cells;
-  const auto describe = [&](const Row& row) {
+  formats::Cells cells;
+  const auto describe = [&](const formats::Row& row) {
     if (!table.split(row, cells)) return table.wrong_width(row, cells);
     std::vector<double> numbers;
     for (std::size_t column = 1; column < table.width(); ++column) {
@@ -32,10 +32,10 @@ std::vector<std::string> rows_of(std::string_view text) {
       if (!number) return table.no_number(row, cells, column);
       numbers.push_back(*number);
     }
-    return fmt::format("{}={}", unquote(cells[0]), fmt::join(numbers, ","));
+    return fmt::format("{}={}", formats::unquote(cells[0]), fmt::join(numbers, ","));
   };
   for (auto block = table.next(1000); !block.empty(); block = table.next(1000)) {
-    for (const Row& row : block) rows.push_back(describe(row));
+    for (const formats::Row& row : block) rows.push_back(describe(row));
   }
   return rows;
 }
@@ -106,7 +106,7 @@ TEST(Table, ShortDecimalsRoundAsTheLibraryDoes) {
   for (int i = 0; i < 100'000; ++i) {
     const double value = std::ldexp(std::normal_distribution()(random), i % 50);
     const std::string cell = fmt::format("{:.{}f}", value, i % 17);
-    ASSERT_EQ(cell_number(cell, '.'), std::stod(cell)) << cell;
+    ASSERT_EQ(formats::cell_number(cell, '.'), std::stod(cell)) << cell;
   }
 }
 

@@ -8,10 +8,10 @@ namespace swarmfit::test {
 
 double jaw_opening(double frame) { return std::sin(frame / 1.5); }
 
-std::vector<double> project(const Model& model, const std::vector<double>& shape,
-                            const TruePose& pose) {
-  const auto as_vector = [](const Point3& p) { return Vector3<double>{p[0], p[1], p[2]}; };
-  const SceneOptions camera;
+std::vector<double> project(const pose::Model& model, const std::vector<double>& shape,
+                            const pose::TruePose& pose) {
+  const auto as_vector = [](const pose::Point3& p) { return Vector3<double>{p[0], p[1], p[2]}; };
+  const pose::SceneOptions camera;
   const auto rotation = rotation_of(pose.angles.yaw, pose.angles.pitch, pose.angles.roll);
   std::vector<double> coordinates;
   for (std::size_t i = 0; i < model.points.size(); ++i) {
@@ -26,13 +26,13 @@ std::vector<double> project(const Model& model, const std::vector<double>& shape
   return coordinates;
 }
 
-Scene generate_clip(const Model& model, const ClipOptions& options) {
+pose::Scene generate_clip(const pose::Model& model, const ClipOptions& options) {
   std::mt19937_64 random(options.seed);
   std::normal_distribution<double> normal;
   std::vector<double> shape(model.modes.size());
   for (double& value : shape) value = normal(random);
 
-  Scene clip;
+  pose::Scene clip;
   for (std::size_t frame = 0; frame < options.frames; ++frame) {
     shape.at(0) = jaw_opening(static_cast<double>(frame));
     clip.truth.push_back(options.motion(static_cast<double>(frame)));

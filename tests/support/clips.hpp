@@ -11,7 +11,7 @@
 namespace swarmfit::test {
 
 struct ClipOptions {
-  std::function<TruePose(double frame)> motion;
+  std::function<pose::TruePose(double frame)> motion;
   std::size_t frames = 60;
   std::uint64_t seed = 1;
   double noise_px = 1.5;
@@ -21,9 +21,9 @@ struct ClipOptions {
 double jaw_opening(double frame);
 
 // x0, y0, x1, y1, ... of a model with a value for each mode.
-std::vector<double> project(const Model& model, const std::vector<double>& shape,
-                            const TruePose& pose);
+std::vector<double> project(const pose::Model& model, const std::vector<double>& shape,
+                            const pose::TruePose& pose);
 
-Scene generate_clip(const Model& model, const ClipOptions& options);
+pose::Scene generate_clip(const pose::Model& model, const ClipOptions& options);
 
 }  // namespace swarmfit::test

@@ -6,37 +6,38 @@
 
 namespace swarmfit::test {
 
-Parameter ranged(const std::string& name, double min, double max) {
-  Parameter parameter;
+formula::Parameter ranged(const std::string& name, double min, double max) {
+  formula::Parameter parameter;
   parameter.name = parameter.origin = name;
   parameter.min = min;
   parameter.max = max;
   return parameter;
 }
 
-Parameter vector_of(const std::string& name, double min, double max, int size) {
-  Parameter parameter = ranged(name, min, max);
+formula::Parameter vector_of(const std::string& name, double min, double max, int size) {
+  formula::Parameter parameter = ranged(name, min, max);
   parameter.size = size;
   return parameter;
 }
 
-Parameter listed(const std::string& name, std::vector<double> values) {
-  Parameter parameter = ranged(name, 0, 0);
+formula::Parameter listed(const std::string& name, std::vector<double> values) {
+  formula::Parameter parameter = ranged(name, 0, 0);
   parameter.values = std::move(values);
   return parameter;
 }
 
-FormulaProblem problem_of(const std::string& formula, std::vector<Parameter> parameters,
-                          const std::vector<std::string>& constraints) {
-  FormulaProblem problem;
+formula::FormulaProblem problem_of(const std::string& formula,
+                                   std::vector<formula::Parameter> parameters,
+                                   const std::vector<std::string>& constraints) {
+  formula::FormulaProblem problem;
   problem.formula = {formula, "formula"};
   problem.parameters = std::move(parameters);
   for (const std::string& text : constraints) problem.constraints.push_back({text, text});
   return problem;
 }
 
-FitOptions fit_of(const std::string& formula, std::vector<Parameter> parameters) {
-  FitOptions options;
+fit::FitOptions fit_of(const std::string& formula, std::vector<formula::Parameter> parameters) {
+  fit::FitOptions options;
   options.formula = {formula, "formula"};
   options.parameters = std::move(parameters);
   return options;
@@ -57,13 +58,13 @@ void Columns::add_curve(const std::vector<std::vector<double>>& rows) {
   add_curve(static_cast<int>(rows.size()), [&](int i) { return rows[i]; });
 }
 
-Curves Columns::read(const std::vector<std::size_t>& columns) {
-  Curves curves;
+fit::Curves Columns::read(const std::vector<std::size_t>& columns) {
+  fit::Curves curves;
   curves.starts = starts_;
   curves.broken.resize(curves.count());
   const std::size_t length = curves.points(0);
   for (const std::size_t k : columns) {
-    CurveColumn column{values_[k], curves.count() > 1};
+    fit::CurveColumn column{values_[k], curves.count() > 1};
     for (std::size_t curve = 0; curve < curves.count(); ++curve) {
       column.shared =
           column.shared && curves.points(curve) == length &&
@@ -75,12 +76,12 @@ Curves Columns::read(const std::vector<std::size_t>& columns) {
   return curves;
 }
 
-Solved solve_formula(const FormulaProblem& problem, const Settings& settings) {
-  return solve(*make_formula_solver(problem, settings));
+Solved solve_formula(const formula::FormulaProblem& problem, const Settings& settings) {
+  return solve(*minimization::make_formula_solver(problem, settings));
 }
 
-Solved solve_fit(Columns& curves, FitOptions options, const Settings& settings) {
-  return solve(*make_fit_solver(curves, options, settings));
+Solved solve_fit(Columns& curves, fit::FitOptions options, const Settings& settings) {
+  return solve(*fit::make_fit_solver(curves, options, settings));
 }
 
 std::string refusal_of(const std::function<void()>& action) {

@@ -11,15 +11,16 @@
 
 namespace swarmfit::test {
 
-Parameter ranged(const std::string& name, double min, double max);
-Parameter vector_of(const std::string& name, double min, double max, int size);
-Parameter listed(const std::string& name, std::vector<double> values);
+formula::Parameter ranged(const std::string& name, double min, double max);
+formula::Parameter vector_of(const std::string& name, double min, double max, int size);
+formula::Parameter listed(const std::string& name, std::vector<double> values);
 
-FormulaProblem problem_of(const std::string& formula, std::vector<Parameter> parameters,
-                          const std::vector<std::string>& constraints = {});
-FitOptions fit_of(const std::string& formula, std::vector<Parameter> parameters);
+formula::FormulaProblem problem_of(const std::string& formula,
+                                   std::vector<formula::Parameter> parameters,
+                                   const std::vector<std::string>& constraints = {});
+fit::FitOptions fit_of(const std::string& formula, std::vector<formula::Parameter> parameters);
 
-class Columns final : public CurveSource {
+class Columns final : public fit::CurveSource {
  public:
   explicit Columns(std::vector<std::string> names);
 
@@ -29,7 +30,7 @@ class Columns final : public CurveSource {
 
   [[nodiscard]] std::string name() const override { return "data"; }
   [[nodiscard]] std::vector<std::string> columns() const override { return names_; }
-  Curves read(const std::vector<std::size_t>& columns) override;
+  fit::Curves read(const std::vector<std::size_t>& columns) override;
 
  private:
   std::vector<std::string> names_;
@@ -37,8 +38,8 @@ class Columns final : public CurveSource {
   std::vector<std::vector<double>> values_;
 };
 
-Solved solve_formula(const FormulaProblem& problem, const Settings& settings);
-Solved solve_fit(Columns& curves, FitOptions options, const Settings& settings);
+Solved solve_formula(const formula::FormulaProblem& problem, const Settings& settings);
+Solved solve_fit(Columns& curves, fit::FitOptions options, const Settings& settings);
 
 // The message of the InputError that it throws, or nothing.
 std::string refusal_of(const std::function<void()>& action);

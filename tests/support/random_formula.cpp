@@ -62,7 +62,7 @@ RandomFormula::RandomFormula(unsigned seed) : random_(seed), size_(seed % 3 == 0
             [=](auto point, int) { return first.value(point, 0) + second.value(point, 0); }};
 }
 
-FormulaProblem RandomFormula::problem() const {
+formula::FormulaProblem RandomFormula::problem() const {
   return problem_of(whole_.text,
                     {ranged("a", -2, 2), ranged("b", -2, 2), vector_of("x", -2, 2, size_)});
 }

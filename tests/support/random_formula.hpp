@@ -15,7 +15,7 @@ class RandomFormula {
  public:
   explicit RandomFormula(unsigned seed);
 
-  [[nodiscard]] FormulaProblem problem() const;
+  [[nodiscard]] formula::FormulaProblem problem() const;
   [[nodiscard]] double value(std::span<const double> point) const { return whole_.value(point, 0); }
 
  private:

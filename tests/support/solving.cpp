@@ -2,13 +2,13 @@
 
 #include <cmath>
 
-#include "cuda/backend.hpp"
-#include "apps/pose/readers/model_file.hpp"
-#include "job/words.hpp"
 #include "apps/minimize/function_solver.hpp"
 #include "apps/pose/face_list.hpp"
 #include "apps/pose/layouts.hpp"
+#include "apps/pose/readers/model_file.hpp"
 #include "apps/pose/solver.hpp"
+#include "cuda/backend.hpp"
+#include "job/words.hpp"
 
 namespace swarmfit::test {
 namespace {
@@ -40,7 +40,7 @@ class Collector final : public ResultSink {
 
 }  // namespace
 
-Solved solve(Solver& solver, Observer observer) {
+Solved solve(search::Solver& solver, search::Observer observer) {
   Solved solved;
   Collector collector(solved);
   observer.warn = [&](const std::string& message) { solved.warnings.push_back(message); };
@@ -49,26 +49,26 @@ Solved solve(Solver& solver, Observer observer) {
 }
 
 Solved solve_function(ObjectiveKind function, int dimensions, const Settings& settings) {
-  return solve(*make_function_solver(function, dimensions, false, settings));
+  return solve(*minimization::make_function_solver(function, dimensions, false, settings));
 }
 
-Solved solve_faces(const Faces& faces, const Model& model, PoseOptions options,
+Solved solve_faces(const pose::Faces& faces, const pose::Model& model, pose::PoseOptions options,
                    const Settings& settings) {
   const auto points = static_cast<int>(faces.coordinates.size() / faces.ids.size() / 2);
-  return solve(*make_pose_solver(std::make_unique<FaceList>("faces", points, faces), model, options,
-                                 settings));
+  return solve(*pose::make_pose_solver(std::make_unique<pose::FaceList>("faces", points, faces),
+                                       model, options, settings));
 }
 
-PoseOptions scene_camera() {
-  const SceneOptions scene;
-  PoseOptions options;
+pose::PoseOptions scene_camera() {
+  const pose::SceneOptions scene;
+  pose::PoseOptions options;
   options.camera.width = scene.width;
   options.camera.height = scene.height;
-  options.camera.focal_px = Range{scene.focal, scene.focal};
+  options.camera.focal_px = pose::Range{scene.focal, scene.focal};
   return options;
 }
 
-Model five_point_face() { return in_layout(built_in_face(), 5, ""); }
+pose::Model five_point_face() { return pose::in_layout(pose::readers::built_in_face(), 5, ""); }
 
 double degrees_off(const Solved& solved, std::size_t row, const Angles& truth) {
   const Rotation<double> found =
@@ -87,7 +87,7 @@ void OnEachDevice::SetUp() {
 }
 
 std::string device_name(const ::testing::TestParamInfo<DeviceKind>& info) {
-  return to_string(info.param);
+  return job::to_string(info.param);
 }
 
 }  // namespace swarmfit::test

@@ -16,7 +16,7 @@ struct Solved {
   std::map<std::string, std::vector<double>> numbers;
   std::map<std::string, std::vector<std::string>> texts;
   std::vector<std::string> warnings;
-  Outcome outcome;
+  search::Outcome outcome;
 
   [[nodiscard]] double number(const std::string& column, std::size_t row = 0) const {
     return numbers.at(column).at(row);
@@ -26,14 +26,14 @@ struct Solved {
   }
 };
 
-Solved solve(Solver& solver, Observer observer = {});
+Solved solve(search::Solver& solver, search::Observer observer = {});
 Solved solve_function(ObjectiveKind function, int dimensions, const Settings& settings);
-Solved solve_faces(const Faces& faces, const Model& model, PoseOptions options,
+Solved solve_faces(const pose::Faces& faces, const pose::Model& model, pose::PoseOptions options,
                    const Settings& settings);
 
 // The camera of a default SceneOptions.
-PoseOptions scene_camera();
-Model five_point_face();
+pose::PoseOptions scene_camera();
+pose::Model five_point_face();
 
 // The angle of the rotation between a row's pose and the true one.
 double degrees_off(const Solved& solved, std::size_t row, const Angles& truth);

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "apps/pose/readers/model_file.hpp"
-#include "portable/models/pose_polish.hpp"
 #include "apps/minimize/function_solver.hpp"
 #include "apps/pose/observations.hpp"
+#include "apps/pose/readers/model_file.hpp"
 #include "backends/reference/backend.hpp"
+#include "portable/models/pose_polish.hpp"
 #include "tests/support/formulas.hpp"
 #include "tests/support/solving.hpp"
 
@@ -19,15 +19,15 @@ namespace {
 constexpr int kIterations = 40;
 
 // Any number of landmarks and modes, by spreading and recombining those of the built-in face.
-Model model_of(int points, int modes) {
-  const Model face = built_in_face();
-  const auto pick = [&](const std::vector<Point3>& from, int shift) {
-    std::vector<Point3> picked;
+pose::Model model_of(int points, int modes) {
+  const pose::Model face = pose::readers::built_in_face();
+  const auto pick = [&](const std::vector<pose::Point3>& from, int shift) {
+    std::vector<pose::Point3> picked;
     picked.reserve(points);
     for (int i = 0; i < points; ++i) picked.push_back(from[(13 * i + 30 + shift) % from.size()]);
     return picked;
   };
-  Model model{pick(face.points, 0), {}, {}};
+  pose::Model model{pick(face.points, 0), {}, {}};
   const auto known = static_cast<int>(face.modes.size());
   for (int mode = 0; mode < modes; ++mode) {
     model.modes.push_back({"", pick(face.modes[mode % known].displacement, mode / known)});
@@ -36,33 +36,35 @@ Model model_of(int points, int modes) {
 }
 
 Batch face_batch(const StepCase& step_case, Settings settings) {
-  const Model model = model_of(step_case.size, step_case.modes);
-  PoseOptions options = scene_camera();
+  const pose::Model model = model_of(step_case.size, step_case.modes);
+  pose::PoseOptions options = scene_camera();
   options.loss = step_case.loss;
   if (step_case.objective == ObjectiveKind::pose) {
-    options.search = PoseSearch::all;
-    options.camera.focal_px = Range{400, 900};
+    options.search = pose::PoseSearch::all;
+    options.camera.focal_px = pose::Range{400, 900};
   }
-  PoseSetup setup = set_up_pose(model, options, step_case.size, "");
+  pose::PoseSetup setup = pose::set_up_pose(model, options, step_case.size, "");
   setup.problem.rows = step_case.rows;
-  Batch batch{resolve(settings, setup.defaults(), setup.problem), {}};
+  Batch batch{search::resolve(settings, setup.defaults(), setup.problem), {}};
 
   const auto rows = static_cast<std::size_t>(step_case.rows);
-  const Scene scene = generate_scene(model, {.faces = rows, .shape = 1, .noise_px = 0.5});
+  const pose::Scene scene =
+      pose::generate_scene(model, {.faces = rows, .shape = 1, .noise_px = 0.5});
   const std::size_t size = setup.problem.form.row_size();
   batch.rows.resize(rows * size);
   for (std::size_t row = 0; row < rows; ++row) {
-    RowPacker(setup).pack(scene.faces, row, std::span(batch.rows).subspan(row * size, size));
+    pose::RowPacker(setup).pack(scene.faces, row, std::span(batch.rows).subspan(row * size, size));
   }
   return batch;
 }
 
 Batch formula_batch(const StepCase& step_case, const Settings& settings) {
-  std::unique_ptr<Solver> solver;
+  std::unique_ptr<search::Solver> solver;
   if (step_case.modes == 0) {
-    FormulaProblem problem = problem_of(step_case.formula, {vector_of("x", -2, 3, step_case.size)});
+    formula::FormulaProblem problem =
+        problem_of(step_case.formula, {vector_of("x", -2, 3, step_case.size)});
     if (step_case.size < 10) problem.parameters.push_back(ranged("a", 1, 2));
-    solver = make_formula_solver(problem, settings);
+    solver = minimization::make_formula_solver(problem, settings);
   } else {
     Columns curves({"t", "y"});
     for (int row = 0; row < step_case.rows; ++row) {
@@ -73,10 +75,10 @@ Batch formula_batch(const StepCase& step_case, const Settings& settings) {
                            2 * std::exp(-2.0 * i / points) + 0.1 * std::sin(i * i + row)};
       });
     }
-    FitOptions options = fit_of(step_case.formula, {vector_of("h", -1, 3, step_case.modes),
-                                                    vector_of("k", 0.5, 2, step_case.modes)});
-    if (step_case.loss == Loss::huber) options.loss = FitLoss::huber;
-    solver = make_fit_solver(curves, options, settings);
+    fit::FitOptions options = fit_of(step_case.formula, {vector_of("h", -1, 3, step_case.modes),
+                                                         vector_of("k", 0.5, 2, step_case.modes)});
+    if (step_case.loss == Loss::huber) options.loss = fit::FitLoss::huber;
+    solver = fit::make_fit_solver(curves, options, settings);
   }
   return {solver->plan(), solver->sample_rows(step_case.rows)};
 }
@@ -92,7 +94,8 @@ void expect_close(const char* what, const std::vector<double>& found,
   }
 }
 
-void expect_same_swarms(Backend& backend, Backend& reference, const Plan& plan) {
+void expect_same_swarms(backends::Backend& backend, backends::Backend& reference,
+                        const Plan& plan) {
   const Problem& problem = plan.problem;
   const bool single = plan.precision == Precision::float32;
   const double tolerance = single ? 1e-6 : 1e-12;
@@ -107,8 +110,8 @@ void expect_same_swarms(Backend& backend, Backend& reference, const Plan& plan) 
   const auto wanted_states = reference.states();
   for (std::size_t swarm = 0; swarm < wanted_progress.size(); ++swarm) {
     SCOPED_TRACE(fmt::format("swarm {}, iteration {}", swarm, wanted_progress[swarm].iteration));
-    const SwarmState& found = states[swarm];
-    const SwarmState& wanted = wanted_states[swarm];
+    const backends::SwarmState& found = states[swarm];
+    const backends::SwarmState& wanted = wanted_states[swarm];
     const auto cost = [&](std::size_t i) { return std::abs(wanted.best_cost[i]) + 1; };
     // Where the old and the new cost agree to within rounding, either point may be kept.
     const auto best_range = [&](std::size_t i) {
@@ -202,24 +205,25 @@ Batch make_batch(const StepCase& step_case, Precision precision) {
   settings.stop.stall = 7;
   if (step_case.formula != nullptr) return formula_batch(step_case, settings);
   if (step_case.objective >= ObjectiveKind::pose) return face_batch(step_case, settings);
-  return {make_function_solver(step_case.objective, step_case.size, false, settings)->plan(),
+  return {minimization::make_function_solver(step_case.objective, step_case.size, false, settings)
+              ->plan(),
           {1.0}};
 }
 
-void start(Backend& backend, const Batch& batch, std::size_t first, std::size_t count) {
+void start(backends::Backend& backend, const Batch& batch, std::size_t first, std::size_t count) {
   const std::size_t size = batch.plan.problem.form.row_size();
   std::copy_n(&batch.rows[first * size], count * size, backend.staging().begin());
-  backend.load(row_numbers(first, count));
+  backend.load(backends::row_numbers(first, count));
   // Swarms of one batch stop at different times.
   std::vector<int> limits(count);
   for (std::size_t i = 0; i < count; ++i) limits[i] = (first + i) % 3 == 1 ? 4 : kIterations;
   backend.start(batch.plan.seed, limits);
 }
 
-void expect_steps_match_reference(Backend& backend, const Batch& batch) {
+void expect_steps_match_reference(backends::Backend& backend, const Batch& batch) {
   SCOPED_TRACE(backend.name() +
                (batch.plan.precision == Precision::float32 ? " float32" : " float64"));
-  const auto reference = reference::make_backend(batch.plan, rows_in(batch));
+  const auto reference = backends::reference::make_backend(batch.plan, rows_in(batch));
   start(backend, batch, 0, rows_in(batch));
   start(*reference, batch, 0, rows_in(batch));
   expect_same_swarms(backend, *reference, batch.plan);
@@ -231,10 +235,10 @@ void expect_steps_match_reference(Backend& backend, const Batch& batch) {
   }
 }
 
-void expect_polish_matches_reference(Backend& backend, const Batch& batch) {
+void expect_polish_matches_reference(backends::Backend& backend, const Batch& batch) {
   SCOPED_TRACE(backend.name());
-  const auto reference = reference::make_backend(batch.plan, rows_in(batch));
-  for (Backend* each : {&backend, reference.get()}) {
+  const auto reference = backends::reference::make_backend(batch.plan, rows_in(batch));
+  for (backends::Backend* each : {&backend, reference.get()}) {
     start(*each, batch, 0, rows_in(batch));
     each->advance(10);
   }
@@ -246,27 +250,27 @@ void expect_polish_matches_reference(Backend& backend, const Batch& batch) {
   }
 }
 
-void expect_pieces_repeat(Backend& backend, const Batch& batch) {
+void expect_pieces_repeat(backends::Backend& backend, const Batch& batch) {
   SCOPED_TRACE(backend.name());
   const std::size_t rows = rows_in(batch);
   start(backend, batch, 0, rows);
   backend.advance(15);
-  const std::vector<SwarmState> whole = backend.states();
+  const std::vector<backends::SwarmState> whole = backend.states();
 
   for (std::size_t first = 0; first < rows; first += 2) {
     const std::size_t count = std::min<std::size_t>(2, rows - first);
     start(backend, batch, first, count);
     for (const int iterations : {1, 6}) backend.advance(iterations);
-    const std::vector<SwarmState> saved = backend.states();
+    const std::vector<backends::SwarmState> saved = backend.states();
     const std::vector<Progress<double>> progress = backend.progress();
     const std::vector<double> leader = backend.leader(0);
     start(backend, batch, first, count);
     backend.restore(saved, progress);
     EXPECT_EQ(backend.leader(0), leader);
     backend.advance(8);
-    const std::vector<SwarmState> pieces = backend.states();
+    const std::vector<backends::SwarmState> pieces = backend.states();
     for (std::size_t i = 0; i < count; ++i) {
-      const SwarmState& piece = pieces[i];
+      const backends::SwarmState& piece = pieces[i];
       EXPECT_TRUE(piece.position == whole[first + i].position) << "row " << first + i;
       EXPECT_TRUE(piece.best_cost == whole[first + i].best_cost) << "row " << first + i;
     }

@@ -37,15 +37,15 @@ struct Batch {
 Batch make_batch(const StepCase& step_case, Precision precision);
 
 // Loads rows [first, first + count) and scatters their swarms.
-void start(Backend& backend, const Batch& batch, std::size_t first, std::size_t count);
+void start(backends::Backend& backend, const Batch& batch, std::size_t first, std::size_t count);
 
 // One step in float32. In float64 rounding is too small to change a decision, so also many.
-void expect_steps_match_reference(Backend& backend, const Batch& batch);
+void expect_steps_match_reference(backends::Backend& backend, const Batch& batch);
 
-void expect_polish_matches_reference(Backend& backend, const Batch& batch);
+void expect_polish_matches_reference(backends::Backend& backend, const Batch& batch);
 
 // Rows in chunks, and iterations in slices with a save and a restore between them, give
 // the same bits as all at once.
-void expect_pieces_repeat(Backend& backend, const Batch& batch);
+void expect_pieces_repeat(backends::Backend& backend, const Batch& batch);
 
 }  // namespace swarmfit::test

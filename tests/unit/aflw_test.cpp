@@ -27,15 +27,15 @@ class Aflw : public OnEachDevice {
     const char* data = std::getenv("SWARMFIT_DATA");
     if (data == nullptr) GTEST_SKIP() << "SWARMFIT_DATA is not set";
     folder = data;
-    open_landmarks(folder / "aflw2000/landmarks.csv", {})->read(10000, faces);
+    pose::readers::open_landmarks(folder / "aflw2000/landmarks.csv", {})->read(10000, faces);
   }
 
   // The data set's own angles are those of R = Rx(-pitch) Ry(yaw) Rz(roll).
-  double mean_absolute_error(const Faces& input, const Model& model) {
-    PoseOptions options;
+  double mean_absolute_error(const pose::Faces& input, const pose::Model& model) {
+    pose::PoseOptions options;
     options.camera.width = kSide;
     options.camera.height = kSide;
-    options.camera.focal_px = Range{5000, 5000};
+    options.camera.focal_px = pose::Range{5000, 5000};
     const Solved solved = solve_faces(input, model, options, settings);
 
     std::ifstream truth(folder / "aflw2000/truth.csv");
@@ -66,7 +66,7 @@ class Aflw : public OnEachDevice {
   }
 
   std::filesystem::path folder;
-  Faces faces;
+  pose::Faces faces;
 };
 
 INSTANTIATE_TEST_SUITE_P(Each, Aflw,
@@ -74,14 +74,18 @@ INSTANTIATE_TEST_SUITE_P(Each, Aflw,
                                            DeviceKind::cuda),
                          device_name);
 
-TEST_P(Aflw, BuiltInFace) { EXPECT_LE(mean_absolute_error(faces, built_in_face()), 3.6); }
+TEST_P(Aflw, BuiltInFace) {
+  EXPECT_LE(mean_absolute_error(faces, pose::readers::built_in_face()), 3.6);
+}
 
 TEST_P(Aflw, MediaPipeModel) {
-  EXPECT_LE(mean_absolute_error(faces, read_model(folder / "models/mediapipe68.csv")), 4.0);
+  EXPECT_LE(
+      mean_absolute_error(faces, pose::readers::read_model(folder / "models/mediapipe68.csv")),
+      4.0);
 }
 
 TEST_P(Aflw, FivePoints) {
-  Faces five = faces;
+  pose::Faces five = faces;
   five.coordinates.clear();
   for (std::size_t first = 0; first < faces.coordinates.size(); first += 136) {
     for (const auto& [from, to] :
@@ -93,7 +97,7 @@ TEST_P(Aflw, FivePoints) {
       }
     }
   }
-  EXPECT_LE(mean_absolute_error(five, built_in_face()), 4.5);
+  EXPECT_LE(mean_absolute_error(five, pose::readers::built_in_face()), 4.5);
 }
 
 TEST_P(Aflw, AQuarterThrownAnywhere) {
@@ -107,7 +111,7 @@ TEST_P(Aflw, AQuarterThrownAnywhere) {
           std::uniform_real_distribution<>(0, kSide)(random);
     }
   }
-  EXPECT_LE(mean_absolute_error(faces, built_in_face()), 4.2);
+  EXPECT_LE(mean_absolute_error(faces, pose::readers::built_in_face()), 4.2);
 }
 
 }  // namespace

@@ -21,8 +21,8 @@ Vector3<double> turned(const Angles& angles, const Vector3<double>& v) {
 TEST(AngleConventions, DescribeTheSameRotationByTheirDefinitions) {
   for (const Angles& ours : {Angles{0, 0, 0}, {40, 25, -15}, {-105, -30, 170}, {90, 0, 20}}) {
     const Rotation<double> rotation = rotation_of(ours.yaw, ours.pitch, ours.roll);
-    const Angles openface = in_convention({ours, {}}, AngleConvention::openface).value;
-    const Angles aflw = in_convention({ours, {}}, AngleConvention::aflw).value;
+    const Angles openface = pose::in_convention({ours, {}}, pose::AngleConvention::openface).value;
+    const Angles aflw = pose::in_convention({ours, {}}, pose::AngleConvention::aflw).value;
     for (const Angles& theirs : {openface, {aflw.yaw, -aflw.pitch, aflw.roll}}) {
       EXPECT_NEAR(dot(turned(theirs, {1, 0, 0}), rotation.x), 1, 1e-12) << ours.yaw;
       EXPECT_NEAR(dot(turned(theirs, {0, 1, 0}), rotation.y), 1, 1e-12) << ours.yaw;
@@ -31,26 +31,29 @@ TEST(AngleConventions, DescribeTheSameRotationByTheirDefinitions) {
 }
 
 TEST(AngleConventions, LosePitchAndRollTowardProfile) {
-  const Angles at_60 = in_convention({{60, 0, 0}, {1, 2, 3}}, AngleConvention::aflw).deviation;
+  const Angles at_60 =
+      pose::in_convention({{60, 0, 0}, {1, 2, 3}}, pose::AngleConvention::aflw).deviation;
   EXPECT_NEAR(at_60.yaw, 1, 1e-9);
   EXPECT_NEAR(at_60.pitch, 2 / 0.5, 1e-9);                // over the yaw's cosine
   EXPECT_NEAR(at_60.roll, std::sqrt(9 + 4 * 3.0), 1e-9);  // with the pitch's, times its tangent
-  EXPECT_EQ(in_convention({{90, 0, 0}, {1, 2, 3}}, AngleConvention::aflw).deviation.pitch, 180);
+  EXPECT_EQ(
+      pose::in_convention({{90, 0, 0}, {1, 2, 3}}, pose::AngleConvention::aflw).deviation.pitch,
+      180);
 }
 
 TEST(AngleConventions, KeepTheRotationVectorAndCoverTheTruth) {
-  const Model face = built_in_face();
-  const Scene scene = generate_scene(
+  const pose::Model face = pose::readers::built_in_face();
+  const pose::Scene scene = pose::generate_scene(
       face, {.faces = 150, .most = {75, 40, 40}, .depth = {400, 1500}, .shape = 1, .noise_px = 1});
-  PoseOptions options = scene_camera();
+  pose::PoseOptions options = scene_camera();
   const Solved ours = solve_faces(scene.faces, face, options, {});
-  options.angles = AngleConvention::aflw;
+  options.angles = pose::AngleConvention::aflw;
   const Solved solved = solve_faces(scene.faces, face, options, {});
   EXPECT_EQ(solved.numbers.at("rvec_x"), ours.numbers.at("rvec_x"));
 
   double covered = 0;
   for (std::size_t row = 0; row < scene.truth.size(); ++row) {
-    const Angles truth = in_convention({scene.truth[row].angles, {}}, options.angles).value;
+    const Angles truth = pose::in_convention({scene.truth[row].angles, {}}, options.angles).value;
     for (const auto& [name, angle] : {std::pair<std::string, double>{"yaw", truth.yaw},
                                       {"pitch", truth.pitch},
                                       {"roll", truth.roll}}) {

@@ -20,27 +20,27 @@ using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+constexpr double kNoNumber = std::numeric_limits<double>::quiet_NaN();
 constexpr std::string_view kMatrix = "K: [600, 0, 310, 0, 630, 250, 0, 0, 1]\n";
 
 class Cameras : public InScratchFolder {
  protected:
-  static PoseOptions calibrated(std::string_view text) {
-    PoseOptions options;
-    options.camera.calibration = read_calibration(save("camera.yml", text));
+  static pose::PoseOptions calibrated(std::string_view text) {
+    pose::PoseOptions options;
+    options.camera.calibration = pose::readers::read_calibration(save("camera.yml", text));
     return options;
   }
 
-  static PoseOptions with_matrix(std::string_view rest) {
+  static pose::PoseOptions with_matrix(std::string_view rest) {
     return calibrated(fmt::format("{}{}", kMatrix, rest));
   }
 
-  static std::optional<Point2> ray_of(const PoseOptions& options, Point2 pixel) {
-    const Pinhole pinhole = require_pinhole(options, 0, 0, "faces");
-    const auto ideal = undistort(options.camera.calibration.value_or(Calibration{}), pinhole,
-                                 {pixel.x - pinhole.cx, pixel.y - pinhole.cy});
+  static std::optional<pose::Point2> ray_of(const pose::PoseOptions& options, pose::Point2 pixel) {
+    const pose::Pinhole pinhole = pose::require_pinhole(options, 0, 0, "faces");
+    const auto ideal = pose::undistort(options.camera.calibration.value_or(pose::Calibration{}),
+                                       pinhole, {pixel.x - pinhole.cx, pixel.y - pinhole.cy});
     if (!ideal) return {};
-    return Point2{ideal->x / pinhole.focal.min, ideal->y / pinhole.focal.min};
+    return pose::Point2{ideal->x / pinhole.focal.min, ideal->y / pinhole.focal.min};
   }
 
   static auto is_ray(double x, double y) {
@@ -53,7 +53,7 @@ class Cameras : public InScratchFolder {
 TEST_F(Cameras, UndoEachOfOpenCvsLensModels) {
   constexpr std::array kLens{-0.3,  0.1,   0.002,  -0.003, -0.01,  0.05, 0.02,
                              0.004, 0.003, -0.001, 0.002,  0.0015, 0.02, -0.03};
-  for (const auto& [count, pixel] : {std::pair<int, Point2>{0, {580, 61}},
+  for (const auto& [count, pixel] : {std::pair<int, pose::Point2>{0, {580, 61}},
                                      {4, {557.0380187, 77.0733869}},
                                      {5, {556.9704507, 77.1206845}},
                                      {8, {552.9512875, 79.9340988}},
@@ -71,7 +71,7 @@ TEST_F(Cameras, UndoEachOfOpenCvsLensModels) {
 
 TEST_F(Cameras, FindNoRayBeyondWhereTheLensModelTurnsBack) {
   // r - r^3 / 2 + r^5 / 10 peaks at 0.6, and reaches 0.7 only on a second rise.
-  const PoseOptions options = with_matrix("D: [-0.5, 0.1, 0, 0]");
+  const pose::PoseOptions options = with_matrix("D: [-0.5, 0.1, 0, 0]");
   EXPECT_THAT(ray_of(options, {310 + 600 * 0.594549, 250}), is_ray(0.9, 0));
   EXPECT_FALSE(ray_of(options, {310 + 600 * 0.7, 250}));
 }
@@ -113,8 +113,8 @@ TEST_F(Cameras, ThatCannotBeUsedAreNamed) {
 }
 
 TEST_F(Cameras, GiveTheTruePoseInAScaledImageButRefuseAnotherShape) {
-  const Model face = built_in_face();
-  Scene scene = generate_scene(face, {.faces = 5, .field = 0.8});
+  const pose::Model face = pose::readers::built_in_face();
+  pose::Scene scene = pose::generate_scene(face, {.faces = 5, .field = 0.8});
   std::vector<double>& pixels = scene.faces.coordinates;
   for (std::size_t i = 0; i < pixels.size(); i += 2) {
     const double x = (pixels[i] - 320) / 600;
@@ -124,7 +124,8 @@ TEST_F(Cameras, GiveTheTruePoseInAScaledImageButRefuseAnotherShape) {
     pixels[i + 1] = 2 * (250 + 630 * gain * y);
   }
   pixels[0] = 5000;  // no ray lands there
-  PoseOptions options = with_matrix("D: [-0.2, 0, 0, 0]\nimage_width: 640\nimage_height: 480");
+  pose::PoseOptions options =
+      with_matrix("D: [-0.2, 0, 0, 0]\nimage_width: 640\nimage_height: 480");
   options.camera.width = 1280;
   options.camera.height = 960;
   const Solved solved = solve_faces(scene.faces, face, options, {});
@@ -140,15 +141,15 @@ TEST_F(Cameras, GiveTheTruePoseInAScaledImageButRefuseAnotherShape) {
 }
 
 TEST_F(Cameras, FollowEachFacesOwnImageSize) {
-  const Model face = built_in_face();
-  const double focal = 320 / std::tan(kDefaultFieldOfView / 2 * kRadiansPerDegree);
-  Scene scene = generate_scene(face, {.faces = 3, .focal = focal});
+  const pose::Model face = pose::readers::built_in_face();
+  const double focal = 320 / std::tan(pose::kDefaultFieldOfView / 2 * kRadiansPerDegree);
+  pose::Scene scene = pose::generate_scene(face, {.faces = 3, .focal = focal});
   for (std::size_t i = 136; i < 272; ++i) scene.faces.coordinates[i] *= 3;
-  scene.faces.image_sizes = {640, 480, 1920, 1440, kNan, kNan};
+  scene.faces.image_sizes = {640, 480, 1920, 1440, kNoNumber, kNoNumber};
   EXPECT_THAT(solve_faces(scene.faces, face, {}, {}).texts.at("status"),
               ElementsAre("ok", "ok", "bad_row"));
 
-  PoseOptions options;
+  pose::PoseOptions options;
   options.camera.width = 640;
   options.camera.height = 480;
   const Solved solved = solve_faces(scene.faces, face, options, {});
@@ -163,11 +164,11 @@ TEST_F(Cameras, ReadRealFiles) {
   const char* data = std::getenv("SWARMFIT_DATA");
   if (data == nullptr) GTEST_SKIP() << "SWARMFIT_DATA names no folder of real files";
   const std::filesystem::path folder = std::filesystem::path(data) / "formats";
-  const Calibration opencv = read_calibration(folder / "camera_opencv.yml");
-  const Calibration ros = read_calibration(folder / "camera_ros.yaml");
+  const pose::Calibration opencv = pose::readers::read_calibration(folder / "camera_opencv.yml");
+  const pose::Calibration ros = pose::readers::read_calibration(folder / "camera_ros.yaml");
   EXPECT_NEAR(opencv.fy, 456.767, 1e-3);
   EXPECT_NEAR(ros.fx, 438.783, 1e-3);
-  for (const Calibration& camera : {opencv, ros}) {
+  for (const pose::Calibration& camera : {opencv, ros}) {
     EXPECT_EQ(camera.height, 480);
     EXPECT_TRUE(camera.lens.undistort({-camera.cx / camera.fx, -camera.cy / camera.fy}));
   }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <atomic>
 
-#include "swarmfit/error.hpp"
 #include "apps/minimize/function_solver.hpp"
+#include "swarmfit/error.hpp"
 #include "tests/support/solving.hpp"
 
 namespace swarmfit::test {
@@ -49,10 +49,11 @@ TEST_P(Engine, PrintsTheCostOfThePrintedPointWhenCutOff) {
   settings.precision = Precision::float32;
   for (const Topology topology : {Topology::global, Topology::ring}) {
     settings.swarm.topology = topology;
-    const auto solver = make_function_solver(rastrigin, 2, false, settings);
+    const auto solver = minimization::make_function_solver(rastrigin, 2, false, settings);
     const Solved solved = solve(*solver);
     const std::array x{solved.number("x[0]"), solved.number("x[1]")};
-    EXPECT_EQ(solved.number("cost"), make_function_landscape(rastrigin, 2, false)->evaluate(x, {}));
+    EXPECT_EQ(solved.number("cost"),
+              minimization::make_function_landscape(rastrigin, 2, false)->evaluate(x, {}));
     EXPECT_EQ(solved.number("iterations"), 3);
     EXPECT_EQ(solved.number("evaluations"), 4 * solver->plan().particles);
     EXPECT_EQ(solved.text("stop"), "iterations");
@@ -85,7 +86,7 @@ TEST_P(Engine, KeepsToItsEvaluationsWithPolishAndRestarts) {
 }
 
 TEST_P(Engine, MaximizesUpToABound) {
-  const Solved solved = solve(*make_function_solver(sphere, 2, true, settings));
+  const Solved solved = solve(*minimization::make_function_solver(sphere, 2, true, settings));
   EXPECT_DOUBLE_EQ(solved.number("cost"), 2 * 5.12 * 5.12);
   EXPECT_EQ(solved.text("status"), "at_bound");
 }
@@ -98,12 +99,13 @@ TEST_P(Engine, RunsWithOneParticle) {
 TEST_P(Engine, TracesEachIterationWithoutChangingTheResult) {
   settings = textbook(settings, 25);
   std::vector<double> costs;
-  Observer observer;
-  observer.trace = [&](const Step& step) {
+  search::Observer observer;
+  observer.trace = [&](const search::Step& step) {
     costs.push_back(step.cost);
     EXPECT_EQ(step.iteration, std::ssize(costs));
   };
-  const Solved traced = solve(*make_function_solver(rastrigin, 2, false, settings), observer);
+  const Solved traced =
+      solve(*minimization::make_function_solver(rastrigin, 2, false, settings), observer);
   ASSERT_EQ(costs.size(), 25);
   EXPECT_TRUE(std::ranges::is_sorted(costs, std::greater{}));
   EXPECT_NEAR(costs.back(), traced.number("cost"), 1e-9);
@@ -115,13 +117,14 @@ TEST_P(Engine, TracesEachIterationWithoutChangingTheResult) {
 TEST_P(Engine, KeepsTheBestSoFarWhenInterrupted) {
   std::atomic<bool> interrupt = false;
   double last = 0;
-  Observer observer;
+  search::Observer observer;
   observer.interrupt = &interrupt;
-  observer.trace = [&](const Step& step) {
+  observer.trace = [&](const search::Step& step) {
     last = step.cost;
     interrupt = step.iteration == 10;
   };
-  const Solved solved = solve(*make_function_solver(rastrigin, 2, false, settings), observer);
+  const Solved solved =
+      solve(*minimization::make_function_solver(rastrigin, 2, false, settings), observer);
   EXPECT_TRUE(solved.outcome.interrupted);
   EXPECT_EQ(solved.text("stop"), "interrupted");
   EXPECT_EQ(solved.number("iterations"), 10);

@@ -17,8 +17,8 @@ constexpr double kGap = std::numeric_limits<double>::quiet_NaN();
 
 SWARMFIT_ON_EACH_DEVICE(Fit);
 
-FitOptions growth() { return fit_of("a*exp(b*x)", {ranged("a", 0, 10), ranged("b", -2, 2)}); }
-FitOptions straight_line() {
+fit::FitOptions growth() { return fit_of("a*exp(b*x)", {ranged("a", 0, 10), ranged("b", -2, 2)}); }
+fit::FitOptions straight_line() {
   return fit_of("m*x + c", {ranged("m", -100, 100), ranged("c", -1e12, 1e12)});
 }
 
@@ -28,7 +28,7 @@ TEST_P(Fit, GivesEachCurveItsOwnPointsAndStatus) {
   curves.add_curve({{0, 3, 1}, {1, kGap, 1}, {2, 6, 1}, {kGap, 9, 1}, {4, 12, 1}, {6, 24, 2}});
   curves.add_curve({{0, 1, 1}, {1, 2, 0}, {2, 4, 1}});
   curves.add_curve({{0, 1, 1}, {1, kGap, 1}});
-  FitOptions options = growth();
+  fit::FitOptions options = growth();
   options.sigma = {"error", "sigma"};
   const Solved solved = solve_fit(curves, options, settings);
   EXPECT_THAT(solved.texts.at("status"), ElementsAre("ok", "ok", "bad_row", "too_few_points"));
@@ -51,8 +51,9 @@ TEST_P(Fit, HasTheTextbookErrorsOfALineEvenOnTimestamps) {
     });
   }
   const double spread = kPoints * (kPoints * kPoints - 1) / 12.0;
-  FitOptions options = straight_line();
-  EXPECT_EQ(make_fit_solver(curves, options, settings)->settings().precision, Precision::float64);
+  fit::FitOptions options = straight_line();
+  EXPECT_EQ(fit::make_fit_solver(curves, options, settings)->settings().precision,
+            Precision::float64);
   const Solved scaled = solve_fit(curves, options, settings);
   EXPECT_EQ(scaled.text("status"), "ok");
   EXPECT_NEAR(scaled.number("m"), 2, 1e-3);
@@ -66,7 +67,7 @@ TEST_P(Fit, HasTheTextbookErrorsOfALineEvenOnTimestamps) {
 TEST_P(Fit, SaysWhatToDoubt) {
   Columns curves({"x", "y"});
   curves.add_curve(9, [](int i) { return std::vector{1.0 * i, 6.0 * i + (i % 2) * 0.1}; });
-  const auto status = [&](const FitOptions& options) {
+  const auto status = [&](const fit::FitOptions& options) {
     return solve_fit(curves, options, settings).text("status");
   };
   EXPECT_EQ(status(fit_of("a*b*x", {ranged("a", 0, 10), ranged("b", 0, 10)})), "unidentifiable");
@@ -74,7 +75,7 @@ TEST_P(Fit, SaysWhatToDoubt) {
   EXPECT_EQ(status(fit_of("a*x", {ranged("a", 0, 1)})), "at_bound");
   EXPECT_EQ(status(fit_of("sqrt(-a - x)", {ranged("a", 1, 2)})), "not_finite");
   EXPECT_EQ(status(fit_of("a*x", {ranged("a", 6, 6)})), "ok");
-  FitOptions precise = fit_of("a*x^2", {ranged("a", 0, 10)});
+  fit::FitOptions precise = fit_of("a*x^2", {ranged("a", 0, 10)});
   precise.sigma = {"0.01", "sigma"};
   EXPECT_EQ(status(precise), "poor_fit");
 }
@@ -86,11 +87,11 @@ TEST_P(Fit, TakesEveryKindOfParameterAndAFormulaForY) {
     return std::vector{t,
                        std::exp(2 * std::exp(-std::pow(t / 3, 0.5)) * std::cos(4 * t + 6.28) + 1)};
   });
-  FitOptions options =
+  fit::FitOptions options =
       fit_of("t = `time (s)`; a*exp(-(t/tau)^p)*cos(n*t + phase) + one",
              {ranged("a", 0.1, 10), ranged("tau", 1e-2, 1e3), listed("p", {0.5, 1, 2}),
               ranged("n", 1, 9), ranged("phase", 0, 2 * kPi), ranged("one", 1, 1)});
-  options.parameters[0].scale = options.parameters[1].scale = Scale::log;
+  options.parameters[0].scale = options.parameters[1].scale = formula::Scale::log;
   options.parameters[3].integer = options.parameters[4].periodic = true;
   options.y = {"log(counts)", "y"};
   const Solved solved = solve_fit(curves, options, settings);
@@ -107,7 +108,7 @@ TEST_P(Fit, FindsANarrowPeakAndAFastWave) {
   peak.add_curve(150, [](int i) {
     return std::vector{900.0 + i / 30.0, 1 + std::exp(-square(i - 70.0) / 99)};
   });
-  const Parameter height = ranged("a", 0, 100);
+  const formula::Parameter height = ranged("a", 0, 100);
   EXPECT_NEAR(solve_fit(peak,
                         fit_of("1 + a*exp(-((x - m)/s)^2)",
                                {height, ranged("m", -5000, 5000), ranged("s", 0.1, 1)}),
@@ -131,8 +132,8 @@ TEST_P(Fit, ShrugsOffOutliersUnderHuberInAnyUnits) {
       return std::vector{1.0 * i,
                          unit * (0.001 * i + 0.0001 * std::sin(i * i) + (i % 13 == 12 ? 1e4 : 0))};
     });
-    FitOptions options = straight_line();
-    options.loss = FitLoss::huber;
+    fit::FitOptions options = straight_line();
+    options.loss = fit::FitLoss::huber;
     options.parameters[1] = ranged("c", -1e5, 1e5);
     const Solved solved = solve_fit(curves, options, settings);
     EXPECT_NEAR(solved.number("m") / unit, 0.001, 1e-5);
@@ -145,8 +146,8 @@ TEST_P(Fit, MaximizesThePoissonLikelihood) {
   Columns curves({"x", "y"});
   curves.add_curve({{1, 0}, {2, 3}, {3, 2}, {4, 7}});
   curves.add_curve({{1, 1}, {2, -3}});
-  FitOptions options = fit_of("rate*x", {ranged("rate", -5, 50)});
-  options.loss = FitLoss::poisson;
+  fit::FitOptions options = fit_of("rate*x", {ranged("rate", -5, 50)});
+  options.loss = fit::FitLoss::poisson;
   const Solved solved = solve_fit(curves, options, settings);
   EXPECT_NEAR(solved.number("rate"), 1.2, 1e-5);
   EXPECT_NEAR(solved.number("rate_sd"), std::sqrt(12) / 10, 1e-5);
@@ -212,9 +213,10 @@ TEST_P(Fit, FindsEverySpotFromBoundsAloneWhateverTheThreads) {
               noise};
     });
   }
-  const FitOptions options = fit_of("a*exp(-((x - x0)^2 + (y - y0)^2)/(2*s^2)) + b",
-                                    {ranged("a", 0, 2000), ranged("x0", 0, 4), ranged("y0", 0, 4),
-                                     ranged("s", 0.3, 3), ranged("b", 0, 200)});
+  const fit::FitOptions options =
+      fit_of("a*exp(-((x - x0)^2 + (y - y0)^2)/(2*s^2)) + b",
+             {ranged("a", 0, 2000), ranged("x0", 0, 4), ranged("y0", 0, 4), ranged("s", 0.3, 3),
+              ranged("b", 0, 200)});
   settings.threads = 1;
   const Solved solved = solve_fit(spots, options, settings);
   EXPECT_THAT(solved.numbers.at("cost"), ::testing::Pointwise(::testing::Le(), true_costs));
@@ -241,11 +243,11 @@ TEST_P(Fit, PrintsTheCostOfThePrintedParametersWhenCutOff) {
 TEST(FitJobs, AreRefusedWithTheCause) {
   Columns curves({"time", "counts"});
   curves.add_curve({{0, 1}, {1, 2}});
-  const auto refusal = [&](FitOptions options, const char* y = "counts") {
+  const auto refusal = [&](fit::FitOptions options, const char* y = "counts") {
     if (y != nullptr) options.y = {y, "y"};
-    return refusal_of([&] { make_fit_solver(curves, options, {}); });
+    return refusal_of([&] { fit::make_fit_solver(curves, options, {}); });
   };
-  const Parameter a = ranged("a", 0, 1);
+  const formula::Parameter a = ranged("a", 0, 1);
   EXPECT_THAT(refusal(fit_of("a*tme", {a})), HasSubstr("did you mean 'time'"));
   EXPECT_THAT(refusal(fit_of("a*time", {a}), nullptr), HasSubstr("fit.y"));
   EXPECT_THAT(refusal(fit_of("a*time", {a}), "counts - a"), HasSubstr("unknown name 'a'"));

@@ -12,9 +12,9 @@ namespace {
 using ::testing::HasSubstr;
 
 // Of the number x and the vector v, which no constant folding can reach.
-std::unique_ptr<Landscape> landscape_of(const std::string& text,
-                                        const std::vector<std::string>& constraints = {}) {
-  return make_formula_landscape(
+std::unique_ptr<minimization::Landscape> landscape_of(
+    const std::string& text, const std::vector<std::string>& constraints = {}) {
+  return minimization::make_formula_landscape(
       problem_of(text, {ranged("x", -9, 9), vector_of("v", -9, 9, 4)}, constraints),
       Precision::float64);
 }
@@ -64,7 +64,7 @@ TEST(Language, ReadsAsMathematicsDoes) {
            {"log(e) + cos(pi)", 0}}) {
     EXPECT_DOUBLE_EQ(landscape_of(text)->evaluate(kPoint, {}), value) << text;
   }
-  EXPECT_DOUBLE_EQ(constant_value({"2*pi", ""}), 2 * kPi);
+  EXPECT_DOUBLE_EQ(formula::constant_value({"2*pi", ""}), 2 * kPi);
 }
 
 TEST(Language, PutsACaretUnderTheFault) {
@@ -133,21 +133,25 @@ TEST(Derivatives, SurviveZerosAndBranchesNotTaken) {
 }
 
 TEST(Parameters, AreCheckedByName) {
-  const auto refusal = [](const std::function<void(Parameter&)>& change) {
-    Parameter parameter = ranged("a", -10, 10);
+  const auto refusal = [](const std::function<void(formula::Parameter&)>& change) {
+    formula::Parameter parameter = ranged("a", -10, 10);
     change(parameter);
-    return refusal_of(
-        [&] { make_formula_landscape(problem_of("1", {parameter}), Precision::float64); });
+    return refusal_of([&] {
+      minimization::make_formula_landscape(problem_of("1", {parameter}), Precision::float64);
+    });
   };
-  EXPECT_EQ(refusal([](Parameter& p) { p.start = {11}; }),
+  EXPECT_EQ(refusal([](formula::Parameter& p) { p.start = {11}; }),
             "a: start 11 is outside the bounds, -10 to 10");
-  EXPECT_THAT(refusal([](Parameter& p) { p.name = "cost"; }), HasSubstr("a column 'cost'"));
-  EXPECT_THAT(refusal([](Parameter& p) { p.name = "a b"; }), HasSubstr("letters"));
-  EXPECT_THAT(refusal([](Parameter& p) { p.scale = Scale::log; }), HasSubstr("above 0"));
-  EXPECT_THAT(refusal([](Parameter& p) { p.start = {1, 2}; }), HasSubstr("2 numbers"));
-  EXPECT_THAT(refusal([](Parameter& p) { p.integer = p.periodic = true; }), HasSubstr("periodic"));
+  EXPECT_THAT(refusal([](formula::Parameter& p) { p.name = "cost"; }),
+              HasSubstr("a column 'cost'"));
+  EXPECT_THAT(refusal([](formula::Parameter& p) { p.name = "a b"; }), HasSubstr("letters"));
+  EXPECT_THAT(refusal([](formula::Parameter& p) { p.scale = formula::Scale::log; }),
+              HasSubstr("above 0"));
+  EXPECT_THAT(refusal([](formula::Parameter& p) { p.start = {1, 2}; }), HasSubstr("2 numbers"));
+  EXPECT_THAT(refusal([](formula::Parameter& p) { p.integer = p.periodic = true; }),
+              HasSubstr("periodic"));
   for (const char* name : {"y", "n", "on", "e", "min"}) {
-    EXPECT_EQ(refusal([&](Parameter& p) { p.name = name; }), "");
+    EXPECT_EQ(refusal([&](formula::Parameter& p) { p.name = name; }), "");
   }
 }
 

@@ -9,8 +9,8 @@
 #include <mutex>
 #include <utility>
 
-#include "job/open_job.hpp"
 #include "base/bytes.hpp"
+#include "job/open_job.hpp"
 #include "tests/support/solving.hpp"
 
 namespace swarmfit::test {
@@ -39,13 +39,14 @@ const std::vector<std::vector<std::string>>& long_jobs() {
   return jobs;
 }
 
-std::unique_ptr<Solver> solver_for(const std::vector<std::string>& keys, DeviceKind device) {
-  std::vector<Override> overrides(keys.size());
-  std::ranges::transform(keys, overrides.begin(), parse_assignment);
-  Job job = make_job(overrides);
+std::unique_ptr<search::Solver> solver_for(const std::vector<std::string>& keys,
+                                           DeviceKind device) {
+  std::vector<job::Override> overrides(keys.size());
+  std::ranges::transform(keys, overrides.begin(), job::parse_assignment);
+  job::Job job = job::make_job(overrides);
   job.settings.device.kind = device;
   job.settings.threads = 1;
-  return open_job(job, [](const std::string&) {});
+  return job::open_job(job, [](const std::string&) {});
 }
 
 std::string bits_of(const Solved& solved) {
@@ -56,19 +57,19 @@ std::string bits_of(const Solved& solved) {
 }
 
 // Takes every save that is offered, and asks for an interrupt after some that differ.
-class MemoryStore final : public CheckpointStore {
+class MemoryStore final : public checkpoint::CheckpointStore {
  public:
-  Solved run(Solver& solver, int most_saves) {
+  Solved run(search::Solver& solver, int most_saves) {
     std::atomic<bool> signal = false;
     signal_ = &signal;
     last_save_ = saves + most_saves;
     read_ = 0;
     earlier_ = pieces_.size();
-    Checkpoint checkpoint(*this, &signal);
-    Observer observer;
+    checkpoint::Checkpoint checkpoint(*this, &signal);
+    search::Observer observer;
     observer.checkpoint = &checkpoint;
     observer.interrupt = &checkpoint.interrupt();
-    observer.trace = [](const Step&) {};  // for slices of one iteration
+    observer.trace = [](const search::Step&) {};  // for slices of one iteration
     return solve(solver, observer);
   }
 
@@ -122,7 +123,7 @@ class Mailboxes {
   std::map<std::pair<int, int>, std::deque<std::string>> boxes_;
 };
 
-class ThreadCommunicator final : public Communicator {
+class ThreadCommunicator final : public runtime::Communicator {
  public:
   ThreadCommunicator(Mailboxes& mail, int rank, int size) : mail_(mail), rank_(rank), size_(size) {}
 
@@ -177,7 +178,7 @@ TEST_P(LongRun, GivesTheSameBitsOnAnyNumberOfRanks) {
         }));
       }
       ThreadCommunicator communicator(mail, 0, size);
-      Observer observer;
+      search::Observer observer;
       observer.communicator = &communicator;
       EXPECT_TRUE(bits_of(solve(*solver_for(keys, GetParam()), observer)) == alone) << size;
       communicator.finalize();

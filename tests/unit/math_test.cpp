@@ -5,12 +5,12 @@
 #include <numbers>
 #include <random>
 
-#include "apps/pose/readers/model_file.hpp"
-#include "portable/models/pose_polish.hpp"
-#include "portable/methods/topology.hpp"
 #include "apps/minimize/function_solver.hpp"
 #include "apps/pose/observations.hpp"
+#include "apps/pose/readers/model_file.hpp"
 #include "backends/reference/team.hpp"
+#include "portable/methods/topology.hpp"
+#include "portable/models/pose_polish.hpp"
 #include "tests/support/solving.hpp"
 
 namespace swarmfit::test {
@@ -66,7 +66,7 @@ TEST(TestFunctions, HaveTheirTextbookValues) {
   const double squares = x[0] * x[0] + x[1] * x[1];
   const double cosines = std::cos(2 * kPi * x[0]) + std::cos(2 * kPi * x[1]);
   const auto value = [&](ObjectiveKind kind) {
-    return make_function_landscape(kind, 2, false)->evaluate(x, {});
+    return minimization::make_function_landscape(kind, 2, false)->evaluate(x, {});
   };
   EXPECT_NEAR(value(sphere), squares, 1e-12);
   EXPECT_NEAR(value(rastrigin), 20 + squares - 10 * cosines, 1e-12);
@@ -82,7 +82,7 @@ TEST(TestFunctions, HaveTheirTextbookValues) {
 TEST(Derivatives, OfTestFunctionsMatchFiniteDifferences) {
   std::mt19937 random(1);
   for (const ObjectiveKind kind : {sphere, rastrigin, rosenbrock, ackley, griewank}) {
-    const auto function = make_function_landscape(kind, 7, true);
+    const auto function = minimization::make_function_landscape(kind, 7, true);
     std::vector<double> x(7);
     std::vector<double> gradient(7);
     for (double& value : x) value = std::uniform_real_distribution(-2.0, 2.0)(random);
@@ -100,17 +100,17 @@ TEST(Derivatives, OfTestFunctionsMatchFiniteDifferences) {
 
 // The last line of the normal equations is half the cost's gradient.
 TEST(Derivatives, OfThePoseMatchFiniteDifferences) {
-  const Model face = built_in_face();
-  const Scene scene = generate_scene(face, {.shape = 1, .noise_px = 2});
+  const pose::Model face = pose::readers::built_in_face();
+  const pose::Scene scene = pose::generate_scene(face, {.shape = 1, .noise_px = 2});
   for (const Loss loss : {Loss::cauchy, Loss::huber, Loss::squares}) {
-    PoseOptions options = scene_camera();
+    pose::PoseOptions options = scene_camera();
     options.loss = loss;
     options.noise_px = 1;
-    const PoseSetup setup = set_up_pose(face, options, 68, "");
+    const pose::PoseSetup setup = pose::set_up_pose(face, options, 68, "");
     std::vector<double> row(setup.problem.form.row_size());
-    RowPacker(setup).pack(scene.faces, 0, row);
+    pose::RowPacker(setup).pack(scene.faces, 0, row);
 
-    reference::Team team;
+    backends::reference::Team team;
     std::vector<double> errors(setup.problem.form.stride);
     pose::Residuals residuals(team, setup.problem.form, setup.polish,
                               setup.problem.constants.data(), row.data(), errors.data());

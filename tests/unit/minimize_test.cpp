@@ -9,8 +9,8 @@ namespace {
 
 SWARMFIT_ON_EACH_DEVICE(Minimize);
 
-Parameter integer(const std::string& name, double min, double max) {
-  Parameter parameter = ranged(name, min, max);
+formula::Parameter integer(const std::string& name, double min, double max) {
+  formula::Parameter parameter = ranged(name, min, max);
   parameter.integer = true;
   return parameter;
 }
@@ -35,7 +35,7 @@ TEST_P(Minimize, FindsTheEdgeOfWhereTheFormulaIsDefined) {
 }
 
 TEST_P(Minimize, IsNeverWorseThanItsStart) {
-  FormulaProblem problem = problem_of("min(1, 1e6*abs(x - 7))", {ranged("x", -10, 10)});
+  formula::FormulaProblem problem = problem_of("min(1, 1e6*abs(x - 7))", {ranged("x", -10, 10)});
   problem.parameters[0].start = {7};
   for (const bool polish : {true, false}) {
     settings.polish = polish;
@@ -44,7 +44,7 @@ TEST_P(Minimize, IsNeverWorseThanItsStart) {
 }
 
 TEST_P(Minimize, RunsTheSmallestJobs) {
-  const FormulaProblem problem = problem_of("(x - 3)^2", {ranged("x", -10, 10)});
+  const formula::FormulaProblem problem = problem_of("(x - 3)^2", {ranged("x", -10, 10)});
   EXPECT_LT(solve_formula(problem, settings).number("cost"), 1e-16);
   const Solved fixed = solve_formula(problem_of("(x - 3)^2", {ranged("x", 5, 5)}), settings);
   EXPECT_EQ(fixed.number("cost"), 4);
@@ -54,9 +54,9 @@ TEST_P(Minimize, RunsTheSmallestJobs) {
 }
 
 TEST_P(Minimize, PrintsTheFormulasOwnValueWhenCutOff) {
-  FormulaProblem problem =
+  formula::FormulaProblem problem =
       problem_of("sin(3*x)*rate", {ranged("x", -2, 2), ranged("rate", 1e-3, 10)});
-  problem.parameters[1].scale = Scale::log;
+  problem.parameters[1].scale = formula::Scale::log;
   problem.maximize = true;
   settings.swarm.iterations = 3;
   settings.precision = Precision::float32;
@@ -67,11 +67,11 @@ TEST_P(Minimize, PrintsTheFormulasOwnValueWhenCutOff) {
 }
 
 TEST_P(Minimize, HandlesEveryKindOfParameter) {
-  FormulaProblem problem = problem_of(
+  formula::FormulaProblem problem = problem_of(
       "(k - 6.4)^2 + (a/1000 - 2.6)^2 + log(rate/3e-6)^2 + 1 - cos(phase - 6.283) + sum((x - g)^2)",
       {integer("k", 3, 10), listed("a", {2000, 500, 3000, 1000}), ranged("rate", 1e-9, 10),
        ranged("phase", 0, 2 * kPi), vector_of("x", -1, 1, 3), ranged("g", 0.25, 0.25)});
-  problem.parameters[2].scale = Scale::log;
+  problem.parameters[2].scale = formula::Scale::log;
   problem.parameters[3].periodic = true;
   const Solved solved = solve_formula(problem, settings);
   EXPECT_NEAR(solved.number("cost"), 0.32, 1e-12);
@@ -85,7 +85,7 @@ TEST_P(Minimize, HandlesEveryKindOfParameter) {
 }
 
 TEST_P(Minimize, MeetsAnEqualityOrSaysThatItCannot) {
-  FormulaProblem problem =
+  formula::FormulaProblem problem =
       problem_of("x^2 + y^2", {ranged("x", -2, 2), ranged("y", -2, 2)}, {"x + y == 2"});
   const Solved solved = solve_formula(problem, settings);
   EXPECT_NEAR(solved.number("cost"), 2, 1e-9);
@@ -100,7 +100,7 @@ TEST_P(Minimize, MeetsAnEqualityOrSaysThatItCannot) {
 }
 
 TEST_P(Minimize, MeetsACurvedEqualityInFarTooWideABox) {
-  const FormulaProblem can = problem_of(
+  const formula::FormulaProblem can = problem_of(
       "2*pi*r*(r + h)", {ranged("r", 0, 1e4), ranged("h", 0, 1e4)}, {"pi*r^2*h == 1000"});
   for (const Strategy strategy : {Strategy::automatic, Strategy::plain}) {
     settings.swarm.strategy = strategy;
@@ -126,13 +126,13 @@ TEST_P(Minimize, TakesChainedStrictAndVectorConstraints) {
 
 // The best known costs are those of the literature on these designs.
 TEST_P(Minimize, SolvesBadlyScaledDesigns) {
-  const FormulaProblem spring = problem_of(
+  const formula::FormulaProblem spring = problem_of(
       "(n + 2)*D*d^2", {ranged("d", 0.05, 2), ranged("D", 0.25, 1.3), ranged("n", 2, 15)},
       {"D^3*n >= 71785*d^4", "(4*D^2 - d*D)/(12566*(D*d^3 - d^4)) + 1/(5108*d^2) <= 1",
        "140.45*d >= D^2*n", "D + d <= 1.5"});
   EXPECT_NEAR(solve_formula(spring, settings).number("cost"), 0.01266523, 2e-8);
 
-  const FormulaProblem vessel = problem_of(
+  const formula::FormulaProblem vessel = problem_of(
       "0.6224*s*r*l + 1.7781*h*r^2 + 3.1661*s^2*l + 19.84*s^2*r",
       {ranged("s", 0, 99), ranged("h", 0, 99), ranged("r", 10, 200), ranged("l", 10, 200)},
       {"s >= 0.0193*r", "h >= 0.00954*r", "pi*r^2*l + 4/3*pi*r^3 == 1296000"});

@@ -23,7 +23,7 @@ Solved solve_certified(const nlohmann::json& problem, const Settings& settings) 
     for (const auto& column : data) row.push_back(column.second[i]);
     return row;
   });
-  FitOptions options = fit_of(problem["model"], {});
+  fit::FitOptions options = fit_of(problem["model"], {});
   options.y = {problem["response"], "y"};
   for (std::size_t i = 0; i < problem["parameters"].size(); ++i) {
     options.parameters.push_back(

@@ -6,9 +6,9 @@
 #include <limits>
 #include <span>
 
-#include "swarmfit/error.hpp"
-#include "apps/pose/readers/model_file.hpp"
 #include "apps/pose/layouts.hpp"
+#include "apps/pose/readers/model_file.hpp"
+#include "swarmfit/error.hpp"
 #include "tests/support/solving.hpp"
 
 namespace swarmfit::test {
@@ -23,18 +23,19 @@ constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 SWARMFIT_ON_EACH_DEVICE(Pose);
 
 // The angle that `share` of the faces are within.
-double degrees_off(const Solved& solved, const Scene& scene, double share = 1) {
+double degrees_off(const Solved& solved, const pose::Scene& scene, double share = 1) {
   std::vector<double> errors;
   errors.reserve(scene.truth.size());
-  for (const TruePose& truth : scene.truth) {
+  for (const pose::TruePose& truth : scene.truth) {
     errors.push_back(test::degrees_off(solved, errors.size(), truth.angles));
   }
   std::ranges::sort(errors);
   return errors.at(static_cast<std::size_t>(share * static_cast<double>(errors.size() - 1)));
 }
 
-void expect_exact(const Model& model, const SceneOptions& options, const Settings& settings) {
-  const Scene scene = generate_scene(model, options);
+void expect_exact(const pose::Model& model, const pose::SceneOptions& options,
+                  const Settings& settings) {
+  const pose::Scene scene = pose::generate_scene(model, options);
   const Solved solved = solve_faces(scene.faces, model, scene_camera(), settings);
   EXPECT_LT(degrees_off(solved, scene), 0.05);
   EXPECT_THAT(solved.texts.at("status"), Each("ok"));
@@ -48,32 +49,32 @@ void expect_exact(const Model& model, const SceneOptions& options, const Setting
 
 TEST_P(Pose, RecoversNoiseFreeFaces) {
   const std::size_t faces = GetParam() == DeviceKind::cuda ? 20000 : 300;
-  expect_exact(built_in_face(), {.faces = faces}, settings);
-  expect_exact(built_in_face(), {.faces = faces, .seed = 2, .shape = 1}, settings);
+  expect_exact(pose::readers::built_in_face(), {.faces = faces}, settings);
+  expect_exact(pose::readers::built_in_face(), {.faces = faces, .seed = 2, .shape = 1}, settings);
   expect_exact(five_point_face(), {.faces = faces, .seed = 3}, settings);
 }
 
 TEST_P(Pose, RecoversAnyRigidObjectInAnyOrientation) {
-  const Model wedge{
+  const pose::Model wedge{
       {{500, 0, 0}, {600, 0, 0}, {500, 60, 0}, {500, 0, 40}, {570, 50, 10}, {520, 30, 70}}, {}, {}};
   expect_exact(wedge, {.faces = 200, .most = {180, 89, 180}, .depth = {1000, 3000}}, settings);
 }
 
 TEST_P(Pose, IgnoresWildLandmarks) {
-  const Model face = built_in_face();
-  const Scene scene = generate_scene(face, {.faces = 200,
-                                            .depth = {400, 1000},
-                                            .field = 0.7,
-                                            .shape = 1,
-                                            .noise_px = 0.5,
-                                            .wild = 0.25});
+  const pose::Model face = pose::readers::built_in_face();
+  const pose::Scene scene = pose::generate_scene(face, {.faces = 200,
+                                                        .depth = {400, 1000},
+                                                        .field = 0.7,
+                                                        .shape = 1,
+                                                        .noise_px = 0.5,
+                                                        .wild = 0.25});
   EXPECT_LT(degrees_off(solve_faces(scene.faces, face, scene_camera(), settings), scene), 5);
 }
 
 TEST_P(Pose, ReportsDeviationsThatCoverTheTruth) {
-  const Model face = built_in_face();
-  const Scene scene =
-      generate_scene(face, {.faces = 400, .depth = {400, 1500}, .shape = 1, .noise_px = 1});
+  const pose::Model face = pose::readers::built_in_face();
+  const pose::Scene scene =
+      pose::generate_scene(face, {.faces = 400, .depth = {400, 1500}, .shape = 1, .noise_px = 1});
   const Solved solved = solve_faces(scene.faces, face, scene_camera(), settings);
   double covered = 0;
   for (std::size_t row = 0; row < scene.truth.size(); ++row) {
@@ -89,14 +90,14 @@ TEST_P(Pose, ReportsDeviationsThatCoverTheTruth) {
 }
 
 TEST_P(Pose, FitsTheFocalLengthAndKeepsFixedParameters) {
-  const Model face = built_in_face();
-  const Scene scene = generate_scene(face, {.faces = 20, .depth = {500, 500}});
-  for (const PoseSearch search : {PoseSearch::automatic, PoseSearch::all}) {
-    PoseOptions options = scene_camera();
+  const pose::Model face = pose::readers::built_in_face();
+  const pose::Scene scene = pose::generate_scene(face, {.faces = 20, .depth = {500, 500}});
+  for (const pose::PoseSearch search : {pose::PoseSearch::automatic, pose::PoseSearch::all}) {
+    pose::PoseOptions options = scene_camera();
     options.search = search;
     options.shape = 2;
-    options.camera.focal_px = Range{100, 900};
-    options.bounds[2] = Range{500, 500};
+    options.camera.focal_px = pose::Range{100, 900};
+    options.bounds[2] = pose::Range{500, 500};
     const Solved solved = solve_faces(scene.faces, face, options, settings);
     EXPECT_LT(degrees_off(solved, scene), 0.05);
     EXPECT_THAT(solved.numbers.at("tz_mm"), Each(500));
@@ -105,11 +106,11 @@ TEST_P(Pose, FitsTheFocalLengthAndKeepsFixedParameters) {
 }
 
 TEST_P(Pose, PrintsTheCostOfThePrintedPoseWhenCutOff) {
-  Model model = five_point_face();
+  pose::Model model = five_point_face();
   model.weights.clear();
-  const Faces faces = generate_scene(model, {.noise_px = 1}).faces;
-  PoseOptions options = scene_camera();
-  options.search = PoseSearch::all;
+  const pose::Faces faces = pose::generate_scene(model, {.noise_px = 1}).faces;
+  pose::PoseOptions options = scene_camera();
+  options.search = pose::PoseSearch::all;
   options.loss = Loss::squares;
   options.shape = 0;
   settings.polish = false;
@@ -131,8 +132,8 @@ TEST_P(Pose, PrintsTheCostOfThePrintedPoseWhenCutOff) {
 }
 
 TEST_P(Pose, GivesEachDoubtfulFaceItsStatus) {
-  const Model face = built_in_face();
-  Scene scene = generate_scene(face, {.faces = 7, .most = {40, 20, 20}});
+  const pose::Model face = pose::readers::built_in_face();
+  pose::Scene scene = pose::generate_scene(face, {.faces = 7, .most = {40, 20, 20}});
   const auto row = [&](std::size_t i) {
     return std::span(scene.faces.coordinates).subspan(136 * i, 136);
   };
@@ -158,17 +159,17 @@ TEST_P(Pose, GivesEachDoubtfulFaceItsStatus) {
 }
 
 TEST_P(Pose, RepeatsOnAnyNumberOfThreads) {
-  const Model face = built_in_face();
-  const Faces faces =
-      generate_scene(face, {.faces = 150, .shape = 1, .noise_px = 1, .wild = 0.1}).faces;
+  const pose::Model face = pose::readers::built_in_face();
+  const pose::Faces faces =
+      pose::generate_scene(face, {.faces = 150, .shape = 1, .noise_px = 1, .wild = 0.1}).faces;
   settings.threads = 1;
   const Solved alone = solve_faces(faces, face, scene_camera(), settings);
   settings.threads = 3;
   EXPECT_EQ(alone.numbers, solve_faces(faces, face, scene_camera(), settings).numbers);
 }
 
-Faces changed(Faces faces, int points, bool swap_sides, bool flip_x, bool flip_y) {
-  const std::vector<int> opposite = opposite_landmarks(points);
+pose::Faces changed(pose::Faces faces, int points, bool swap_sides, bool flip_x, bool flip_y) {
+  const std::vector<int> opposite = pose::opposite_landmarks(points);
   const std::vector<double> before = faces.coordinates;
   for (std::size_t i = 0; i < before.size(); i += 2) {
     const std::size_t point = i / 2 % points;
@@ -180,21 +181,22 @@ Faces changed(Faces faces, int points, bool swap_sides, bool flip_x, bool flip_y
 }
 
 TEST(Conventions, AMirroredImageGivesTheRealHead) {
-  for (const Model& model : {built_in_face(), five_point_face()}) {
-    const Scene scene = generate_scene(model, {.faces = 10});
-    PoseOptions options = scene_camera();
+  for (const pose::Model& model : {pose::readers::built_in_face(), five_point_face()}) {
+    const pose::Scene scene = pose::generate_scene(model, {.faces = 10});
+    pose::PoseOptions options = scene_camera();
     options.mirrored = true;
-    const Faces selfies =
+    const pose::Faces selfies =
         changed(scene.faces, static_cast<int>(model.points.size()), true, true, false);
-    EXPECT_LT(degrees_off(solve_faces(selfies, built_in_face(), options, {}), scene), 0.05);
+    EXPECT_LT(degrees_off(solve_faces(selfies, pose::readers::built_in_face(), options, {}), scene),
+              0.05);
   }
 }
 
 TEST(Conventions, MixUpsFitPoorlyAndAreNamed) {
-  for (const Model& model : {built_in_face(), five_point_face()}) {
+  for (const pose::Model& model : {pose::readers::built_in_face(), five_point_face()}) {
     const auto points = static_cast<int>(model.points.size());
-    const Faces faces =
-        generate_scene(model, {.faces = 10, .most = {25, 15, 20}, .field = 0.3}).faces;
+    const pose::Faces faces =
+        pose::generate_scene(model, {.faces = 10, .most = {25, 15, 20}, .field = 0.3}).faces;
     for (const bool swapped : {true, false}) {
       const Solved solved =
           solve_faces(changed(faces, points, swapped, false, !swapped), model, scene_camera(), {});
@@ -206,12 +208,12 @@ TEST(Conventions, MixUpsFitPoorlyAndAreNamed) {
 }
 
 TEST(Conventions, SharesOfTheImageNeedTheirKey) {
-  const Model face = built_in_face();
-  Scene scene = generate_scene(face, {.faces = 3, .field = 0.5});
+  const pose::Model face = pose::readers::built_in_face();
+  pose::Scene scene = pose::generate_scene(face, {.faces = 3, .field = 0.5});
   for (std::size_t i = 0; i < scene.faces.coordinates.size(); ++i) {
     scene.faces.coordinates[i] /= i % 2 == 0 ? 640 : 480;
   }
-  PoseOptions options = scene_camera();
+  pose::PoseOptions options = scene_camera();
   EXPECT_THAT([&] { solve_faces(scene.faces, face, options, {}); },
               ::testing::ThrowsMessage<InputError>(HasSubstr("pose.normalized")));
   options.normalized = true;
@@ -219,16 +221,16 @@ TEST(Conventions, SharesOfTheImageNeedTheirKey) {
 }
 
 TEST(BuiltInFace, IsSymmetricWithAtLeastTenModes) {
-  const Model face = built_in_face();
-  const std::vector<int> opposite = opposite_landmarks(68);
-  const auto expect_symmetric = [&](const std::vector<Point3>& points) {
+  const pose::Model face = pose::readers::built_in_face();
+  const std::vector<int> opposite = pose::opposite_landmarks(68);
+  const auto expect_symmetric = [&](const std::vector<pose::Point3>& points) {
     for (std::size_t i = 0; i < 68; ++i) {
       const auto [x, y, z] = points.at(opposite[i]);
-      EXPECT_EQ(points[i], (Point3{-x, y, z})) << i;
+      EXPECT_EQ(points[i], (pose::Point3{-x, y, z})) << i;
     }
   };
   expect_symmetric(face.points);
-  for (const Mode& mode : face.modes) expect_symmetric(mode.displacement);
+  for (const pose::Mode& mode : face.modes) expect_symmetric(mode.displacement);
   EXPECT_GE(face.modes.size(), 10);
 }
 

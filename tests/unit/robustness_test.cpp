@@ -6,16 +6,16 @@
 #include <cmath>
 #include <limits>
 
-#include "apps/pose/readers/model_file.hpp"
-#include "portable/models/pose_polish.hpp"
 #include "apps/pose/observations.hpp"
+#include "apps/pose/readers/model_file.hpp"
 #include "backends/simd/backend.hpp"
+#include "portable/models/pose_polish.hpp"
 #include "tests/support/solving.hpp"
 
 namespace swarmfit::test {
 namespace {
 
-constexpr SceneOptions kScene{
+constexpr pose::SceneOptions kScene{
     .faces = 500, .depth = {400, 1000}, .field = 0.7, .shape = 1, .noise_px = 1};
 constexpr double kFailure = 10;  // degrees
 
@@ -24,17 +24,17 @@ struct Failures {
   int local = 0;
 };
 
-Solved solve_from_frontal(const Model& model, const Faces& faces) {
-  const PoseSetup setup =
-      set_up_pose(model, scene_camera(), static_cast<int>(model.points.size()), "");
-  const simd::Kernels& kernels = *simd::available_kernels().front();
+Solved solve_from_frontal(const pose::Model& model, const pose::Faces& faces) {
+  const pose::PoseSetup setup =
+      pose::set_up_pose(model, scene_camera(), static_cast<int>(model.points.size()), "");
+  const backends::simd::Kernels& kernels = *backends::simd::available_kernels().front();
   std::vector<double> scratch(kernels.polish_scratch(setup.problem.form, setup.polish));
   std::vector<double> row(setup.problem.form.row_size());
   std::vector<double> record(pose::record_size(setup.polish.modes));
   const std::array<double, 3> frontal{};
   Solved solved;
   for (std::size_t face = 0; face < faces.ids.size(); ++face) {
-    RowPacker(setup).pack(faces, face, row);
+    pose::RowPacker(setup).pack(faces, face, row);
     kernels.polish({&setup.problem.form, &setup.polish, setup.problem.constants.data(), row.data(),
                     frontal.data(), 100, scratch.data(), record.data()});
     const double* x = &record[pose::kParameters];
@@ -45,7 +45,7 @@ Solved solve_from_frontal(const Model& model, const Faces& faces) {
   return solved;
 }
 
-Failures count_failures(const Model& model, const Scene& scene) {
+Failures count_failures(const pose::Model& model, const pose::Scene& scene) {
   const Solved swarm = solve_faces(scene.faces, model, scene_camera(), {});
   const Solved local = solve_from_frontal(model, scene.faces);
   Failures failures;
@@ -59,9 +59,10 @@ Failures count_failures(const Model& model, const Scene& scene) {
 }
 
 Failures with_wild(double share) {
-  SceneOptions options = kScene;
+  pose::SceneOptions options = kScene;
   options.wild = share;
-  return count_failures(built_in_face(), generate_scene(built_in_face(), options));
+  return count_failures(pose::readers::built_in_face(),
+                        pose::generate_scene(pose::readers::built_in_face(), options));
 }
 
 TEST(Robustness, CleanFaces) { EXPECT_EQ(with_wild(0).swarm, 0); }
@@ -75,18 +76,18 @@ TEST(Robustness, TwoFifthsWild) {
 }
 
 TEST(Robustness, TwoThirdsMissing) {
-  Scene scene = generate_scene(built_in_face(), kScene);
+  pose::Scene scene = pose::generate_scene(pose::readers::built_in_face(), kScene);
   for (std::size_t i = 0; i < scene.faces.coordinates.size(); ++i) {
     if (i / 2 % 3 != 0) scene.faces.coordinates[i] = std::numeric_limits<double>::quiet_NaN();
   }
-  EXPECT_LE(count_failures(built_in_face(), scene).swarm, 2);
+  EXPECT_LE(count_failures(pose::readers::built_in_face(), scene).swarm, 2);
 }
 
 // A detector puts the hidden side of the jaw on the face's outline.
 TEST(Robustness, FarJawOnTheSilhouette) {
-  SceneOptions options = kScene;
+  pose::SceneOptions options = kScene;
   options.most = {88, 20, 0};
-  Scene scene = generate_scene(built_in_face(), options);
+  pose::Scene scene = pose::generate_scene(pose::readers::built_in_face(), options);
   for (std::size_t face = 0; face < options.faces; ++face) {
     double* points = &scene.faces.coordinates[136 * face];
     const double outward = scene.truth[face].angles.yaw > 0 ? -1 : 1;
@@ -100,15 +101,15 @@ TEST(Robustness, FarJawOnTheSilhouette) {
       }
     }
   }
-  EXPECT_LE(count_failures(built_in_face(), scene).swarm, 2);
+  EXPECT_LE(count_failures(pose::readers::built_in_face(), scene).swarm, 2);
 }
 
 TEST(Robustness, AnObjectInAnyOrientation) {
-  const Model wedge{
+  const pose::Model wedge{
       {{0, 0, 0}, {100, 0, 0}, {0, 60, 0}, {0, 0, 40}, {70, 50, 10}, {20, 30, 70}}, {}, {}};
-  SceneOptions options = kScene;
+  pose::SceneOptions options = kScene;
   options.most = {180, 89, 180};
-  const Failures failures = count_failures(wedge, generate_scene(wedge, options));
+  const Failures failures = count_failures(wedge, pose::generate_scene(wedge, options));
   EXPECT_LT(failures.swarm, failures.local);
 }
 

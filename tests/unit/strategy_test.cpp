@@ -5,10 +5,10 @@
 #include <numbers>
 #include <stdexcept>
 
-#include "swarmfit/error.hpp"
 #include "apps/minimize/ellipsoid.hpp"
 #include "apps/minimize/function_solver.hpp"
 #include "apps/minimize/outside_solver.hpp"
+#include "swarmfit/error.hpp"
 #include "tests/support/formulas.hpp"
 
 namespace swarmfit::test {
@@ -29,7 +29,8 @@ Solved solve_outside(const Cost& cost, const std::vector<double>& lower,
       costs[i] = cost(x);
     }
   };
-  Solved solved = solve(*make_outside_solver({function, {}, lower, upper, {}}, settings));
+  Solved solved =
+      solve(*minimization::make_outside_solver({function, {}, lower, upper, {}}, settings));
   EXPECT_EQ(strays, 0);
   EXPECT_EQ(solved.number("evaluations"), calls);
   return solved;
@@ -163,7 +164,8 @@ TEST(Strategy, PlainIsOnlyTextbookSwarmsOnEitherCpuBackEnd) {
 
 TEST(Strategy, ASeedRepeatsOnAnyNumberOfThreads) {
   // Costly enough for the host's swarms to share out their particles.
-  const FormulaProblem problem = problem_of("sum(abs(x - 0.3))", {vector_of("x", 0, 1, 4000)});
+  const formula::FormulaProblem problem =
+      problem_of("sum(abs(x - 0.3))", {vector_of("x", 0, 1, 4000)});
   Settings settings = aiming_at(0, 2500);
   settings.polish = false;
   settings.swarm.particles = 40;
@@ -182,10 +184,10 @@ TEST(Strategy, PassesOnWhatAnOutsideFunctionThrowsAndRefusesBadBounds) {
 }
 
 TEST(Ellipsoid, TakesALeaningStepToUnitLengthAndBack) {
-  for (const int n : {3, Ellipsoid::kMostToTurn + 1}) {
+  for (const int n : {3, minimization::Ellipsoid::kMostToTurn + 1}) {
     std::vector<double> step(n);
     step[0] = step[2] = 2;
-    Ellipsoid shape(n);
+    minimization::Ellipsoid shape(n);
     shape.fade(1e-12);
     shape.lean_toward(step, 1);
     ASSERT_TRUE(shape.refactor());

@@ -7,11 +7,11 @@
 #include <limits>
 #include <memory>
 
-#include "swarmfit/error.hpp"
-#include "apps/pose/readers/model_file.hpp"
 #include "apps/pose/face_list.hpp"
+#include "apps/pose/readers/model_file.hpp"
 #include "apps/pose/solver.hpp"
 #include "apps/pose/tracking/person.hpp"
+#include "swarmfit/error.hpp"
 #include "tests/support/clips.hpp"
 
 namespace swarmfit::test {
@@ -24,25 +24,26 @@ using ::testing::HasSubstr;
 
 SWARMFIT_ON_EACH_DEVICE(Video);
 
-TruePose still(double /*frame*/) { return {{20, -10, 5}, {60, -30, 600}}; }
+pose::TruePose still(double /*frame*/) { return {{20, -10, 5}, {60, -30, 600}}; }
 
-TruePose shaking(double frame) {
+pose::TruePose shaking(double frame) {
   return {{35 * std::sin(frame / 2), 15 * std::sin(frame / 3), 10 * std::cos(frame / 2.5)},
           {80 * std::sin(frame / 4), 20, 600 + 80 * std::cos(frame / 5)}};
 }
 
-PoseOptions tracking() {
-  PoseOptions options = scene_camera();
+pose::PoseOptions tracking() {
+  pose::PoseOptions options = scene_camera();
   options.track = true;
   return options;
 }
 
-Solved track(const Scene& clip, const Settings& settings, const PoseOptions& options = tracking()) {
-  return solve_faces(clip.faces, built_in_face(), options, settings);
+Solved track(const pose::Scene& clip, const Settings& settings,
+             const pose::PoseOptions& options = tracking()) {
+  return solve_faces(clip.faces, pose::readers::built_in_face(), options, settings);
 }
 
 // Both are root mean squares in degrees: from the truth, and from the frame before.
-double error_of(const Solved& solved, const Scene& clip) {
+double error_of(const Solved& solved, const pose::Scene& clip) {
   double sum = 0;
   for (std::size_t row = 0; row < clip.truth.size(); ++row) {
     sum += square(degrees_off(solved, row, clip.truth[row].angles));
@@ -61,7 +62,7 @@ double jitter_of(const Solved& solved) {
 }
 
 TEST_P(Video, HalvesTheJitterOfAStillHead) {
-  const Scene clip = generate_clip(built_in_face(), {.motion = still});
+  const pose::Scene clip = generate_clip(pose::readers::built_in_face(), {.motion = still});
   const Solved tracked = track(clip, settings);
   const double untracked_jitter = jitter_of(track(clip, settings, scene_camera()));
   RecordProperty("untracked", std::to_string(untracked_jitter));
@@ -72,7 +73,7 @@ TEST_P(Video, HalvesTheJitterOfAStillHead) {
 }
 
 TEST_P(Video, DoesNotRaiseTheErrorOfAFastHead) {
-  const Scene clip = generate_clip(built_in_face(), {.motion = shaking});
+  const pose::Scene clip = generate_clip(pose::readers::built_in_face(), {.motion = shaking});
   const double tracked = error_of(track(clip, settings), clip);
   const double untracked = error_of(track(clip, settings, scene_camera()), clip);
   RecordProperty("untracked", std::to_string(untracked));
@@ -82,12 +83,13 @@ TEST_P(Video, DoesNotRaiseTheErrorOfAFastHead) {
 
 TEST_P(Video, RecoversAtOnceFromACutAndFromLostFrames) {
   const auto cut = [](double frame) {
-    return frame < 20 ? still(frame) : TruePose{{-50, 15, -20}, {-100, 40, 500}};
+    return frame < 20 ? still(frame) : pose::TruePose{{-50, 15, -20}, {-100, 40, 500}};
   };
-  Scene clip = generate_clip(built_in_face(), {.motion = cut, .frames = 50});
+  pose::Scene clip = generate_clip(pose::readers::built_in_face(), {.motion = cut, .frames = 50});
   std::fill_n(&clip.faces.coordinates[136 * 30], 136 * 3, std::numeric_limits<double>::quiet_NaN());
-  std::ranges::copy(generate_scene(built_in_face(), {.wild = 1}).faces.coordinates,
-                    &clip.faces.coordinates[136 * 10]);
+  std::ranges::copy(
+      pose::generate_scene(pose::readers::built_in_face(), {.wild = 1}).faces.coordinates,
+      &clip.faces.coordinates[136 * 10]);
 
   const Solved solved = track(clip, settings);
   EXPECT_EQ(solved.outcome.unsolved, 3U);
@@ -102,11 +104,12 @@ TEST_P(Video, RecoversAtOnceFromACutAndFromLostFrames) {
 TEST_P(Video, KeepsTwoPeopleApartAndTheRowsInTheirOrder) {
   const ClipOptions ann{.motion = shaking, .frames = 20, .seed = 2, .noise_px = 0.01};
   const ClipOptions bob{.motion = still, .frames = 20, .seed = 3, .noise_px = 0.01};
-  const std::array clips{generate_clip(built_in_face(), ann), generate_clip(built_in_face(), bob)};
-  Scene both;
+  const std::array clips{generate_clip(pose::readers::built_in_face(), ann),
+                         generate_clip(pose::readers::built_in_face(), bob)};
+  pose::Scene both;
   for (std::size_t row = 0; row < 40; ++row) {
     const std::size_t frame = row / 2 * 7 % 20;
-    append_faces(clips.at(row % 2).faces, frame, frame + 1, both.faces);
+    pose::append_faces(clips.at(row % 2).faces, frame, frame + 1, both.faces);
     both.faces.frames.push_back(static_cast<double>(frame));
     both.faces.persons.emplace_back(row % 2 == 0 ? "ann" : "bob");
     both.truth.push_back(clips.at(row % 2).truth[frame]);
@@ -130,29 +133,32 @@ TEST_P(Video, KeepsTwoPeopleApartAndTheRowsInTheirOrder) {
 }
 
 TEST_P(Video, FindsOneFocalLengthForTheClip) {
-  const Scene clip = generate_clip(built_in_face(), {shaking, 24, 1, 0.3});
-  PoseOptions options = tracking();
-  options.camera.focal_px = Range{200, 3000};
+  const pose::Scene clip = generate_clip(pose::readers::built_in_face(), {shaking, 24, 1, 0.3});
+  pose::PoseOptions options = tracking();
+  options.camera.focal_px = pose::Range{200, 3000};
   const std::vector<double> focal = track(clip, settings, options).numbers.at("focal_px");
   EXPECT_THAT(focal, Each(focal.front()));
   EXPECT_NEAR(focal.front(), 600, 20);
 }
 
 TEST_P(Video, WorksWhenTheSwarmMovesEveryParameter) {
-  const Scene clip = generate_clip(built_in_face(), {shaking, 6, 1, 0.3});
-  PoseOptions options = tracking();
-  options.search = PoseSearch::all;
-  options.camera.focal_px = Range{300, 1200};
+  const pose::Scene clip = generate_clip(pose::readers::built_in_face(), {shaking, 6, 1, 0.3});
+  pose::PoseOptions options = tracking();
+  options.search = pose::PoseSearch::all;
+  options.camera.focal_px = pose::Range{300, 1200};
   settings.swarm.iterations = 20;
   EXPECT_LT(error_of(track(clip, settings, options), clip), 1);
 }
 
 TEST_P(Video, SmoothsAcrossAHalfTurnAndWithinBounds) {
-  const auto upside_down = [](double /*frame*/) { return TruePose{{10, 0, 180}, {0, 0, 600}}; };
-  const Scene clip = generate_clip(built_in_face(), {.motion = upside_down, .frames = 40});
-  PoseOptions options = tracking();
-  options.bounds[pose::kTx] = Range{0, 0};
-  options.bounds[pose::kYaw] = Range{-10, 10};
+  const auto upside_down = [](double /*frame*/) {
+    return pose::TruePose{{10, 0, 180}, {0, 0, 600}};
+  };
+  const pose::Scene clip =
+      generate_clip(pose::readers::built_in_face(), {.motion = upside_down, .frames = 40});
+  pose::PoseOptions options = tracking();
+  options.bounds[pose::kTx] = pose::Range{0, 0};
+  options.bounds[pose::kYaw] = pose::Range{-10, 10};
   const Solved solved = track(clip, settings, options);
   EXPECT_LT(jitter_of(solved), 0.6);
   EXPECT_THAT(solved.numbers.at("tx_mm"), Each(0));
@@ -161,12 +167,13 @@ TEST_P(Video, SmoothsAcrossAHalfTurnAndWithinBounds) {
 }
 
 TEST_P(Video, PrintsTheErrorOfThePrintedPose) {
-  const Model face = built_in_face();
-  const Scene clip = generate_clip(face, {.motion = still, .frames = 12});
+  const pose::Model face = pose::readers::built_in_face();
+  const pose::Scene clip = generate_clip(face, {.motion = still, .frames = 12});
   const Solved solved = track(clip, settings);
   std::vector<double> shape(face.modes.size());
-  std::ranges::transform(face.modes, shape.begin(),
-                         [&](const Mode& mode) { return solved.number("shape_" + mode.name); });
+  std::ranges::transform(face.modes, shape.begin(), [&](const pose::Mode& mode) {
+    return solved.number("shape_" + mode.name);
+  });
   const std::vector<double> fitted =
       project(face, shape,
               {{solved.number("yaw_deg"), solved.number("pitch_deg"), solved.number("roll_deg")},
@@ -178,11 +185,11 @@ TEST_P(Video, PrintsTheErrorOfThePrintedPose) {
 
 // A person's frames share the error of one identity, so this takes many people.
 TEST_P(Video, ReportsDeviationsThatCoverTheTruth) {
-  Scene all;
+  pose::Scene all;
   for (std::uint64_t person = 0; person < 30; ++person) {
-    const Scene clip =
-        generate_clip(built_in_face(), {person % 2 == 0 ? still : shaking, 12, person});
-    append_faces(clip.faces, 0, 12, all.faces);
+    const pose::Scene clip = generate_clip(pose::readers::built_in_face(),
+                                           {person % 2 == 0 ? still : shaking, 12, person});
+    pose::append_faces(clip.faces, 0, 12, all.faces);
     all.faces.persons.resize(all.faces.ids.size(), std::to_string(person));
     all.truth.insert(all.truth.end(), clip.truth.begin(), clip.truth.end());
   }
@@ -201,7 +208,8 @@ TEST_P(Video, ReportsDeviationsThatCoverTheTruth) {
 }
 
 TEST_P(Video, RepeatsOnAnyNumberOfThreads) {
-  const Scene clip = generate_clip(built_in_face(), {.motion = still, .frames = 30});
+  const pose::Scene clip =
+      generate_clip(pose::readers::built_in_face(), {.motion = still, .frames = 30});
   settings.threads = 1;
   const Solved alone = track(clip, settings);
   settings.threads = 3;
@@ -209,16 +217,16 @@ TEST_P(Video, RepeatsOnAnyNumberOfThreads) {
 }
 
 TEST_P(Video, KeepsTheFinishedPeopleWhenInterrupted) {
-  Scene clip = generate_clip(built_in_face(), {.motion = still, .frames = 12});
+  pose::Scene clip = generate_clip(pose::readers::built_in_face(), {.motion = still, .frames = 12});
   clip.faces.persons.assign(12, "first");
   clip.faces.persons[3] = "second";
   std::atomic<bool> interrupt = false;
   std::vector<double> shares;
-  PoseOptions options = tracking();
-  const auto solver =
-      make_pose_solver(std::make_unique<FaceList>("clip", 68, clip.faces), built_in_face(), options,
-                       settings, [&](const auto&...) { interrupt = true; });
-  Observer observer;
+  pose::PoseOptions options = tracking();
+  const auto solver = pose::make_pose_solver(
+      std::make_unique<pose::FaceList>("clip", 68, clip.faces), pose::readers::built_in_face(),
+      options, settings, [&](const auto&...) { interrupt = true; });
+  search::Observer observer;
   observer.interrupt = &interrupt;
   observer.progress = [&](double share) { shares.push_back(share); };
   const Solved solved = solve(*solver, observer);
@@ -231,10 +239,10 @@ TEST_P(Video, KeepsTheFinishedPeopleWhenInterrupted) {
 
 TEST(Identity, IsToldFromExpressionsByTheNamesOfTheModes) {
   const auto shared = [](const std::vector<std::string>& names) {
-    PoseSetup setup;
+    pose::PoseSetup setup;
     for (const std::string& name : names) setup.model.modes.push_back({name, {}});
     setup.polish.modes = static_cast<int>(names.size());
-    return shared_parameters(setup);
+    return pose::tracking::shared_parameters(setup);
   };
   EXPECT_THAT(shared({"smile", "width", "expression0"}), ElementsAre(pose::kShape + 1));
   EXPECT_THAT(shared({"identity0", "jawOpen"}), ElementsAre(pose::kShape));

@@ -6,10 +6,10 @@
 #include <numeric>
 #include <utility>
 
-#include "base/parallel.hpp"
 #include "apps/fit/refiner.hpp"
 #include "backends/reference/backend.hpp"
 #include "backends/simd/formulas.hpp"
+#include "base/parallel.hpp"
 #include "checkpoint/kept.hpp"
 
 namespace swarmfit::fit {
@@ -46,8 +46,8 @@ ChunkSolver::ChunkSolver(const Setup& setup, Searcher& searcher, const Policy& p
       policy_(policy),
       presenter_(setup),
       lines_(setup.plan.device.kind == DeviceKind::reference
-                 ? reference::make_curve_lines(setup.plan.problem)
-                 : simd::make_curve_lines(setup.plan.problem)),
+                 ? backends::reference::make_curve_lines(setup.plan.problem)
+                 : backends::simd::make_curve_lines(setup.plan.problem)),
       record_size_(setup.plan.problem.record_size()) {}
 
 std::span<double> ChunkSolver::best(std::size_t row) {
@@ -71,9 +71,9 @@ bool ChunkSolver::search() {
   searches_.clear();
   std::size_t done = 0;
   bool is_first = true;
-  const Kept kept(searcher_.engine().observer().checkpoint, "curves",
-                  std::array{first_, standings_.size()}, standings_, bests_, open, searches_, done,
-                  is_first);
+  const checkpoint::Kept kept(searcher_.engine().observer().checkpoint, "curves",
+                              std::array{first_, standings_.size()}, standings_, bests_, open,
+                              searches_, done, is_first);
   const auto take = [&](std::size_t place, std::span<const double> record,
                         std::int64_t evaluations) {
     standings_[searches_[place].curve - first_].evaluations +=
@@ -104,7 +104,7 @@ bool ChunkSolver::plan_round(std::vector<std::size_t>& open, bool is_first) {
   if (open.empty()) return false;
 
   // Under a deadline every curve is searched once before any is searched again.
-  Engine& engine = searcher_.engine();
+  search::Engine& engine = searcher_.engine();
   const std::size_t at_once = engine.backend().capacity() * engine.observer().ranks();
   std::size_t most =
       setup_.is_plain() ? kMostSearchesInARound / open.size() + 1 : wanted.max_size();

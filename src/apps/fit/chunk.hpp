@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "backends/curve_lines.hpp"
 #include "apps/fit/policy.hpp"
 #include "apps/fit/results.hpp"
+#include "backends/curve_lines.hpp"
 
 namespace swarmfit::fit {
 
@@ -45,7 +45,7 @@ class ChunkSolver {
   Searcher& searcher_;
   const Policy& policy_;
   Presenter presenter_;
-  std::unique_ptr<CurveLines> lines_;
+  std::unique_ptr<backends::CurveLines> lines_;
   std::size_t record_size_;
 
   std::size_t first_ = 0;

@@ -4,12 +4,11 @@
 #include <array>
 #include <utility>
 
+#include "apps/fit/options.hpp"
 #include "base/text.hpp"
 #include "swarmfit/error.hpp"
-#include "apps/fit/options.hpp"
 
-namespace swarmfit {
-namespace fit {
+namespace swarmfit::fit {
 
 std::optional<std::size_t> find_column(const std::vector<std::string>& columns,
                                        std::string_view name) {
@@ -33,7 +32,7 @@ formula::Outside columns_outside(const std::vector<std::string>& columns,
   return {find, columns};
 }
 
-Quantity::Quantity(const Formula& formula, const std::vector<std::string>& columns) {
+Quantity::Quantity(const formula::Formula& formula, const std::vector<std::string>& columns) {
   if (const std::optional<std::size_t> column = find_column(columns, trim(formula.text))) {
     inputs = {*column};
     return;
@@ -46,24 +45,22 @@ Quantity::Quantity(const Formula& formula, const std::vector<std::string>& colum
   program.emplace(graph, std::array{formula::Output{value.id, 0, value.length()}});
 }
 
-}  // namespace fit
-
 std::vector<std::string> column_hints(const FitOptions& options) {
   std::vector<std::string> hints;
-  const auto add_names = [&](const Formula& formula) {
+  const auto add_names = [&](const formula::Formula& formula) {
     std::vector<std::string_view> defined{"pi"};
     for (const formula::Phrase& phrase : formula::parse(formula)) {
       if (phrase.kind == formula::Phrase::Kind::definition) defined.push_back(phrase.text);
       if (phrase.kind == formula::Phrase::Kind::name &&
           std::ranges::count(defined, phrase.text) + std::ranges::count(hints, phrase.text) == 0 &&
-          std::ranges::count(options.parameters, phrase.text, &Parameter::name) == 0) {
+          std::ranges::count(options.parameters, phrase.text, &formula::Parameter::name) == 0) {
         hints.emplace_back(phrase.text);
       }
     }
   };
   add_names(options.formula);
   if (!options.y) hints.insert(hints.end(), {"value", "y"});
-  for (const std::optional<Formula>& quantity : {options.y, options.sigma}) {
+  for (const std::optional<formula::Formula>& quantity : {options.y, options.sigma}) {
     if (!quantity) continue;
     try {
       add_names(*quantity);
@@ -74,4 +71,4 @@ std::vector<std::string> column_hints(const FitOptions& options) {
   return hints;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::fit

@@ -25,7 +25,7 @@ formula::Outside columns_outside(const std::vector<std::string>& columns,
 // `y` or `sigma`: a column, or a formula of columns.
 struct Quantity {
   // Throws InputError.
-  Quantity(const Formula& formula, const std::vector<std::string>& columns);
+  Quantity(const formula::Formula& formula, const std::vector<std::string>& columns);
 
   std::vector<std::size_t> inputs;
   std::optional<formula::Program> program;  // from a row of the inputs; empty for a plain column

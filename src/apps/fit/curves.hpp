@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace swarmfit {
+namespace swarmfit::fit {
 
 struct CurveColumn {
   std::vector<double> values;  // NaN is a gap
@@ -43,4 +43,4 @@ class CurveSource {
   virtual Curves read(const std::vector<std::size_t>& columns) = 0;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::fit

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <vector>
 
-#include "problem/settings.hpp"
 #include "portable/models/fit_polish.hpp"
 #include "portable/models/objective.hpp"
+#include "problem/settings.hpp"
 
 namespace swarmfit::fit {
 

@@ -8,11 +8,11 @@
 #include <limits>
 #include <utility>
 
-#include "swarmfit/error.hpp"
 #include "apps/fit/columns.hpp"
 #include "apps/fit/linearity.hpp"
 #include "apps/fit/losses.hpp"
 #include "formula/derivative.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit::fit {
 namespace {
@@ -25,10 +25,10 @@ using formula::Program;
 // Their sums grow with the square of this, and must stay in a GPU thread's registers.
 constexpr std::size_t kMostLinear = 10;
 
-formula::Space space_of(const std::vector<Parameter>& parameters) {
+formula::Space space_of(const std::vector<formula::Parameter>& parameters) {
   std::vector<std::string> taken{"id", "status", "cost", "evaluations", "searches", "agreeing"};
   std::size_t elements = 0;
-  for (const Parameter& parameter : parameters) {
+  for (const formula::Parameter& parameter : parameters) {
     taken.push_back(parameter.name + "_sd");
     const bool is_fixed = parameter.values.empty() && parameter.min == parameter.max;
     elements += is_fixed ? 0 : parameter.size.value_or(1);
@@ -51,9 +51,10 @@ Expr variable_in(Graph& graph, const Layout& layout, int k) {
 }
 
 // The point of a range that is nearest to 0, if the range spans magnitudes.
-double anchor_of(const Parameter& p) {
+double anchor_of(const formula::Parameter& p) {
   const double anchor = std::clamp(0.0, p.min, std::max(p.min, p.max));
-  const bool is_plain = p.scale == Scale::linear && !p.integer && !p.periodic && p.values.empty();
+  const bool is_plain =
+      p.scale == formula::Scale::linear && !p.integer && !p.periodic && p.values.empty();
   return is_plain && p.max - p.min > 100 * std::abs(anchor)
              ? anchor
              : std::numeric_limits<double>::quiet_NaN();
@@ -79,8 +80,8 @@ Model::Model(const FitOptions& options, std::vector<std::string> columns, bool s
 
 // A log scale only helps a search, so a parameter that turns out linear loses it.
 std::vector<int> Model::find_linear_axes(bool solves_linear) {
-  std::vector<Parameter> unscaled = parameters_;
-  for (Parameter& parameter : unscaled) parameter.scale = Scale::linear;
+  std::vector<formula::Parameter> unscaled = parameters_;
+  for (formula::Parameter& parameter : unscaled) parameter.scale = formula::Scale::linear;
   Graph graph;
   const auto coordinate = [&](int axis) { return graph.load(Op::coordinate, axis); };
   formula::Scope scope(graph, columns_outside(columns_, variables_,
@@ -100,7 +101,7 @@ std::vector<int> Model::find_linear_axes(bool solves_linear) {
       continue;
     }
     for (int i = 0; i < size; ++i) axes.push_back(first.axis + i);
-    parameters_[first.parameter].scale = Scale::linear;
+    parameters_[first.parameter].scale = formula::Scale::linear;
   }
   space_ = space_of(parameters_);
   return axes;

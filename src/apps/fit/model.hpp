@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "problem/plan.hpp"
 #include "apps/fit/layout.hpp"
 #include "apps/fit/options.hpp"
 #include "formula/program.hpp"
 #include "formula/space.hpp"
+#include "problem/plan.hpp"
 
 namespace swarmfit::fit {
 
@@ -45,10 +45,10 @@ class Model {
   [[nodiscard]] Compiled search_program(const Layout& layout) const;
   [[nodiscard]] Compiled lines_program(const Layout& layout) const;
 
-  Formula formula_;
+  formula::Formula formula_;
   FitLoss loss_;
   std::vector<std::string> columns_;
-  std::vector<Parameter> parameters_;
+  std::vector<formula::Parameter> parameters_;
   formula::Space space_;
   std::vector<std::size_t> variables_;
   std::vector<int> coordinates_;

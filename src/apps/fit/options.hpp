@@ -7,21 +7,21 @@
 
 #include "formula/problem.hpp"
 
-namespace swarmfit {
+namespace swarmfit::fit {
 
 enum class FitLoss : std::uint8_t { squares, huber, poisson };
 
 struct FitOptions {
-  Formula formula;
-  std::optional<Formula> y;  // empty: the column `value`, or else `y`
-  std::optional<Formula> sigma;
+  formula::Formula formula;
+  std::optional<formula::Formula> y;  // empty: the column `value`, or else `y`
+  std::optional<formula::Formula> sigma;
   FitLoss loss = FitLoss::squares;
   std::optional<double> knee;  // of the Huber loss; in sigmas if those are given
-  std::vector<Parameter> parameters;
+  std::vector<formula::Parameter> parameters;
 };
 
 // The names in the formulas that may be columns, by which a table's header is known.
 // Throws InputError.
 std::vector<std::string> column_hints(const FitOptions& options);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::fit

@@ -84,7 +84,7 @@ void Policy::learn(Searcher& searcher) {
     if (std::isnan(record[kCost])) records[place][kCost] = infinity<double>();
   };
   searcher.engine().allot(0, stretches, setup_.count());
-  const Checkpoint::Blind blind(searcher.engine().observer().checkpoint);
+  const checkpoint::Checkpoint::Blind blind(searcher.engine().observer().checkpoint);
   std::size_t done = 0;
   if (!searcher.run(searches, done, keep, false)) return;
 

@@ -51,7 +51,7 @@ void solve_upper(const std::vector<double>& triangle, std::vector<double>& vecto
 }  // namespace
 
 Refiner::Refiner(const Plan& plan, const Samples& samples, const Layout& layout,
-                 const CurveLines& lines)
+                 const backends::CurveLines& lines)
     : plan_(plan),
       samples_(samples),
       layout_(layout),

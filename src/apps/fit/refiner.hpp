@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "backends/curve_lines.hpp"
 #include "apps/fit/samples.hpp"
+#include "backends/curve_lines.hpp"
 
 namespace swarmfit::fit {
 
@@ -22,7 +22,8 @@ inline bool is_all_but_exact(double cost, const Summary& summary) {
 
 class Refiner {
  public:
-  Refiner(const Plan& plan, const Samples& samples, const Layout& layout, const CurveLines& lines);
+  Refiner(const Plan& plan, const Samples& samples, const Layout& layout,
+          const backends::CurveLines& lines);
 
   // Rewrites the record. A parameter that the others can wholly stand in for gets an infinite
   // variance. `extended` computes the model in long double, slowly.
@@ -46,7 +47,7 @@ class Refiner {
   const Plan& plan_;
   const Samples& samples_;
   const Layout& layout_;
-  const CurveLines& lines_;
+  const backends::CurveLines& lines_;
   const std::vector<Bounds>& bounds_;
   int size_;
   std::size_t curve_ = 0;

@@ -95,7 +95,7 @@ Status Presenter::write(std::size_t curve, std::span<const double> record, const
       is_open = is_open || std::isinf(variance);
       if (std::isfinite(variance)) sd = std::sqrt(std::max(noise, 0.0) * variance);
       is_vague = is_vague || sd > 10 * (axis.upper - axis.lower);
-      if (space.parameter(element).scale == Scale::log) sd *= value;
+      if (space.parameter(element).scale == formula::Scale::log) sd *= value;
     }
     at_bound = at_bound || space.is_at_bound(element, value);
     numbers[1 + 2 * i] = value;

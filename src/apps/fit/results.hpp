@@ -5,10 +5,10 @@
 #include <span>
 #include <vector>
 
-#include "problem/results.hpp"
 #include "apps/fit/policy.hpp"
 #include "apps/fit/setup.hpp"
 #include "apps/fit/solver.hpp"
+#include "problem/results.hpp"
 
 namespace swarmfit::fit {
 

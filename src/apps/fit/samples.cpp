@@ -7,11 +7,11 @@
 #include <limits>
 #include <numeric>
 
+#include "apps/fit/columns.hpp"
 #include "base/median.hpp"
 #include "base/parallel.hpp"
-#include "swarmfit/error.hpp"
-#include "apps/fit/columns.hpp"
 #include "portable/numeric/random.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit::fit {
 namespace {

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "problem/status.hpp"
 #include "apps/fit/curves.hpp"
 #include "apps/fit/layout.hpp"
 #include "apps/fit/options.hpp"
+#include "problem/status.hpp"
 
 namespace swarmfit::fit {
 

@@ -23,7 +23,7 @@ std::int64_t evaluations_of_one(const Plan& plan) {
 
 }  // namespace
 
-Searcher::Searcher(const Setup& setup, const Observer& observer)
+Searcher::Searcher(const Setup& setup, const search::Observer& observer)
     : setup_(setup),
       engine_(without_restarts(setup.plan), observer, kPolishEvaluations),
       communicator_(setup.shares_searches() ? observer.communicator : nullptr),
@@ -50,8 +50,8 @@ bool Searcher::run(std::span<const Search> searches, std::size_t& done, const Ta
       tasks_.emplace_back(batch.begin(), batch.end());
       rest = rest.subspan(batch.size());
     }
-    const std::size_t finished =
-        share_out<Searches>(communicator_, tasks_, records_, [&](const Searches& batch, Records& records) {
+    const std::size_t finished = runtime::share_out<Searches>(
+        communicator_, tasks_, records_, [&](const Searches& batch, Records& records) {
           fly(batch, records, true, traced && done == 0);
         });
     for (std::size_t rank = 0; rank < finished; ++rank) {
@@ -67,8 +67,9 @@ bool Searcher::run(std::span<const Search> searches, std::size_t& done, const Ta
 
 void Searcher::assist() {
   engine_.allot(0, 1, 1);
-  take_tasks<Searches, Records>(
-      *communicator_, [&](const Searches& batch, Records& records) { fly(batch, records, false, false); });
+  runtime::take_tasks<Searches, Records>(
+      *communicator_,
+      [&](const Searches& batch, Records& records) { fly(batch, records, false, false); });
 }
 
 // The leader's batches fit its own back end, and another rank's may be smaller.
@@ -85,7 +86,7 @@ void Searcher::fly(std::span<const Search> searches, Records& records, bool is_l
     } else {
       records.numbers.insert(records.numbers.end(), numbers.begin(), numbers.end());
     }
-    for (const Effort& effort : efforts_) {
+    for (const search::Effort& effort : efforts_) {
       records.evaluations.push_back(effort.evaluations + std::min(evaluations, kFirstEvaluations));
     }
   };

@@ -28,9 +28,9 @@ class Searcher {
   using Take = std::function<void(std::size_t place, std::span<const double> record,
                                   std::int64_t evaluations)>;
 
-  Searcher(const Setup& setup, const Observer& observer);
+  Searcher(const Setup& setup, const search::Observer& observer);
 
-  Engine& engine() { return engine_; }
+  search::Engine& engine() { return engine_; }
   // What `restarts` and `stop.evaluations` allow for one curve.
   [[nodiscard]] int most_searches() const;
 
@@ -57,11 +57,11 @@ class Searcher {
   void pack(std::span<const Search> searches);
 
   const Setup& setup_;
-  Engine engine_;
-  Communicator* communicator_;  // if ranks share the searches, and not the curves
+  search::Engine engine_;
+  runtime::Communicator* communicator_;  // if ranks share the searches, and not the curves
   bool has_starts_;
   std::vector<Uint32> numbers_;
-  std::vector<Effort> efforts_;
+  std::vector<search::Effort> efforts_;
   std::vector<Searches> tasks_;
   std::vector<Records> records_;
 };

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "swarmfit/error.hpp"
 #include "apps/fit/columns.hpp"
 #include "search/resolve.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit::fit {
 namespace {
@@ -42,19 +42,19 @@ Precision precision_for(const Setup& setup) {
 }
 
 // A short search and a polish, repeated as often as needed, beat a long search.
-Defaults defaults_for(const Setup& setup) {
+search::Defaults defaults_for(const Setup& setup) {
   const int searched = setup.model.searched();
   const bool is_few = setup.count() <= kFewCurves;
-  Defaults defaults{.precision = setup.layout.precision,
-                    .particles = 16,
-                    .iterations = std::max(searched * (is_few ? 4 : 1), 1),
-                    .restarts = is_few ? 2047 : 255,
-                    .stall = 50,
-                    .inertia = {0.5, 0.5, {}},
-                    .attraction = 1.49618,
-                    .max_velocity = 0.3,
-                    .topology = Topology::global,
-                    .boundary = Boundary::reflect};
+  search::Defaults defaults{.precision = setup.layout.precision,
+                            .particles = 16,
+                            .iterations = std::max(searched * (is_few ? 4 : 1), 1),
+                            .restarts = is_few ? 2047 : 255,
+                            .stall = 50,
+                            .inertia = {0.5, 0.5, {}},
+                            .attraction = 1.49618,
+                            .max_velocity = 0.3,
+                            .topology = Topology::global,
+                            .boundary = Boundary::reflect};
   if (setup.is_plain() || !setup.settings.polish.value_or(true)) {
     defaults.particles = 64;
     defaults.iterations = 2000;
@@ -76,7 +76,7 @@ Setup::Setup(CurveSource& source, FitOptions& stated, const Settings& wishes)
               settings.threads.value_or(omp_get_max_threads())),
       layout(samples.layout(!is_plain())) {
   layout.precision = precision_for(*this);
-  const Defaults defaults = defaults_for(*this);
+  const search::Defaults defaults = defaults_for(*this);
   const std::size_t most_searches =
       settings.swarm.restarts.value_or(is_plain() ? 0 : defaults.restarts) + std::size_t{1};
 
@@ -87,7 +87,7 @@ Setup::Setup(CurveSource& source, FitOptions& stated, const Settings& wishes)
                  : std::max<std::size_t>(count() > kFewCurves ? 1024 / count() : 256, 2);
   problem.rows = count() * std::min(likely, most_searches);
   problem.is_one_problem = count() == 1;
-  plan = resolve(settings, defaults, std::move(problem));
+  plan = search::resolve(settings, defaults, std::move(problem));
 }
 
 }  // namespace swarmfit::fit

@@ -6,11 +6,11 @@
 #include <limits>
 #include <utility>
 
-#include "base/text.hpp"
 #include "apps/fit/chunk.hpp"
+#include "base/text.hpp"
 #include "runtime/sharing.hpp"
 
-namespace swarmfit {
+namespace swarmfit::fit {
 namespace {
 
 constexpr std::size_t kExplainedCurves = 5;
@@ -24,9 +24,9 @@ class CurveBatch {
 
     void serialize(auto& archive) { archive(first, count); }
   };
-  using Piece = fit::Chunk;
+  using Piece = Chunk;
 
-  CurveBatch(const fit::Setup& setup, const Observer& observer)
+  CurveBatch(const Setup& setup, const search::Observer& observer)
       : setup_(setup),
         observer_(observer),
         of_engine_(counting_curves(observer)),
@@ -34,18 +34,18 @@ class CurveBatch {
         policy_(setup, searcher_),
         solver_(setup, searcher_, policy_) {}
 
-  Outcome run(const std::string& name, ResultSink& sink, const CurveListener& listener) {
+  search::Outcome run(const std::string& name, ResultSink& sink, const CurveListener& listener) {
     name_ = name;
     sink_ = &sink;
     listener_ = listener;
     sink.begin(solver_.presenter().columns());
-    Observer of_batch = observer_;
+    search::Observer of_batch = observer_;
     if (setup_.shares_searches()) of_batch.communicator = nullptr;
     // Later rounds have few searches, and should not wake a GPU or many threads for a handful.
     const std::size_t most = 4 * searcher_.engine().backend().capacity();
-    work_through(*this, piece_size(most, setup_.count(), of_batch), of_batch);
+    runtime::work_through(*this, runtime::piece_size(most, setup_.count(), of_batch), of_batch);
 
-    Outcome outcome = searcher_.engine().outcome();
+    search::Outcome outcome = searcher_.engine().outcome();
     outcome.timing.polish_ms += solver_.refining_ms();
     outcome.rows = done_;
     outcome.unsolved = unsolved_;
@@ -54,7 +54,8 @@ class CurveBatch {
   }
 
   void assist() {
-    setup_.shares_searches() ? searcher_.assist() : assist_with(*this, *observer_.communicator);
+    setup_.shares_searches() ? searcher_.assist()
+                             : runtime::assist_with(*this, *observer_.communicator);
   }
 
   bool next(Task& task, std::size_t rows) {
@@ -80,7 +81,7 @@ class CurveBatch {
 
  private:
   // The engine would count searches.
-  Observer counting_curves(Observer observer) {
+  search::Observer counting_curves(search::Observer observer) {
     if (observer.progress) observer.progress = [this](double) { report(); };
     return observer;
   }
@@ -97,9 +98,9 @@ class CurveBatch {
     };
     std::vector<double> misfits(task.count, std::numeric_limits<double>::quiet_NaN());
     for (std::size_t row = 0; row < task.count; ++row) {
-      const fit::Summary& summary = setup_.samples.summary(task.first + row);
+      const Summary& summary = setup_.samples.summary(task.first + row);
       const double scale = summary.flat_cost + 1e6 * summary.rounding_cost + 1e-300;
-      if (is_solved(chunk.statuses[row])) misfits[row] = best(row)[fit::kCost] / scale;
+      if (is_solved(chunk.statuses[row])) misfits[row] = best(row)[kCost] / scale;
     }
     listener_({chunk.results, misfits, [&](std::size_t row) {
                  return solver_.presenter().picture(task.first + row, best(row));
@@ -116,22 +117,22 @@ class CurveBatch {
         fmt::format("{}: curve {}: {}", name_, excerpt(setup_.samples.curves().id(curve)), cause));
   }
 
-  const fit::Setup& setup_;
-  const Observer& observer_;
+  const Setup& setup_;
+  const search::Observer& observer_;
   std::size_t next_ = 0;
   std::size_t done_ = 0;
   std::size_t unsolved_ = 0;
   bool is_cut_short_ = false;
-  Observer of_engine_;
-  fit::Searcher searcher_;
-  fit::Policy policy_;
-  fit::ChunkSolver solver_;
+  search::Observer of_engine_;
+  Searcher searcher_;
+  Policy policy_;
+  ChunkSolver solver_;
   std::string name_;
   ResultSink* sink_ = nullptr;
   CurveListener listener_;
 };
 
-class FitSolver final : public Solver {
+class FitSolver final : public search::Solver {
  public:
   FitSolver(CurveSource& source, FitOptions& options, const Settings& settings,
             CurveListener listener)
@@ -151,26 +152,26 @@ class FitSolver final : public Solver {
     return rows;
   }
 
-  Outcome solve(ResultSink& sink, const Observer& observer) override {
+  search::Outcome solve(ResultSink& sink, const search::Observer& observer) override {
     return CurveBatch(setup_, observer).run(name_, sink, listener_);
   }
 
-  void assist(Communicator& communicator) override {
-    Observer observer;
+  void assist(runtime::Communicator& communicator) override {
+    search::Observer observer;
     observer.communicator = &communicator;
     CurveBatch(setup_, observer).assist();
   }
 
  private:
   std::string name_;
-  fit::Setup setup_;
+  Setup setup_;
   CurveListener listener_;
 };
 
 }  // namespace
 
-std::unique_ptr<Solver> make_fit_solver(CurveSource& source, FitOptions& options,
-                                        const Settings& settings, CurveListener listener) {
+std::unique_ptr<search::Solver> make_fit_solver(CurveSource& source, FitOptions& options,
+                                                const Settings& settings, CurveListener listener) {
   try {
     return std::make_unique<FitSolver>(source, options, settings, std::move(listener));
   } catch (const formula::TooLarge&) {
@@ -178,4 +179,4 @@ std::unique_ptr<Solver> make_fit_solver(CurveSource& source, FitOptions& options
   }
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::fit

@@ -11,7 +11,7 @@
 #include "apps/fit/options.hpp"
 #include "search/solver.hpp"
 
-namespace swarmfit {
+namespace swarmfit::fit {
 
 // One fitted curve, for drawing. It has only the points that were fitted.
 struct CurvePicture {
@@ -37,7 +37,8 @@ struct FittedCurves {
 using CurveListener = std::function<void(const FittedCurves&)>;
 
 // Reads the source, and fills in `options.y`. Throws InputError.
-std::unique_ptr<Solver> make_fit_solver(CurveSource& source, FitOptions& options,
-                                        const Settings& settings, CurveListener listener = {});
+std::unique_ptr<search::Solver> make_fit_solver(CurveSource& source, FitOptions& options,
+                                                const Settings& settings,
+                                                CurveListener listener = {});
 
-}  // namespace swarmfit
+}  // namespace swarmfit::fit

@@ -8,7 +8,7 @@
 #include "apps/minimize/quasi_newton.hpp"
 #include "checkpoint/kept.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 namespace {
 
 // The function's answers so far. A resumed polish takes the same steps again, and reads them here.
@@ -41,8 +41,8 @@ Found blind_polish(const Landscape& landscape, Meter& meter, Found start, std::i
                    double rival) {
   std::int64_t first_evaluation = meter.evaluations;
   Diary diary;
-  const Kept kept(meter.observer().checkpoint, "polish", start, first_evaluation, evaluations,
-                  diary);
+  const checkpoint::Kept kept(meter.observer().checkpoint, "polish", start, first_evaluation,
+                              evaluations, diary);
   meter.evaluations = first_evaluation;
   const std::int64_t last_evaluation = meter.evaluations + evaluations;
   const std::int64_t gradient_cost = std::ssize(landscape.axes) + 1;
@@ -103,4 +103,4 @@ Found blind_polish(const Landscape& landscape, Meter& meter, Found start, std::i
   return best;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <utility>
 
-#include "portable/methods/topology.hpp"
 #include "checkpoint/kept.hpp"
+#include "portable/methods/topology.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 namespace {
 
 // Two scatters, and then moves.
@@ -31,7 +31,8 @@ class CoordinateSwarms {
         bests_(particles_) {}
 
   void sweep() {
-    const Kept kept(probe_.observer().checkpoint, "sweep", 0, context_, context_rank_, coordinate_);
+    const checkpoint::Kept kept(probe_.observer().checkpoint, "sweep", 0, context_, context_rank_,
+                                coordinate_);
     if (!kept.was_restored() && !probe_.rank(context_, {&context_rank_, 1})) return;
     for (int p = 0; p < particles_; ++p) {
       positions_.insert(positions_.end(), context_.begin(), context_.end());
@@ -134,4 +135,4 @@ void sweep_coordinates(Probe& probe, Draws& draws, std::vector<double> place, Sw
   CoordinateSwarms(probe, draws, std::move(place), sweep).sweep();
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

@@ -9,7 +9,7 @@
 #include "apps/minimize/draws.hpp"
 #include "apps/minimize/probe.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 
 struct Sweep {
   int particles;
@@ -21,4 +21,4 @@ struct Sweep {
 // one iteration. The result is the probe's best.
 void sweep_coordinates(Probe& probe, Draws& draws, std::vector<double> place, Sweep sweep);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

@@ -7,7 +7,7 @@
 
 #include "portable/numeric/random.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 
 // They depend only on the seed and the search's number. A back end never draws the same ones,
 // since none has that many particles.
@@ -50,4 +50,4 @@ class Draws {
   int used_ = kQuad;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

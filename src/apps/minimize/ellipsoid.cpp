@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 namespace {
 
 void add_multiple(double* sum, double factor, const double* term, std::size_t count) {
@@ -68,4 +68,4 @@ bool Ellipsoid::refactor() {
   return true;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 
 // It starts as the unit sphere.
 class Ellipsoid {
@@ -43,4 +43,4 @@ class Ellipsoid {
   std::vector<double> factor_;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

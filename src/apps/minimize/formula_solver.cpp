@@ -6,13 +6,13 @@
 #include <optional>
 #include <tuple>
 
+#include "apps/minimize/point_solver.hpp"
+#include "backends/simd/formulas.hpp"
 #include "formula/derivative.hpp"
 #include "formula/program.hpp"
 #include "portable/numeric/random.hpp"
-#include "apps/minimize/point_solver.hpp"
-#include "backends/simd/formulas.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 namespace {
 
 using formula::Condition;
@@ -33,7 +33,7 @@ Expr total(Expr x) { return x.length() > 0 ? x.graph->reduce(Op::sum, x, x.lengt
 
 class FormulaLandscape final : public Landscape {
  public:
-  FormulaLandscape(const FormulaProblem& stated, Precision precision)
+  FormulaLandscape(const formula::FormulaProblem& stated, Precision precision)
       : space_(stated.parameters, kResultColumns) {
     axes = space_.axes();
     // A swarm needs a dimension, even if every parameter is fixed.
@@ -45,7 +45,7 @@ class FormulaLandscape final : public Landscape {
     formula::Scope scope(graph);
     values_.emplace(program_of(space_.define(graph, scope), graph));
     std::vector<Expr> pieces{scope.number(stated.formula) * sign};
-    for (const Formula& text : stated.constraints) {
+    for (const formula::Formula& text : stated.constraints) {
       for (const auto& [value, kind] : scope.conditions(text)) {
         // What holds only within the tolerance is not below.
         pieces.push_back(kind == Condition::Kind::below ? value + std::max(2 * tolerance, 1e-300)
@@ -190,12 +190,12 @@ class FormulaLandscape final : public Landscape {
   std::optional<Program> costs_;
   std::optional<Program> gradient_;
   std::shared_ptr<const Program> rank_;
-  std::optional<simd::FormulaCosts> ranks_;
+  std::optional<backends::simd::FormulaCosts> ranks_;
 };
 
 }  // namespace
 
-std::unique_ptr<Landscape> make_formula_landscape(const FormulaProblem& problem,
+std::unique_ptr<Landscape> make_formula_landscape(const formula::FormulaProblem& problem,
                                                   Precision precision) {
   try {
     return std::make_unique<FormulaLandscape>(problem, precision);
@@ -204,9 +204,9 @@ std::unique_ptr<Landscape> make_formula_landscape(const FormulaProblem& problem,
   }
 }
 
-std::unique_ptr<Solver> make_formula_solver(const FormulaProblem& problem,
-                                            const Settings& settings) {
+std::unique_ptr<search::Solver> make_formula_solver(const formula::FormulaProblem& problem,
+                                                    const Settings& settings) {
   return make_point_solver(make_formula_landscape(problem, settings.precision), settings);
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 namespace {
 
 constexpr double kWide = 1e3;
@@ -68,4 +68,4 @@ void Frame::write_point(std::span<const double> place, std::span<double> x) cons
   }
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

@@ -7,7 +7,7 @@
 
 #include "apps/minimize/landscape.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 
 // Whether a range is wide enough that its small values are lost in an even scatter.
 bool spans_magnitudes(const Axis& axis);
@@ -43,4 +43,4 @@ class Frame {
   bool is_identity_ = true;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

@@ -6,14 +6,14 @@
 #include <array>
 #include <limits>
 
+#include "apps/minimize/point_solver.hpp"
 #include "base/memory.hpp"
+#include "portable/models/objectives.hpp"
+#include "portable/numeric/dual.hpp"
 #include "problem/status.hpp"
 #include "swarmfit/error.hpp"
-#include "portable/numeric/dual.hpp"
-#include "portable/models/objectives.hpp"
-#include "apps/minimize/point_solver.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 namespace {
 
 // A point, differentiated along one dimension.
@@ -119,9 +119,9 @@ std::unique_ptr<Landscape> make_function_landscape(ObjectiveKind function, int d
   return std::make_unique<FunctionLandscape>(function, dimensions, maximize);
 }
 
-std::unique_ptr<Solver> make_function_solver(ObjectiveKind function, int dimensions, bool maximize,
-                                             const Settings& settings) {
+std::unique_ptr<search::Solver> make_function_solver(ObjectiveKind function, int dimensions,
+                                                     bool maximize, const Settings& settings) {
   return make_point_solver(make_function_landscape(function, dimensions, maximize), settings);
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

@@ -7,7 +7,7 @@
 #include <tuple>
 #include <utility>
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 namespace {
 
 double miss_of(const Landscape::Constraint& constraint, double value) {
@@ -70,4 +70,4 @@ std::string Landscape::explain_violation(const Point& point) const {
       origin, misses[worst], tolerance);
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

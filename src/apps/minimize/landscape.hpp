@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "problem/plan.hpp"
 #include "formula/space.hpp"
+#include "problem/plan.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 
 using formula::Axis;
 
@@ -83,4 +83,4 @@ class Landscape {
   double infeasible_rank = infinity<double>();  // and all above it
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

@@ -4,7 +4,7 @@
 
 #include "runtime/sharing.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 
 Finding Lookahead::find(const Errand& errand) {
   if (communicator_ == nullptr) return seeker_.search(errand);
@@ -12,8 +12,8 @@ Finding Lookahead::find(const Errand& errand) {
   if (look_up(errand) == ahead_.end()) {
     const std::vector<Errands> hands = deal(errand);
     std::vector<std::vector<Finding>> findings;
-    const std::size_t done =
-        share_out<Errands>(communicator_, hands, findings, std::bind_front(&Lookahead::run, this));
+    const std::size_t done = runtime::share_out<Errands>(communicator_, hands, findings,
+                                                         std::bind_front(&Lookahead::run, this));
     for (std::size_t rank = 0; rank < done; ++rank) {
       for (std::size_t i = 0; i < findings[rank].size(); ++i) {
         const Errand& fresh = hands[rank][i];
@@ -31,7 +31,8 @@ Finding Lookahead::find(const Errand& errand) {
 }
 
 void Lookahead::assist() {
-  take_tasks<Errands, std::vector<Finding>>(*communicator_, std::bind_front(&Lookahead::run, this));
+  runtime::take_tasks<Errands, std::vector<Finding>>(*communicator_,
+                                                     std::bind_front(&Lookahead::run, this));
 }
 
 std::vector<Lookahead::Done>::iterator Lookahead::look_up(const Errand& errand) {
@@ -92,4 +93,4 @@ void Lookahead::run(const Errands& errands, std::vector<Finding>& findings) {
   meter.is_traced = true;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

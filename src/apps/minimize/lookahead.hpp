@@ -8,13 +8,14 @@
 
 #include "apps/minimize/seeker.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 
 class Lookahead {
  public:
   using Done = std::pair<Errand, Finding>;
 
-  Lookahead(Seeker& seeker, const Schedule& schedule, const Plan& plan, Communicator* communicator)
+  Lookahead(Seeker& seeker, const Schedule& schedule, const Plan& plan,
+            runtime::Communicator* communicator)
       : seeker_(seeker), schedule_(schedule), plan_(plan), communicator_(communicator) {}
 
   // The errand must be the schedule's next.
@@ -36,9 +37,9 @@ class Lookahead {
   Seeker& seeker_;
   const Schedule& schedule_;
   const Plan& plan_;
-  Communicator* communicator_;
+  runtime::Communicator* communicator_;
   std::vector<Done> ahead_;
   Errand upset_;  // the first since anything changed that searches depend on
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

@@ -6,17 +6,17 @@
 #include <limits>
 #include <vector>
 
-#include "problem/plan.hpp"
 #include "base/stopwatch.hpp"
+#include "problem/plan.hpp"
 #include "search/solver.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 
 class Meter {
  public:
-  Meter(const Plan& plan, const Observer& observer) : plan_(plan), observer_(observer) {}
+  Meter(const Plan& plan, const search::Observer& observer) : plan_(plan), observer_(observer) {}
 
-  [[nodiscard]] const Observer& observer() const { return observer_; }
+  [[nodiscard]] const search::Observer& observer() const { return observer_; }
 
   [[nodiscard]] std::int64_t evaluations_left() const {
     return plan_.evaluations.value_or(std::numeric_limits<std::int64_t>::max()) - evaluations;
@@ -76,7 +76,7 @@ class Meter {
 
  private:
   const Plan& plan_;
-  const Observer& observer_;
+  const search::Observer& observer_;
   Stopwatch watch_;
   Stopwatch tracing_;
   double best_rank_ = infinity<double>();
@@ -84,4 +84,4 @@ class Meter {
   double share_done_ = 0;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

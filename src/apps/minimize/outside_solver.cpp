@@ -7,12 +7,12 @@
 #include <limits>
 #include <utility>
 
+#include "apps/minimize/point_solver.hpp"
 #include "cuda/backend.hpp"
 #include "problem/status.hpp"
 #include "swarmfit/error.hpp"
-#include "apps/minimize/point_solver.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 namespace {
 
 constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
@@ -123,8 +123,8 @@ class OutsideLandscape final : public Landscape {
 
 }  // namespace
 
-std::unique_ptr<Solver> make_outside_solver(const BlackBox& problem, Settings settings,
-                                            const StrategyParts& parts) {
+std::unique_ptr<search::Solver> make_outside_solver(const BlackBox& problem, Settings settings,
+                                                    const StrategyParts& parts) {
   if (!problem.on_gpu && settings.device.kind == DeviceKind::cuda) {
     throw InputError(
         "device: cuda cannot call a function that runs on the host; write it as a formula");
@@ -144,4 +144,4 @@ std::unique_ptr<Solver> make_outside_solver(const BlackBox& problem, Settings se
   return solver;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

@@ -8,7 +8,7 @@
 #include "apps/minimize/lookahead.hpp"
 #include "checkpoint/kept.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 namespace {
 
 // See Landscape::row. A search that its band has misled passes on to the next of these.
@@ -17,7 +17,7 @@ constexpr std::array kLoosenesses{1e-2, 1e-4, 1e-6, 1e-9, 0.0};
 class PointSearch {
  public:
   PointSearch(const Landscape& landscape, const Settings& settings, const Plan& plan,
-              const StrategyParts& parts, const Observer& observer)
+              const StrategyParts& parts, const search::Observer& observer)
       : settings_(settings),
         plan_(plan),
         observer_(observer),
@@ -27,8 +27,9 @@ class PointSearch {
         standings_(landscape) {}
 
   PointResult run() {
-    const Kept kept(observer_.checkpoint, "searches", 0, schedule_, standings_, evaluations_,
-                    iterations_, tightness_, may_rest_on_kink_, owes_kink_polish_, own_stop_);
+    const checkpoint::Kept kept(observer_.checkpoint, "searches", 0, schedule_, standings_,
+                                evaluations_, iterations_, tightness_, may_rest_on_kink_,
+                                owes_kink_polish_, own_stop_);
     Meter& meter = seeker_.meter();
     if (standings_.best().is_solution()) {
       meter.note_solution(standings_.best().cost, standings_.best().x);
@@ -51,7 +52,7 @@ class PointSearch {
     }
     if (observer_.checkpoint != nullptr) observer_.checkpoint->save();
 
-    Outcome outcome = seeker_.outcome(iterations_);
+    search::Outcome outcome = seeker_.outcome(iterations_);
     outcome.interrupted = stop == Stop::interrupted;
     const Ledger& ledger = schedule_.ledger();
     return {standings_.best(), iterations_,     evaluations_, stop,
@@ -128,7 +129,7 @@ class PointSearch {
 
   const Settings& settings_;
   const Plan& plan_;
-  const Observer& observer_;
+  const search::Observer& observer_;
   Schedule schedule_;
   Seeker seeker_;
   Lookahead lookahead_;
@@ -144,15 +145,15 @@ class PointSearch {
 }  // namespace
 
 PointResult search_point(const Landscape& landscape, const Settings& settings, const Plan& plan,
-                         const StrategyParts& parts, const Observer& observer) {
+                         const StrategyParts& parts, const search::Observer& observer) {
   return PointSearch(landscape, settings, plan, parts, observer).run();
 }
 
 void assist_point_search(const Landscape& landscape, const Settings& settings, const Plan& plan,
-                         Communicator& communicator) {
-  Observer observer;
+                         runtime::Communicator& communicator) {
+  search::Observer observer;
   observer.communicator = &communicator;
   PointSearch(landscape, settings, plan, {}, observer).assist();
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

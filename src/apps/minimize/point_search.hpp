@@ -7,7 +7,7 @@
 #include "apps/minimize/schedule.hpp"
 #include "search/solver.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 
 struct PointResult {
   Point best;
@@ -16,15 +16,15 @@ struct PointResult {
   Stop stop = Stop::running;
   int searches = 0;
   int agreeing = 0;
-  Outcome outcome;
+  search::Outcome outcome;
 };
 
 // The observer's trace gets ranks, and points in the swarm's coordinates.
 PointResult search_point(const Landscape& landscape, const Settings& settings, const Plan& plan,
-                         const StrategyParts& parts, const Observer& observer);
+                         const StrategyParts& parts, const search::Observer& observer);
 
 // For the ranks that do not lead.
 void assist_point_search(const Landscape& landscape, const Settings& settings, const Plan& plan,
-                         Communicator& communicator);
+                         runtime::Communicator& communicator);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

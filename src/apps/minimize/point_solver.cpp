@@ -5,44 +5,45 @@
 #include <limits>
 #include <utility>
 
-#include "problem/status.hpp"
-#include "swarmfit/error.hpp"
 #include "apps/minimize/point_search.hpp"
+#include "problem/status.hpp"
 #include "search/resolve.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 namespace {
 
 constexpr double kEmpty = std::numeric_limits<double>::quiet_NaN();
 
-constexpr Defaults kDefaults{.precision = Precision::float64,
-                             .particles = 64,
-                             .iterations = 2000,
-                             .restarts = 2,
-                             .stall = 100,
-                             .inertia = {0.7298, 0.7298, {}},
-                             .attraction = 1.49618,
-                             .max_velocity = 0.2,
-                             .topology = Topology::global,
-                             .boundary = Boundary::reflect};
+constexpr search::Defaults kDefaults{.precision = Precision::float64,
+                                     .particles = 64,
+                                     .iterations = 2000,
+                                     .restarts = 2,
+                                     .stall = 100,
+                                     .inertia = {0.7298, 0.7298, {}},
+                                     .attraction = 1.49618,
+                                     .max_velocity = 0.2,
+                                     .topology = Topology::global,
+                                     .boundary = Boundary::reflect};
 
 // The default strategy sizes each search as it goes, so the sizes that a job leaves open stay open.
 Plan resolve_for_point(Settings& settings, const Landscape& landscape) {
   SwarmSettings& swarm = settings.swarm;
-  if (swarm.strategy == Strategy::plain) return resolve(settings, kDefaults, landscape.problem());
+  if (swarm.strategy == Strategy::plain)
+    return search::resolve(settings, kDefaults, landscape.problem());
 
-  Defaults defaults = kDefaults;
+  search::Defaults defaults = kDefaults;
   defaults.particles = settings.stop.evaluations || landscape.is_opaque ? 16 : 32;
   defaults.restarts = std::numeric_limits<int>::max();
   const SwarmSettings given = swarm;
-  Plan plan = resolve(settings, defaults, landscape.problem());
+  Plan plan = search::resolve(settings, defaults, landscape.problem());
   swarm.particles = given.particles;
   swarm.iterations = given.iterations;
   swarm.restarts = given.restarts;
   return plan;
 }
 
-class PointSolver final : public Solver {
+class PointSolver final : public search::Solver {
  public:
   PointSolver(std::unique_ptr<Landscape> landscape, const Settings& settings,
               const StrategyParts& parts)
@@ -63,13 +64,13 @@ class PointSolver final : public Solver {
   [[nodiscard]] const Plan& plan() const override { return plan_; }
   std::vector<double> sample_rows(std::size_t /*most*/) override { return landscape_->row(0); }
 
-  Outcome solve(ResultSink& sink, const Observer& observer) override {
+  search::Outcome solve(ResultSink& sink, const search::Observer& observer) override {
     const Landscape& landscape = *landscape_;
-    Observer signed_observer = observer;
+    search::Observer signed_observer = observer;
     std::vector<double> traced;
     Reading reading;
     if (observer.trace) {
-      signed_observer.trace = [&](Step step) {
+      signed_observer.trace = [&](search::Step step) {
         const bool is_solution = step.cost < landscape.infeasible_rank;
         if (is_solution && !std::ranges::equal(step.x, traced)) {
           traced.assign(step.x.begin(), step.x.end());
@@ -91,7 +92,9 @@ class PointSolver final : public Solver {
     return result.outcome;
   }
 
-  void assist(Communicator& communicator) override { assist_point_search(*landscape_, settings_, plan_, communicator); }
+  void assist(runtime::Communicator& communicator) override {
+    assist_point_search(*landscape_, settings_, plan_, communicator);
+  }
 
  private:
   Status write(const PointResult& result, ResultSink& sink) const {
@@ -131,9 +134,10 @@ class PointSolver final : public Solver {
 
 }  // namespace
 
-std::unique_ptr<Solver> make_point_solver(std::unique_ptr<Landscape> landscape,
-                                          const Settings& settings, const StrategyParts& parts) {
+std::unique_ptr<search::Solver> make_point_solver(std::unique_ptr<Landscape> landscape,
+                                                  const Settings& settings,
+                                                  const StrategyParts& parts) {
   return std::make_unique<PointSolver>(std::move(landscape), settings, parts);
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

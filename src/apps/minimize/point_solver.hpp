@@ -6,11 +6,11 @@
 #include "apps/minimize/schedule.hpp"
 #include "search/solver.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 
 // For `minimize` and `maximize`, whose result is one point.
-std::unique_ptr<Solver> make_point_solver(std::unique_ptr<Landscape> landscape,
-                                          const Settings& settings,
-                                          const StrategyParts& parts = {});
+std::unique_ptr<search::Solver> make_point_solver(std::unique_ptr<Landscape> landscape,
+                                                  const Settings& settings,
+                                                  const StrategyParts& parts = {});
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

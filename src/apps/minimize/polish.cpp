@@ -7,10 +7,10 @@
 #include <tuple>
 #include <utility>
 
-#include "portable/numeric/random.hpp"
 #include "apps/minimize/quasi_newton.hpp"
+#include "portable/numeric/random.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 namespace {
 
 class Lagrangian {
@@ -212,4 +212,4 @@ Point polish(const Landscape& landscape, const std::vector<double>& x, int evalu
   return best;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

@@ -6,7 +6,7 @@
 
 #include "apps/minimize/landscape.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 
 // Evaluations that are nearly always enough.
 int polish_budget(const Landscape& landscape);
@@ -16,4 +16,4 @@ int polish_budget(const Landscape& landscape);
 Point polish(const Landscape& landscape, const std::vector<double>& x, int evaluations,
              const std::function<bool()>& give_up, int& used);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

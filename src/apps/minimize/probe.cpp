@@ -4,7 +4,7 @@
 
 #include "base/parallel.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 
 Probe::Probe(const Landscape& landscape, const Plan& plan, Meter& meter, bool by_magnitude,
              double looseness, Allowance allowance)
@@ -68,4 +68,4 @@ Stop Probe::reason_to_refuse(std::int64_t count) const {
   return meter_.outside_stop();
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

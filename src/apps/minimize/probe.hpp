@@ -9,7 +9,7 @@
 #include "apps/minimize/landscape.hpp"
 #include "apps/minimize/meter.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 
 // A point and what a swarm ranks it by.
 struct Found {
@@ -40,7 +40,7 @@ class Probe {
   bool rank(std::span<const double> places, std::span<double> ranks);
   void finish_iteration();
 
-  [[nodiscard]] const Observer& observer() const { return meter_.observer(); }
+  [[nodiscard]] const search::Observer& observer() const { return meter_.observer(); }
   void serialize(auto& archive) {
     archive(allowance_.last_evaluation, allowance_.iterations, best_, stop_);
   }
@@ -60,4 +60,4 @@ class Probe {
   Stop stop_ = Stop::running;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <ranges>
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 namespace {
 
 using Vector = std::vector<double>;
@@ -153,4 +153,4 @@ int quasi_newton(const SmoothProblem& problem, std::vector<double>& x, int evalu
   return evaluations < 2 ? 0 : Descent(problem, x).run(evaluations);
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

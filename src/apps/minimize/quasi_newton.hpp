@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 
 struct SmoothProblem {
   std::vector<double> lower;
@@ -20,4 +20,4 @@ struct SmoothProblem {
 // Improves x, never leaving the box. Returns how many of `evaluations` it used.
 int quasi_newton(const SmoothProblem& problem, std::vector<double>& x, int evaluations);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

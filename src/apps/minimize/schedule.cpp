@@ -7,7 +7,7 @@
 
 #include "apps/minimize/ellipsoid.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 namespace {
 
 // Of the effort, for each sequel. A kind of search that has reached the best cost gets more.
@@ -199,4 +199,4 @@ int Schedule::shaped_particles(std::int64_t allowance) const {
       std::min(std::max<double>(std::min(wanted, affordable), fewest_shaped_particles()), most));
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

@@ -5,12 +5,12 @@
 #include <cstdint>
 #include <utility>
 
-#include "problem/plan.hpp"
 #include "apps/minimize/coordinate_swarm.hpp"
 #include "apps/minimize/landscape.hpp"
 #include "apps/minimize/standings.hpp"
+#include "problem/plan.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 
 // The parts of the default strategy. Only the ablation in benchmarks/bbob.py changes them.
 struct StrategyParts {
@@ -112,4 +112,4 @@ class Schedule {
   Ledger ledger_;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

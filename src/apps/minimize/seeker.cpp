@@ -11,7 +11,7 @@
 #include "apps/minimize/shaped_swarm.hpp"
 #include "checkpoint/kept.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 namespace {
 
 constexpr std::int64_t kUnlimited = std::numeric_limits<std::int64_t>::max();
@@ -19,7 +19,7 @@ constexpr std::int64_t kUnlimited = std::numeric_limits<std::int64_t>::max();
 }  // namespace
 
 Seeker::Seeker(const Landscape& landscape, const Plan& plan, const Schedule& schedule,
-               const Observer& observer)
+               const search::Observer& observer)
     : landscape_(landscape),
       plan_(plan),
       schedule_(schedule),
@@ -31,13 +31,13 @@ Seeker::Seeker(const Landscape& landscape, const Plan& plan, const Schedule& sch
 }
 
 // For the engine, whose searches then join the same trace and progress.
-Observer Seeker::relay() {
-  Observer relayed = meter_.observer();
+search::Observer Seeker::relay() {
+  search::Observer relayed = meter_.observer();
   relayed.communicator = nullptr;
   if (relayed.progress)
     relayed.progress = [this](double share) { meter_.report(schedule_.share_done() + share); };
   if (relayed.trace) {
-    relayed.trace = [this](const Step& step) {
+    relayed.trace = [this](const search::Step& step) {
       if (meter_.is_news(step.cost)) meter_.note(step.cost, engine_.backend().leader(0));
       meter_.trace(false, step.evaluations);
     };
@@ -90,8 +90,8 @@ Finding Seeker::search(const Errand& errand) {
   Found leader;
   bool has_landed = false;
   std::vector<Found> unsettled;  // from the last to the first
-  const Kept kept(checkpoint_, "search", errand, meter_.evaluations, meter_.iterations, finding,
-                  start, leader, has_landed, unsettled);
+  const checkpoint::Kept kept(checkpoint_, "search", errand, meter_.evaluations, meter_.iterations,
+                              finding, start, leader, has_landed, unsettled);
   if (search.number == 0 && landscape_.is_opaque && start.x.empty()) start = cost_start();
   if (leader.x.empty()) leader = fly_textbook(errand, finding);
 
@@ -199,7 +199,8 @@ Point Seeker::follow_coordinates(const Errand& errand, Probe& probe, const Found
   int sweeps = 0;
   auto before = infinity<double>();
   bool is_swept = false;
-  const Kept kept(checkpoint_, "sweeps", 0, probe, draws, point, sweeps, before, is_swept);
+  const checkpoint::Kept kept(checkpoint_, "sweeps", 0, probe, draws, point, sweeps, before,
+                              is_swept);
   if (point.x.empty()) point = settle(errand, leader);
   for (; sweeps < kMostSweeps && (is_swept || probe.stop() == Stop::running); ++sweeps) {
     if (!is_swept) {
@@ -222,7 +223,7 @@ Finding Seeker::polish_kinks(const Errand& errand, const std::vector<double>& x)
   constexpr double kFirstStep = 1e-3;
   begin(errand);
   Found best;
-  const Kept kept(checkpoint_, "kinks", errand, meter_.evaluations, best);
+  const checkpoint::Kept kept(checkpoint_, "kinks", errand, meter_.evaluations, best);
   if (best.x.empty()) {
     const HostPhase phase(polish_ms_);
     Probe probe = make_probe(errand, kUnlimited, true);
@@ -256,8 +257,8 @@ Point Seeker::settle(const Errand& errand, const Found& found) {
   return point;
 }
 
-Outcome Seeker::outcome(std::int64_t iterations) {
-  Outcome result = engine_.outcome();
+search::Outcome Seeker::outcome(std::int64_t iterations) {
+  search::Outcome result = engine_.outcome();
   result.timing.search_ms += host_search_ms_;
   result.timing.polish_ms = polish_ms_;
   result.timing.per_iteration_us =
@@ -265,4 +266,4 @@ Outcome Seeker::outcome(std::int64_t iterations) {
   return result;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

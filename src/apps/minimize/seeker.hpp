@@ -7,7 +7,7 @@
 #include "apps/minimize/schedule.hpp"
 #include "search/engine.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 
 // All that a search's result depends on, so any rank can do it, and before its turn.
 struct Errand {
@@ -35,7 +35,7 @@ struct Finding {
 class Seeker {
  public:
   Seeker(const Landscape& landscape, const Plan& plan, const Schedule& schedule,
-         const Observer& observer);
+         const search::Observer& observer);
 
   Meter& meter() { return meter_; }
 
@@ -50,12 +50,12 @@ class Seeker {
   Finding polish_kinks(const Errand& errand, const std::vector<double>& x);
 
   // Of this process's own work.
-  Outcome outcome(std::int64_t iterations);
+  search::Outcome outcome(std::int64_t iterations);
 
  private:
   [[nodiscard]] std::int64_t most_for_a_polish() const;
   [[nodiscard]] std::int64_t polish_allowance() const;
-  [[nodiscard]] Observer relay();
+  [[nodiscard]] search::Observer relay();
 
   void begin(const Errand& errand);
   [[nodiscard]] std::vector<double> start_or(std::vector<double> x) const;
@@ -69,12 +69,12 @@ class Seeker {
   const Landscape& landscape_;
   const Plan& plan_;
   const Schedule& schedule_;
-  Checkpoint* checkpoint_;
+  checkpoint::Checkpoint* checkpoint_;
   Meter meter_;
-  Observer relay_;
-  Engine engine_;
+  search::Observer relay_;
+  search::Engine engine_;
   double host_search_ms_ = 0;
   double polish_ms_ = 0;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

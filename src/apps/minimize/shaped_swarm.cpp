@@ -8,11 +8,11 @@
 #include <numeric>
 #include <utility>
 
-#include "base/median.hpp"
 #include "apps/minimize/ellipsoid.hpp"
+#include "base/median.hpp"
 #include "checkpoint/kept.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 namespace {
 
 using Vector = std::vector<double>;
@@ -94,8 +94,9 @@ class ShapedSwarm {
         round_(n_) {}
 
   void fly(Draws& draws) {
-    const Kept kept(probe_.observer().checkpoint, "shaped", 0, probe_, draws, guide_, step_, shape_,
-                    bests_, best_ranks_, ages_, drift_, heading_, leading_, middling_);
+    const checkpoint::Kept kept(probe_.observer().checkpoint, "shaped", 0, probe_, draws, guide_,
+                                step_, shape_, bests_, best_ranks_, ages_, drift_, heading_,
+                                leading_, middling_);
     do {
       probe_.observer().offer_save();
       move(draws);
@@ -233,4 +234,4 @@ void fly_shaped_swarm(Probe& probe, Draws& draws, ShapedStart start) {
   ShapedSwarm(probe, std::move(start)).fly(draws);
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

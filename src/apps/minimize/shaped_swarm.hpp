@@ -7,7 +7,7 @@
 #include "apps/minimize/draws.hpp"
 #include "apps/minimize/probe.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 
 struct ShapedStart {
   std::vector<double> guide;  // a place in the probe's frame
@@ -20,4 +20,4 @@ struct ShapedStart {
 // Flies until it settles or the probe refuses. Its result is the probe's best.
 void fly_shaped_swarm(Probe& probe, Draws& draws, ShapedStart start);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

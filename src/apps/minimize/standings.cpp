@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 
 Standings::Standings(const Landscape& landscape) : infeasible_rank_(landscape.infeasible_rank) {
   // Long flights end near the minimum, and would never show what size the costs are elsewhere.
@@ -38,4 +38,4 @@ bool Yardstick::is_worth_pursuing(const Point& to, const Point& from) const {
 
 double Yardstick::tolerance(double cost) const { return 1e-8 * std::abs(cost) + 1e-11 * size; }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

@@ -5,7 +5,7 @@
 
 #include "apps/minimize/landscape.hpp"
 
-namespace swarmfit {
+namespace swarmfit::minimization {
 
 enum class Standing : std::uint8_t { worse, agrees, better };
 
@@ -44,4 +44,4 @@ class Standings {
   Point best_;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::minimization

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace swarmfit {
+namespace swarmfit::pose {
 namespace {
 
 // For R = Rx(pitch) Ry(yaw) Rz(roll). Yaw comes out within 90 degrees, the others within 180.
@@ -43,4 +43,4 @@ UncertainAngles in_convention(const UncertainAngles& ours, AngleConvention conve
   return {theirs, deviation};
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

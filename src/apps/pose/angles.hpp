@@ -1,10 +1,10 @@
 // The same rotation in the angles that other tools report: see docs/angles.md.
 #pragma once
 
-#include "portable/numeric/geometry.hpp"
 #include "apps/pose/options.hpp"
+#include "portable/numeric/geometry.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose {
 
 struct UncertainAngles {
   Angles value;
@@ -14,4 +14,4 @@ struct UncertainAngles {
 // The deviations are carried over to first order, as those of independent errors.
 UncertainAngles in_convention(const UncertainAngles& ours, AngleConvention convention);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "swarmfit/error.hpp"
 #include "portable/numeric/geometry.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose {
 namespace {
 
 struct Size {
@@ -89,4 +89,4 @@ std::optional<Point2> undistort(const Calibration& calibration, const Pinhole& p
   return Point2{focal * ray->x, focal * ray->y};
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

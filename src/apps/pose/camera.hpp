@@ -7,7 +7,7 @@
 #include "apps/pose/lens.hpp"
 #include "apps/pose/options.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose {
 
 // A camera with nothing left open.
 struct Pinhole {
@@ -36,4 +36,4 @@ Pinhole require_pinhole(const PoseOptions& options, double width, double height,
 std::optional<Point2> undistort(const Calibration& calibration, const Pinhole& pinhole,
                                 Point2 seen);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

@@ -5,13 +5,13 @@
 #include <cmath>
 #include <limits>
 
-#include "base/parallel.hpp"
-#include "portable/models/pose_polish.hpp"
 #include "apps/pose/observations.hpp"
 #include "apps/pose/result_row.hpp"
+#include "base/parallel.hpp"
 #include "checkpoint/kept.hpp"
+#include "portable/models/pose_polish.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose {
 namespace {
 
 constexpr int kPolishEvaluations = 100;
@@ -21,7 +21,7 @@ constexpr std::size_t kTextColumns = 2;
 }  // namespace
 
 ChunkSolver::ChunkSolver(const PoseSetup& setup, const Plan& plan, Strategy strategy,
-                         const Observer& observer)
+                         const search::Observer& observer)
     : setup_(setup),
       settles_early_(strategy == Strategy::automatic && plan.polish && !setup.is_sparse()),
       engine_(plan, observer, kPolishEvaluations),
@@ -30,8 +30,8 @@ ChunkSolver::ChunkSolver(const PoseSetup& setup, const Plan& plan, Strategy stra
 
 bool ChunkSolver::solve(const Faces& faces, std::size_t first_row) {
   pack(faces);
-  const Kept kept(engine_.observer().checkpoint, "faces", std::array{first_row, statuses_.size()},
-                  bests_);
+  const checkpoint::Kept kept(engine_.observer().checkpoint, "faces",
+                              std::array{first_row, statuses_.size()}, bests_);
   const auto finish = [&](int evaluations) { keep_better(evaluations); };
   if (!engine_.solve(first_row, efforts_, finish)) return false;
   write_results(faces);
@@ -74,7 +74,7 @@ void ChunkSolver::keep_better(int evaluations) {
   const std::span<const double> records = engine_.backend().polish(evaluations);
   for_faces(1000, [&](std::size_t first, std::size_t last) {
     for (std::size_t face = first; face < last; ++face) {
-      Effort& effort = efforts_[face];
+      search::Effort& effort = efforts_[face];
       if (!effort.searched) continue;
       const std::span<const double> record = records.subspan(face * record_size_, record_size_);
       effort.evaluations += static_cast<std::int64_t>(record[pose::kEvaluations]);
@@ -110,4 +110,4 @@ void ChunkSolver::write_results(const Faces& faces) {
   });
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

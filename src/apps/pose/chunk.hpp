@@ -5,19 +5,19 @@
 #include <span>
 #include <vector>
 
-#include "problem/status.hpp"
 #include "apps/pose/landmarks.hpp"
 #include "apps/pose/setup.hpp"
+#include "problem/status.hpp"
 #include "search/engine.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose {
 
 class ChunkSolver {
  public:
   ChunkSolver(const PoseSetup& setup, const Plan& plan, Strategy strategy,
-              const Observer& observer);
+              const search::Observer& observer);
 
-  Engine& engine() { return engine_; }
+  search::Engine& engine() { return engine_; }
 
   // False if an interrupt cut it short. Otherwise the getters describe these faces.
   bool solve(const Faces& faces, std::size_t first_row);
@@ -41,14 +41,14 @@ class ChunkSolver {
 
   const PoseSetup& setup_;
   bool settles_early_;
-  Engine engine_;
+  search::Engine engine_;
   std::size_t record_size_;
   std::size_t numbers_per_row_;
   std::span<double> rows_;
   std::vector<Status> statuses_;
-  std::vector<Effort> efforts_;
+  std::vector<search::Effort> efforts_;
   std::vector<double> bests_;
   ResultRows results_;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

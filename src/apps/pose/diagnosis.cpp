@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "swarmfit/error.hpp"
 #include "apps/pose/chunk.hpp"
 #include "apps/pose/face_list.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose {
 namespace {
 
 // Whether most of the faces now fit, the right way up. The two mix-ups differ only by half a turn.
@@ -20,9 +20,9 @@ bool fit_upright(PoseSetup setup, const Faces& faces) {
   settings.threads = 1;
   Problem problem = setup.problem;
   problem.rows = faces.ids.size();
-  const Observer nobody;
-  ChunkSolver solver(setup, resolve(settings, setup.defaults(), problem), Strategy::automatic,
-                     nobody);
+  const search::Observer nobody;
+  ChunkSolver solver(setup, search::resolve(settings, setup.defaults(), problem),
+                     Strategy::automatic, nobody);
 
   FaceList list("", setup.landmarks, faces);
   Faces chunk;
@@ -99,4 +99,4 @@ std::string explain_poor_fits(const PoseSetup& setup, const Faces& poor) {
   return "";
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

@@ -7,7 +7,7 @@
 #include "apps/pose/landmarks.hpp"
 #include "apps/pose/setup.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose {
 
 // Throws InputError if pixels were given for shares of the image, or the reverse.
 void check_units(const Faces& sample, bool normalized, const std::string& file);
@@ -19,4 +19,4 @@ std::vector<std::string> camera_assumptions(const Camera& stated, const PoseSetu
 // Refits faces that fitted poorly under each common mix-up. Empty if none of them helps.
 std::string explain_poor_fits(const PoseSetup& setup, const Faces& poor);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

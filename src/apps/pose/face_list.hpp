@@ -7,7 +7,7 @@
 
 #include "apps/pose/landmarks.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose {
 
 // Appends faces [first, last) of `from`.
 inline void append_faces(const Faces& from, std::size_t first, std::size_t last, Faces& to) {
@@ -62,4 +62,4 @@ class FaceList final : public LandmarkSource {
   std::unique_ptr<LandmarkSource> rest_;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

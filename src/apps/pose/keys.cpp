@@ -3,10 +3,10 @@
 
 #include "job/sections.hpp"
 
-namespace swarmfit {
+namespace swarmfit::job {
 namespace {
 
-LandmarkList read_landmark_list(const Node& node) {
+pose::readers::LandmarkList read_landmark_list(const Node& node) {
   if (node.kind != Node::Kind::list) return file_name().read(node);
   std::vector<int> points;
   points.reserve(node.children.size());
@@ -14,7 +14,7 @@ LandmarkList read_landmark_list(const Node& node) {
   return points;
 }
 
-Node print_landmark_list(const LandmarkList& list) {
+Node print_landmark_list(const pose::readers::LandmarkList& list) {
   if (const auto* file = std::get_if<std::filesystem::path>(&list)) return file_name().print(*file);
   Node node = make_node(Node::Kind::list);
   for (const int point : std::get<std::vector<int>>(list)) {
@@ -24,13 +24,14 @@ Node print_landmark_list(const LandmarkList& list) {
 }
 
 Field model_field(PoseJob& pose) {
-  ModelOptions& options = pose.model_options;
-  const Format<LandmarkList> list{.read = read_landmark_list, .print = print_landmark_list};
+  pose::readers::ModelOptions& options = pose.model_options;
+  const Format<pose::readers::LandmarkList> list{.read = read_landmark_list,
+                                                 .print = print_landmark_list};
   const std::vector<Field> fields{
       required(field("file", pose.model, or_empty("face", file_name()))),
       field("landmarks", options.landmarks, or_empty("all", list)),
-      field("units", options.units, if_given(choice<Units>())),
-      field("axes", options.axes, if_given(choice<Axes>()))};
+      field("units", options.units, if_given(choice<pose::readers::Units>())),
+      field("axes", options.axes, if_given(choice<pose::readers::Axes>()))};
 
   const auto read = [&pose, fields](const Node& node) {
     if (node.kind == Node::Kind::map) {
@@ -48,15 +49,15 @@ Field model_field(PoseJob& pose) {
   return {.key = "model", .read = read, .print = print, .fields = fields};
 }
 
-Format<Range> positive_range(std::string_view cause) {
-  return such_that(range(), [](Range bounds) { return bounds.min > 0; }, cause);
+Format<pose::Range> positive_range(std::string_view cause) {
+  return such_that(range(), [](pose::Range bounds) { return bounds.min > 0; }, cause);
 }
 
 Field camera_section(PoseJob& pose) {
-  Camera& camera = pose.options.camera;
+  pose::Camera& camera = pose.options.camera;
   const auto focal = such_that(
       positive_range("a focal length must be above 0"),
-      [](Range bounds) { return bounds.max >= kShortestFocalPx; },
+      [](pose::Range bounds) { return bounds.max >= pose::kShortestFocalPx; },
       "this looks like millimetres; in pixels it is focal length * image width / sensor width");
   const auto field_of_view = such_that(
       positive(), [](double degrees) { return degrees < 180; }, "expected an angle below 180");
@@ -69,13 +70,13 @@ Field camera_section(PoseJob& pose) {
        field("cx", camera.cx, or_auto(number())), field("cy", camera.cy, or_auto(number()))});
 }
 
-Field bounds_section(PoseOptions& options) {
+Field bounds_section(pose::PoseOptions& options) {
   std::vector<Field> fields;
-  for (std::size_t i = 0; i < kPoseBoundNames.size(); ++i) {
-    const auto format = kPoseBoundNames[i] == "tz_mm"
+  for (std::size_t i = 0; i < pose::kPoseBoundNames.size(); ++i) {
+    const auto format = pose::kPoseBoundNames[i] == "tz_mm"
                             ? positive_range("must be above 0, in front of the camera")
                             : range();
-    fields.push_back(field(kPoseBoundNames[i], options.bounds[i], if_given(format)));
+    fields.push_back(field(pose::kPoseBoundNames[i], options.bounds[i], if_given(format)));
   }
   return section("bounds", std::move(fields));
 }
@@ -83,24 +84,24 @@ Field bounds_section(PoseOptions& options) {
 }  // namespace
 
 Field pose_section(PoseJob& pose) {
-  PoseOptions& options = pose.options;
+  pose::PoseOptions& options = pose.options;
   const auto shape = or_word("all", std::optional<int>(), or_auto(count(0)));
   return section(
       "pose",
       {required(field("landmarks", pose.landmarks, or_empty("example", file_name()))),
-       field("format", pose.format, choice<LandmarkFormat>()), model_field(pose),
-       camera_section(pose), field("search", options.search, choice<PoseSearch>()),
+       field("format", pose.format, choice<pose::readers::LandmarkFormat>()), model_field(pose),
+       camera_section(pose), field("search", options.search, choice<pose::PoseSearch>()),
        field("shape", options.shape, shape),
        field("noise_px", options.noise_px, or_auto(positive())),
        field("shape_prior", options.shape_prior, boolean()),
        field("loss", options.loss, choice<Loss>()),
        field("normalized", options.normalized, boolean()),
        field("mirrored", options.mirrored, boolean()), field("track", options.track, boolean()),
-       field("angles", options.angles, choice<AngleConvention>()), bounds_section(options)});
+       field("angles", options.angles, choice<pose::AngleConvention>()), bounds_section(options)});
 }
 
 void check_pose(const PoseJob& pose, const Node& section) {
-  const Camera& camera = pose.options.camera;
+  const pose::Camera& camera = pose.options.camera;
   if (camera.focal_px && camera.hfov_deg) {
     section.find("camera.hfov_deg")->refuse("give either focal_px or hfov_deg, not both");
   }
@@ -112,4 +113,4 @@ void check_pose(const PoseJob& pose, const Node& section) {
   }
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::job

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace swarmfit {
+namespace swarmfit::pose {
 
 // Consecutive faces of a file.
 struct Faces {
@@ -51,4 +51,4 @@ class LandmarkSource {
   virtual void read(std::size_t most, Faces& faces) = 0;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

@@ -9,7 +9,7 @@
 
 #include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose {
 namespace {
 
 constexpr int kFullFace = 68;
@@ -191,4 +191,4 @@ void discount_jaw(Model& face) {
   std::fill_n(face.weights.begin(), kJawPoints, kJawWeight);
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

@@ -6,7 +6,7 @@
 
 #include "apps/pose/model.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose {
 
 // For each of 5 or 68 landmarks, the one on the other side. Empty for any other count.
 std::vector<int> opposite_landmarks(int points);
@@ -28,4 +28,4 @@ std::vector<int> landmarks_of_points(int points, int landmarks);
 // slides over the head as it turns.
 void discount_jaw(Model& face);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

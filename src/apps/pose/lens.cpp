@@ -5,7 +5,7 @@
 
 #include "portable/numeric/geometry.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose {
 namespace {
 
 constexpr double kWidestRay = 85 * kRadiansPerDegree;
@@ -117,4 +117,4 @@ Point2 Lens::untilt(Point2 seen) const {
   return {ray.x / ray.z, ray.y / ray.z};
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-namespace swarmfit {
+namespace swarmfit::pose {
 
 struct Point2 {
   double x;
@@ -50,4 +50,4 @@ class Lens {
   double reach_ = 0;  // the radius up to which the model is one to one
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace swarmfit {
+namespace swarmfit::pose {
 
 using Point3 = std::array<double, 3>;
 
@@ -34,4 +34,4 @@ struct Model {
   }
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

@@ -9,7 +9,7 @@
 
 #include "base/median.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose {
 namespace {
 
 constexpr int kFewestPoints = 4;
@@ -184,4 +184,4 @@ void RowPacker::place_in_ranges(const Extent& extent, double* placement) const {
   }
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

@@ -4,11 +4,11 @@
 #include <span>
 #include <vector>
 
-#include "problem/status.hpp"
 #include "apps/pose/landmarks.hpp"
 #include "apps/pose/setup.hpp"
+#include "problem/status.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose {
 
 // One for each thread.
 class RowPacker {
@@ -46,4 +46,4 @@ class RowPacker {
   std::vector<double> scratch_;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

@@ -7,10 +7,10 @@
 #include <string>
 #include <string_view>
 
-#include "portable/methods/choices.hpp"
 #include "apps/pose/lens.hpp"
+#include "portable/methods/choices.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose {
 
 // `min == max` fixes a parameter.
 struct Range {
@@ -64,4 +64,4 @@ struct PoseOptions {
   std::array<std::optional<Range>, kPoseBoundNames.size()> bounds;  // empty: unbounded
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "portable/models/pose_polish.hpp"
 #include "apps/pose/angles.hpp"
+#include "portable/models/pose_polish.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose {
 namespace {
 
 // A typical miss above this share of the landmarks' radius is no detector's error.
@@ -102,4 +102,4 @@ void write_pose(const PoseSetup& setup, std::span<const double> row, std::span<c
   std::ranges::copy(record.subspan(pose::kParameters).subspan(pose::kShape), next);
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

@@ -5,12 +5,12 @@
 #include <span>
 #include <vector>
 
-#include "problem/results.hpp"
-#include "problem/status.hpp"
 #include "apps/pose/landmarks.hpp"
 #include "apps/pose/setup.hpp"
+#include "problem/results.hpp"
+#include "problem/status.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose {
 
 // Takes a block of faces, with results in the columns of `pose_columns`.
 using Delivery = std::function<void(const Faces&, const ResultRows&, const std::vector<Status>&)>;
@@ -25,4 +25,4 @@ Status judge_fit(const PoseSetup& setup, std::span<const double> row,
 void write_pose(const PoseSetup& setup, std::span<const double> row, std::span<const double> record,
                 std::span<double> numbers);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

@@ -7,7 +7,7 @@
 
 #include "portable/numeric/random.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose {
 namespace {
 
 // The standard library's distributions differ from one implementation to the next.
@@ -85,4 +85,4 @@ Scene generate_scene(const Model& model, const SceneOptions& options) {
   return scene;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

@@ -5,12 +5,12 @@
 #include <cstdint>
 #include <vector>
 
-#include "portable/numeric/geometry.hpp"
 #include "apps/pose/landmarks.hpp"
 #include "apps/pose/model.hpp"
 #include "apps/pose/options.hpp"
+#include "portable/numeric/geometry.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose {
 
 struct SceneOptions {
   std::size_t faces = 1;
@@ -46,4 +46,4 @@ inline constexpr SceneOptions kExampleScene{.faces = 8,
 
 Scene generate_scene(const Model& model, const SceneOptions& options);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "swarmfit/error.hpp"
-#include "portable/models/pose_polish.hpp"
 #include "apps/pose/layouts.hpp"
+#include "portable/models/pose_polish.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose {
 namespace {
 
 // Turned further, a face looks away. That pose is the one that swapped landmarks would choose.
@@ -127,7 +127,7 @@ void append_lines(const std::vector<Point3>& points, Problem& problem) {
 
 }  // namespace
 
-Defaults PoseSetup::defaults() const {
+search::Defaults PoseSetup::defaults() const {
   if (searches_all()) {
     return {.precision = Precision::float32,
             .particles = 32,
@@ -176,7 +176,7 @@ PoseSetup set_up_pose(const Model& model, const PoseOptions& options, int landma
   setup.landmarks = landmarks;
   setup.sources = landmarks_of_points(points, landmarks);
   choose_camera(setup, sample, file);
-  setup.is_face = swarmfit::is_face(setup.model);
+  setup.is_face = pose::is_face(setup.model);
   // A detector names a mirrored face's points by where they are in the image.
   if (setup.is_face && options.mirrored) setup.swap_sides();
   if (setup.is_face && options.loss != Loss::squares) discount_jaw(setup.model);
@@ -197,4 +197,4 @@ PoseSetup set_up_pose(const Model& model, const PoseOptions& options, int landma
   return setup;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

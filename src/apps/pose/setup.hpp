@@ -5,15 +5,15 @@
 #include <string>
 #include <vector>
 
-#include "problem/plan.hpp"
-#include "portable/numeric/geometry.hpp"
 #include "apps/pose/camera.hpp"
 #include "apps/pose/landmarks.hpp"
 #include "apps/pose/model.hpp"
 #include "apps/pose/options.hpp"
+#include "portable/numeric/geometry.hpp"
+#include "problem/plan.hpp"
 #include "search/resolve.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose {
 
 struct PoseSetup {
   PoseOptions options;  // resolved
@@ -31,7 +31,7 @@ struct PoseSetup {
   [[nodiscard]] bool searches_all() const { return options.search == PoseSearch::all; }
   // With few landmarks, several poses explain them almost equally well.
   [[nodiscard]] bool is_sparse() const { return points() < kFewPoints; }
-  [[nodiscard]] Defaults defaults() const;
+  [[nodiscard]] search::Defaults defaults() const;
   // Empty if the face's image size is needed and unknown, or does not suit the calibration.
   [[nodiscard]] std::optional<Pinhole> camera_of(const Faces& faces, std::size_t face) const;
 
@@ -46,4 +46,4 @@ struct PoseSetup {
 PoseSetup set_up_pose(const Model& model, const PoseOptions& options, int landmarks,
                       const std::string& file, const Faces& sample = {});
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

@@ -13,12 +13,12 @@
 #include "apps/pose/tracking/tracker.hpp"
 #include "search/resolve.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose {
 namespace {
 
 constexpr std::size_t kSampleSize = 16;
 
-class PoseSolver final : public Solver {
+class PoseSolver final : public search::Solver {
  public:
   PoseSolver(std::unique_ptr<LandmarkSource> source, const Model& model, PoseOptions options,
              const Settings& settings, FaceListener listener)
@@ -34,7 +34,7 @@ class PoseSolver final : public Solver {
     assumptions_ = camera_assumptions(options.camera, setup_, sample, name);
     source_ = std::make_unique<FaceList>(name, points, std::move(sample), std::move(source));
     setup_.problem.rows = source_->expected_faces();
-    plan_ = resolve(settings_, setup_.defaults(), setup_.problem);
+    plan_ = search::resolve(settings_, setup_.defaults(), setup_.problem);
   }
 
   [[nodiscard]] const Settings& settings() const override { return settings_; }
@@ -53,35 +53,37 @@ class PoseSolver final : public Solver {
     return rows;
   }
 
-  Outcome solve(ResultSink& sink, const Observer& observer) override {
+  search::Outcome solve(ResultSink& sink, const search::Observer& observer) override {
     if (observer.warn) std::ranges::for_each(assumptions_, observer.warn);
     Census census;
     const bool tracks = setup_.options.track;
     const Delivery deliver = [&](const Faces& faces, const ResultRows& results,
                                  const std::vector<Status>& statuses) {
       if (tracks) {
-        sink.write(with_track_cells(results, faces));
+        sink.write(tracking::with_track_cells(results, faces));
       } else {
         sink.write(results);
       }
       if (listener_) listener_(setup_, faces, results);
       census.add(faces, statuses);
     };
-    sink.begin(tracks ? track_columns(setup_) : pose_columns(setup_));
+    sink.begin(tracks ? tracking::track_columns(setup_) : pose_columns(setup_));
     const Strategy strategy = settings_.swarm.strategy;
-    Outcome outcome = tracks ? track_clip(read_clip(*source_, observer), setup_, plan_, strategy,
-                                          observer, deliver)
-                             : solve_stills(*source_, setup_, plan_, strategy, observer, deliver);
+    search::Outcome outcome =
+        tracks ? tracking::track_clip(tracking::read_clip(*source_, observer), setup_, plan_,
+                                      strategy, observer, deliver)
+               : solve_stills(*source_, setup_, plan_, strategy, observer, deliver);
     outcome.rows = census.rows;
     outcome.unsolved = census.unsolved;
     if (observer.warn && !outcome.interrupted) comment(census, observer);
     return outcome;
   }
 
-  void assist(Communicator& communicator) override {
+  void assist(runtime::Communicator& communicator) override {
     const Strategy strategy = settings_.swarm.strategy;
     if (setup_.options.track) {
-      assist_with_clip(read_clip(*source_, {}), setup_, plan_, strategy, communicator);
+      tracking::assist_with_clip(tracking::read_clip(*source_, {}), setup_, plan_, strategy,
+                                 communicator);
     } else {
       assist_with_stills(setup_, plan_, strategy, communicator);
     }
@@ -104,7 +106,7 @@ class PoseSolver final : public Solver {
     }
   };
 
-  void comment(const Census& census, const Observer& observer) const {
+  void comment(const Census& census, const search::Observer& observer) const {
     if (census.poor == 0 || 4 * census.poor < census.rows) return;
     const std::string cause = explain_poor_fits(setup_, census.poor_sample);
     observer.warn(fmt::format(
@@ -122,13 +124,13 @@ class PoseSolver final : public Solver {
 
 }  // namespace
 
-std::unique_ptr<Solver> make_pose_solver(std::unique_ptr<LandmarkSource> source, const Model& model,
-                                         PoseOptions& options, const Settings& settings,
-                                         FaceListener listener) {
+std::unique_ptr<search::Solver> make_pose_solver(std::unique_ptr<LandmarkSource> source,
+                                                 const Model& model, PoseOptions& options,
+                                                 const Settings& settings, FaceListener listener) {
   auto solver = std::make_unique<PoseSolver>(std::move(source), model, options, settings,
                                              std::move(listener));
   options = solver->options();
   return solver;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

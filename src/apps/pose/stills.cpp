@@ -7,7 +7,7 @@
 #include "apps/pose/face_list.hpp"
 #include "runtime/sharing.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose {
 namespace {
 
 // A batch for `work_through`.
@@ -75,24 +75,26 @@ class Stills {
 
 }  // namespace
 
-Outcome solve_stills(LandmarkSource& source, const PoseSetup& setup, const Plan& plan,
-                     Strategy strategy, const Observer& observer, const Delivery& deliver) {
+search::Outcome solve_stills(LandmarkSource& source, const PoseSetup& setup, const Plan& plan,
+                             Strategy strategy, const search::Observer& observer,
+                             const Delivery& deliver) {
   ChunkSolver solver(setup, plan, strategy, observer);
   Stills stills(solver, &source, deliver);
   const std::size_t rows =
-      piece_size(solver.engine().backend().capacity(), plan.problem.rows, observer);
-  const bool is_complete = work_through(stills, rows, observer);
-  Outcome outcome = solver.engine().outcome();
+      runtime::piece_size(solver.engine().backend().capacity(), plan.problem.rows, observer);
+  const bool is_complete = runtime::work_through(stills, rows, observer);
+  search::Outcome outcome = solver.engine().outcome();
   outcome.interrupted = outcome.interrupted || !is_complete;
   return outcome;
 }
 
-void assist_with_stills(const PoseSetup& setup, const Plan& plan, Strategy strategy, Communicator& communicator) {
-  Observer observer;
+void assist_with_stills(const PoseSetup& setup, const Plan& plan, Strategy strategy,
+                        runtime::Communicator& communicator) {
+  search::Observer observer;
   observer.communicator = &communicator;
   ChunkSolver solver(setup, plan, strategy, observer);
   Stills stills(solver, nullptr, {});
-  assist_with(stills, communicator);
+  runtime::assist_with(stills, communicator);
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

@@ -4,13 +4,15 @@
 #include "apps/pose/result_row.hpp"
 #include "search/solver.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose {
 
 // Leaves the outcome's counts of rows to the caller.
-Outcome solve_stills(LandmarkSource& source, const PoseSetup& setup, const Plan& plan,
-                     Strategy strategy, const Observer& observer, const Delivery& deliver);
+search::Outcome solve_stills(LandmarkSource& source, const PoseSetup& setup, const Plan& plan,
+                             Strategy strategy, const search::Observer& observer,
+                             const Delivery& deliver);
 
 // For the ranks that do not lead. They get their faces from the leader.
-void assist_with_stills(const PoseSetup& setup, const Plan& plan, Strategy strategy, Communicator& communicator);
+void assist_with_stills(const PoseSetup& setup, const Plan& plan, Strategy strategy,
+                        runtime::Communicator& communicator);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose

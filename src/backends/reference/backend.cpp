@@ -5,13 +5,13 @@
 #include <vector>
 
 #include "backends/host_backend.hpp"
+#include "backends/reference/swarm.hpp"
+#include "backends/reference/team.hpp"
 #include "formula/program.hpp"
 #include "portable/models/objectives.hpp"
 #include "portable/models/pose_polish.hpp"
-#include "backends/reference/swarm.hpp"
-#include "backends/reference/team.hpp"
 
-namespace swarmfit::reference {
+namespace swarmfit::backends::reference {
 namespace {
 
 template <class Objective, class Real>
@@ -141,4 +141,4 @@ std::unique_ptr<Backend> make_backend(const Plan& plan, std::size_t rows) {
   return make_in_precision<ReferenceBackend>(plan, rows);
 }
 
-}  // namespace swarmfit::reference
+}  // namespace swarmfit::backends::reference

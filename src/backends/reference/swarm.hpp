@@ -4,14 +4,14 @@
 #include <cstddef>
 #include <vector>
 
-#include "problem/plan.hpp"
 #include "portable/methods/learning.hpp"
 #include "portable/methods/motion.hpp"
+#include "portable/methods/ranking.hpp"
 #include "portable/models/objective.hpp"
 #include "portable/numeric/random.hpp"
-#include "portable/methods/ranking.hpp"
+#include "problem/plan.hpp"
 
-namespace swarmfit::reference {
+namespace swarmfit::backends::reference {
 
 template <class Real>
 struct Particle {
@@ -157,4 +157,4 @@ class Swarm {
   int dimensions_;
 };
 
-}  // namespace swarmfit::reference
+}  // namespace swarmfit::backends::reference

@@ -8,7 +8,7 @@
 
 #include "portable/numeric/solo_team.hpp"
 
-namespace swarmfit::reference {
+namespace swarmfit::backends::reference {
 
 struct Team : SoloTeam {
   using Number = double;
@@ -52,4 +52,4 @@ struct Team : SoloTeam {
   }
 };
 
-}  // namespace swarmfit::reference
+}  // namespace swarmfit::backends::reference

@@ -1,5 +1,5 @@
 add_library(swarmfit_simd STATIC backend.cpp formulas.cpp)
-target_link_libraries(swarmfit_simd PUBLIC swarmfit_formula)
+target_link_libraries(swarmfit_simd PUBLIC swarmfit_backends)
 
 function(swarmfit_instruction_set name title)
   add_library(swarmfit_${name} OBJECT formula_kernels.cpp kernels.cpp)

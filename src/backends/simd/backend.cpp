@@ -8,11 +8,11 @@
 #include <type_traits>
 
 #include "backends/host_backend.hpp"
-#include "formula/bytecode.hpp"
 #include "backends/simd/denormals.hpp"
 #include "backends/simd/formulas.hpp"
+#include "formula/bytecode.hpp"
 
-namespace swarmfit::simd {
+namespace swarmfit::backends::simd {
 namespace {
 
 constexpr std::align_val_t kCacheLine{64};
@@ -289,4 +289,4 @@ std::unique_ptr<Backend> make_backend(const Plan& plan, std::size_t rows, const 
   return make_in_precision<SimdBackend>(plan, rows, kernels);
 }
 
-}  // namespace swarmfit::simd
+}  // namespace swarmfit::backends::simd

@@ -7,7 +7,7 @@
 #include "backends/backend.hpp"
 #include "backends/simd/kernels.hpp"
 
-namespace swarmfit::simd {
+namespace swarmfit::backends::simd {
 
 // The instruction sets that this CPU runs, the widest first.
 std::vector<const Kernels*> available_kernels();
@@ -16,4 +16,4 @@ std::vector<const Kernels*> available_kernels();
 std::unique_ptr<Backend> make_backend(const Plan& plan, std::size_t rows,
                                       const Kernels& kernels = *available_kernels().front());
 
-}  // namespace swarmfit::simd
+}  // namespace swarmfit::backends::simd

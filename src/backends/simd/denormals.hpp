@@ -4,7 +4,7 @@
 #include <xmmintrin.h>
 #endif
 
-namespace swarmfit::simd {
+namespace swarmfit::backends::simd {
 
 // A resting particle's velocity decays into the denormal range, where x86 computes many times more
 // slowly. While this object lives, the thread rounds such numbers to zero.
@@ -21,4 +21,4 @@ class WithoutDenormals {
 #endif
 };
 
-}  // namespace swarmfit::simd
+}  // namespace swarmfit::backends::simd

@@ -6,7 +6,7 @@
 
 #include "backends/simd/pack.hpp"
 
-namespace swarmfit::simd::SWARMFIT_ISA {
+namespace swarmfit::backends::simd::SWARMFIT_ISA {
 
 // Adding it to a number below a third of it leaves the nearest integer in the mantissa's low bits.
 template <class Real>
@@ -155,4 +155,4 @@ SWARMFIT_MATH Pack<Real> arc_tangent(Pack<Real> y, Pack<Real> x) {
   return lane_by_lane(y, x, [](Real a, Real b) { return swarmfit::arc_tangent(a, b); });
 }
 
-}  // namespace swarmfit::simd::SWARMFIT_ISA
+}  // namespace swarmfit::backends::simd::SWARMFIT_ISA

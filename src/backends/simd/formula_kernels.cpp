@@ -3,7 +3,7 @@
 
 #include "backends/simd/machine.hpp"
 
-namespace swarmfit::simd::SWARMFIT_ISA {
+namespace swarmfit::backends::simd::SWARMFIT_ISA {
 
 void formula_costs(const Code& code, const PackOfPoints<float>& points, float* costs) {
   run_on_particles(code, points).store(costs);
@@ -45,4 +45,4 @@ __attribute__((noinline, flatten)) double fit_lines(const DataJob& job, double* 
   return sum_lanes(cost);
 }
 
-}  // namespace swarmfit::simd::SWARMFIT_ISA
+}  // namespace swarmfit::backends::simd::SWARMFIT_ISA

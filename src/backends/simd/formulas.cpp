@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-namespace swarmfit::simd {
+namespace swarmfit::backends::simd {
 namespace {
 
 struct alignas(64) CacheLine {
@@ -69,4 +69,4 @@ void FormulaCosts::evaluate(std::span<const double> points, const double* row,
   }
 }
 
-}  // namespace swarmfit::simd
+}  // namespace swarmfit::backends::simd

@@ -5,10 +5,10 @@
 #include <span>
 
 #include "backends/curve_lines.hpp"
-#include "formula/bytecode.hpp"
 #include "backends/simd/backend.hpp"
+#include "formula/bytecode.hpp"
 
-namespace swarmfit::simd {
+namespace swarmfit::backends::simd {
 
 std::unique_ptr<CurveLines> make_curve_lines(const Problem& problem,
                                              const Kernels& kernels = *available_kernels().front());
@@ -27,4 +27,4 @@ class FormulaCosts {
   const Kernels& kernels_;
 };
 
-}  // namespace swarmfit::simd
+}  // namespace swarmfit::backends::simd

@@ -1,12 +1,12 @@
 // Compiled once for each instruction set, with SWARMFIT_ISA naming it.
 #include "backends/simd/kernels.hpp"
 
-#include "portable/models/objectives.hpp"
-#include "portable/models/pose_polish.hpp"
 #include "backends/simd/search.hpp"
 #include "backends/simd/team.hpp"
+#include "portable/models/objectives.hpp"
+#include "portable/models/pose_polish.hpp"
 
-namespace swarmfit::simd::SWARMFIT_ISA {
+namespace swarmfit::backends::simd::SWARMFIT_ISA {
 namespace {
 
 template <class Real>
@@ -47,4 +47,4 @@ const Kernels kKernels{SWARMFIT_ISA_NAME,
                        formula_costs,
                        fit_lines};
 
-}  // namespace swarmfit::simd::SWARMFIT_ISA
+}  // namespace swarmfit::backends::simd::SWARMFIT_ISA

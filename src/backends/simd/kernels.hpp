@@ -6,11 +6,11 @@
 
 #include "formula/instruction.hpp"
 #include "portable/methods/motion.hpp"
+#include "portable/methods/ranking.hpp"
 #include "portable/models/objective.hpp"
 #include "portable/models/pose_residuals.hpp"
-#include "portable/methods/ranking.hpp"
 
-namespace swarmfit::simd {
+namespace swarmfit::backends::simd {
 
 // A lane is a particle, and a tile is one vector's worth of particles. A tile holds, for each
 // dimension, a vector of each of these.
@@ -110,4 +110,4 @@ namespace avx512 {
 extern const Kernels kKernels;
 }
 
-}  // namespace swarmfit::simd
+}  // namespace swarmfit::backends::simd

@@ -3,11 +3,11 @@
 
 #include <cstddef>
 
-#include "formula/instruction.hpp"
 #include "backends/simd/elementary.hpp"
 #include "backends/simd/kernels.hpp"
+#include "formula/instruction.hpp"
 
-namespace swarmfit::simd::SWARMFIT_ISA {
+namespace swarmfit::backends::simd::SWARMFIT_ISA {
 
 using formula::Code;
 using formula::Instruction;
@@ -187,4 +187,4 @@ SWARMFIT_MATH void run_on_data(const DataJob& job, const Use& use) {
   }
 }
 
-}  // namespace swarmfit::simd::SWARMFIT_ISA
+}  // namespace swarmfit::backends::simd::SWARMFIT_ISA

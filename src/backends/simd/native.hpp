@@ -21,7 +21,7 @@
 #define SWARMFIT_X86(name) _mm_##name
 #endif
 
-namespace swarmfit::simd::SWARMFIT_ISA {
+namespace swarmfit::backends::simd::SWARMFIT_ISA {
 
 inline constexpr int kVectorBytes = SWARMFIT_VECTOR_BYTES;
 
@@ -118,4 +118,4 @@ SWARMFIT_MATH unsigned native_below(V a, V b) {
 
 #endif
 
-}  // namespace swarmfit::simd::SWARMFIT_ISA
+}  // namespace swarmfit::backends::simd::SWARMFIT_ISA

@@ -3,10 +3,10 @@
 
 #include <type_traits>
 
-#include "portable/numeric/scalar.hpp"
 #include "backends/simd/native.hpp"
+#include "portable/numeric/scalar.hpp"
 
-namespace swarmfit::simd::SWARMFIT_ISA {
+namespace swarmfit::backends::simd::SWARMFIT_ISA {
 
 template <class Real>
 struct Pack {
@@ -68,12 +68,12 @@ SWARMFIT_MATH double sum_lanes(Pack<double> x) {
   return x.v[0];
 }
 
-}  // namespace swarmfit::simd::SWARMFIT_ISA
+}  // namespace swarmfit::backends::simd::SWARMFIT_ISA
 
 namespace swarmfit {
 
 template <class R>
-struct Lane<simd::SWARMFIT_ISA::Pack<R>> {
+struct Lane<backends::simd::SWARMFIT_ISA::Pack<R>> {
   using Real = R;
 };
 

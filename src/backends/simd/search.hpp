@@ -4,13 +4,13 @@
 #include <cstddef>
 #include <type_traits>
 
-#include "portable/methods/learning.hpp"
 #include "backends/simd/formula_kernels.hpp"
 #include "backends/simd/kernels.hpp"
 #include "backends/simd/pack.hpp"
 #include "backends/simd/words.hpp"
+#include "portable/methods/learning.hpp"
 
-namespace swarmfit::simd::SWARMFIT_ISA {
+namespace swarmfit::backends::simd::SWARMFIT_ISA {
 
 template <class Real>
 class Tile {
@@ -262,4 +262,4 @@ struct Search {
   }
 };
 
-}  // namespace swarmfit::simd::SWARMFIT_ISA
+}  // namespace swarmfit::backends::simd::SWARMFIT_ISA

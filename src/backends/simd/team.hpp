@@ -3,10 +3,10 @@
 
 #include <cstddef>
 
-#include "portable/numeric/solo_team.hpp"
 #include "backends/simd/elementary.hpp"
+#include "portable/numeric/solo_team.hpp"
 
-namespace swarmfit::simd::SWARMFIT_ISA {
+namespace swarmfit::backends::simd::SWARMFIT_ISA {
 
 // Tables are padded to whole vectors with landmarks of no weight.
 class Team : public SoloTeam {
@@ -122,4 +122,4 @@ class Team : public SoloTeam {
   double* jacobian_;
 };
 
-}  // namespace swarmfit::simd::SWARMFIT_ISA
+}  // namespace swarmfit::backends::simd::SWARMFIT_ISA

@@ -3,10 +3,10 @@
 
 #include <utility>
 
-#include "portable/numeric/random.hpp"
 #include "backends/simd/elementary.hpp"
+#include "portable/numeric/random.hpp"
 
-namespace swarmfit::simd::SWARMFIT_ISA {
+namespace swarmfit::backends::simd::SWARMFIT_ISA {
 
 inline constexpr int kWordsPerPart = kVectorBytes / 8;
 
@@ -98,4 +98,4 @@ SWARMFIT_MATH Pack<double> times_half(Drawn<double> words, double factor) {
   return (bits_as<Pack<double>>(half | bits_as<Words64>(rounder)) - rounder) * factor;
 }
 
-}  // namespace swarmfit::simd::SWARMFIT_ISA
+}  // namespace swarmfit::backends::simd::SWARMFIT_ISA

@@ -1,7 +1,7 @@
 // The variants of the algorithm that a job chooses between and a kernel must know.
 #pragma once
 
-namespace swarmfit {
+namespace swarmfit::inline methods {
 
 enum class Topology : unsigned char { global, ring, von_neumann, random };
 enum class Boundary : unsigned char { clamp, reflect, wrap };
@@ -37,4 +37,4 @@ enum class Stop : unsigned char {
   interrupted
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline methods

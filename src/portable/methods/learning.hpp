@@ -4,7 +4,7 @@
 #include "portable/methods/motion.hpp"
 #include "portable/methods/topology.hpp"
 
-namespace swarmfit {
+namespace swarmfit::inline methods {
 
 // One particle in one iteration. `best_of(p)` is particle p's best in the dimension being moved.
 template <class Real>
@@ -104,4 +104,4 @@ class Learner {
   Uint32 curiosity_ = 0;  // words below it send a dimension to learn from others
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline methods

@@ -17,7 +17,7 @@
 
 #include "portable/numeric/scalar.hpp"
 
-namespace swarmfit {
+namespace swarmfit::inline methods {
 
 // In a narrow valley even slight damping hides the gain along it. `kThorough` tries a step with
 // none before it gives up.
@@ -143,4 +143,4 @@ class LevenbergMarquardt {
   double* normal_;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline methods

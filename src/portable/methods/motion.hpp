@@ -5,7 +5,7 @@
 #include "portable/numeric/random.hpp"
 #include "portable/numeric/scalar.hpp"
 
-namespace swarmfit {
+namespace swarmfit::inline methods {
 
 // One dimension of the search space. A fixed parameter has `lower == upper`.
 template <class Real>
@@ -84,4 +84,4 @@ SWARMFIT_MATH Coordinate<T> move(const Motion<RealOf<T>>& motion, RealOf<T> iner
                        guide_pull * (guide - now.position));
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline methods

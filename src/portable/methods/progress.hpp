@@ -5,7 +5,7 @@
 #include "portable/methods/ranking.hpp"
 #include "portable/numeric/scalar.hpp"
 
-namespace swarmfit {
+namespace swarmfit::inline methods {
 
 template <class Real>
 struct StopRule {
@@ -44,4 +44,4 @@ struct Progress {
   }
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline methods

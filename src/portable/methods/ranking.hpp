@@ -3,7 +3,7 @@
 
 #include "portable/numeric/scalar.hpp"
 
-namespace swarmfit {
+namespace swarmfit::inline methods {
 
 // A particle's best cost starts at infinity and changes only when this holds, so it is never NaN.
 template <class T>
@@ -31,4 +31,4 @@ SWARMFIT_MATH Candidate<Real> better(const Candidate<Real>& a, const Candidate<R
   return beats(b, a) ? b : a;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline methods

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "portable/methods/choices.hpp"
-#include "portable/numeric/random.hpp"
 #include "portable/methods/ranking.hpp"
+#include "portable/numeric/random.hpp"
 
-namespace swarmfit {
+namespace swarmfit::inline methods {
 
 // One swarm in one iteration.
 struct Society {
@@ -73,4 +73,4 @@ class Neighbourhood {
   Array<int, 4> steps_{};  // around the ring
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline methods

@@ -3,7 +3,7 @@
 #include "portable/methods/choices.hpp"
 #include "portable/numeric/scalar.hpp"
 
-namespace swarmfit {
+namespace swarmfit::inline models {
 
 // What a squared error costs. All three losses equal it while it is well below the knee.
 template <class Real>
@@ -38,4 +38,4 @@ struct RobustLoss {
   }
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline models

@@ -11,7 +11,7 @@
 #include "portable/methods/choices.hpp"
 #include "portable/numeric/scalar.hpp"
 
-namespace swarmfit {
+namespace swarmfit::inline models {
 
 // An objective's kind and sizes. A kernel compiled for a job has all of them as constants.
 //
@@ -64,4 +64,4 @@ SWARMFIT_MATH auto evaluate(const Form& form, const Real* constants, const Real*
   return objective.finish(x, tally);
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline models

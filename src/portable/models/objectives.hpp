@@ -5,7 +5,7 @@
 #include "portable/models/pose.hpp"
 #include "portable/models/test_functions.hpp"
 
-namespace swarmfit {
+namespace swarmfit::inline models {
 
 template <class T>
 struct Tag {
@@ -36,4 +36,4 @@ constexpr auto visit_objective(ObjectiveKind kind, Visitor visitor) {
   return visit_function<T>(kind, visitor);
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline models

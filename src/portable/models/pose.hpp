@@ -2,13 +2,12 @@
 // prior on the shape. A term is a landmark.
 #pragma once
 
-#include "portable/numeric/geometry.hpp"
 #include "portable/models/loss.hpp"
 #include "portable/models/objective.hpp"
+#include "portable/numeric/geometry.hpp"
 #include "portable/numeric/scalar.hpp"
 
-namespace swarmfit {
-namespace pose {
+namespace swarmfit::pose {
 
 // The parameters in order; one coefficient for each mode follows.
 enum Parameter : unsigned char { kTx, kTy, kTz, kYaw, kPitch, kRoll, kFocal, kShape };
@@ -90,7 +89,9 @@ struct Reprojection {
   }
 };
 
-}  // namespace pose
+}  // namespace swarmfit::pose
+
+namespace swarmfit::inline models {
 
 // The swarm moves every parameter. The placement is an offset and a scale for tx, ty and tz, which
 // lets each face have a range of its own where the job sets none.
@@ -166,4 +167,4 @@ class RotationOnly : public pose::Reprojection<T> {
   }
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline models

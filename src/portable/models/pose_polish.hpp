@@ -1,10 +1,10 @@
 // From a swarm's best particle to a face's final record, always in double precision.
 #pragma once
 
-#include "portable/numeric/geometry.hpp"
 #include "portable/methods/levenberg_marquardt.hpp"
 #include "portable/models/pose.hpp"
 #include "portable/models/pose_residuals.hpp"
+#include "portable/numeric/geometry.hpp"
 
 namespace swarmfit::pose {
 

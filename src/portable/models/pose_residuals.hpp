@@ -6,10 +6,10 @@
 //   team.gram(n, columns, normal, f)   f(i, put) calls put(column, du, dv) for every column
 #pragma once
 
-#include "portable/numeric/geometry.hpp"
 #include "portable/models/loss.hpp"
 #include "portable/models/objective.hpp"
 #include "portable/models/pose.hpp"
+#include "portable/numeric/geometry.hpp"
 
 namespace swarmfit::pose {
 

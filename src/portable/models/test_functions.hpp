@@ -5,7 +5,7 @@
 #include "portable/models/objective.hpp"
 #include "portable/numeric/scalar.hpp"
 
-namespace swarmfit {
+namespace swarmfit::inline models {
 
 template <class T>
 struct TestFunction {
@@ -116,4 +116,4 @@ struct Griewank : TestFunction<T> {
   }
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline models

@@ -3,7 +3,7 @@
 
 #include "portable/numeric/scalar.hpp"
 
-namespace swarmfit {
+namespace swarmfit::inline numeric {
 
 struct Dual {
   double value;
@@ -37,4 +37,4 @@ SWARMFIT_MATH Dual square_root(Dual x) {
   return {value, x.slope == 0 ? 0 : x.slope / (2 * value)};
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline numeric

@@ -4,7 +4,7 @@
 
 #include "portable/numeric/scalar.hpp"
 
-namespace swarmfit {
+namespace swarmfit::inline numeric {
 
 inline constexpr double kRadiansPerDegree = kPi / 180;
 
@@ -97,4 +97,4 @@ SWARMFIT_MATH T nearness(const Vector3<T>& point) {
   return reciprocal(greater(point.z, T(RealOf<T>(1e-3))));
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline numeric

@@ -18,7 +18,7 @@
   X(log1p) X(log2) X(log10) X(cbrt) X(erf) X(erfc) X(round)
 // clang-format on
 
-namespace swarmfit {
+namespace swarmfit::inline numeric {
 
 enum class Op : unsigned char {
   constant,
@@ -116,4 +116,4 @@ SWARMFIT_MATH int place_in_list(Real position, int count) {
   return position >= 1 ? static_cast<int>(position) : 0;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline numeric

@@ -4,7 +4,7 @@
 
 #include "portable/numeric/scalar.hpp"
 
-namespace swarmfit {
+namespace swarmfit::inline numeric {
 
 // One block of four words serves four neighbouring dimensions of a particle: a quad.
 inline constexpr int kQuad = 4;
@@ -94,4 +94,4 @@ SWARMFIT_MATH Real times_half(Uint32 word, Real factor) {
 #endif
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline numeric

@@ -3,7 +3,7 @@
 
 #include "portable/numeric/scalar.hpp"
 
-namespace swarmfit {
+namespace swarmfit::inline numeric {
 
 // A range with `lower == upper` fixes a value.
 struct Range {
@@ -24,4 +24,4 @@ struct Axis : Range {
   bool periodic = false;  // a polish may leave the box
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline numeric

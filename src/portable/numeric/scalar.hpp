@@ -17,7 +17,7 @@
 #define SWARMFIT_LIBM(name) __builtin_##name
 #endif
 
-namespace swarmfit {
+namespace swarmfit::inline numeric {
 
 using Uint32 = unsigned int;
 using Seed = unsigned long long;
@@ -172,4 +172,4 @@ SWARMFIT_MATH T clamp(T x, RealOf<T> lower, RealOf<T> upper) {
   return lesser(greater(x, T(lower)), T(upper));
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline numeric

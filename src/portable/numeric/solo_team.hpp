@@ -1,9 +1,10 @@
-// The part of a team (portable/methods/levenberg_marquardt.hpp) that is the same for any single thread.
+// The part of a team (portable/methods/levenberg_marquardt.hpp) that is the same for any single
+// thread.
 #pragma once
 
 #include "portable/numeric/scalar.hpp"
 
-namespace swarmfit {
+namespace swarmfit::inline numeric {
 
 struct SoloTeam {
   template <class F>
@@ -19,4 +20,4 @@ struct SoloTeam {
   }
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::inline numeric

@@ -12,7 +12,7 @@
 
 #include "base/stopwatch.hpp"
 
-namespace swarmfit {
+namespace swarmfit::runtime {
 namespace {
 
 // MPI's default for an error is to end all ranks with a message, so no call is checked here.
@@ -71,4 +71,4 @@ extern "C" __attribute__((visibility("default"))) Communicator* swarmfit_join_ra
   return new MpiCommunicator(interrupt);
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::runtime

@@ -9,14 +9,14 @@
 #include <numeric>
 #include <utility>
 
-#include "base/memory.hpp"
-#include "base/text.hpp"
-#include "swarmfit/error.hpp"
 #include "apps/fit/readers/curve_formats.hpp"
 #include "apps/fit/readers/curve_groups.hpp"
+#include "base/memory.hpp"
+#include "base/text.hpp"
 #include "formats/npy_file.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::fit::readers {
 namespace {
 
 // Three axes, of which the leading ones may be padding.
@@ -39,10 +39,10 @@ std::vector<double> broadcast(std::vector<double> values, const Axes3& from, con
 
 class CurveArrays final : public CurveSource {
  public:
-  CurveArrays(const CurveData& data, const Warn& warn) : broken_rows_(warn) {
+  CurveArrays(const CurveData& data, const formats::Warn& warn) : broken_rows_(warn) {
     for (const NamedArray& array : data.arrays) {
-      NpyFile& file = array.array ? files_.emplace_back(array.file.string(), *array.array)
-                                  : files_.emplace_back(array.file);
+      formats::NpyFile& file = array.array ? files_.emplace_back(array.file.string(), *array.array)
+                                           : files_.emplace_back(array.file);
       if (file.is_structured()) file.refuse("a named array must be plain, without named fields");
       add(array.name, file, file.fields().front(), file.shape());
     }
@@ -59,7 +59,7 @@ class CurveArrays final : public CurveSource {
 
   [[nodiscard]] std::string name() const override {
     std::string names;
-    for (const NpyFile& file : files_) names += (names.empty() ? "" : ", ") + file.name();
+    for (const formats::NpyFile& file : files_) names += (names.empty() ? "" : ", ") + file.name();
     return names;
   }
   [[nodiscard]] std::vector<std::string> columns() const override { return names_; }
@@ -84,14 +84,14 @@ class CurveArrays final : public CurveSource {
 
  private:
   struct Array {
-    NpyFile* file;  // null for an index, which counts along its one axis
-    NpyField field;
+    formats::NpyFile* file;  // null for an index, which counts along its one axis
+    formats::NpyField field;
     Axes3 shape;
   };
 
   // Returns whether the file is a table.
-  bool add_file(NpyFile& file, const std::vector<std::string>& names) {
-    const std::vector<NpyField>& fields = file.fields();
+  bool add_file(formats::NpyFile& file, const std::vector<std::string>& names) {
+    const std::vector<formats::NpyField>& fields = file.fields();
     const std::vector<std::size_t>& shape = file.shape();
     if (!file.is_structured() && names.empty()) {
       add("value", file, fields.front(), shape);
@@ -107,7 +107,7 @@ class CurveArrays final : public CurveSource {
           fmt::format("the array has {} columns, but fit.columns names {}", width, names.size()));
     }
     for (std::size_t i = 0; i < width; ++i) {
-      NpyField field = fields[is_matrix ? 0 : i];
+      formats::NpyField field = fields[is_matrix ? 0 : i];
       if (is_matrix) {
         field.offset = i * field.step * (file.fortran_order() ? shape[0] : 1);
         if (!file.fortran_order()) field.step *= width;
@@ -118,7 +118,7 @@ class CurveArrays final : public CurveSource {
     return true;
   }
 
-  void add(const std::string& name, NpyFile& file, const NpyField& field,
+  void add(const std::string& name, formats::NpyFile& file, const formats::NpyField& field,
            const std::vector<std::size_t>& shape) {
     const std::string described = fmt::format("the array's shape is ({})", fmt::join(shape, ", "));
     if (shape.size() > 3) {
@@ -218,7 +218,7 @@ class CurveArrays final : public CurveSource {
       if (array.shape != shape_) array.file->refuse("fit.by needs a value for each row");
       elements.push_back(array.file->read_elements(array.field, first, count));
     }
-    const auto type = [&](std::size_t i) -> const NpyType& {
+    const auto type = [&](std::size_t i) -> const formats::NpyType& {
       return arrays_[id_columns_[i]].field.type;
     };
     const auto element = [&](std::size_t i, std::size_t row) {
@@ -250,22 +250,22 @@ class CurveArrays final : public CurveSource {
                            excerpt(curves.id(curve)), excerpt(names_[column]));
       });
     }
-    std::ranges::replace_if(values.values, is_infinite, kMissing);
+    std::ranges::replace_if(values.values, is_infinite, formats::kMissing);
   }
 
-  std::deque<NpyFile> files_;  // whose addresses last
+  std::deque<formats::NpyFile> files_;  // whose addresses last
   std::vector<std::string> names_;
   std::vector<Array> arrays_;
   std::vector<std::size_t> id_columns_;
   Axes3 shape_{1, 1, 1};
   std::size_t axes_ = 0;
-  BrokenRows broken_rows_;
+  formats::BrokenRows broken_rows_;
 };
 
 }  // namespace
 
-std::unique_ptr<CurveSource> open_curve_arrays(const CurveData& data, const Warn& warn) {
+std::unique_ptr<CurveSource> open_curve_arrays(const CurveData& data, const formats::Warn& warn) {
   return std::make_unique<CurveArrays>(data, warn);
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::fit::readers

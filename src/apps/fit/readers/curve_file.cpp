@@ -5,12 +5,12 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
-#include "swarmfit/error.hpp"
 #include "apps/fit/readers/curve_formats.hpp"
+#include "base/text.hpp"
 #include "formats/npy_file.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::fit::readers {
 namespace {
 
 [[noreturn]] void refuse_unknown_id_column(const std::string& name,
@@ -62,11 +62,12 @@ void require_unique_name(const std::vector<std::string>& names, std::size_t colu
 }
 
 std::unique_ptr<CurveSource> open_curves(const CurveData& data,
-                                         const std::vector<std::string>& hints, const Warn& warn) {
-  if (!data.arrays.empty() || (data.file && is_numpy_file(*data.file))) {
+                                         const std::vector<std::string>& hints,
+                                         const formats::Warn& warn) {
+  if (!data.arrays.empty() || (data.file && formats::is_numpy_file(*data.file))) {
     return open_curve_arrays(data, warn);
   }
   return open_curve_table(data, hints, warn);
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::fit::readers

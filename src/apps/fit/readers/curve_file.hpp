@@ -10,12 +10,13 @@
 #include "formats/broken_rows.hpp"
 #include "formats/npy_type.hpp"
 
-namespace swarmfit {
+namespace swarmfit::fit::readers {
 
 struct NamedArray {
   std::string name;
   std::filesystem::path file;
-  std::optional<MemoryArray> array = std::nullopt;  // in place of the file, which is then its name
+  std::optional<formats::MemoryArray> array =
+      std::nullopt;  // in place of the file, which is then its name
 };
 
 // Where a fit's curves come from. With neither a file nor arrays, they are the built-in example.
@@ -29,6 +30,7 @@ struct CurveData {
 // A table's header is the row that has the most of `hints`. `warn` hears of the first few rows that
 // cannot be read. Throws InputError, and `read` throws MachineError if memory is too small.
 std::unique_ptr<CurveSource> open_curves(const CurveData& data,
-                                         const std::vector<std::string>& hints, const Warn& warn);
+                                         const std::vector<std::string>& hints,
+                                         const formats::Warn& warn);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::fit::readers

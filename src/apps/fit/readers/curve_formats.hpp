@@ -8,12 +8,12 @@
 
 #include "apps/fit/readers/curve_file.hpp"
 
-namespace swarmfit {
+namespace swarmfit::fit::readers {
 
 std::unique_ptr<CurveSource> open_curve_table(const CurveData& data,
                                               const std::vector<std::string>& hints,
-                                              const Warn& warn);
-std::unique_ptr<CurveSource> open_curve_arrays(const CurveData& data, const Warn& warn);
+                                              const formats::Warn& warn);
+std::unique_ptr<CurveSource> open_curve_arrays(const CurveData& data, const formats::Warn& warn);
 
 // The places of `by` among `names`, in any letter case. Messages start with `place`.
 std::vector<std::size_t> find_id_columns(const std::vector<std::string>& by,
@@ -23,4 +23,4 @@ std::vector<std::size_t> find_id_columns(const std::vector<std::string>& by,
 void require_unique_name(const std::vector<std::string>& names, std::size_t column,
                          const std::string& place);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::fit::readers

@@ -10,7 +10,7 @@
 #include "base/memory.hpp"
 #include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::fit::readers {
 namespace {
 
 constexpr std::uint32_t kFreeSlot = std::numeric_limits<std::uint32_t>::max();
@@ -106,4 +106,4 @@ void share_equal_columns(Curves& curves) {
   }
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::fit::readers

@@ -8,7 +8,7 @@
 
 #include "apps/fit/curves.hpp"
 
-namespace swarmfit {
+namespace swarmfit::fit::readers {
 
 // Joins the parts of an id until `finish` makes it a '/', so that a/b, c and a, b/c stay apart.
 inline constexpr char kIdJoint = '\0';
@@ -41,4 +41,4 @@ class CurveGroups {
 // Stores a column once where all curves have the same values in it.
 void share_equal_columns(Curves& curves);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::fit::readers

@@ -6,15 +6,15 @@
 #include <limits>
 #include <utility>
 
+#include "apps/fit/readers/curve_formats.hpp"
+#include "apps/fit/readers/curve_groups.hpp"
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "swarmfit/error.hpp"
-#include "apps/fit/readers/curve_formats.hpp"
-#include "apps/fit/readers/curve_groups.hpp"
 #include "formats/text_table.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::fit::readers {
 namespace {
 
 constexpr std::size_t kRowsInAPiece = 4096;
@@ -31,25 +31,27 @@ std::size_t header_mark(const std::vector<std::string>& names,
     return std::ranges::find(lower, lowercase(name)) != lower.end();
   });
   const bool words = std::ranges::none_of(names, [](const std::string& name) {
-    return !name.empty() && (cell_number(name, '.') || cell_number(name, ','));
+    return !name.empty() && (formats::cell_number(name, '.') || formats::cell_number(name, ','));
   });
   // An id in a row of numbers may happen to be a column's name.
   if (!words) return found > 1 ? 2 * found : 0;
   return names.empty() ? 0 : 2 * found + 1;
 }
 
-Table table_of(const CurveData& data, std::vector<std::string> wanted) {
+formats::TextTable table_of(const CurveData& data, std::vector<std::string> wanted) {
   wanted.insert(wanted.end(), data.by.begin(), data.by.end());
   const auto mark = [&](const std::vector<std::string>& names) {
     return header_mark(names, wanted);
   };
   if (!data.file) return {kExampleDecays, "example", mark};
-  return data.columns.empty() ? Table(*data.file, mark) : Table(*data.file, data.columns);
+  return data.columns.empty() ? formats::TextTable(*data.file, mark)
+                              : formats::TextTable(*data.file, data.columns);
 }
 
 class CurveTable final : public CurveSource {
  public:
-  CurveTable(const CurveData& data, const std::vector<std::string>& hints, const Warn& warn)
+  CurveTable(const CurveData& data, const std::vector<std::string>& hints,
+             const formats::Warn& warn)
       : table_(table_of(data, hints)), warn_(warn), broken_rows_(warn) {
     if (table_.preview().empty()) refuse_empty();
     if (table_.header().empty()) {
@@ -75,7 +77,8 @@ class CurveTable final : public CurveSource {
     // Pages that stay untouched cost nothing, and growing later would copy it all.
     reserve(table_.expected_rows(), table_.expected_rows() / 4);
     while (true) {
-      const std::span<const Row> rows = table_.next(std::numeric_limits<std::size_t>::max());
+      const std::span<const formats::Row> rows =
+          table_.next(std::numeric_limits<std::size_t>::max());
       if (rows.empty()) break;
       add(rows);
     }
@@ -100,19 +103,19 @@ class CurveTable final : public CurveSource {
   }
 
   void require_named_width() const {
-    Cells cells;
-    for (const Row& row : table_.preview()) {
+    formats::Cells cells;
+    for (const formats::Row& row : table_.preview()) {
       if (table_.split(row, cells)) return;
     }
     throw InputError(fmt::format("{}: the row has {} cells, but fit.columns names {}",
-                                 table_.place(table_.preview().back().line), filled_width(cells),
-                                 table_.width()));
+                                 table_.place(table_.preview().back().line),
+                                 formats::filled_width(cells), table_.width()));
   }
 
   // Units may be any words, so they are known by their place, and by having no number.
   void skip_units() {
-    Cells cells;
-    const Row& row = table_.preview().front();
+    formats::Cells cells;
+    const formats::Row& row = table_.preview().front();
     const bool fits = table_.split(row, cells);
     // 0.5s is a value with its unit, and 1/s a unit.
     const auto is_quantity = [](std::string_view cell) {
@@ -129,7 +132,7 @@ class CurveTable final : public CurveSource {
     for (CurveColumn& column : values_) column.values.reserve(rows + spare);
   }
 
-  void add(std::span<const Row> rows) {
+  void add(std::span<const formats::Row> rows) {
     reserve(rows_ + rows.size(), rows_);
     for (CurveColumn& column : values_) column.values.resize(rows_ + rows.size());
     std::vector<std::vector<Event>> events((rows.size() + kRowsInAPiece - 1) / kRowsInAPiece);
@@ -146,16 +149,17 @@ class CurveTable final : public CurveSource {
     rows_ += rows.size();
   }
 
-  std::vector<Event> convert(std::span<const Row> rows, std::size_t first, std::size_t last) {
+  std::vector<Event> convert(std::span<const formats::Row> rows, std::size_t first,
+                             std::size_t last) {
     std::vector<Event> events;
-    Cells cells;
-    Cells id(id_columns_.size());
+    formats::Cells cells;
+    formats::Cells id(id_columns_.size());
     bool has_id = id_columns_.empty();
     for (std::size_t row = first; row < last; ++row) {
       const bool fits = table_.split(rows[row], cells);
       const bool readable = fits && convert_cells(cells, rows_ + row);
       if (!readable) {
-        for (CurveColumn& column : values_) column.values[rows_ + row] = kMissing;
+        for (CurveColumn& column : values_) column.values[rows_ + row] = formats::kMissing;
         if (rows[row].text.starts_with(fits ? "# " : "#")) continue;  // a comment is a gap
       }
       if (take_id(cells, id) || !has_id) events.push_back({row, false, joined(id)});
@@ -165,7 +169,7 @@ class CurveTable final : public CurveSource {
     return events;
   }
 
-  bool convert_cells(const Cells& cells, std::size_t row) {
+  bool convert_cells(const formats::Cells& cells, std::size_t row) {
     for (std::size_t i = 0; i < asked_.size(); ++i) {
       const std::optional<double> value = table_.number(cells[asked_[i]]);
       if (!value) return false;
@@ -175,7 +179,7 @@ class CurveTable final : public CurveSource {
   }
 
   // Returns whether the id changed.
-  bool take_id(const Cells& cells, Cells& id) const {
+  bool take_id(const formats::Cells& cells, formats::Cells& id) const {
     bool changed = false;
     for (std::size_t i = 0; i < id.size(); ++i) {
       const std::string_view part = id_columns_[i] < cells.size() ? cells[id_columns_[i]] : "";
@@ -185,13 +189,13 @@ class CurveTable final : public CurveSource {
     return changed;
   }
 
-  static std::string joined(const Cells& id) {
-    std::string text = unquote(id.front());
-    for (std::size_t i = 1; i < id.size(); ++i) text += kIdJoint + unquote(id[i]);
+  static std::string joined(const formats::Cells& id) {
+    std::string text = formats::unquote(id.front());
+    for (std::size_t i = 1; i < id.size(); ++i) text += kIdJoint + formats::unquote(id[i]);
     return text;
   }
 
-  void record(Event& event, const Row& row) {
+  void record(Event& event, const formats::Row& row) {
     if (event.broken) {
       groups_.mark_broken();
       broken_rows_.report([&] { return fault(row); });
@@ -206,19 +210,19 @@ class CurveTable final : public CurveSource {
   }
 
   [[nodiscard]] std::vector<std::size_t>::const_iterator unreadable_column(
-      const Cells& cells) const {
+      const formats::Cells& cells) const {
     return std::ranges::find_if(asked_, [&](std::size_t c) { return !table_.number(cells[c]); });
   }
 
-  [[nodiscard]] std::string fault(const Row& row) const {
-    Cells cells;
+  [[nodiscard]] std::string fault(const formats::Row& row) const {
+    formats::Cells cells;
     if (!table_.split(row, cells)) return table_.wrong_width(row, cells);
     return table_.no_number(row, cells, *unreadable_column(cells));
   }
 
-  Table table_;
-  Warn warn_;
-  BrokenRows broken_rows_;
+  formats::TextTable table_;
+  formats::Warn warn_;
+  formats::BrokenRows broken_rows_;
   bool has_nameless_ = false;
   std::vector<std::size_t> id_columns_;
   std::vector<std::size_t> asked_;
@@ -231,8 +235,8 @@ class CurveTable final : public CurveSource {
 
 std::unique_ptr<CurveSource> open_curve_table(const CurveData& data,
                                               const std::vector<std::string>& hints,
-                                              const Warn& warn) {
+                                              const formats::Warn& warn) {
   return std::make_unique<CurveTable>(data, hints, warn);
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::fit::readers

@@ -10,13 +10,13 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "swarmfit/error.hpp"
 #include "formats/input_file.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::readers {
 namespace {
 
-constexpr std::size_t kMostMebibytes = 4;
+constexpr std::size_t kMostCalibrationMebibytes = 4;
 constexpr std::size_t kMostNumbers = 64;
 constexpr std::array<std::size_t, 6> kStandardCounts{0, 4, 5, 8, 12, 14};
 
@@ -174,7 +174,7 @@ class CalibrationReader {
 }  // namespace
 
 Calibration read_calibration(const std::filesystem::path& file) {
-  std::string text = read_whole_text(file, kMostMebibytes);
+  std::string text = formats::read_whole_text(file, kMostCalibrationMebibytes);
   if (text.starts_with('<')) {
     throw InputError(file.string() + ": this is XML; have OpenCV save it as .yml or .json");
   }
@@ -190,4 +190,4 @@ Calibration read_calibration(const std::filesystem::path& file) {
   }
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::readers

@@ -4,9 +4,9 @@
 
 #include "apps/pose/options.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::readers {
 
 // A calibration in YAML or JSON, as OpenCV or ROS writes it. Throws InputError.
 Calibration read_calibration(const std::filesystem::path& file);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::readers

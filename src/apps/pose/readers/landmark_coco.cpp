@@ -1,10 +1,10 @@
 // Landmarks in COCO-style JSON: a data set's annotations, or a detector's list of results.
 #include <unordered_map>
 
-#include "formats/json_tree.hpp"
 #include "apps/pose/readers/landmark_collector.hpp"
+#include "formats/json_tree.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::readers {
 namespace {
 
 // WholeBody's points in one list: 23 of the body and feet, 68 of the face, 42 of the hands.
@@ -22,22 +22,24 @@ void keep_the_face_of_a_whole_body(ParsedFace& face) {
 }  // namespace
 
 std::unique_ptr<LandmarkSource> open_landmark_coco(const std::filesystem::path& file,
-                                                   const Json& root, Warn warn) {
-  std::unordered_map<std::string_view, const Json*> images;
-  for (const Json& image : root["images"].children) images.emplace(image["id"].text, &image);
+                                                   const formats::Json& root, formats::Warn warn) {
+  std::unordered_map<std::string_view, const formats::Json*> images;
+  for (const formats::Json& image : root["images"].children)
+    images.emplace(image["id"].text, &image);
 
-  const std::vector<Json>& annotations = (root.is_list ? root : root["annotations"]).children;
+  const std::vector<formats::Json>& annotations =
+      (root.is_list ? root : root["annotations"]).children;
   // Beside face_kpts, keypoints are those of the body.
   bool has_face_kpts = false;
-  for (const Json& annotation : annotations)
+  for (const formats::Json& annotation : annotations)
     has_face_kpts = has_face_kpts || annotation.find("face_kpts") != nullptr;
 
   std::vector<ParsedFace> parsed;
-  for (const Json& annotation : annotations) {
+  for (const formats::Json& annotation : annotations) {
     ParsedFace& face = parsed.emplace_back();
     face.image = annotation["image_id"].text;
     if (const auto found = images.find(face.image); found != images.end()) {
-      const Json& image = *found->second;
+      const formats::Json& image = *found->second;
       if (!image["file_name"].text.empty()) face.image = image["file_name"].text;
       face.image_size = {image["width"].number, image["height"].number};
     }
@@ -50,4 +52,4 @@ std::unique_ptr<LandmarkSource> open_landmark_coco(const std::filesystem::path& 
   return collect_faces(file, std::move(parsed), points, std::move(warn));
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::readers

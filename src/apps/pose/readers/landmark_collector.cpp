@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <map>
 
-#include "base/text.hpp"
-#include "swarmfit/error.hpp"
-#include "formats/json_tree.hpp"
 #include "apps/pose/face_list.hpp"
+#include "base/text.hpp"
+#include "formats/json_tree.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::readers {
 namespace {
 
 // Absent points take memory too, so the file's size is no bound.
@@ -24,7 +24,7 @@ void append_padded(std::vector<double> values, std::size_t size, double padding,
 
 }  // namespace
 
-void ParsedFace::set_keypoints(const Json& list) {
+void ParsedFace::set_keypoints(const formats::Json& list) {
   if (!list.children.empty() || !list.text.empty() || list.numbers.size() % 3 != 0) {
     fault = fmt::format("{} is not a flat list of numbers, three to a point", list.key);
     return;
@@ -33,8 +33,8 @@ void ParsedFace::set_keypoints(const Json& list) {
     const double x = list.numbers[i];
     const double y = list.numbers[i + 1];
     const bool seen = list.numbers[i + 2] > 0 && !std::isunordered(x, y);
-    coordinates.push_back(seen ? x : kMissing);
-    coordinates.push_back(seen ? y : kMissing);
+    coordinates.push_back(seen ? x : formats::kMissing);
+    coordinates.push_back(seen ? y : formats::kMissing);
     // COCO's labels are 1 for a hidden point and 2 for a visible one.
     confidences.push_back(seen ? std::min(list.numbers[i + 2], 1.0) : 0);
   }
@@ -72,7 +72,7 @@ void check_face_counts(const std::filesystem::path& file, const std::vector<Pars
 
 std::unique_ptr<LandmarkSource> collect_faces(const std::filesystem::path& file,
                                               std::vector<ParsedFace> parsed, std::size_t points,
-                                              Warn warn) {
+                                              formats::Warn warn) {
   const std::string name = file.string();
   check_face_counts(file, parsed, points);
   const bool has_confidences =
@@ -82,7 +82,7 @@ std::unique_ptr<LandmarkSource> collect_faces(const std::filesystem::path& file,
 
   Faces faces;
   FaceIds ids;
-  BrokenRows broken_rows(std::move(warn));
+  formats::BrokenRows broken_rows(std::move(warn));
   for (ParsedFace& face : parsed) {
     const std::string& id = faces.ids.emplace_back(ids.next(face.image));
     if (face.fault.empty() && !face.coordinates.empty() && face.coordinates.size() != 2 * points) {
@@ -95,19 +95,19 @@ std::unique_ptr<LandmarkSource> collect_faces(const std::filesystem::path& file,
       broken_rows.report([&] { return fmt::format("{}: {}: {}", name, excerpt(id), face.fault); });
     }
     drop_half_points(face.coordinates);
-    append_padded(std::move(face.coordinates), 2 * points, kMissing, faces.coordinates);
+    append_padded(std::move(face.coordinates), 2 * points, formats::kMissing, faces.coordinates);
     if (has_confidences) append_padded(std::move(face.confidences), points, 0, faces.confidences);
     if (has_sizes) {
-      auto size = face.image_size.value_or(std::array{kMissing, kMissing});
+      auto size = face.image_size.value_or(std::array{formats::kMissing, formats::kMissing});
       drop_half_size(size);
       faces.image_sizes.insert(faces.image_sizes.end(), size.begin(), size.end());
     }
     if (face.person) {
       faces.persons.push_back(*face.person);
-      faces.frames.push_back(kMissing);  // only its place in a folder can tell
+      faces.frames.push_back(formats::kMissing);  // only its place in a folder can tell
     }
   }
   return std::make_unique<FaceList>(name, static_cast<int>(points), std::move(faces));
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::readers

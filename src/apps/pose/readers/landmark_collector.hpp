@@ -8,7 +8,7 @@
 
 #include "apps/pose/readers/landmark_formats.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::readers {
 
 struct ParsedFace {
   std::string image;
@@ -19,7 +19,7 @@ struct ParsedFace {
   std::string fault;                  // why the face cannot be read
 
   // From COCO's and OpenPose's list of x, y, confidence, x, y, confidence, ...
-  void set_keypoints(const Json& list);
+  void set_keypoints(const formats::Json& list);
 };
 
 // The number of points that most faces with any have, or 0.
@@ -32,6 +32,6 @@ void check_face_counts(const std::filesystem::path& file, const std::vector<Pars
 // Checks the counts first. A face with another number of `points` is broken.
 std::unique_ptr<LandmarkSource> collect_faces(const std::filesystem::path& file,
                                               std::vector<ParsedFace> parsed, std::size_t points,
-                                              Warn warn);
+                                              formats::Warn warn);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::readers

@@ -12,7 +12,7 @@
 #include "base/text.hpp"
 #include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::readers {
 namespace {
 
 constexpr std::string_view kExpected = "expected a face to a row, as id,x0,y0,x1,y1,...";
@@ -48,15 +48,15 @@ std::optional<Coordinate> coordinate_named(std::string_view heading) {
   return coordinate;
 }
 
-bool holds_words(const Table& table, std::size_t column) {
-  Cells cells;
-  const auto words = std::ranges::count_if(table.preview(), [&](const Row& row) {
+bool holds_words(const formats::TextTable& table, std::size_t column) {
+  formats::Cells cells;
+  const auto words = std::ranges::count_if(table.preview(), [&](const formats::Row& row) {
     return table.split(row, cells) && !table.number(cells[column]);
   });
   return 2 * words > std::ssize(table.preview());
 }
 
-std::optional<std::size_t> first_column(const Table& table,
+std::optional<std::size_t> first_column(const formats::TextTable& table,
                                         std::initializer_list<std::string_view> names) {
   for (const std::string_view name : names) {
     if (const auto column = table.column(name)) return column;
@@ -64,7 +64,7 @@ std::optional<std::size_t> first_column(const Table& table,
   return std::nullopt;
 }
 
-std::vector<std::size_t> image_size_columns(const Table& table) {
+std::vector<std::size_t> image_size_columns(const formats::TextTable& table) {
   auto width = first_column(table, {"image_width", "img_width"});
   auto height = first_column(table, {"image_height", "img_height"});
   // Beside a corner, a plain width and height are those of the face's box.
@@ -76,7 +76,7 @@ std::vector<std::size_t> image_size_columns(const Table& table) {
   return {*width, *height};
 }
 
-std::optional<std::size_t> id_column(const Table& table) {
+std::optional<std::size_t> id_column(const formats::TextTable& table) {
   const auto named = first_column(
       table, {"id", "name", "image", "image_id", "file", "filename", "path", "frame", "face"});
   if (named) return named;
@@ -85,7 +85,7 @@ std::optional<std::size_t> id_column(const Table& table) {
   return std::nullopt;
 }
 
-LandmarkColumns columns_from_header(const Table& table) {
+LandmarkColumns columns_from_header(const formats::TextTable& table) {
   const std::vector<std::string>& header = table.header();
   const std::string place = table.place(table.header_line());
   // Beside numbered points, a nose_x is some other measurement.
@@ -124,7 +124,7 @@ LandmarkColumns columns_from_header(const Table& table) {
   return found;
 }
 
-LandmarkColumns columns_by_position(const Table& table) {
+LandmarkColumns columns_by_position(const formats::TextTable& table) {
   const std::size_t width = table.width();
   if (width < 4) throw InputError(fmt::format("{}: no faces found; {}", table.name(), kExpected));
   if (table.header_line() != 0) {
@@ -146,14 +146,14 @@ LandmarkColumns columns_by_position(const Table& table) {
 }
 
 // The image's name comes last, with or without a box and six attributes before it.
-bool is_wflw(const Table& table) {
+bool is_wflw(const formats::TextTable& table) {
   const std::size_t width = table.width();
   return table.header().empty() &&
          (width == kWflwCoordinates + 1 || width == kWflwCoordinates + kWflwBoxAndAttributes + 1) &&
          holds_words(table, width - 1);
 }
 
-LandmarkColumns wflw_columns(const Table& table) {
+LandmarkColumns wflw_columns(const formats::TextTable& table) {
   LandmarkColumns found;
   found.coordinates.resize(kWflwCoordinates);
   std::iota(found.coordinates.begin(), found.coordinates.end(), 0);
@@ -170,7 +170,7 @@ bool names_landmarks(const std::vector<std::string>& names) {
   return coordinates >= 4;
 }
 
-LandmarkColumns find_landmark_columns(const Table& table, LandmarkFormat format) {
+LandmarkColumns find_landmark_columns(const formats::TextTable& table, LandmarkFormat format) {
   const auto expect = [&](bool holds, std::string_view what) {
     if (!holds) throw InputError(fmt::format("{}: expected {}", table.name(), what));
   };
@@ -191,4 +191,4 @@ LandmarkColumns find_landmark_columns(const Table& table, LandmarkFormat format)
   return found;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::readers

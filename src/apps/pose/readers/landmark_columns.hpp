@@ -9,7 +9,7 @@
 #include "apps/pose/readers/landmark_file.hpp"
 #include "formats/text_table.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::readers {
 
 struct LandmarkColumns {
   std::vector<std::size_t> coordinates;  // x0, y0, x1, y1, ...
@@ -25,6 +25,6 @@ struct LandmarkColumns {
 bool names_landmarks(const std::vector<std::string>& names);
 
 // Throws InputError.
-LandmarkColumns find_landmark_columns(const Table& table, LandmarkFormat format);
+LandmarkColumns find_landmark_columns(const formats::TextTable& table, LandmarkFormat format);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::readers

@@ -6,16 +6,16 @@
 #include <map>
 #include <pugixml.hpp>
 
-#include "swarmfit/error.hpp"
+#include "apps/pose/readers/landmark_collector.hpp"
 #include "formats/cells.hpp"
 #include "formats/input_file.hpp"
-#include "apps/pose/readers/landmark_collector.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::readers {
 namespace {
 
 std::optional<double> number_in(pugi::xml_node node, const char* attribute) {
-  return cell_number(trim(node.attribute(attribute).value()), '.');
+  return formats::cell_number(trim(node.attribute(attribute).value()), '.');
 }
 
 using Parts = std::map<std::size_t, std::array<double, 2>>;
@@ -34,7 +34,7 @@ std::string read_parts(pugi::xml_node box, Parts& parts) {
     const auto y = number_in(part, "y");
     if (!x || !y) {
       return fmt::format("part {}: {}", point,
-                         why_no_number(part.attribute(x ? "y" : "x").value(), '.'));
+                         formats::why_no_number(part.attribute(x ? "y" : "x").value(), '.'));
     }
     if (!parts.emplace(point, std::array{*x, *y}).second)
       return fmt::format("part {} appears twice", point);
@@ -43,7 +43,7 @@ std::string read_parts(pugi::xml_node box, Parts& parts) {
 }
 
 void parse(const std::filesystem::path& file, pugi::xml_document& document) {
-  const std::string text = read_whole_text(file, kMostMebibytes);
+  const std::string text = formats::read_whole_text(file, kMostLandmarkMebibytes);
   // dlib declares ISO-8859-1 whatever the bytes of a file name are, so they pass unchanged.
   const pugi::xml_parse_result result =
       document.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
@@ -55,7 +55,8 @@ void parse(const std::filesystem::path& file, pugi::xml_document& document) {
 
 }  // namespace
 
-std::unique_ptr<LandmarkSource> open_landmark_dlib(const std::filesystem::path& file, Warn warn) {
+std::unique_ptr<LandmarkSource> open_landmark_dlib(const std::filesystem::path& file,
+                                                   formats::Warn warn) {
   pugi::xml_document document;
   parse(file, document);
   const pugi::xpath_node_set boxes = document.select_nodes("/dataset/images/image/box");
@@ -70,19 +71,19 @@ std::unique_ptr<LandmarkSource> open_landmark_dlib(const std::filesystem::path& 
   for (std::size_t i = 0; i < boxes.size(); ++i) {
     const pugi::xml_node image = boxes[i].parent();
     parsed[i].image = image.attribute("file").value();
-    parsed[i].image_size = {number_in(image, "width").value_or(kMissing),
-                            number_in(image, "height").value_or(kMissing)};
+    parsed[i].image_size = {number_in(image, "width").value_or(formats::kMissing),
+                            number_in(image, "height").value_or(formats::kMissing)};
     parsed[i].fault = read_parts(boxes[i].node(), parts[i]);
     if (!parsed[i].fault.empty()) parts[i].clear();
     if (!parts[i].empty()) points = std::max(points, parts[i].rbegin()->first + 1);
   }
   check_face_counts(file, parsed, points);
   for (std::size_t i = 0; i < parsed.size(); ++i) {
-    parsed[i].coordinates.assign(2 * points, kMissing);
+    parsed[i].coordinates.assign(2 * points, formats::kMissing);
     for (const auto& [point, xy] : parts[i])
       std::ranges::copy(xy, &parsed[i].coordinates[2 * point]);
   }
   return collect_faces(file, std::move(parsed), points, std::move(warn));
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::readers

@@ -5,14 +5,14 @@
 
 #include <utility>
 
+#include "apps/pose/readers/landmark_formats.hpp"
 #include "base/text.hpp"
-#include "swarmfit/error.hpp"
 #include "formats/input_file.hpp"
 #include "formats/json_tree.hpp"
-#include "apps/pose/readers/landmark_formats.hpp"
 #include "formats/npy_file.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::readers {
 namespace {
 
 namespace fs = std::filesystem;
@@ -24,9 +24,9 @@ std::string first_characters(const fs::path& file) {
   std::error_code ignored;
   if (!fs::is_regular_file(file, ignored)) return {};
   std::string start(1024, '\0');
-  std::ifstream stream = open_input(file);
-  start.resize(read_bytes(stream, start, file.string()));
-  if (!start.starts_with("\x93NUMPY")) start = std::string(text_of(start, file.string()));
+  std::ifstream stream = formats::open_input(file);
+  start.resize(formats::read_bytes(stream, start, file.string()));
+  if (!start.starts_with("\x93NUMPY")) start = std::string(formats::text_of(start, file.string()));
   std::erase_if(start, [](char c) { return is_blank(c) || c == '\r' || c == '\n'; });
   return lowercase(start);
 }
@@ -55,8 +55,9 @@ Syntax syntax_of(const fs::path& file, LandmarkFormat format) {
   return format == coco || format == openpose ? Syntax::json : Syntax::table;
 }
 
-std::unique_ptr<LandmarkSource> open_json(const fs::path& file, Warn warn, LandmarkFormat format) {
-  const Json root = read_json(file, kMostMebibytes);
+std::unique_ptr<LandmarkSource> open_json(const fs::path& file, formats::Warn warn,
+                                          LandmarkFormat format) {
+  const formats::Json root = formats::read_json(file, kMostLandmarkMebibytes);
   if (format == LandmarkFormat::openpose ||
       (format != LandmarkFormat::coco && root["people"].is_list)) {
     return open_landmark_openpose(file, root, std::move(warn));
@@ -68,10 +69,10 @@ std::unique_ptr<LandmarkSource> open_json(const fs::path& file, Warn warn, Landm
                   file.string()));
 }
 
-std::unique_ptr<LandmarkSource> open_reader(const fs::path& file, Warn warn,
+std::unique_ptr<LandmarkSource> open_reader(const fs::path& file, formats::Warn warn,
                                             LandmarkFormat format) {
   const Syntax syntax = syntax_of(file, format);
-  if (syntax == Syntax::npy) return open_landmark_npy(NpyFile(file), std::move(warn));
+  if (syntax == Syntax::npy) return open_landmark_npy(formats::NpyFile(file), std::move(warn));
   if (syntax == Syntax::pts) return open_landmark_pts(file);
   if (syntax == Syntax::xml) return open_landmark_dlib(file, std::move(warn));
   if (syntax == Syntax::json) return open_json(file, std::move(warn), format);
@@ -87,20 +88,20 @@ std::unique_ptr<LandmarkSource> with_units(std::unique_ptr<LandmarkSource> sourc
 
 }  // namespace
 
-std::unique_ptr<LandmarkSource> open_landmark_file(const fs::path& file, Warn warn,
+std::unique_ptr<LandmarkSource> open_landmark_file(const fs::path& file, formats::Warn warn,
                                                    LandmarkFormat format) {
   return with_units(open_reader(file, std::move(warn), format), format);
 }
 
-std::unique_ptr<LandmarkSource> open_landmarks(std::string name, const MemoryArray& array,
-                                               Warn warn, LandmarkFormat format) {
+std::unique_ptr<LandmarkSource> open_landmarks(std::string name, const formats::MemoryArray& array,
+                                               formats::Warn warn, LandmarkFormat format) {
   return with_units(open_landmark_npy({std::move(name), array}, std::move(warn)), format);
 }
 
-std::unique_ptr<LandmarkSource> open_landmarks(const fs::path& path, Warn warn,
+std::unique_ptr<LandmarkSource> open_landmarks(const fs::path& path, formats::Warn warn,
                                                LandmarkFormat format) {
   if (is_folder_or_glob(path)) return open_landmark_folder(path, std::move(warn), format);
   return open_landmark_file(path, std::move(warn), format);
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::readers

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "apps/pose/landmarks.hpp"
 #include "formats/broken_rows.hpp"
 #include "formats/npy_type.hpp"
-#include "apps/pose/landmarks.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::readers {
 
 enum class LandmarkFormat : std::uint8_t {
   automatic,
@@ -28,12 +28,13 @@ enum class LandmarkFormat : std::uint8_t {
 
 // `path` is a file, a folder or a glob. Throws InputError unless it holds at least one face. `warn`
 // hears of the first few rows that cannot be read, here or on the thread that calls `read`.
-std::unique_ptr<LandmarkSource> open_landmarks(const std::filesystem::path& path, Warn warn,
+std::unique_ptr<LandmarkSource> open_landmarks(const std::filesystem::path& path,
+                                               formats::Warn warn,
                                                LandmarkFormat format = LandmarkFormat::automatic);
-std::unique_ptr<LandmarkSource> open_landmarks(std::string name, const MemoryArray& array,
-                                               Warn warn, LandmarkFormat format);
+std::unique_ptr<LandmarkSource> open_landmarks(std::string name, const formats::MemoryArray& array,
+                                               formats::Warn warn, LandmarkFormat format);
 
 // The files that a folder or a glob stands for, in natural order. Any other path stands for itself.
 std::vector<std::filesystem::path> landmark_files(const std::filesystem::path& path);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::readers

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <map>
 
-#include "swarmfit/error.hpp"
-#include "apps/pose/readers/landmark_formats.hpp"
 #include "apps/pose/face_list.hpp"
+#include "apps/pose/readers/landmark_formats.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::readers {
 namespace {
 
 namespace fs = std::filesystem;
@@ -32,7 +32,7 @@ std::string describe(Kind kind) {
 
 class LandmarkFolder final : public LandmarkSource {
  public:
-  LandmarkFolder(const fs::path& path, Warn warn, LandmarkFormat format)
+  LandmarkFolder(const fs::path& path, formats::Warn warn, LandmarkFormat format)
       : name_(path.string()),
         folder_(fixed_folder(path)),
         files_(landmark_files(path)),
@@ -97,7 +97,7 @@ class LandmarkFolder final : public LandmarkSource {
 
   // A file that cannot be read becomes one broken row.
   std::unique_ptr<LandmarkSource> open_or_break(const fs::path& file) {
-    const Warn warn = [this](const std::string& warning) {
+    const formats::Warn warn = [this](const std::string& warning) {
       broken_rows_.report([&] { return warning; });
     };
     try {
@@ -110,7 +110,7 @@ class LandmarkFolder final : public LandmarkSource {
     }
     Faces row;
     row.ids = {file.stem().string()};
-    row.coordinates.assign(2 * static_cast<std::size_t>(kind_.points), kMissing);
+    row.coordinates.assign(2 * static_cast<std::size_t>(kind_.points), formats::kMissing);
     row.broken = {1};
     return std::make_unique<FaceList>(file.string(), kind_.points, std::move(row));
   }
@@ -118,8 +118,8 @@ class LandmarkFolder final : public LandmarkSource {
   void match_columns(Faces& part) const {
     const std::size_t count = part.ids.size();
     part.confidences.resize(has_confidences_ ? count * kind_.points : 0, 1.0);
-    part.image_sizes.resize(has_sizes_ ? 2 * count : 0, kMissing);
-    part.frames.resize(has_frames_ ? count : 0, kMissing);
+    part.image_sizes.resize(has_sizes_ ? 2 * count : 0, formats::kMissing);
+    part.frames.resize(has_frames_ ? count : 0, formats::kMissing);
     part.persons.resize(has_persons_ ? count : 0);
   }
 
@@ -145,7 +145,7 @@ class LandmarkFolder final : public LandmarkSource {
   fs::path folder_;
   std::vector<fs::path> files_;
   LandmarkFormat format_;
-  BrokenRows broken_rows_;
+  formats::BrokenRows broken_rows_;
   Kind kind_;
   bool has_confidences_ = false;
   bool has_sizes_ = false;
@@ -158,9 +158,9 @@ class LandmarkFolder final : public LandmarkSource {
 
 }  // namespace
 
-std::unique_ptr<LandmarkSource> open_landmark_folder(const fs::path& path, Warn warn,
+std::unique_ptr<LandmarkSource> open_landmark_folder(const fs::path& path, formats::Warn warn,
                                                      LandmarkFormat format) {
   return std::make_unique<LandmarkFolder>(path, std::move(warn), format);
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::readers

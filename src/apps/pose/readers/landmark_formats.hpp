@@ -8,33 +8,37 @@
 #include <unordered_map>
 #include <utility>
 
-#include "formats/broken_rows.hpp"
 #include "apps/pose/readers/landmark_file.hpp"
+#include "formats/broken_rows.hpp"
 
-namespace swarmfit {
+namespace swarmfit::formats {
+class NpyFile;
+struct Json;
+}  // namespace swarmfit::formats
+
+namespace swarmfit::pose::readers {
 
 inline constexpr std::size_t kMostPoints = 10'000;
 
 // For XML and JSON, which are parsed whole.
-inline constexpr std::size_t kMostMebibytes = 256;
+inline constexpr std::size_t kMostLandmarkMebibytes = 256;
 
-class NpyFile;
-struct Json;
+std::unique_ptr<LandmarkSource> open_landmark_file(const std::filesystem::path& file,
+                                                   formats::Warn warn, LandmarkFormat format);
+std::unique_ptr<LandmarkSource> open_landmark_folder(const std::filesystem::path& path,
+                                                     formats::Warn warn, LandmarkFormat format);
 
-std::unique_ptr<LandmarkSource> open_landmark_file(const std::filesystem::path& file, Warn warn,
-                                                   LandmarkFormat format);
-std::unique_ptr<LandmarkSource> open_landmark_folder(const std::filesystem::path& path, Warn warn,
-                                                     LandmarkFormat format);
-
-std::unique_ptr<LandmarkSource> open_landmark_table(const std::filesystem::path& file, Warn warn,
-                                                    LandmarkFormat format);
-std::unique_ptr<LandmarkSource> open_landmark_npy(NpyFile file, Warn warn);
+std::unique_ptr<LandmarkSource> open_landmark_table(const std::filesystem::path& file,
+                                                    formats::Warn warn, LandmarkFormat format);
+std::unique_ptr<LandmarkSource> open_landmark_npy(formats::NpyFile file, formats::Warn warn);
 std::unique_ptr<LandmarkSource> open_landmark_pts(const std::filesystem::path& file);
-std::unique_ptr<LandmarkSource> open_landmark_dlib(const std::filesystem::path& file, Warn warn);
+std::unique_ptr<LandmarkSource> open_landmark_dlib(const std::filesystem::path& file,
+                                                   formats::Warn warn);
 std::unique_ptr<LandmarkSource> open_landmark_coco(const std::filesystem::path& file,
-                                                   const Json& root, Warn warn);
+                                                   const formats::Json& root, formats::Warn warn);
 std::unique_ptr<LandmarkSource> open_landmark_openpose(const std::filesystem::path& file,
-                                                       const Json& root, Warn warn);
+                                                       const formats::Json& root,
+                                                       formats::Warn warn);
 
 // The same faces, marked as normalized: always, or if they look like MediaPipe's.
 std::unique_ptr<LandmarkSource> as_mediapipe(std::unique_ptr<LandmarkSource> source);
@@ -59,16 +63,16 @@ class FaceIds {
 // Both are NaN unless both are usable.
 inline void drop_half_size(std::span<double, 2> size) {
   const bool usable = size[0] > 0 && size[1] > 0;
-  if (!usable) size[0] = size[1] = kMissing;
+  if (!usable) size[0] = size[1] = formats::kMissing;
 }
 
 // A point that lacks one coordinate lacks both.
 inline void drop_half_points(std::span<double> coordinates) {
   for (std::size_t i = 0; i < coordinates.size(); i += 2) {
     if (std::isunordered(coordinates[i], coordinates[i + 1])) {
-      coordinates[i] = coordinates[i + 1] = kMissing;
+      coordinates[i] = coordinates[i + 1] = formats::kMissing;
     }
   }
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::readers

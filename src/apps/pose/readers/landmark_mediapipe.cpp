@@ -1,10 +1,10 @@
 // MediaPipe has no file of its own. Its points come in a table or an array, as shares of the image.
 #include <algorithm>
 
-#include "apps/pose/readers/landmark_formats.hpp"
 #include "apps/pose/face_list.hpp"
+#include "apps/pose/readers/landmark_formats.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::readers {
 namespace {
 
 class Normalized final : public LandmarkSource {
@@ -52,4 +52,4 @@ std::unique_ptr<LandmarkSource> recognise_mediapipe(std::unique_ptr<LandmarkSour
   return std::make_unique<FaceList>(std::move(name), points, std::move(first), std::move(source));
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::readers

@@ -6,12 +6,13 @@
 #include "apps/pose/readers/landmark_formats.hpp"
 #include "formats/npy_file.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::readers {
 namespace {
 
 class LandmarkNpy final : public LandmarkSource {
  public:
-  LandmarkNpy(NpyFile file, Warn warn) : file_(std::move(file)), broken_rows_(std::move(warn)) {
+  LandmarkNpy(formats::NpyFile file, formats::Warn warn)
+      : file_(std::move(file)), broken_rows_(std::move(warn)) {
     if (file_.is_structured()) file_.refuse("expected a plain array, without named fields");
     file_.require_numbers(file_.fields().front());
     set_shape(file_.shape());
@@ -44,7 +45,7 @@ class LandmarkNpy final : public LandmarkSource {
       drop_half_points(coordinates);
       if (std::ranges::none_of(coordinates, [](double value) { return std::isinf(value); }))
         continue;
-      std::ranges::fill(coordinates, kMissing);
+      std::ranges::fill(coordinates, formats::kMissing);
       faces.broken[i] = 1;
       broken_rows_.report(
           [&] { return fmt::format("{}: face {} has an infinite value", name(), next_face_); });
@@ -77,8 +78,8 @@ class LandmarkNpy final : public LandmarkSource {
     file_.read_numbers(file_.fields().front(), first, count, into, stride);
   }
 
-  NpyFile file_;
-  BrokenRows broken_rows_;
+  formats::NpyFile file_;
+  formats::BrokenRows broken_rows_;
   std::size_t faces_ = 0;
   std::size_t points_ = 0;
   std::size_t next_face_ = 0;
@@ -87,8 +88,8 @@ class LandmarkNpy final : public LandmarkSource {
 
 }  // namespace
 
-std::unique_ptr<LandmarkSource> open_landmark_npy(NpyFile file, Warn warn) {
+std::unique_ptr<LandmarkSource> open_landmark_npy(formats::NpyFile file, formats::Warn warn) {
   return std::make_unique<LandmarkNpy>(std::move(file), std::move(warn));
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::readers

@@ -1,18 +1,18 @@
 // Landmarks in OpenPose's JSON: the people of one frame.
 #include <fmt/format.h>
 
-#include "swarmfit/error.hpp"
-#include "formats/json_tree.hpp"
 #include "apps/pose/readers/landmark_collector.hpp"
+#include "formats/json_tree.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::readers {
 namespace {
 
 constexpr std::size_t kOpenPosePoints = 70;
 
 // Unless OpenPose tracks people, every id is -1.
-std::string person_name(const Json& person, std::size_t place) {
-  const Json& id = person["person_id"];
+std::string person_name(const formats::Json& person, std::size_t place) {
+  const formats::Json& id = person["person_id"];
   const double number = id.numbers.empty() ? id.number : id.numbers.front();
   return number >= 0 ? fmt::to_string(number) : std::to_string(place);
 }
@@ -20,16 +20,17 @@ std::string person_name(const Json& person, std::size_t place) {
 }  // namespace
 
 std::unique_ptr<LandmarkSource> open_landmark_openpose(const std::filesystem::path& file,
-                                                       const Json& root, Warn warn) {
-  const Json& people = root["people"];
+                                                       const formats::Json& root,
+                                                       formats::Warn warn) {
+  const formats::Json& people = root["people"];
   if (!people.is_list) {
     throw InputError(fmt::format("{}: expected OpenPose's list of \"people\"", file.string()));
   }
   std::vector<ParsedFace> parsed;
-  for (const Json& person : people.children) {
+  for (const formats::Json& person : people.children) {
     ParsedFace& face = parsed.emplace_back();
     face.person = person_name(person, parsed.size() - 1);
-    const Json* const keypoints = person.find("face_keypoints_2d");
+    const formats::Json* const keypoints = person.find("face_keypoints_2d");
     // Before version 1.3 the name had no suffix.
     face.set_keypoints(keypoints != nullptr ? *keypoints : person["face_keypoints"]);
   }
@@ -45,4 +46,4 @@ std::unique_ptr<LandmarkSource> open_landmark_openpose(const std::filesystem::pa
   return collect_faces(file, std::move(parsed), points, std::move(warn));
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::readers

@@ -6,11 +6,11 @@
 #include <array>
 #include <cstring>
 
+#include "apps/pose/readers/landmark_formats.hpp"
 #include "base/text.hpp"
 #include "swarmfit/error.hpp"
-#include "apps/pose/readers/landmark_formats.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::readers {
 namespace {
 
 namespace fs = std::filesystem;
@@ -78,4 +78,4 @@ std::vector<fs::path> landmark_files(const fs::path& path) {
   return files;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::readers

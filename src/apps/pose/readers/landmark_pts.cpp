@@ -1,20 +1,20 @@
 // One face in iBUG's .pts: "n_points: 68", then a point to a line between braces.
 #include <fmt/format.h>
 
-#include "swarmfit/error.hpp"
+#include "apps/pose/readers/landmark_collector.hpp"
 #include "formats/cells.hpp"
 #include "formats/input_file.hpp"
-#include "apps/pose/readers/landmark_collector.hpp"
 #include "formats/row_reader.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::readers {
 namespace {
 
 class PtsParser {
  public:
   explicit PtsParser(std::string name) : name_(std::move(name)) {}
 
-  void take(const Row& row) {
+  void take(const formats::Row& row) {
     line_ = row.line;
     const std::string_view text = trim(row.text);
     if (text.starts_with('#') || text.starts_with("//")) return;
@@ -50,7 +50,7 @@ class PtsParser {
   }
 
   void take_point(std::string_view text) {
-    split_cells(text, ' ', cells_);
+    formats::split_cells(text, ' ', cells_);
     if (cells_.size() != 2 || cells_[0].ends_with(',') || cells_[1].ends_with(',')) {
       refuse(fmt::format("expected x and y with a blank between them, found '{}'", excerpt(text)));
     }
@@ -60,13 +60,13 @@ class PtsParser {
     const double y = number(cells_[1]);
     // Pixels count from 1, which leaves 0 0 and -1 -1 to mark a point that was not labelled.
     const bool labelled = x != y || (x != 0 && x != -1);
-    coordinates_.push_back(labelled ? x - 1 : kMissing);
-    coordinates_.push_back(labelled ? y - 1 : kMissing);
+    coordinates_.push_back(labelled ? x - 1 : formats::kMissing);
+    coordinates_.push_back(labelled ? y - 1 : formats::kMissing);
   }
 
   [[nodiscard]] double number(std::string_view cell) const {
-    const auto value = cell_number(cell, '.');
-    if (!value) refuse(why_no_number(cell, '.'));
+    const auto value = formats::cell_number(cell, '.');
+    if (!value) refuse(formats::why_no_number(cell, '.'));
     return *value;
   }
 
@@ -75,17 +75,18 @@ class PtsParser {
   std::optional<double> declared_;
   bool opened_ = false;
   bool closed_ = false;
-  Cells cells_;
+  formats::Cells cells_;
   std::vector<double> coordinates_;
 };
 
 }  // namespace
 
 std::unique_ptr<LandmarkSource> open_landmark_pts(const std::filesystem::path& file) {
-  RowReader reader(std::make_unique<std::ifstream>(open_input(file)), file.string());
+  formats::RowReader reader(std::make_unique<std::ifstream>(formats::open_input(file)),
+                            file.string());
   PtsParser parser(file.string());
   for (auto rows = reader.next(); !rows.empty(); rows = reader.next()) {
-    for (const Row& row : rows) parser.take(row);
+    for (const formats::Row& row : rows) parser.take(row);
   }
   std::vector<ParsedFace> parsed(1);
   parsed[0].image = file.stem().string();
@@ -94,4 +95,4 @@ std::unique_ptr<LandmarkSource> open_landmark_pts(const std::filesystem::path& f
   return collect_faces(file, std::move(parsed), points, {});
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::readers

@@ -3,25 +3,25 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
-#include "swarmfit/error.hpp"
 #include "apps/pose/readers/landmark_columns.hpp"
 #include "apps/pose/readers/landmark_formats.hpp"
+#include "base/text.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::readers {
 namespace {
 
 // Below this, starting threads costs more than they save.
 constexpr std::size_t kFewestCellsForThreads = 200'000;
 
 // Empty if the table has no such column, or the row stops short of it.
-std::string_view cell_at(const Cells& cells, std::optional<std::size_t> column) {
+std::string_view cell_at(const formats::Cells& cells, std::optional<std::size_t> column) {
   return column && *column < cells.size() ? cells[*column] : std::string_view();
 }
 
 class LandmarkTable final : public LandmarkSource {
  public:
-  LandmarkTable(const std::filesystem::path& file, Warn warn, LandmarkFormat format)
+  LandmarkTable(const std::filesystem::path& file, formats::Warn warn, LandmarkFormat format)
       : table_(file, names_landmarks),
         columns_(find_landmark_columns(table_, format)),
         broken_rows_(std::move(warn)) {
@@ -45,7 +45,7 @@ class LandmarkTable final : public LandmarkSource {
     faces.coordinates.reserve(likely * columns_.coordinates.size());
     std::size_t count = 0;
     while (count < most) {
-      const std::span<const Row> rows = table_.next(most - count);
+      const std::span<const formats::Row> rows = table_.next(most - count);
       if (rows.empty()) break;
       // Never shrinks here: a block that is used again would be zeroed again, on one thread.
       resize(faces, std::max(count + rows.size(), faces.ids.size()));
@@ -66,11 +66,11 @@ class LandmarkTable final : public LandmarkSource {
     faces.persons.resize(columns_.person ? count : 0);
   }
 
-  void convert(std::span<const Row> rows, Faces& faces, std::size_t first) {
+  void convert(std::span<const formats::Row> rows, Faces& faces, std::size_t first) {
     const std::size_t stride = columns_.coordinates.size();
 #pragma omp parallel if (expected_faces() * stride >= kFewestCellsForThreads && rows.size() > 64)
     {
-      Cells cells;
+      formats::Cells cells;
 #pragma omp for schedule(dynamic, 64) nowait
       for (std::size_t i = 0; i < rows.size(); ++i) {
         const bool readable =
@@ -92,7 +92,8 @@ class LandmarkTable final : public LandmarkSource {
     return std::span(values).subspan(face * columns.size(), columns.size());
   }
 
-  [[nodiscard]] bool convert_cells(const Cells& cells, const std::vector<std::size_t>& columns,
+  [[nodiscard]] bool convert_cells(const formats::Cells& cells,
+                                   const std::vector<std::size_t>& columns,
                                    std::span<double> values) const {
     for (std::size_t i = 0; i < values.size(); ++i) {
       const auto value = table_.number(cells[columns[i]]);
@@ -102,7 +103,8 @@ class LandmarkTable final : public LandmarkSource {
     return true;
   }
 
-  [[nodiscard]] bool convert_numbers(const Cells& cells, Faces& faces, std::size_t face) const {
+  [[nodiscard]] bool convert_numbers(const formats::Cells& cells, Faces& faces,
+                                     std::size_t face) const {
     // OpenFace fills a lost frame with zeros, or with its last guess.
     if (columns_.success && says_no(cells[*columns_.success])) {
       mark_missing(faces, face);
@@ -118,29 +120,31 @@ class LandmarkTable final : public LandmarkSource {
   }
 
   [[nodiscard]] bool says_no(std::string_view cell) const {
-    const std::string word = lowercase(unquote(cell));
+    const std::string word = lowercase(formats::unquote(cell));
     return table_.number(cell) == 0.0 || word == "false" || word == "no";
   }
 
   void mark_missing(Faces& faces, std::size_t face) const {
-    std::ranges::fill(part(faces.coordinates, columns_.coordinates, face), kMissing);
-    std::ranges::fill(part(faces.image_sizes, columns_.image_size, face), kMissing);
+    std::ranges::fill(part(faces.coordinates, columns_.coordinates, face), formats::kMissing);
+    std::ranges::fill(part(faces.image_sizes, columns_.image_size, face), formats::kMissing);
   }
 
-  void label(const Cells& cells, std::size_t row, Faces& faces, std::size_t face) const {
+  void label(const formats::Cells& cells, std::size_t row, Faces& faces, std::size_t face) const {
     const bool has_id = columns_.id && *columns_.id < cells.size();
-    faces.ids[face] = has_id ? unquote(cells[*columns_.id]) : std::to_string(row);
+    faces.ids[face] = has_id ? formats::unquote(cells[*columns_.id]) : std::to_string(row);
     if (columns_.frame) {
-      faces.frames[face] = table_.number(cell_at(cells, columns_.frame)).value_or(kMissing);
+      faces.frames[face] =
+          table_.number(cell_at(cells, columns_.frame)).value_or(formats::kMissing);
     }
     if (!columns_.person) return;
-    const std::string& person = faces.persons[face] = unquote(cell_at(cells, columns_.person));
+    const std::string& person = faces.persons[face] =
+        formats::unquote(cell_at(cells, columns_.person));
     const bool shares_its_id = has_id && columns_.id == columns_.frame;
     if (shares_its_id && !person.empty() && person != "0") faces.ids[face] += ':' + person;
   }
 
-  [[nodiscard]] std::string fault(const Row& row) const {
-    Cells cells;
+  [[nodiscard]] std::string fault(const formats::Row& row) const {
+    formats::Cells cells;
     if (!table_.split(row, cells)) return table_.wrong_width(row, cells);
     std::vector<std::size_t> numeric = columns_.coordinates;
     numeric.insert(numeric.end(), columns_.image_size.begin(), columns_.image_size.end());
@@ -149,18 +153,18 @@ class LandmarkTable final : public LandmarkSource {
     return table_.no_number(row, cells, *column);
   }
 
-  Table table_;
+  formats::TextTable table_;
   LandmarkColumns columns_;
   FaceIds ids_;
-  BrokenRows broken_rows_;
+  formats::BrokenRows broken_rows_;
   std::size_t rows_read_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<LandmarkSource> open_landmark_table(const std::filesystem::path& file, Warn warn,
-                                                    LandmarkFormat format) {
+std::unique_ptr<LandmarkSource> open_landmark_table(const std::filesystem::path& file,
+                                                    formats::Warn warn, LandmarkFormat format) {
   return std::make_unique<LandmarkTable>(file, std::move(warn), format);
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::readers

@@ -8,20 +8,20 @@
 #include <string_view>
 
 #include "base/text.hpp"
-#include "swarmfit/error.hpp"
 #include "formats/input_file.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::readers {
 namespace {
 
-constexpr std::size_t kMostMebibytes = 256;
+constexpr std::size_t kMostMeshMebibytes = 256;
 
 // A text file as lines of words, without its comments.
 class WordReader {
  public:
   WordReader(const std::filesystem::path& file, std::string_view separators)
       : name_(file.string()),
-        text_(read_whole_text(file, kMostMebibytes)),
+        text_(formats::read_whole_text(file, kMostMeshMebibytes)),
         separators_(separators) {}
 
   bool next_line() {
@@ -89,4 +89,4 @@ std::vector<int> read_vertex_list(const std::filesystem::path& file) {
   return vertices;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::readers

@@ -6,7 +6,7 @@
 
 #include "apps/pose/model.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::readers {
 
 // Every vertex, in the file's own order, units and axes.
 std::vector<Point3> read_vertices(const std::filesystem::path& file);
@@ -14,4 +14,4 @@ std::vector<Point3> read_vertices(const std::filesystem::path& file);
 // Whole numbers, with spaces, commas, brackets or line ends between them. `#` starts a comment.
 std::vector<int> read_vertex_list(const std::filesystem::path& file);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::readers

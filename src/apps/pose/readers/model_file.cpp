@@ -7,10 +7,10 @@
 #include <map>
 
 #include "base/text.hpp"
-#include "swarmfit/error.hpp"
 #include "formats/text_table.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::readers {
 namespace {
 
 constexpr std::size_t kMostValues = 10'000'000;
@@ -19,7 +19,7 @@ constexpr std::string_view kAxes = "xyz";
 using Columns3 = std::array<std::size_t, 3>;
 
 // Lower case, with `_` between words and no unit: "Smile X (mm)" is smile_x.
-std::string plain_name(std::string_view heading) {
+std::string plain_heading(std::string_view heading) {
   std::string name = lowercase(heading);
   for (const std::string_view unit : {"(mm)", "[mm]", "_mm"}) {
     if (name.ends_with(unit))
@@ -31,20 +31,20 @@ std::string plain_name(std::string_view heading) {
 
 bool is_header(const std::vector<std::string>& names) {
   const auto has = [&](std::string_view name) {
-    return std::ranges::find(names, name, plain_name) != names.end();
+    return std::ranges::find(names, name, plain_heading) != names.end();
   };
   return has("x") && has("y");
 }
 
 class ModelReader {
  public:
-  explicit ModelReader(Table table) : table_(std::move(table)) {
+  explicit ModelReader(formats::TextTable table) : table_(std::move(table)) {
     if (table_.header().empty()) {
       throw InputError(fmt::format("{}: a model needs the header point,x,y,z", table_.name()));
     }
     for (const std::string& heading : table_.header()) {
       const std::size_t column = names_.size();
-      names_.push_back(plain_name(heading));
+      names_.push_back(plain_heading(heading));
       if (!columns_.emplace(names_.back(), column).second && !heading.empty()) {
         refuse(table_.header_line(), fmt::format("column {} appears twice", excerpt(heading)));
       }
@@ -100,7 +100,7 @@ class ModelReader {
     }
   }
 
-  void add_point(const Row& row) {
+  void add_point(const formats::Row& row) {
     if (!table_.split(row, cells_)) throw InputError(table_.wrong_width(row, cells_));
     if (model_.points.size() * table_.width() >= kMostValues) {
       refuse(row.line, fmt::format("the model is over the limit of {} values", kMostValues));
@@ -117,19 +117,20 @@ class ModelReader {
   }
 
   // Rows meet the landmarks by position, so a pasted copy of one would shift all that follow.
-  void check_unique(const Row& row) {
+  void check_unique(const formats::Row& row) {
     if (!label_ || cells_[*label_].empty()) return;
-    const auto [earlier, is_new] = label_lines_.emplace(unquote(cells_[*label_]), row.line);
+    const auto [earlier, is_new] =
+        label_lines_.emplace(formats::unquote(cells_[*label_]), row.line);
     if (is_new) return;
     refuse(row.line, fmt::format("point {} was already given on line {}", excerpt(earlier->first),
                                  earlier->second));
   }
 
-  [[nodiscard]] Point3 point(const Row& row, const Columns3& columns) const {
+  [[nodiscard]] Point3 point(const formats::Row& row, const Columns3& columns) const {
     return {value(row, columns[0]), value(row, columns[1]), value(row, columns[2])};
   }
 
-  [[nodiscard]] double value(const Row& row, std::size_t column) const {
+  [[nodiscard]] double value(const formats::Row& row, std::size_t column) const {
     const auto number = table_.number(cells_[column]);
     if (!number) throw InputError(table_.no_number(row, cells_, column));
     if (std::isnan(*number)) {
@@ -138,7 +139,7 @@ class ModelReader {
     return *number;
   }
 
-  Table table_;
+  formats::TextTable table_;
   std::vector<std::string> names_;
   std::map<std::string, std::size_t> columns_;
   Columns3 position_{};
@@ -146,21 +147,21 @@ class ModelReader {
   std::optional<std::size_t> weight_;
   std::optional<std::size_t> label_;
   std::map<std::string, std::size_t> label_lines_;
-  Cells cells_;
+  formats::Cells cells_;
   Model model_;
 };
 
 }  // namespace
 
 Model read_model(const std::filesystem::path& file) {
-  return ModelReader(Table(file, is_header)).read();
+  return ModelReader(formats::TextTable(file, is_header)).read();
 }
 
 Model built_in_face() {
   constexpr std::string_view kText =
 #include "embedded/data/face.csv.inc"
       ;
-  return ModelReader(Table(kText, "the built-in face", is_header)).read();
+  return ModelReader(formats::TextTable(kText, "the built-in face", is_header)).read();
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::readers

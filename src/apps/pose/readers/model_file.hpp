@@ -5,7 +5,7 @@
 
 #include "apps/pose/model.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::readers {
 
 inline constexpr std::size_t kFewestModelPoints = 4;
 
@@ -14,4 +14,4 @@ Model read_model(const std::filesystem::path& file);
 
 Model built_in_face();
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::readers

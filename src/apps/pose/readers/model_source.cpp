@@ -6,12 +6,12 @@
 #include <set>
 #include <string>
 
-#include "base/text.hpp"
-#include "swarmfit/error.hpp"
 #include "apps/pose/readers/mesh_file.hpp"
 #include "apps/pose/readers/model_file.hpp"
+#include "base/text.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::readers {
 namespace {
 
 constexpr std::array<double, 4> kMillimetresPerUnit{1, 10, 1000, 25.4};
@@ -64,4 +64,4 @@ Model load_model(const std::filesystem::path& file, const ModelOptions& options)
   return model;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::readers

@@ -9,7 +9,7 @@
 
 #include "apps/pose/model.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::readers {
 
 enum class Units : std::uint8_t { mm, cm, m, inch };
 
@@ -37,4 +37,4 @@ bool is_mesh(const std::filesystem::path& file);
 // A table or a mesh, brought to our frame and to millimetres. Throws InputError.
 Model load_model(const std::filesystem::path& file, const ModelOptions& options);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::readers

@@ -11,10 +11,10 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "swarmfit/error.hpp"
 #include "apps/pose/face_list.hpp"
+#include "swarmfit/error.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::tracking {
 namespace {
 
 constexpr std::size_t kMostRows = 2'000'000;
@@ -64,7 +64,7 @@ void refuse_repeats(const Faces& faces, std::span<const std::size_t> rows,
 
 }  // namespace
 
-Clip read_clip(LandmarkSource& source, const Observer& observer) {
+Clip read_clip(LandmarkSource& source, const search::Observer& observer) {
   Clip clip;
   Faces& faces = clip.faces;
   const std::size_t most = std::min(kMostRows, kMostLandmarks / source.points());
@@ -95,4 +95,4 @@ Clip read_clip(LandmarkSource& source, const Observer& observer) {
   return clip;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::tracking

@@ -7,7 +7,7 @@
 #include "apps/pose/landmarks.hpp"
 #include "search/solver.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::tracking {
 
 // One person's rows of the clip, in the order of their frames.
 struct Track {
@@ -22,6 +22,6 @@ struct Clip {
 
 // Throws InputError if the clip is too long, or has a person twice in one frame. After an
 // interrupt it has no tracks.
-Clip read_clip(LandmarkSource& source, const Observer& observer);
+Clip read_clip(LandmarkSource& source, const search::Observer& observer);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::tracking

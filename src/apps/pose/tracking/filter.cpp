@@ -9,7 +9,7 @@
 
 #include "portable/numeric/scalar.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::tracking {
 namespace {
 
 using Run = std::span<const Reading>;  // with no gap or cut inside
@@ -153,4 +153,4 @@ std::vector<Reading> smooth(std::span<const Reading> readings) {
   return results;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::tracking

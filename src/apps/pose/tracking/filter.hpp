@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-namespace swarmfit {
+namespace swarmfit::pose::tracking {
 
 struct Reading {
   double time;
@@ -19,4 +19,4 @@ inline constexpr std::size_t kFilterReach = 36;
 // Times must ascend. Each result has the variance that is left, which is never more than before.
 std::vector<Reading> smooth(std::span<const Reading> readings);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::tracking

@@ -3,18 +3,18 @@
 #include <algorithm>
 #include <cmath>
 
-#include "portable/models/pose_polish.hpp"
 #include "apps/pose/result_row.hpp"
 #include "backends/reference/team.hpp"
+#include "portable/models/pose_polish.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::tracking {
 namespace {
 
-using reference::Team;
+using backends::reference::Team;
 using Residuals = pose::Residuals<Team>;
 using Descent = LevenbergMarquardt<Team, Residuals>;
 
-constexpr int kEvaluations = 6;
+constexpr int kFrameEvaluations = 6;
 // Of the face's radius. One frame that fits exactly must not outweigh all others.
 constexpr double kLeastNoise = 1e-4;
 
@@ -73,7 +73,7 @@ double FrameProblem::fit_given(std::span<const double> values) {
   Workspace space(*setup_, polish_, row_);
   std::vector<double> scratch(Descent::scratch_size(space.residuals.size()));
   Descent descent(space.team, space.residuals, lower_.data(), upper_.data(), scratch.data());
-  int evaluations = kEvaluations;
+  int evaluations = kFrameEvaluations;
   return descent.minimize(x_.data(), evaluations) / variance();
 }
 
@@ -154,4 +154,4 @@ std::vector<double> refit_at(const PoseSetup& setup, std::span<const double> row
   return refitted;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::tracking

@@ -5,11 +5,11 @@
 #include <span>
 #include <vector>
 
-#include "problem/status.hpp"
 #include "apps/pose/setup.hpp"
 #include "apps/pose/tracking/matrix.hpp"
+#include "problem/status.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::tracking {
 
 // What a search found for a row of the clip.
 struct FrameFit {
@@ -61,4 +61,4 @@ std::vector<double> refit_at(const PoseSetup& setup, std::span<const double> row
                              std::span<const double> record, std::span<const double> pose,
                              int evaluations);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::tracking

@@ -4,14 +4,14 @@
 #include <cmath>
 #include <utility>
 
-#include "portable/models/pose_polish.hpp"
 #include "apps/pose/observations.hpp"
 #include "backends/reference/team.hpp"
+#include "portable/models/pose_polish.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::tracking {
 namespace {
 
-constexpr int kEvaluations = 15;
+constexpr int kIdentityEvaluations = 15;
 
 // The cost of the shared parameters when every frame's own are at their best for them, as a problem
 // for levenberg_marquardt.hpp. Its normal equations are the sum of the frames' Schur complements.
@@ -32,10 +32,10 @@ class JointFit {
   }
 
   void minimize(std::vector<double>& values) {
-    using Descent = LevenbergMarquardt<reference::Team, JointFit>;
-    reference::Team team;
+    using Descent = LevenbergMarquardt<backends::reference::Team, JointFit>;
+    backends::reference::Team team;
     std::vector<double> scratch(Descent::scratch_size(size()));
-    int evaluations = kEvaluations;
+    int evaluations = kIdentityEvaluations;
     Descent(team, *this, lower_.data(), upper_.data(), scratch.data())
         .minimize(values.data(), evaluations);
   }
@@ -171,4 +171,4 @@ Identity estimate_identity(const PoseSetup& setup, const Faces& faces,
   return identity;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::tracking

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace swarmfit {
+namespace swarmfit::pose::tracking {
 
 // Sweeping the lines of A turns  | A   B |  into  | -inv(A)      inv(A) B        |
 //                                | B'  C |        | B' inv(A)    C - B' inv(A) B |
@@ -46,4 +46,4 @@ class SweptMatrix {
   std::vector<double> cells_;
 };
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::tracking

@@ -8,7 +8,7 @@
 #include "apps/pose/observations.hpp"
 #include "apps/pose/result_row.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::tracking {
 namespace {
 
 constexpr std::size_t kRowsPerDelivery = 4096;
@@ -73,4 +73,4 @@ ResultRows with_track_cells(const ResultRows& results, const Faces& faces) {
           with_last_column(results.numbers, faces.frames)};
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::tracking

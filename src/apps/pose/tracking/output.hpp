@@ -5,12 +5,12 @@
 #include <map>
 #include <vector>
 
-#include "problem/results.hpp"
 #include "apps/pose/landmarks.hpp"
 #include "apps/pose/result_row.hpp"
 #include "apps/pose/tracking/frame.hpp"
+#include "problem/results.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::tracking {
 
 class TrackOutput {
  public:
@@ -32,4 +32,4 @@ class TrackOutput {
 std::vector<Column> track_columns(const PoseSetup& setup);
 ResultRows with_track_cells(const ResultRows& results, const Faces& faces);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::tracking

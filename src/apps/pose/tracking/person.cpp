@@ -6,7 +6,7 @@
 
 #include "portable/models/pose_polish.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::tracking {
 namespace {
 
 bool names_identity(const Mode& mode) { return mode.name.starts_with("identity"); }
@@ -89,4 +89,4 @@ std::vector<double> full_record(std::span<const double> record, const Identity& 
   return full;
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::tracking

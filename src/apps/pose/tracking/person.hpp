@@ -6,7 +6,7 @@
 
 #include "apps/pose/setup.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::tracking {
 
 struct Identity {
   std::vector<int> parameters;  // see pose::Parameter; ascending
@@ -23,4 +23,4 @@ PoseSetup personal_setup(const PoseSetup& setup, const Identity& identity);
 // A record of the personal setup as one of the job's, with all the modes.
 std::vector<double> full_record(std::span<const double> record, const Identity& identity);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::tracking

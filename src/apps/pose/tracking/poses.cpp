@@ -7,12 +7,12 @@
 #include <utility>
 #include <vector>
 
-#include "base/parallel.hpp"
-#include "portable/models/pose_polish.hpp"
 #include "apps/pose/observations.hpp"
 #include "apps/pose/tracking/filter.hpp"
+#include "base/parallel.hpp"
+#include "portable/models/pose_polish.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::tracking {
 namespace {
 
 constexpr int kRefitEvaluations = 10;
@@ -153,4 +153,4 @@ void smooth_poses(const Person& person, const Faces& faces, const Plan& plan,
   });
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::tracking

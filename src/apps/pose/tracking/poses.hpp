@@ -7,7 +7,7 @@
 #include "apps/pose/tracking/frame.hpp"
 #include "apps/pose/tracking/person.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::tracking {
 
 struct Person {
   const PoseSetup& job;
@@ -20,4 +20,4 @@ struct Person {
 void smooth_poses(const Person& person, const Faces& faces, const Plan& plan,
                   std::span<FrameFit> fits);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::tracking

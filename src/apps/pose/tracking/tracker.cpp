@@ -9,15 +9,15 @@
 #include <utility>
 #include <vector>
 
-#include "base/stopwatch.hpp"
 #include "apps/pose/chunk.hpp"
 #include "apps/pose/face_list.hpp"
 #include "apps/pose/tracking/filter.hpp"
 #include "apps/pose/tracking/identity.hpp"
 #include "apps/pose/tracking/poses.hpp"
+#include "base/stopwatch.hpp"
 #include "runtime/sharing.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::tracking {
 namespace {
 
 // A long track is finished in blocks, each searched with a margin for the filter to draw on.
@@ -43,7 +43,7 @@ class Tracker {
   using Piece = std::vector<FrameFit>;
 
   Tracker(const Clip& clip, const PoseSetup& setup, Plan plan, Strategy strategy,
-          const Observer& observer, const Delivery& deliver)
+          const search::Observer& observer, const Delivery& deliver)
       : clip_(clip),
         setup_(setup),
         plan_(std::move(plan)),
@@ -59,8 +59,8 @@ class Tracker {
     pass_observer_.trace = nullptr;
   }
 
-  Outcome run() {
-    if (!plan_.interrupted()) work_through(*this, kBlockFrames, observer_);
+  search::Outcome run() {
+    if (!plan_.interrupted()) runtime::work_through(*this, kBlockFrames, observer_);
     if (person_solver_) end_pass(*person_solver_);
     output_.flush(true);
     outcome_.interrupted = plan_.interrupted();
@@ -82,7 +82,7 @@ class Tracker {
   }
 
   void solve(const Task& task, Piece& piece) {
-    const Checkpoint::Blind blind(observer_.checkpoint);
+    const checkpoint::Checkpoint::Blind blind(observer_.checkpoint);
     if (!person_ || task.track != person_track_) meet(task);
     piece = search(person_solver_.value(), with_margins(task), task.searched);
     const HostPhase phase(outcome_.timing.polish_ms);
@@ -116,7 +116,7 @@ class Tracker {
     for (const Track& track : clip_.tracks) {
       rows.insert(rows.end(), track.sample.begin(), track.sample.end());
     }
-    const Checkpoint::Blind blind(observer_.checkpoint);
+    const checkpoint::Checkpoint::Blind blind(observer_.checkpoint);
     ChunkSolver solver(setup_, plan_for(setup_, rows.size()), strategy_, pass_observer_);
     std::vector<FrameFit> fits = search(solver, rows, 0);
     end_pass(solver);
@@ -175,7 +175,7 @@ class Tracker {
   }
 
   void end_pass(ChunkSolver& solver) {
-    const Outcome pass = solver.engine().outcome();
+    const search::Outcome pass = solver.engine().outcome();
     outcome_.device = pass.device;
     for (double Timing::* phase :
          {&Timing::setup_ms, &Timing::upload_ms, &Timing::search_ms, &Timing::polish_ms,
@@ -195,10 +195,10 @@ class Tracker {
   const PoseSetup& setup_;
   Plan plan_;
   Strategy strategy_;
-  const Observer& observer_;
-  Observer pass_observer_;
+  const search::Observer& observer_;
+  search::Observer pass_observer_;
   TrackOutput output_;
-  Outcome outcome_;
+  search::Outcome outcome_;
   std::size_t searches_ = 0;  // frames to search, over all passes
   std::size_t done_ = 0;
   std::size_t delivered_ = 0;
@@ -211,17 +211,18 @@ class Tracker {
 
 }  // namespace
 
-Outcome track_clip(const Clip& clip, const PoseSetup& setup, const Plan& plan, Strategy strategy,
-                   const Observer& observer, const Delivery& deliver) {
+search::Outcome track_clip(const Clip& clip, const PoseSetup& setup, const Plan& plan,
+                           Strategy strategy, const search::Observer& observer,
+                           const Delivery& deliver) {
   return Tracker(clip, setup, plan, strategy, observer, deliver).run();
 }
 
 void assist_with_clip(const Clip& clip, const PoseSetup& setup, const Plan& plan, Strategy strategy,
-                      Communicator& communicator) {
-  Observer observer;
+                      runtime::Communicator& communicator) {
+  search::Observer observer;
   observer.communicator = &communicator;
   Tracker tracker(clip, setup, plan, strategy, observer, {});
-  assist_with(tracker, communicator);
+  runtime::assist_with(tracker, communicator);
 }
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::tracking

@@ -6,14 +6,15 @@
 #include "apps/pose/tracking/output.hpp"
 #include "search/solver.hpp"
 
-namespace swarmfit {
+namespace swarmfit::pose::tracking {
 
 // Leaves the outcome's counts of rows to the caller.
-Outcome track_clip(const Clip& clip, const PoseSetup& setup, const Plan& plan, Strategy strategy,
-                   const Observer& observer, const Delivery& deliver);
+search::Outcome track_clip(const Clip& clip, const PoseSetup& setup, const Plan& plan,
+                           Strategy strategy, const search::Observer& observer,
+                           const Delivery& deliver);
 
 // For the ranks that do not lead. Each has the whole clip.
 void assist_with_clip(const Clip& clip, const PoseSetup& setup, const Plan& plan, Strategy strategy,
-                      Communicator& communicator);
+                      runtime::Communicator& communicator);
 
-}  // namespace swarmfit
+}  // namespace swarmfit::pose::tracking
