@@ -69,7 +69,7 @@ def save_chart(solved: dict[str, list[int]], cases: int, path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("problems", type=Path, help="a JSON file, as in docs/fits.md")
+    parser.add_argument("problems", type=Path, help="a JSON file, as in docs/reference/fits.md")
     parser.add_argument("--chart", type=Path, help="also run the peers, and draw them here")
     arguments = parser.parse_args()
     problems = json.loads(arguments.problems.read_text())["problems"]

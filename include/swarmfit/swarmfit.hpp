@@ -1,4 +1,4 @@
-// The public interface of swarmfit. docs/cpp.md is its manual.
+// The public interface of swarmfit. docs/reference/cpp.md is its manual.
 //
 // Any number of threads may call these functions at once. They throw InputError or MachineError,
 // and pass on whatever your own functions throw. Those are called on the thread that called us.

@@ -10,8 +10,8 @@
 namespace swarmfit::backends {
 namespace {
 
-// Rounded from docs/performance.md. They are constants, and not measured at each start, because a
-// job must choose the same device every time for its seed to repeat.
+// Rounded from docs/reference/performance.md. They are constants, and not measured at each start,
+// because a job must choose the same device every time for its seed to repeat.
 constexpr double kReferenceRate = 3e9;
 constexpr double kSimdRate = 30e9;  // one thread, single precision
 constexpr double kGpuRate = 10e12;

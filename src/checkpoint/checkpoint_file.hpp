@@ -1,4 +1,4 @@
-// A checkpoint on disk. docs/long-runs.md gives the format.
+// A checkpoint on disk. docs/reference/long-runs.md gives the format.
 //
 // Files of every released version must keep opening. So a change to the layout, to a `serialize` or
 // to a `Kept` needs a new version and a reader for the old one; tests/released holds

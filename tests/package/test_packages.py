@@ -90,7 +90,7 @@ class Packages(ProgramTest):
     def test_the_cmake_project_in_the_manual(self):
         self.call("cmake", "--install", BUILD, "--prefix", self.folder / "prefix")
         for language in ("cmake", "cpp", "cuda"):
-            for code in code_blocks(ROOT / "docs/cpp.md", language):
+            for code in code_blocks(ROOT / "docs/reference/cpp.md", language):
                 self.write(code.splitlines()[0].split()[1], code)
         prefix = f"-DCMAKE_PREFIX_PATH={self.folder / 'prefix'}"
         self.call(

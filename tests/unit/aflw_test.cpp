@@ -1,5 +1,5 @@
 // Accuracy on real faces. SWARMFIT_DATA names a folder with aflw2000/ and models/:
-// docs/accuracy.md.
+// docs/reference/accuracy.md.
 #include <gtest/gtest.h>
 
 #include <algorithm>

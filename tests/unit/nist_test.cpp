@@ -1,5 +1,5 @@
 // NIST's certified regressions, from bounds alone. SWARMFIT_DATA names a folder with
-// nist/problems.json: docs/fits.md.
+// nist/problems.json: docs/reference/fits.md.
 #include <gtest/gtest.h>
 
 #include <cstdlib>

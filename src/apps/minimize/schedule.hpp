@@ -1,4 +1,4 @@
-// Which search comes next, and when there have been enough. See docs/strategy.md.
+// Which search comes next, and when there have been enough. See docs/reference/strategy.md.
 #pragma once
 
 #include <array>

@@ -1,4 +1,4 @@
-// The same rotation in the angles that other tools report: see docs/angles.md.
+// The same rotation in the angles that other tools report: see docs/reference/angles.md.
 #pragma once
 
 #include "apps/pose/options.hpp"
