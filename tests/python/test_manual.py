@@ -8,14 +8,20 @@ import sys
 import unittest
 
 import numpy as np
-from harness import BUILD, PAGES, ROOT, ProgramTest, code_blocks
+from harness import BUILD, GUIDE, PAGES, ROOT, ProgramTest, code_blocks
+
+
+def commands(code):
+    """Those that are quick, and need nothing but this build."""
+    pattern = r"^(?:(?:build/)?swarmfit (?!bench)|python3 examples/)(?:.*\\\n)*.*"
+    return re.findall(pattern, code, re.M)
 
 
 class Examples(ProgramTest):
     def setUp(self):
         super().setUp()
         shutil.copytree(ROOT / "data", self.folder, dirs_exist_ok=True)
-        for folder in (ROOT / "configs", ROOT / "data"):
+        for folder in (ROOT / "configs", ROOT / "data", ROOT / "examples"):
             (self.folder / folder.name).symlink_to(folder)
         (self.folder / "build").symlink_to(BUILD)
         self.stand_in_for_the_readers_files()
@@ -33,14 +39,16 @@ class Examples(ProgramTest):
         np.savetxt(self.folder / "mesh.csv", pixels / ([640, 480] * 68), delimiter=",")
 
     def succeed(self, *command):
-        path = {"PATH": f"{BUILD}:{os.environ['PATH']}"}
+        path = {"PATH": f"{BUILD}:{os.path.dirname(sys.executable)}:{os.environ['PATH']}"}
         done = subprocess.run(
             command, cwd=self.folder, env=os.environ | path, capture_output=True, text=True
         )
         self.assertEqual(done.returncode, 0, done.stderr)
+        return done.stdout
 
     def each(self, language):
-        blocks = [(page.name, code) for page in PAGES for code in code_blocks(page, language)]
+        pages = [page for page in PAGES if page not in GUIDE]
+        blocks = [(page.name, code) for page in pages for code in code_blocks(page, language)]
         self.assertGreater(len(blocks), 2)
         return blocks
 
@@ -56,9 +64,31 @@ class Examples(ProgramTest):
 
     def test_commands(self):
         for page, code in self.each("sh"):
-            for line in re.findall(r"^(?:build/)?swarmfit (?!bench)(?:.*\\\n)*.*", code, re.M):
+            for line in commands(code):
                 with self.subTest(page, line=line):
                     self.succeed("bash", "-c", line)
+
+    def test_the_guide_prints_what_it_shows(self):
+        """A page's jobs are named in their first line, and its Python blocks are one program."""
+        self.assertGreater(len(GUIDE), 2)
+        for page in GUIDE:
+            with self.subTest(page.name):
+                for job in code_blocks(page, "yaml"):
+                    self.write(job.split()[1], job)
+                for line in commands("".join(code_blocks(page, "sh"))):
+                    self.succeed("bash", "-c", line)
+                program = self.write("page.py", "".join(code_blocks(page, "python")))
+                shown = "".join(code_blocks(page, "text"))
+                self.assertEqual(self.succeed(sys.executable, program), shown)
+
+    def test_the_example_with_an_external_program(self):
+        printed = self.succeed(sys.executable, "examples/external_program.py")
+        self.assertEqual(printed, "the minimum is at 1.00, 2.00\n")
+
+    def test_the_index_lists_every_page(self):
+        index = ROOT / "docs/README.md"
+        listed = {index.parent / target for target in re.findall(r"\]\((.*?)\)", index.read_text())}
+        self.assertEqual(set(PAGES) - listed, {ROOT / "README.md", index})
 
     def test_links(self):
         for page in PAGES:

@@ -1,0 +1,186 @@
+"""Draws the guide's pictures from the results of its own examples:  draw_guide.py
+
+It needs matplotlib, and an installed swarmfit.
+"""
+
+import os
+import re
+import subprocess
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from PIL import Image
+
+IMAGES = Path(__file__).resolve().parent
+ROOT = IMAGES.parent.parent
+BLUE, ORANGE, GREY = "#1f5fa8", "#d9541e", "#8a8a8a"
+STAR = {"marker": "*", "markersize": 15, "color": ORANGE, "markeredgecolor": "white", "ls": ""}
+
+Names = dict[str, Any]
+
+
+def run_page(name: str) -> Names:
+    """Returns the variables that the page's Python examples leave."""
+    text = (ROOT / "docs/guide" / name).read_text()
+    names: Names = {}
+    for language, code in re.findall(r"^```(\w+)\n(.*?)^```", text, re.M | re.S):
+        if language == "yaml":
+            Path(code.split()[1]).write_text(code)
+        elif language == "python":
+            exec(code, names)
+        elif language == "sh" and not code.startswith(("mpirun", "swarmfit bench")):
+            subprocess.run(["bash", "-ec", code], check=True, stdout=subprocess.DEVNULL)
+    return names
+
+
+def panels(count: int = 1, width: float = 6.4, height: float = 3.2) -> Any:
+    return plt.subplots(1, count, figsize=(width, height), layout="constrained")[1]
+
+
+def save(name: str) -> None:
+    file = IMAGES / f"{name}.png"
+    plt.savefig(file, dpi=110)
+    plt.close()
+    # A palette makes the file a third of the size.
+    Image.open(file).convert("RGB").quantize(96, Image.Quantize.MAXCOVERAGE).save(
+        file, optimize=True
+    )
+
+
+def ripples(page: Names) -> None:
+    a, b = np.meshgrid(*[np.linspace(-5, 5, 300)] * 2)
+    costs = (a - 1) ** 2 + (b + 2) ** 2 + 4 * np.sin(3 * a) * np.sin(3 * b)
+    axes = panels(width=5, height=4)
+    levels = [-4, -3, -1, 2, 6, 12, 20, 30, 45, 60, 90]
+    colours = plt.get_cmap("Blues_r")(np.linspace(0, 0.95, len(levels) - 1))
+    plt.colorbar(axes.contourf(a, b, costs, levels, colors=colours), label="cost")
+    axes.plot(*page["lowest"].x, **STAR, label="the result")
+    axes.set(xlabel="a", ylabel="b", aspect=1)
+    axes.legend()
+    save("ripples")
+
+
+def can(page: Names) -> None:
+    line = np.linspace(2, 6, 300)
+    radius, height = np.meshgrid(line, np.linspace(4, 16, 300))
+    metal = 2 * np.pi * radius * height + 4 * np.pi * radius**2
+    lowest, highest = 330 / (np.pi * line**2), 3 * line
+    axes = panels(height=3.8)
+    axes.fill_between(
+        line, lowest, highest, where=lowest < highest, color="#dbe8f6", label="allowed"
+    )
+    contours = axes.contour(
+        radius, height, metal, range(200, 900, 100), colors=GREY, linewidths=0.6
+    )
+    axes.clabel(contours, fmt="cost %d", fontsize=8)
+    axes.plot(line, lowest, color=BLUE, label="holds 330 ml")
+    axes.plot(line, highest, color=BLUE, ls="--", label="height = 3*radius")
+    axes.plot(page["can"]["radius"], page["can"]["height"], **STAR, label="the result")
+    axes.set(xlabel="radius (cm)", ylabel="height (cm)", xlim=(2, 6), ylim=(4, 16))
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    save("can")
+
+
+def oven(page: Names) -> None:
+    axes = panels()
+    axes.axhline(200, color=GREY, lw=0.8, ls="--", label="target")
+    axes.plot(page["temperatures"](page["guess"]), color=BLUE, label="the guess")
+    axes.plot(page["temperatures"](page["tuned"].x), color=ORANGE, label="the result")
+    axes.set(xlabel="minutes", ylabel="temperature (°C)")
+    axes.legend(loc="lower right")
+    save("oven")
+
+
+def oscillation(page: Names) -> None:
+    fit = {name: column[0] for name, column in page["ringing"].items()}
+    t = np.linspace(page["t"].min(), page["t"].max(), 1000)
+    wave = np.exp(-t / fit["tau"]) * np.cos(2 * np.pi * fit["hertz"] * t + fit["phase"])
+    axes = panels()
+    axes.plot(t, fit["amplitude"] * wave + fit["offset"], color=ORANGE, lw=1, label="the fit")
+    axes.plot(page["t"], page["volts"], ".", color=BLUE, markersize=4, label="readings")
+    axes.set(xlabel="t (s)", ylabel="volts")
+    axes.legend(loc="lower right")
+    save("oscillation")
+
+
+def decays(page: Names) -> None:
+    fits, t = page["decays"], page["times"]
+    left, right = panels(2, width=7.2)
+    for row in np.argsort(page["true_tau"])[[0, 200, -1]]:
+        curve = fits["amplitude"][row] * np.exp(-t / fits["tau"][row]) + fits["offset"][row]
+        left.plot(t, page["counts"][row], ".", color=BLUE, markersize=3)
+        left.plot(t, curve, color=ORANGE, lw=1)
+    left.set(xlabel="t", ylabel="counts")
+    left.legend(["counts", "the fit"])
+    right.plot(page["true_tau"], fits["tau"], ".", color=BLUE, markersize=2.5)
+    right.axline((1, 1), slope=1, color=GREY, lw=0.8)
+    right.set(xlabel="true tau", ylabel="fitted tau")
+    save("decays")
+
+
+def poses(page: Names) -> None:
+    nose_tip, feature_starts = 30, [17, 22, 27, 31, 36, 42, 48, 60]
+    for face, axes in enumerate(panels(4, width=7.2, height=2.5)):
+        points = page["pixels"][face]
+        yaw, pitch, roll = (page["faces"][f"{name}_deg"][face] for name in ("yaw", "pitch", "roll"))
+        turn, nod = np.radians([yaw, pitch])
+        place = np.array([page["faces"][f"t{axis}_mm"][face] for axis in "xyz"])
+        ahead = place + 60 * np.array(
+            [-np.sin(turn) * np.cos(nod), np.sin(nod), -np.cos(turn) * np.cos(nod)]
+        )
+        step = page["faces"]["focal_px"][face] * (ahead[:2] / ahead[2] - place[:2] / place[2])
+        for feature in np.split(points, feature_starts):
+            axes.plot(*feature.T, ".-", color=BLUE, markersize=3, lw=0.7)
+        axes.plot(*np.transpose([points[nose_tip], points[nose_tip] + step]), color=ORANGE, lw=2)
+        axes.set_title(f"yaw {yaw:.0f}°, pitch {pitch:.0f}°,\nroll {roll:.0f}°", fontsize=9)
+        axes.set_aspect(1, adjustable="datalim")
+        axes.invert_yaxis()
+        axes.axis("off")
+    save("poses")
+
+
+def clip(page: Names) -> None:
+    axes = panels()
+    axes.plot(page["true_yaw"], color=GREY, ls="--", lw=1, label="the truth")
+    axes.plot(page["alone"]["yaw_deg"], ".", color=BLUE, markersize=4, label="each frame alone")
+    axes.plot(page["tracked"]["yaw_deg"], color=ORANGE, label="tracked")
+    axes.set(xlabel="frame", ylabel="yaw (degrees)")
+    axes.legend()
+    save("clip")
+
+
+def trace(_: Names) -> None:
+    steps = np.genfromtxt("trace.csv", delimiter=",", names=True)
+    axes = panels()
+    axes.step(steps["iteration"], steps["best_cost"], where="post", color=BLUE)
+    axes.set(xlabel="iteration", ylabel="best cost so far", xscale="log")
+    save("trace")
+
+
+PICTURES: dict[str, list[Callable[[Names], None]]] = {
+    "first-minimum.md": [ripples, can],
+    "black-box.md": [oven],
+    "curves.md": [oscillation, decays],
+    "poses.md": [poses, clip],
+    "long-jobs.md": [trace],
+}
+
+
+def main() -> None:
+    plt.rcParams.update({"axes.spines.top": False, "axes.spines.right": False, "font.size": 9})
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for name in ("configs", "data", "examples"):
+            Path(name).symlink_to(ROOT / name)
+        for name, pictures in PICTURES.items():
+            page = run_page(name)
+            for draw in pictures:
+                draw(page)
+
+
+if __name__ == "__main__":
+    main()
