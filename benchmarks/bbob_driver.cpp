@@ -18,8 +18,8 @@ namespace {
 
 class NoSink final : public ResultSink {
  public:
-  void begin(const std::vector<Column>& /*columns*/) override {}
-  void write(const ResultRows& /*rows*/) override {}
+  void begin(const Table& /*no_rows*/) override {}
+  void write(const Table& /*block*/) override {}
 };
 
 struct InputEnded : std::exception {};

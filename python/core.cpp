@@ -128,8 +128,6 @@ void bind_results(nb::module_& module) {
       .def_ro("device", &Results::device)
       .def_ro("timing", &Results::timing)
       .def_ro("interrupted", &Results::interrupted)
-      .def("minimum", [](const Results& row) { return fields_of(row); })
-      .def("parameters", parameters_of)
       .def_ro("rows", &Results::rows)
       .def_ro("is_text", &Results::is_text)
       .def_prop_ro("columns",

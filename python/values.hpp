@@ -88,37 +88,4 @@ inline nb::tuple fields_of(const Minimum& found) {
                         found.timing);
 }
 
-// A formula's row is its cost, its parameters, and four counts.
-inline std::span<const double> point_of(const Results& row) {
-  return std::span(row.numbers).subspan(1, row.numbers.size() - 5);
-}
-
-inline nb::tuple fields_of(const Results& row) {
-  const std::span<const double> x = point_of(row);
-  const std::span<const double> counts = std::span(row.numbers).last(4);
-  return fields_of(Minimum{row,
-                           {x.begin(), x.end()},
-                           row.numbers[0],
-                           row.texts[0],
-                           row.texts[1],
-                           static_cast<std::int64_t>(counts[0]),
-                           static_cast<std::int64_t>(counts[1]),
-                           static_cast<int>(counts[2]),
-                           static_cast<int>(counts[3])});
-}
-
-// The columns of a vector are NAME[0], NAME[1], ...
-inline nb::dict parameters_of(const Results& row) {
-  const std::span<const double> x = point_of(row);
-  const auto names = std::span(row.columns).subspan(2, x.size());
-  nb::dict parameters;
-  for (std::size_t first = 0, end = 1; first < x.size(); first = end++) {
-    while (end < x.size() && names[end].ends_with(']') && !names[end].ends_with("[0]")) ++end;
-    const std::string_view name = names[first];
-    parameters[text_of(name.substr(0, name.find('[')))] =
-        name.ends_with(']') ? nb::cast(copy_of(x.subspan(first, end - first))) : nb::cast(x[first]);
-  }
-  return parameters;
-}
-
 }  // namespace swarmfit::python

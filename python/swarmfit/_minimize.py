@@ -1,6 +1,7 @@
 """The search for one point."""
 
 from collections.abc import Callable, Mapping
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -49,6 +50,30 @@ def _result(minimum: tuple[Any, ...]) -> Result:
     return result
 
 
+def _formula_result(row: _core.Results, keys: Mapping[str, object]) -> Result:
+    numbers, places = iter(row.numbers[0].tolist()), count()
+    cells = {
+        name: row.texts(next(places))[0] if is_text else next(numbers)
+        for name, is_text in zip(row.columns, row.is_text, strict=True)
+    }
+    names = {key.split(".")[2] for key in keys if key.startswith("minimize.parameters.")}
+    elements: dict[str, list[float]] = {}
+    for column, cell in cells.items():
+        name = column.partition("[")[0]  # a vector's columns are NAME[0], NAME[1], ...
+        if name in names:
+            elements.setdefault(name, []).append(float(cell))
+
+    x = np.array([value for values in elements.values() for value in values])
+    counts = (int(cells[name]) for name in ("iterations", "evaluations", "searches", "agreeing"))
+    ending = (cells["cost"], cells["status"], cells["stop"])
+    result = _result((x, *ending, *counts, row.device, row.timing))
+    result["parameters"] = {
+        name: cells[name] if name in cells else np.array(values)
+        for name, values in elements.items()
+    }
+    return result
+
+
 def minimize(
     fun: str | Callable[..., Any],
     bounds: ArrayLike | Mapping[str, Any],
@@ -80,10 +105,7 @@ def minimize(
         keys = keys_of(settings, "minimize.")
         keys["minimize.formula"] = fun
         add(keys, "minimize.parameters", bounds if is_named else _as_vector(bounds, x0))
-        row = solve(None, keys, callback, checkpoint, resume)
-        result = _result(row.minimum())
-        result["parameters"] = row.parameters()
-        return result
+        return _formula_result(solve(None, keys, callback, checkpoint, resume), keys)
 
     if settings.pop("constraints", None) or isinstance(bounds, dict):
         raise InputError("constraints and named parameters need a formula in place of a function")

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "apps/minimize/job.hpp"
+
 namespace swarmfit {
 namespace {
 
@@ -18,7 +20,7 @@ std::vector<job::Override> overrides_of(const std::vector<Setting>& keys) {
     // An array stands in the job under its key's name, which messages then call it by.
     job::Override& change = overrides.emplace_back(job::Override{key, key, kOrigin, true});
     if (std::holds_alternative<ArrayView>(value) && key.starts_with(kColumns)) {
-      // A column's name may hold dots. `attach` puts them back.
+      // A dot in a column's name would split the key. `FitJob::attach` puts the dots back.
       std::ranges::replace(std::span(change.key).subspan(kColumns.size()), '.', '\n');
     }
     if (const auto* text = std::get_if<std::string>(&value)) change.value = *text;
@@ -29,20 +31,7 @@ std::vector<job::Override> overrides_of(const std::vector<Setting>& keys) {
 
 void attach(const std::string& key, const ArrayView& view, job::Job& job) {
   const formats::MemoryArray array{static_cast<const char*>(view.data), view.type, view.shape};
-  if (auto* pose = std::get_if<job::PoseJob>(&job.problem);
-      pose != nullptr && pose->landmarks == key) {
-    pose->array = array;
-    return;
-  }
-  if (auto* fit = std::get_if<job::FitJob>(&job.problem)) {
-    const auto named = std::ranges::find(fit->data.arrays, std::filesystem::path(key),
-                                         &fit::readers::NamedArray::file);
-    if (named != fit->data.arrays.end()) {
-      named->array = array;
-      std::ranges::replace(named->name, '\n', '.');
-      return;
-    }
-  }
+  if (job.kind->attach(key, array)) return;
   throw InputError(
       fmt::format("{}: {}: only pose.landmarks and fit.data.NAME take an array", kOrigin, key));
 }
@@ -74,7 +63,9 @@ job::Job job_of(BatchFunction on_host, KernelFunction on_gpu, const std::vector<
     problem.upper.push_back(max);
     problem.start.push_back(start);
   }
-  return {job::make_settings(overrides_of(keys)), std::move(problem), {}};
+  return {job::make_settings(overrides_of(keys)),
+          std::make_shared<minimization::BlackBoxJob>(std::move(problem)),
+          {}};
 }
 
 }  // namespace swarmfit

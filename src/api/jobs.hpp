@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "job/job.hpp"
+#include "problem/black_box.hpp"
 #include "swarmfit/swarmfit.hpp"
 
 namespace swarmfit {

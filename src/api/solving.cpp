@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "api/jobs.hpp"
+#include "base/stopwatch.hpp"
 #include "job/session.hpp"
 
 namespace swarmfit {
@@ -23,20 +24,19 @@ class Gatherer final : public ResultSink {
   Gatherer(Results& results, std::size_t expected_rows)
       : results_(results), expected_rows_(expected_rows) {}
 
-  void begin(const std::vector<Column>& columns) override {
-    for (const Column& column : columns) {
+  void begin(const Table& no_rows) override {
+    for (const Column& column : no_rows.columns()) {
       results_.columns.push_back(column.name);
-      results_.is_text.push_back(column.kind == ColumnKind::text);
+      results_.is_text.push_back(column.is_text());
     }
-    const std::size_t texts = std::ranges::count(columns, ColumnKind::text, &Column::kind);
+    const std::size_t texts = std::ranges::count(results_.is_text, true);
     results_.texts.reserve(expected_rows_ * texts);
-    results_.numbers.reserve(expected_rows_ * (columns.size() - texts));
+    results_.numbers.reserve(expected_rows_ * (results_.columns.size() - texts));
   }
 
-  void write(const ResultRows& rows) override {
-    results_.rows += rows.count;
-    results_.texts.insert(results_.texts.end(), rows.texts.begin(), rows.texts.end());
-    results_.numbers.insert(results_.numbers.end(), rows.numbers.begin(), rows.numbers.end());
+  void write(const Table& block) override {
+    results_.rows += block.rows();
+    append_row_major(block, results_.texts, results_.numbers);
   }
 
  private:
@@ -77,12 +77,9 @@ class Callbacks {
 };
 
 Results solve_job(job::Job job, const Options& options, const Stopwatch& watch) {
-  const auto* pose = std::get_if<job::PoseJob>(&job.problem);
-  const bool has_faces = pose != nullptr && pose->array && pose->array->shape.size() == 3;
   Results results;
-  Gatherer gatherer(results, has_faces ? pose->array->shape[0] : 0);
-  const Callbacks callbacks(options,
-                            pose != nullptr || std::holds_alternative<job::FitJob>(job.problem));
+  Gatherer gatherer(results, job.kind->known_rows());
+  const Callbacks callbacks(options, job.kind->is_batch());
   search::Outcome outcome;
   {
     job::Session session(std::move(job), {options.checkpoint, options.resume}, nullptr,
@@ -139,9 +136,12 @@ Minimum minimize(const Function& function, const std::vector<Bounds>& bounds,
   // By reference, since a mutable function must not be forked into copies.
   const Results row = solve_job(
       job_of(std::ref(function.of_batch_), function.on_gpu_, bounds, options.keys), options, watch);
-  const auto x = std::span(row.numbers).subspan(1, bounds.size());
+  std::vector<double> x;
+  for (std::size_t i = 0, place = 0; i < row.columns.size(); place += row.is_text[i++] ? 0 : 1) {
+    if (row.columns[i].starts_with("x[")) x.push_back(row.numbers[place]);
+  }
   return {row,
-          {x.begin(), x.end()},
+          std::move(x),
           row.number(0, "cost"),
           row.text(0, "status"),
           row.text(0, "stop"),

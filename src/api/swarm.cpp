@@ -12,7 +12,6 @@
 #include <utility>
 
 #include "api/jobs.hpp"
-#include "apps/minimize/outside_solver.hpp"
 
 namespace swarmfit {
 
@@ -72,12 +71,11 @@ class __attribute__((visibility("hidden"))) Swarm::Search final : public ResultS
   struct Abandoned : std::exception {};
 
   // The best is kept as it is told.
-  void begin(const std::vector<Column>& /*columns*/) override {}
-  void write(const ResultRows& /*rows*/) override {}
+  void begin(const Table& /*no_rows*/) override {}
+  void write(const Table& /*block*/) override {}
 
   void begin_run() {
-    auto solver =
-        minimization::make_outside_solver(std::get<BlackBox>(job_.problem), job_.settings);
+    auto solver = job_.kind->open(job_.settings, {}, nullptr);
     turn_ = Turn::caller;
     thread_ = std::thread([this, solver = std::move(solver)] {
       wait_for_turn();

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bench/writers.hpp"
-#include "formats/result_writer.hpp"
+
 #include "job/words.hpp"
 
 namespace swarmfit::bench {
@@ -114,7 +114,7 @@ std::string to_json(const Findings& findings, const std::string& version) {
                   {"devices", devices},
                   {"failures", failures},
                   {"sweep", json_of(findings.sweep, findings.is_batch)},
-                  {"job", Json::parse(formats::job_to_json(findings.job))},
+                  {"job", Json::parse(job::job_to_json(findings.job))},
                   {"version", version}};
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }

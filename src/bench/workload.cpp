@@ -19,30 +19,22 @@ class CostSink final : public ResultSink {
  public:
   CostSink(double sign, std::vector<double>& costs) : sign_(sign), costs_(costs) {}
 
-  void begin(const std::vector<Column>& columns) override {
-    for (const Column& column : columns) {
-      if (column.name == "cost") column_ = width_;
-      if (column.kind != ColumnKind::text) ++width_;
-    }
-  }
-
-  void write(const ResultRows& rows) override {
-    for (std::size_t row = 0; row < rows.count; ++row) {
-      keep_cost(sign_ * rows.numbers[row * width_ + column_], costs_);
-    }
+  void begin(const Table& /*no_rows*/) override {}
+  void write(const Table& block) override {
+    for (const double cost : block.numbers("cost")) keep_cost(sign_ * cost, costs_);
   }
 
  private:
   double sign_;
   std::vector<double>& costs_;
-  std::size_t column_ = 0;
-  std::size_t width_ = 0;
 };
 
 }  // namespace
 
-Workload::Workload(job::Job job, Subject subject, search::Observer observer)
-    : job_(std::move(job)), subject_(std::move(subject)), observer_(std::move(observer)) {
+Workload::Workload(job::Job job, search::Observer observer)
+    : job_(std::move(job)),
+      subject_(job_.kind->bench_subject(observer.warn)),
+      observer_(std::move(observer)) {
   resolve_settings();
 }
 

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "backends/backend.hpp"
-#include "bench/subject.hpp"
+#include "job/job.hpp"
 
 namespace swarmfit::bench {
 
@@ -34,11 +34,11 @@ struct Trial {
 
 class Workload {
  public:
-  Workload(job::Job job, Subject subject, search::Observer observer);
+  Workload(job::Job job, search::Observer observer);
 
   // Resolved, except for its device. It has no time limit, which would hide a device's speed.
   [[nodiscard]] const job::Job& job() const { return job_; }
-  [[nodiscard]] bool is_batch() const { return subject_.is_batch; }
+  [[nodiscard]] bool is_batch() const { return job_.kind->is_batch(); }
   [[nodiscard]] std::size_t rows() const { return subject_.rows; }
   // From a trial's costs to those that the user sees, and back.
   [[nodiscard]] double sign() const { return subject_.sign; }
@@ -57,7 +57,7 @@ class Workload {
   void stop_if_interrupted() const;
 
   job::Job job_;
-  Subject subject_;
+  job::BenchSubject subject_;
   search::Observer observer_;
 };
 

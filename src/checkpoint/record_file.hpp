@@ -8,11 +8,17 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace swarmfit::checkpoint {
 
 // XXH3, which is the same in every release.
 std::uint64_t checksum(std::string_view bytes, std::uint64_t seed);
+
+template <class T>
+std::uint64_t checksum_of(const std::vector<T>& values, std::uint64_t seed) {
+  return checksum({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)}, seed);
+}
 
 // Before its bytes, a record has their count, and their checksum seeded with its place.
 inline constexpr std::uint64_t kRecordHeadSize = 16;

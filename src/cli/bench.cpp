@@ -10,25 +10,6 @@
 namespace swarmfit::cli {
 namespace {
 
-bench::Subject open_subject(job::Job& job, const search::Observer& observer) {
-  if (auto* pose = std::get_if<job::PoseJob>(&job.problem)) {
-    job::complete_pose_job(*pose, observer.warn);
-    return bench::subject_of(pose->options, job::open_model(*pose),
-                             *job::open_source(*pose, observer.warn), observer);
-  }
-  if (auto* fit = std::get_if<job::FitJob>(&job.problem)) {
-    return bench::subject_of(fit->options, *job::open_source(*fit, observer.warn));
-  }
-  if (const auto* formula = std::get_if<formula::FormulaProblem>(&job.problem))
-    return bench::subject_of(*formula);
-  return bench::subject_of(std::get<job::FunctionJob>(job.problem));
-}
-
-bench::Workload open_workload(job::Job job, const search::Observer& observer) {
-  bench::Subject subject = open_subject(job, observer);
-  return {std::move(job), std::move(subject), observer};
-}
-
 // Opened before the work, so that a bad name costs no time.
 std::unique_ptr<formats::OutputFile> open_output(const std::filesystem::path& path,
                                                  const std::string& extension,
@@ -50,8 +31,7 @@ void finish(formats::OutputFile& file, const std::string& text, bool interrupted
 }  // namespace
 
 ExitCode benchmark(const job::Job& job, const BenchFlags& flags) {
-  if (flags.options.rows && !std::holds_alternative<job::PoseJob>(job.problem) &&
-      !std::holds_alternative<job::FitJob>(job.problem)) {
+  if (flags.options.rows && !job.kind->is_batch()) {
     throw InputError("--rows: a function is one row; resize it with --set swarm.particles=N");
   }
   if (std::isnan(flags.options.seconds)) throw InputError("--seconds: nan is not a time");
@@ -61,7 +41,7 @@ ExitCode benchmark(const job::Job& job, const BenchFlags& flags) {
   observer.warn = [&](const std::string& message) { terminal.warn(message); };
   const job::ThreadCount threads(job.settings.threads);
 
-  const bench::Workload workload = open_workload(job, observer);
+  const bench::Workload workload(job, observer);
   require_distinct({flags.json, flags.html});
   const auto json = open_output(flags.json, ".json", job);
   const auto html = open_output(flags.html, ".html", job);

@@ -30,7 +30,7 @@ struct BenchFlags {
 ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* communicator);
 ExitCode benchmark(const job::Job& job, const BenchFlags& flags);
 ExitCode check(job::Job job);
-ExitCode init(const std::string& kind);
+ExitCode init(const std::string& name);
 ExitCode devices();
 
 // Throws InputError if two of them are the same file.

@@ -2,82 +2,25 @@
 #include <fmt/format.h>
 #include <omp.h>
 
-#include <algorithm>
-
 #include "backends/simd/backend.hpp"
 #include "cli/commands.hpp"
 #include "cuda/backend.hpp"
 
 namespace swarmfit::cli {
-namespace {
-
-constexpr const char* kPoseJob =
-#include "embedded/configs/pose.yaml.inc"
-    ;
-constexpr const char* kMinimizeJob =
-#include "embedded/configs/minimize.yaml.inc"
-    ;
-constexpr const char* kFitJob =
-#include "embedded/configs/fit.yaml.inc"
-    ;
-
-std::size_t count_broken_faces(const job::PoseJob& pose, const formats::Warn& warn) {
-  if (!pose.landmarks || std::filesystem::is_other(*pose.landmarks)) return 0;
-  const auto source = job::open_source(pose, warn);
-  std::size_t broken = 0;
-  pose::Faces faces;
-  do {
-    source->read(4096, faces);
-    broken += std::ranges::count(faces.broken, 1);
-  } while (!faces.ids.empty());
-  return broken;
-}
-
-// A solver reads its curves once and keeps them, so they are counted on their way to it.
-class BrokenCurveCounter final : public fit::CurveSource {
- public:
-  explicit BrokenCurveCounter(std::unique_ptr<fit::CurveSource> source)
-      : source_(std::move(source)) {}
-
-  [[nodiscard]] std::string name() const override { return source_->name(); }
-  [[nodiscard]] std::vector<std::string> columns() const override { return source_->columns(); }
-  fit::Curves read(const std::vector<std::size_t>& columns) override {
-    fit::Curves curves = source_->read(columns);
-    count_ = std::ranges::count(curves.broken, 1);
-    return curves;
-  }
-
-  [[nodiscard]] std::size_t count() const { return count_; }
-
- private:
-  std::unique_ptr<fit::CurveSource> source_;
-  std::size_t count_ = 0;
-};
-
-}  // namespace
 
 ExitCode check(job::Job job) {
   Terminal terminal(false);
   const formats::Warn warn = [&](const std::string& text) { terminal.warn(text); };
-  std::size_t broken = 0;
-  if (auto* fit = std::get_if<job::FitJob>(&job.problem)) {
-    BrokenCurveCounter source(job::open_source(*fit, warn));
-    job.settings = fit::make_fit_solver(source, fit->options, job.settings)->settings();
-    broken = source.count();
-  } else {
-    job::open_job(job, [](const std::string&) {});
-  }
-  if (const auto* pose = std::get_if<job::PoseJob>(&job.problem))
-    broken = count_broken_faces(*pose, warn);
+  const std::size_t broken = job.kind->check_inputs(job.settings, warn);
   print(job::job_to_yaml(job));
   if (broken > 0) terminal.warn(fmt::format("rows that would be bad_row: {}", broken));
   return kDone;
 }
 
-ExitCode init(const std::string& kind) {
-  if (kind == "pose") print(kPoseJob);
-  if (kind == "minimize") print(kMinimizeJob);
-  if (kind == "fit") print(kFitJob);
+ExitCode init(const std::string& name) {
+  for (const auto& kind : job::all_kinds()) {
+    if (kind->name() == name) print(std::string(kind->example()));
+  }
   return kDone;
 }
 

@@ -146,6 +146,14 @@ ExitCode solve(Flags& flags) {
   return kDone;
 }
 
+std::vector<std::string> kinds_with_examples() {
+  std::vector<std::string> names;
+  for (const auto& kind : job::all_kinds()) {
+    if (!kind->example().empty()) names.emplace_back(kind->name());
+  }
+  return names;
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app("swarmfit: a particle swarm solver for problems with bounds but no starting guess",
                "swarmfit");
@@ -177,7 +185,7 @@ int dispatch(int argc, char** argv) {
   app.get_subcommand("init")
       ->add_option("kind", kind, "What the job does")
       ->required()
-      ->check(CLI::IsMember({"pose", "minimize", "fit"}));
+      ->check(CLI::IsMember(kinds_with_examples()));
   const CLI::App& devices_command =
       *app.add_subcommand("devices", "List what this machine can solve on")->footer("");
 

@@ -1,8 +1,9 @@
+// `swarmfit run` and `swarmfit pose`: solves a job, and writes its outputs.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
+
 #include <memory>
 #include <utility>
 
@@ -21,15 +22,12 @@ class Destinations final : public ResultSink {
   Destinations(ResultSink& writer, Terminal* terminal, report::RunReport* report)
       : writer_(writer), terminal_(terminal), report_(report) {}
 
-  void begin(const std::vector<Column>& columns) override {
-    writer_.begin(columns);
-    if (report_ != nullptr) report_->begin(columns);
-  }
+  void begin(const Table& no_rows) override { writer_.begin(no_rows); }
 
-  void write(const ResultRows& rows) override {
+  void write(const Table& block) override {
     if (terminal_ != nullptr) terminal_->clear();
-    writer_.write(rows);
-    if (report_ != nullptr) report_->write(rows);
+    writer_.write(block);
+    if (report_ != nullptr) report_->add_rows(block);
   }
 
  private:
@@ -60,17 +58,14 @@ ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* commun
   observer.progress = [&](double share) { terminal.show_progress(share); };
 
   report::RunReport report;
-  job::Listeners listeners;
-  if (!outputs.report.empty()) {
-    listeners = {.faces = std::bind_front(&report::RunReport::add_faces, &report),
-                 .curves = std::bind_front(&report::RunReport::add_curves, &report)};
-  }
+
   require_distinct({outputs.results, outputs.trace, outputs.report, outputs.saving.checkpoint});
-  job::Session session(std::move(job), outputs.saving, communicator, observer.warn, listeners);
+  job::Session session(std::move(job), outputs.saving, communicator, observer.warn,
+                       outputs.report.empty() ? nullptr : &report);
   job = session.job();
 
   const std::unique_ptr<formats::ResultWriter> writer =
-      formats::open_results(outputs.results, job::input_files(job));
+      formats::open_results(outputs.results, job::input_files(job), job.kind->overview_columns());
   const std::unique_ptr<formats::OutputFile> trace = open_extra(outputs.trace, job);
   const std::unique_ptr<formats::OutputFile> page = open_extra(outputs.report, job);
   if (trace) {
@@ -94,13 +89,13 @@ ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* commun
   terminal.clear();
   outcome.timing.total_ms = watch.milliseconds();
   const formats::RunSummary summary{.timing = outcome.timing,
-                                    .job = job,
+                                    .job_as_json = [&] { return job::job_to_json(job); },
                                     .device = outcome.device,
                                     .version = SWARMFIT_VERSION,
                                     .rows = outcome.rows,
                                     .interrupted = outcome.interrupted};
   const std::filesystem::path written = writer->finish(summary);
-  if (page) page->write(report.page(summary));
+  if (page) page->write(report.page(summary, job::job_to_yaml(job)));
   commit(page.get(), outcome.interrupted);
   commit(trace.get(), outcome.interrupted);
 

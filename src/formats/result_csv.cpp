@@ -1,3 +1,4 @@
+// Results as CSV that is safe to open in a spreadsheet.
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -35,30 +36,29 @@ class CsvWriter final : public ResultWriter {
  public:
   explicit CsvWriter(std::unique_ptr<OutputFile> file) : file_(std::move(file)) {}
 
-  void begin(const std::vector<Column>& columns) override {
+  void begin(const Table& no_rows) override {
     std::string header;
-    for (const Column& column : columns) {
-      if (!kinds_.empty()) header += ',';
+    for (const Column& column : no_rows.columns()) {
       append_text(column.name, header);
-      kinds_.push_back(column.kind);
+      header += ',';
     }
-    file_->write(header + '\n');
+    header.back() = '\n';
+    file_->write(header);
   }
 
-  void write(const ResultRows& rows) override {
+  void write(const Table& block) override {
     const auto append_row = [&](std::size_t row, std::string& out) {
-      RowCursor cursor(rows, row);
-      for (const ColumnKind kind : kinds_) {
-        if (kind == ColumnKind::text) {
-          append_text(cursor.text(), out);
-        } else if (const double value = cursor.number(); !std::isnan(value)) {
-          append_number(value, kind, out);
+      for (const Column& column : block.columns()) {
+        if (column.is_text()) {
+          append_text(column.texts[row], out);
+        } else if (const double value = column.numbers[row]; !std::isnan(value)) {
+          append_number(value, column.kind, out);
         }
         out += ',';
       }
       out.back() = '\n';
     };
-    write_rows(rows, append_row, *file_);
+    write_rows(block, append_row, *file_);
   }
 
   std::filesystem::path finish(const RunSummary& summary) override {
@@ -67,7 +67,6 @@ class CsvWriter final : public ResultWriter {
 
  private:
   std::unique_ptr<OutputFile> file_;
-  std::vector<ColumnKind> kinds_;
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The writers behind `open_results`, one to a file, and what they share.
+// The writers that `open_results` chooses from, and the parts that they share.
 #pragma once
 
 #include <functional>
@@ -12,28 +12,14 @@ namespace swarmfit::formats {
 
 std::unique_ptr<ResultWriter> make_csv_writer(std::unique_ptr<OutputFile> file);
 std::unique_ptr<ResultWriter> make_json_writer(std::unique_ptr<OutputFile> file);
-std::unique_ptr<ResultWriter> make_summary_writer(std::unique_ptr<OutputFile> file);
-
-// Hands out one row's cells in the order of the columns.
-class RowCursor {
- public:
-  RowCursor(const ResultRows& rows, std::size_t row)
-      : text_(rows.texts.data() + (row * (rows.texts.size() / rows.count))),
-        number_(rows.numbers.data() + (row * (rows.numbers.size() / rows.count))) {}
-
-  const std::string& text() { return *text_++; }
-  double number() { return *number_++; }
-
- private:
-  const std::string* text_;
-  const double* number_;
-};
+std::unique_ptr<ResultWriter> make_summary_writer(std::unique_ptr<OutputFile> file,
+                                                  std::vector<std::string> overview);
 
 // The shortest text that reads back as `value`. An integer column never gets an exponent.
 void append_number(double value, ColumnKind kind, std::string& out);
 
 // Writes the rows in order. Those of a large block are formatted on every thread.
 using AppendRow = std::function<void(std::size_t row, std::string& out)>;
-void write_rows(const ResultRows& rows, const AppendRow& append_row, OutputFile& file);
+void write_rows(const Table& table, const AppendRow& append_row, OutputFile& file);
 
 }  // namespace swarmfit::formats

@@ -1,3 +1,4 @@
+// Results as JSON: the rows, then the timings and the job that made them.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -6,7 +7,6 @@
 #include <utility>
 
 #include "formats/result_formats.hpp"
-#include "job/tree.hpp"
 
 namespace swarmfit::formats {
 namespace {
@@ -27,17 +27,6 @@ void append_json_text(const std::string& text, std::string& out) {
   }
 }
 
-OrderedJson to_json(const job::Node& node) {
-  if (node.kind == job::Node::Kind::text || node.kind == job::Node::Kind::formula) return node.text;
-  if (node.kind == job::Node::Kind::plain) return OrderedJson::parse(node.text, nullptr, false);
-  OrderedJson json =
-      node.kind == job::Node::Kind::map ? OrderedJson::object() : OrderedJson::array();
-  for (const job::Node& child : node.children) {
-    (json.is_object() ? json[child.key] : json.emplace_back()) = to_json(child);
-  }
-  return json;
-}
-
 OrderedJson to_json(const Timing& timing) {
   OrderedJson json;
   for (const auto& [name, phase] : kTimingNames) json[name] = timing.*phase;
@@ -50,56 +39,47 @@ class JsonWriter final : public ResultWriter {
     file_->write("{\n  \"results\": [");
   }
 
-  void begin(const std::vector<Column>& columns) override {
-    for (const Column& column : columns) {
-      const std::string_view comma = members_.empty() ? "" : ",";
-      members_.push_back(
-          {.prefix = fmt::format("{}{}:", comma, dump(column.name)), .kind = column.kind});
+  void begin(const Table& no_rows) override {
+    for (const Column& column : no_rows.columns()) {
+      keys_.push_back(fmt::format("{}{}:", keys_.empty() ? "" : ",", dump(column.name)));
     }
   }
 
-  void write(const ResultRows& rows) override {
+  void write(const Table& block) override {
     const auto append_row = [&](std::size_t row, std::string& out) {
       out += rows_written_ + row == 0 ? "\n    {" : ",\n    {";
-      RowCursor cursor(rows, row);
-      for (const Member& member : members_) {
-        out += member.prefix;
-        if (member.kind == ColumnKind::text) {
-          append_json_text(cursor.text(), out);
-        } else if (const double value = cursor.number(); std::isfinite(value)) {
-          append_number(value, member.kind, out);
+      auto key = keys_.begin();
+      for (const Column& column : block.columns()) {
+        out += *key++;
+        if (column.is_text()) {
+          append_json_text(column.texts[row], out);
+        } else if (const double value = column.numbers[row]; std::isfinite(value)) {
+          append_number(value, column.kind, out);
         } else {
           out += "null";
         }
       }
       out += '}';
     };
-    write_rows(rows, append_row, *file_);
-    rows_written_ += rows.count;
+    write_rows(block, append_row, *file_);
+    rows_written_ += block.rows();
   }
 
   std::filesystem::path finish(const RunSummary& summary) override {
     file_->write(fmt::format(
         "\n  ],\n  \"timing\": {},\n  \"job\": {},\n  \"device\": {},\n  \"version\": {}\n}}\n",
-        dump(to_json(summary.timing)), job_to_json(summary.job), dump(summary.device),
+        dump(to_json(summary.timing)), summary.job_as_json(), dump(summary.device),
         dump(summary.version)));
     return summary.interrupted ? file_->commit_partial() : file_->commit();
   }
 
  private:
-  struct Member {
-    std::string prefix;
-    ColumnKind kind;
-  };
-
   std::unique_ptr<OutputFile> file_;
-  std::vector<Member> members_;
+  std::vector<std::string> keys_;  // each with its punctuation
   std::size_t rows_written_ = 0;
 };
 
 }  // namespace
-
-std::string job_to_json(const job::Job& job) { return dump(to_json(job::job_to_tree(job))); }
 
 std::unique_ptr<ResultWriter> make_json_writer(std::unique_ptr<OutputFile> file) {
   return std::make_unique<JsonWriter>(std::move(file));

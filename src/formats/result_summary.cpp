@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+
 #include <cmath>
 #include <optional>
 #include <span>
@@ -18,12 +18,9 @@ constexpr std::size_t kRowsShown = 10;
 constexpr std::size_t kTableColumnsShown = 9;
 constexpr std::size_t kLongestWholeList = 30;
 constexpr std::string_view kSeeAll = "(--output FILE writes them all)";
-// Of a longer list: its status, cost and first parameters, then its last ones and how it ended.
+// A longer list shows its two ends: the status and the cost come first, and the counts last.
 constexpr std::size_t kFirstColumnsShown = 12;
 constexpr std::size_t kLastColumnsShown = 5;
-constexpr std::array<std::string_view, 11> kPoseColumns{
-    "id",    "status", "yaw_deg",  "pitch_deg", "roll_deg", "tx_mm",
-    "ty_mm", "tz_mm",  "focal_px", "cost",      "rms_px"};
 
 using Line = std::vector<std::string>;
 
@@ -66,25 +63,23 @@ std::string describe_timing(const RunSummary& summary) {
 
 class SummaryWriter final : public ResultWriter {
  public:
-  explicit SummaryWriter(std::unique_ptr<OutputFile> file) : file_(std::move(file)) {}
+  SummaryWriter(std::unique_ptr<OutputFile> file, std::vector<std::string> overview)
+      : file_(std::move(file)), overview_(std::move(overview)) {}
 
-  void begin(const std::vector<Column>& columns) override {
-    columns_ = columns;
-    is_pose_ = std::ranges::all_of(kPoseColumns, [&](std::string_view name) {
-      return std::ranges::find(columns, name, &Column::name) != columns.end();
-    });
-    is_fit_ = !is_pose_ && columns.front().name == "id";
+  void begin(const Table& no_rows) override {
+    has_errors_ =
+        std::ranges::count(no_rows.columns(), ColumnKind::standard_error, &Column::kind) > 0;
   }
 
-  void write(const ResultRows& rows) override {
-    for (std::size_t row = 0; row < rows.count && shown_.size() < kRowsShown; ++row) {
-      shown_.push_back(cells_of(RowCursor(rows, row)));
+  void write(const Table& block) override {
+    for (std::size_t row = 0; row < block.rows() && shown_.size() < kRowsShown; ++row) {
+      shown_.push_back(cells_of(block, row));
     }
-    rows_ += rows.count;
+    rows_ += block.rows();
   }
 
   std::filesystem::path finish(const RunSummary& summary) override {
-    if (rows_ > 0) file_->write((rows_ == 1 && !is_pose_ ? as_list() : as_table()) + '\n');
+    if (rows_ > 0) file_->write((rows_ == 1 && !is_overview() ? as_list() : as_table()) + '\n');
     file_->write(describe_timing(summary));
     return file_->commit();
   }
@@ -94,39 +89,37 @@ class SummaryWriter final : public ResultWriter {
     std::string name;
     bool is_text = false;
     std::string value;
-    std::optional<std::string> error;  // a fitted parameter's
+    std::optional<std::string> error;  // of an estimate
   };
 
-  [[nodiscard]] std::vector<Cell> cells_of(RowCursor cursor) const {
+  [[nodiscard]] bool is_overview() const { return !overview_.empty(); }
+
+  [[nodiscard]] std::vector<Cell> cells_of(const Table& block, std::size_t row) const {
     std::vector<Cell> cells;
-    for (std::size_t i = 0; i < columns_.size(); ++i) {
-      const Column& column = columns_[i];
-      Cell cell;
-      cell.name = excerpt(column.name);
-      cell.is_text = column.kind == ColumnKind::text;
-      if (cell.is_text) {
-        cell.value = excerpt(cursor.text());
-      } else if (is_fit_ && i + 1 < columns_.size() && is_error_of(columns_[i + 1], column)) {
-        const double value = cursor.number();
-        const RoundedEstimate estimate = round_estimate(value, cursor.number());
-        cell.value = estimate.value;
-        cell.error = estimate.error;
-        ++i;
+    double previous = 0;
+    for (const Column& column : block.columns()) {
+      if (is_overview() && std::ranges::count(overview_, column.name) == 0) continue;
+      if (column.is_text()) {
+        cells.push_back({excerpt(column.name), true, excerpt(column.texts[row]), {}});
+      } else if (column.kind == ColumnKind::standard_error) {
+        const RoundedEstimate estimate = round_estimate(previous, column.numbers[row]);
+        cells.back().value = estimate.value;
+        cells.back().error = estimate.error;
       } else {
-        cell.value = format_number(cursor.number(), column);
+        previous = column.numbers[row];
+        cells.push_back({excerpt(column.name), false, format_number(previous, column), {}});
       }
-      if (!is_pose_ || std::ranges::count(kPoseColumns, column.name) > 0) cells.push_back(cell);
     }
     return cells;
   }
 
   [[nodiscard]] std::string format_number(double value, const Column& column) const {
     if (std::isnan(value)) return "-";
-    if (is_pose_) {
+    if (is_overview()) {
       const bool any_size = column.name == "cost" || std::abs(value) >= 1e7;
       return any_size ? fmt::format("{:.5g}", value) : fmt::format("{:.2f}", value);
     }
-    if (is_fit_ && column.kind == ColumnKind::number) return fmt::format("{:.6g}", value);
+    if (has_errors_ && column.kind == ColumnKind::number) return fmt::format("{:.6g}", value);
     std::string exact;
     append_number(value, column.kind, exact);
     return exact;
@@ -134,10 +127,10 @@ class SummaryWriter final : public ResultWriter {
 
   [[nodiscard]] std::string as_table() const {
     const std::vector<Cell>& first = shown_.front();
-    // A fit's table ends with its parameters.
+    // A table of estimates ends with the last of them.
     std::size_t wanted = first.size();
-    while (is_fit_ && wanted > 1 && !first[wanted - 1].error) --wanted;
-    const std::size_t width = is_pose_ ? wanted : std::min(wanted, kTableColumnsShown);
+    while (has_errors_ && wanted > 1 && !first[wanted - 1].error) --wanted;
+    const std::size_t width = is_overview() ? wanted : std::min(wanted, kTableColumnsShown);
     std::vector<Line> lines(1);
     std::vector<bool> to_the_left;
     for (const Cell& cell : std::span(first).first(width)) {
@@ -177,17 +170,17 @@ class SummaryWriter final : public ResultWriter {
   }
 
   std::unique_ptr<OutputFile> file_;
-  std::vector<Column> columns_;
-  bool is_pose_ = false;
-  bool is_fit_ = false;
+  std::vector<std::string> overview_;
+  bool has_errors_ = false;
   std::vector<std::vector<Cell>> shown_;
   std::size_t rows_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<ResultWriter> make_summary_writer(std::unique_ptr<OutputFile> file) {
-  return std::make_unique<SummaryWriter>(std::move(file));
+std::unique_ptr<ResultWriter> make_summary_writer(std::unique_ptr<OutputFile> file,
+                                                  std::vector<std::string> overview) {
+  return std::make_unique<SummaryWriter>(std::move(file), std::move(overview));
 }
 
 }  // namespace swarmfit::formats

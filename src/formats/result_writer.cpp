@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdint>
 #include <exception>
+#include <utility>
 
 #include "base/text.hpp"
 #include "formats/result_formats.hpp"
@@ -16,8 +17,10 @@
 namespace swarmfit::formats {
 
 std::unique_ptr<ResultWriter> open_results(const std::filesystem::path& output,
-                                           const std::vector<std::filesystem::path>& inputs) {
-  if (output.empty()) return make_summary_writer(std::make_unique<OutputFile>("-", inputs));
+                                           const std::vector<std::filesystem::path>& inputs,
+                                           std::vector<std::string> overview) {
+  if (output.empty())
+    return make_summary_writer(std::make_unique<OutputFile>("-", inputs), std::move(overview));
   auto file = std::make_unique<OutputFile>(output, inputs);
   const std::string extension = lowercase(output.extension().string());
   if (extension == ".json") return make_json_writer(std::move(file));
@@ -48,22 +51,22 @@ void append_number(double value, ColumnKind kind, std::string& out) {
   out.append(digits.data(), end - digits.data());
 }
 
-void write_rows(const ResultRows& rows, const AppendRow& append_row, OutputFile& file) {
+void write_rows(const Table& table, const AppendRow& append_row, OutputFile& file) {
   constexpr std::size_t kCellsInAPiece = 16'384;  // about what a core's cache holds as text
   constexpr std::size_t kFewestCellsForThreads = 4 * kCellsInAPiece;
-  const std::size_t cells = rows.texts.size() + rows.numbers.size();
+  const std::size_t cells = table.rows() * table.columns().size();
   if (cells == 0) return;
-  const std::size_t piece = std::max<std::size_t>(kCellsInAPiece * rows.count / cells, 1);
+  const std::size_t piece = std::max<std::size_t>(kCellsInAPiece * table.rows() / cells, 1);
 
   std::exception_ptr failure;  // an exception may not leave a parallel region
-#pragma omp parallel if (cells >= kFewestCellsForThreads && rows.count > piece)
+#pragma omp parallel if (cells >= kFewestCellsForThreads && table.rows() > piece)
   {
     std::string text;
     // One thread writes its piece while the others format theirs.
 #pragma omp for ordered schedule(dynamic)
-    for (std::size_t first = 0; first < rows.count; first += piece) {
+    for (std::size_t first = 0; first < table.rows(); first += piece) {
       text.clear();
-      const std::size_t end = std::min(first + piece, rows.count);
+      const std::size_t end = std::min(first + piece, table.rows());
       for (std::size_t row = first; row < end; ++row) append_row(row, text);
 #pragma omp ordered
       try {

@@ -1,19 +1,20 @@
+// Writes results as CSV, as JSON, or as a short table for a terminal.
 #pragma once
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "job/job.hpp"
 #include "problem/results.hpp"
 
 namespace swarmfit::formats {
 
 struct RunSummary {
   Timing timing;
-  job::Job job;  // resolved
+  std::function<std::string()> job_as_json;
   std::string device;
   std::string version;
   std::size_t rows = 0;
@@ -28,21 +29,16 @@ class ResultWriter : public ResultSink {
 
 // An empty `output` gives a short table on stdout, `-` gives CSV there; otherwise the extension
 // picks CSV or JSON. Throws InputError if the output cannot be written or is one of `inputs`.
+// If `overview` names any columns, the short table has only those, with two decimals.
 std::unique_ptr<ResultWriter> open_results(const std::filesystem::path& output,
-                                           const std::vector<std::filesystem::path>& inputs);
+                                           const std::vector<std::filesystem::path>& inputs,
+                                           std::vector<std::string> overview = {});
 
-inline bool is_error_of(const Column& error, const Column& value) {
-  return error.name == value.name + "_sd";
-}
-
-// For reading: a standard error with two digits, and the value down to the same place.
+// For people: the standard error has two digits, and the value ends at the same decimal place.
 struct RoundedEstimate {
   std::string value;
   std::string error;  // starts with the plus-minus sign; empty if there is none
 };
 RoundedEstimate round_estimate(double value, double sd);
-
-// As it appears in JSON results.
-std::string job_to_json(const job::Job& job);
 
 }  // namespace swarmfit::formats

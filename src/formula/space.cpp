@@ -24,11 +24,11 @@ bool is_fixed(const Parameter& parameter) {
   return parameter.values.empty() && parameter.min == parameter.max;
 }
 
-void check_name(const Parameter& parameter, std::span<const std::string_view> columns) {
+void check_name(const Parameter& parameter, const Table& columns) {
   require(is_plain_name(parameter.name), parameter,
           "a name is letters, digits and '_', starts with no digit, and is not and, or or not");
   require(
-      std::ranges::count(columns, parameter.name) == 0, parameter,
+      !columns.has(parameter.name), parameter,
       fmt::format("the results already have a column '{}'; choose another name", parameter.name));
 }
 
@@ -104,7 +104,7 @@ Expr value_of(const Parameter& p, Expr x) {
 
 }  // namespace
 
-Space::Space(std::vector<Parameter> parameters, std::span<const std::string_view> columns)
+Space::Space(std::vector<Parameter> parameters, const Table& columns)
     : parameters_(std::move(parameters)) {
   // The axes, a polish's history and the result's columns, before any swarm.
   constexpr double kBytesPerElement = 600;

@@ -9,6 +9,7 @@
 
 #include "formula/problem.hpp"
 #include "formula/scope.hpp"
+#include "problem/table.hpp"
 
 namespace swarmfit::formula {
 
@@ -31,7 +32,7 @@ class Space {
  public:
   // `columns` are the result's other columns, which no parameter may be named after.
   // Throws InputError.
-  Space(std::vector<Parameter> parameters, std::span<const std::string_view> columns);
+  Space(std::vector<Parameter> parameters, const Table& columns);
 
   [[nodiscard]] const std::vector<Axis>& axes() const { return axes_; }
   [[nodiscard]] const std::vector<Element>& elements() const { return elements_; }

@@ -27,26 +27,26 @@ double read_number(const Node& node) {
 
 Node print_number(double value) { return make_node(Node::Kind::plain, fmt::to_string(value)); }
 
-pose::Range read_range(const Node& node) {
-  pose::Range range;
+Range read_range(const Node& node) {
+  Range range;
   if (node.kind == Node::Kind::text) {
-    range.min = range.max = read_number(node);
+    range.lower = range.upper = read_number(node);
   } else if (node.kind == Node::Kind::map) {
-    read_fields(node, {required(field("min", range.min, number())),
-                       required(field("max", range.max, number()))});
+    read_fields(node, {required(field("min", range.lower, number())),
+                       required(field("max", range.upper, number()))});
   } else if (node.children.size() == 2) {
-    range = {.min = read_number(node.children[0]), .max = read_number(node.children[1])};
+    range = {read_number(node.children[0]), read_number(node.children[1])};
   } else {
     node.refuse("expected [min, max], or one number to fix the value");
   }
-  check_bounds(node, range.min, range.max);
+  check_bounds(node, range.lower, range.upper);
   return range;
 }
 
-Node print_range(const pose::Range& range) {
-  if (range.min == range.max) return print_number(range.min);
+Node print_range(const Range& range) {
+  if (range.lower == range.upper) return print_number(range.lower);
   Node list = make_node(Node::Kind::list);
-  list.children = {print_number(range.min), print_number(range.max)};
+  list.children = {print_number(range.lower), print_number(range.upper)};
   return list;
 }
 
@@ -167,14 +167,16 @@ Format<double> positive() {
   return such_that(number(), [](double value) { return value > 0; }, "expected a number above 0");
 }
 
-Format<pose::Range> range() { return {.read = read_range, .print = print_range}; }
+Format<Range> range() { return {.read = read_range, .print = print_range}; }
 
 Format<std::filesystem::path> file_name() {
   return {.read = [](const Node& node) { return node.folder / scalar(node, "a file name"); },
           .print =
               [](const std::filesystem::path& file) {
                 if (file.empty()) return Node{};
-                return make_node(Node::Kind::text, std::filesystem::absolute(file).string());
+                Node node = make_node(Node::Kind::text, std::filesystem::absolute(file).string());
+                node.is_file = true;
+                return node;
               }};
 }
 

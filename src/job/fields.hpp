@@ -2,6 +2,8 @@
 // the two cannot drift apart.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <functional>
@@ -14,6 +16,7 @@
 
 #include "job/tree.hpp"
 #include "job/words.hpp"
+#include "portable/numeric/range.hpp"
 #include "swarmfit/error.hpp"
 
 namespace swarmfit::job {
@@ -48,7 +51,7 @@ Format<bool> boolean();
 Format<double> number(double least = std::numeric_limits<double>::lowest(),
                       double most = std::numeric_limits<double>::max());
 Format<double> positive();
-Format<pose::Range> range();  // [min, max], {min, max} or one number
+Format<Range> range();  // [min, max], {min, max} or one number
 Format<std::filesystem::path> file_name();
 
 template <std::integral Integer = int>
@@ -58,14 +61,20 @@ Format<Integer> count(std::uint64_t least,
           [](Integer value) { return make_node(Node::Kind::plain, std::to_string(value)); }};
 }
 
+// One of `words`, which must outlive the format.
+template <class Choice, std::size_t kCount>
+Format<Choice> choice(const std::array<Word<Choice>, kCount>& words) {
+  return {[&words](const Node& node) {
+            std::array<std::string_view, kCount> texts;
+            std::ranges::transform(words, texts.begin(), &Word<Choice>::text);
+            return words[read_word(node, texts)].choice;
+          },
+          [&words](Choice value) { return make_node(Node::Kind::text, word_for(value, words)); }};
+}
+
 template <HasWords Choice>
 Format<Choice> choice() {
-  return {[](const Node& node) {
-            std::array<std::string_view, kWords<Choice>.size()> words;
-            std::ranges::transform(kWords<Choice>, words.begin(), &Word<Choice>::text);
-            return kWords<Choice>[read_word(node, words)].choice;
-          },
-          [](Choice value) { return make_node(Node::Kind::text, to_string(value)); }};
+  return choice(kWords<Choice>);
 }
 
 // Also accepts `word`, which stands for `meaning`.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <iterator>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -11,7 +12,7 @@
 #include "base/text.hpp"
 #include "checkpoint/record_file.hpp"
 #include "formats/input_file.hpp"
-#include "job/tree.hpp"
+#include "job/job.hpp"
 #include "job/words.hpp"
 #include "swarmfit/error.hpp"
 
@@ -27,36 +28,19 @@ void flatten(const Node& node, const std::string& path, std::vector<std::string>
     }
     return;
   }
-  std::string value = node.text;
+  // A file counts by its contents, and not by its path.
+  std::string value = node.is_file ? "/" : node.text;
   for (const Node& item : node.children) value += (value.empty() ? "" : ", ") + item.text;
   lines.push_back(path + ": " + value);
-}
-
-// Files count by what they hold.
-void forget_paths(Job& job) {
-  const auto forget = [](std::optional<fs::path>& file) {
-    if (file) file = "/";
-  };
-  if (auto* pose = std::get_if<PoseJob>(&job.problem)) {
-    for (auto* file : {&pose->landmarks, &pose->model, &pose->camera_file}) forget(*file);
-    std::optional<pose::readers::LandmarkList>& list = pose->model_options.landmarks;
-    if (list && std::holds_alternative<fs::path>(*list)) list = fs::path("/");
-  } else if (auto* fit = std::get_if<FitJob>(&job.problem)) {
-    forget(fit->data.file);
-    for (fit::readers::NamedArray& array : fit->data.arrays) array.file = "/";
-  }
 }
 
 std::vector<std::string> stated_keys(Job job) {
   job.settings.threads.reset();
   job.settings.device = {};
   job.settings.precision = Precision::automatic;
-  forget_paths(job);
-  Job blank;
-  std::visit([&]<class Kind>(const Kind&) { blank.problem = Kind{}; }, job.problem);
 
   std::vector<std::string> defaults;
-  flatten(job_to_tree(std::move(blank)), "", defaults);
+  flatten(job_to_tree({{}, job.kind->defaults(), {}}), "", defaults);
   std::vector<std::string> keys;
   flatten(job_to_tree(std::move(job)), "", keys);
   std::erase_if(keys,
@@ -78,37 +62,12 @@ JobIdentity::Input file_input(const fs::path& file) {
   return input;
 }
 
-template <class T>
-std::uint64_t checksum_of(const std::vector<T>& values, std::uint64_t seed) {
-  return checkpoint::checksum(
-      {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)}, seed);
-}
-
-JobIdentity::Input array_input(std::string name, const formats::MemoryArray& array) {
-  const std::size_t size = std::accumulate(
-      array.shape.begin(), array.shape.end(),
-      formats::NpyType::parse(array.type).value_or(formats::NpyType()).size(), std::multiplies());
-  return {std::move(name),
-          checkpoint::checksum({array.bytes, size},
-                               checksum_of(array.shape, checkpoint::checksum(array.type, 0)))};
-}
-
 std::vector<JobIdentity::Input> inputs_of(const Job& job) {
   std::vector<JobIdentity::Input> inputs;
   for (const fs::path& file : input_files(job)) {
     if (file != job.file) inputs.push_back(file_input(file));
   }
-  if (const auto* pose = std::get_if<PoseJob>(&job.problem)) {
-    if (pose->array) inputs.push_back(array_input("pose.landmarks", *pose->array));
-  } else if (const auto* fit = std::get_if<FitJob>(&job.problem)) {
-    for (const fit::readers::NamedArray& named : fit->data.arrays) {
-      if (named.array) inputs.push_back(array_input(named.file.string(), *named.array));
-    }
-  } else if (const auto* outside = std::get_if<BlackBox>(&job.problem)) {
-    inputs.push_back(
-        {"bounds",
-         checksum_of(outside->lower, checksum_of(outside->upper, checksum_of(outside->start, 0)))});
-  }
+  std::ranges::move(job.kind->memory_inputs(), std::back_inserter(inputs));
   return inputs;
 }
 
@@ -140,6 +99,16 @@ std::string first_difference(const JobIdentity& other, const JobIdentity& own) {
 }
 
 }  // namespace
+
+JobIdentity::Input array_input(std::string name, const formats::MemoryArray& array) {
+  const std::size_t size = std::accumulate(
+      array.shape.begin(), array.shape.end(),
+      formats::NpyType::parse(array.type).value_or(formats::NpyType()).size(), std::multiplies());
+  return {std::move(name),
+          checkpoint::checksum(
+              {array.bytes, size},
+              checkpoint::checksum_of(array.shape, checkpoint::checksum(array.type, 0)))};
+}
 
 JobIdentity identify(const Job& job) {
   return {stated_keys(job), inputs_of(job), job.settings.device.kind, job.settings.precision};

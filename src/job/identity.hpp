@@ -6,10 +6,14 @@
 #include <string>
 #include <vector>
 
-#include "job/job.hpp"
+#include "formats/npy_type.hpp"
+#include "problem/settings.hpp"
 
 namespace swarmfit::job {
 
+struct Job;
+
+// It is stored in checkpoints, so the same job must give the same bytes in every release.
 struct JobIdentity {
   struct Input {
     std::string name;  // without its folder, so that a job can be moved
@@ -29,7 +33,10 @@ struct JobIdentity {
   void serialize(auto& archive) { archive(keys, inputs, device, precision); }
 };
 
-// Of a job as it was stated. It reads all the inputs. Throws InputError if one is a pipe.
+// For `JobKind::memory_inputs`.
+JobIdentity::Input array_input(std::string name, const formats::MemoryArray& array);
+
+// The job must not be opened yet. This reads all its inputs. Throws InputError if one is a pipe.
 JobIdentity identify(const Job& job);
 
 // Takes over the other run's choices of device and precision, where `settings` leave them open.

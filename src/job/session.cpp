@@ -14,12 +14,12 @@ namespace {
 
 // `stop.seconds` is for the job, over all its runs.
 std::unique_ptr<search::Solver> open_rest(Job& job, double earlier_seconds,
-                                          const formats::Warn& warn, const Listeners& listeners) {
+                                          const formats::Warn& warn, report::RunReport* report) {
   constexpr double kNoTime = 1e-9;
   std::optional<double>& seconds = job.settings.stop.seconds;
   const std::optional<double> stated = seconds;
   if (seconds) seconds = std::max(*seconds - earlier_seconds, kNoTime);
-  std::unique_ptr<search::Solver> solver = open_job(job, warn, listeners);
+  std::unique_ptr<search::Solver> solver = open_job(job, warn, report);
   seconds = stated;
   return solver;
 }
@@ -37,7 +37,7 @@ ThreadCount::ThreadCount(std::optional<int> threads) : before_(omp_get_max_threa
 ThreadCount::~ThreadCount() { omp_set_num_threads(before_); }
 
 Session::Session(Job job, const Saving& saving, runtime::Communicator* communicator,
-                 const formats::Warn& warn, const Listeners& listeners)
+                 const formats::Warn& warn, report::RunReport* report)
     : job_(std::move(job)), communicator_(communicator), threads_(job_.settings.threads) {
   const std::string name = saving.checkpoint.string();
   if (saving.resume && name.empty()) throw InputError("resume: it needs a checkpoint's name");
@@ -53,7 +53,7 @@ Session::Session(Job job, const Saving& saving, runtime::Communicator* communica
       warn(name + " does not exist yet, so the job starts from the beginning");
     }
   }
-  solver_ = open_rest(job_, earlier_seconds_, warn, listeners);
+  solver_ = open_rest(job_, earlier_seconds_, warn, report);
   identity_.device = job_.settings.device.kind;
   identity_.precision = job_.settings.precision;
 }
@@ -90,7 +90,7 @@ void assist_session(runtime::Communicator& communicator, int rank_on_machine,
     if (device.index < gpus) device.index = (device.index + rank_on_machine) % gpus;
   }
   const ThreadCount threads(job.settings.threads);
-  open_rest(job, earlier_seconds, [](const std::string&) {}, {})->assist(communicator);
+  open_rest(job, earlier_seconds, [](const std::string&) {}, nullptr)->assist(communicator);
   communicator.finalize();
 }
 

@@ -9,7 +9,7 @@
 
 #include "checkpoint/checkpoint_file.hpp"
 #include "job/identity.hpp"
-#include "job/open_job.hpp"
+#include "job/job.hpp"
 
 namespace swarmfit::job {
 
@@ -35,7 +35,7 @@ class Session {
  public:
   // Reads, and writes nothing. With a communicator, it is the leader's. Throws InputError.
   Session(Job job, const Saving& saving, runtime::Communicator* communicator,
-          const formats::Warn& warn, const Listeners& listeners = {});
+          const formats::Warn& warn, report::RunReport* report = nullptr);
 
   // With every default filled in.
   [[nodiscard]] const Job& job() const { return job_; }

@@ -1,10 +1,10 @@
-// The keys that say how to solve, whatever the problem.
+#include "job/settings_keys.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "job/sections.hpp"
 
 namespace swarmfit::job {
 namespace {

@@ -1,13 +1,12 @@
-// A job as it was written, before it means anything: YAML with the origin of every value.
+// A job as it was written: a tree of YAML in which every value knows where it came from.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "job/job.hpp"
 
 namespace swarmfit::job {
 
@@ -20,6 +19,7 @@ struct Node {
   std::string key;  // in its map
   std::string text;
   std::vector<Node> children;
+  bool is_file = false;  // the text is a printed path
 
   std::string path;              // dotted, from the root
   std::string origin;            // job.yaml:12, or the flag that set it
@@ -32,13 +32,20 @@ struct Node {
   [[noreturn]] void refuse(std::string_view cause) const;
 };
 
+// A value from the command line or the library. It wins over the job file and over earlier
+// overrides.
+struct Override {
+  std::string key;       // dotted: swarm.particles
+  std::string value;     // YAML, unless `literal`
+  std::string origin;    // what messages call it: --device
+  bool literal = false;  // the value is a path or other text, to be taken as it is
+  std::optional<std::vector<std::string>> items = std::nullopt;  // a list of such, in its place
+};
+
 Node make_node(Node::Kind kind, std::string text = {});
 
 Node read_tree(const std::filesystem::path& file);
 void apply(const Override& change, Node& root);
 std::string to_yaml(const Node& root);
-
-// Every value of a job under its key. The JSON output prints the same tree as `job_to_yaml`.
-Node job_to_tree(Job job);
 
 }  // namespace swarmfit::job

@@ -2,35 +2,18 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
-#include <cstdint>
-#include <string>
 #include <utility>
-#include <vector>
+
+#include "problem/table.hpp"
 
 namespace swarmfit::inline problem {
 
-enum class ColumnKind : std::uint8_t { text, number, integer };
-
-struct Column {
-  std::string name;
-  ColumnKind kind = ColumnKind::number;
-};
-
-// Row after row: the text columns' cells in `texts`, all others in `numbers`. NaN is an empty cell.
-struct ResultRows {
-  std::size_t count = 0;
-  std::vector<std::string> texts;
-  std::vector<double> numbers;
-
-  void serialize(auto& archive) { archive(count, texts, numbers); }
-};
-
+// Where results go. Every block has the columns of the table that `begin` was given.
 class ResultSink {
  public:
   virtual ~ResultSink() = default;
-  virtual void begin(const std::vector<Column>& columns) = 0;
-  virtual void write(const ResultRows& rows) = 0;
+  virtual void begin(const Table& no_rows) = 0;
+  virtual void write(const Table& block) = 0;
 };
 
 struct Timing {
@@ -49,7 +32,7 @@ struct Timing {
   double reduce_cycles = 0;
 };
 
-// Those that users see.
+// The timings that results show.
 inline constexpr std::array<std::pair<const char*, double Timing::*>, 8> kTimingNames{
     {{"total_ms", &Timing::total_ms},
      {"setup_ms", &Timing::setup_ms},

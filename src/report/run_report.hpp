@@ -1,15 +1,13 @@
 // The HTML page of `--report`. It keeps a bounded sample, however many rows pass.
 #pragma once
 
-#include <array>
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "apps/fit/solver.hpp"
-#include "apps/pose/landmarks.hpp"
-#include "apps/pose/setup.hpp"
 #include "formats/result_writer.hpp"
 #include "report/chart.hpp"
 #include "report/html.hpp"
@@ -17,18 +15,24 @@
 
 namespace swarmfit::report {
 
-class RunReport final : public ResultSink {
- public:
-  void begin(const std::vector<Column>& columns) override;
-  void write(const ResultRows& rows) override;
+// The end of a long name, which is what tells one path from another.
+std::string shortened(const std::string& text);
 
-  void add_faces(const pose::PoseSetup& setup, const pose::Faces& faces, const ResultRows& rows);
-  void add_curves(const fit::FittedCurves& curves);
+class RunReport {
+ public:
+  void add_rows(const Table& block);
   void add_iteration(double iteration, double best_cost) {
     convergence_.add({iteration, best_cost});
   }
 
-  [[nodiscard]] std::string page(const formats::RunSummary& summary) const;
+  // A kind of job may fill a gallery of its worst fits. Ask before taking the time to draw one.
+  void describe_fits(std::string legend, int figure_width);
+  [[nodiscard]] bool is_among_worst(double badness) const;
+  void add_fit(double badness, Figure figure);
+  // It may also write a section of its own, in place of the table that a single row gets.
+  void set_details(std::function<void(HtmlPage&)> show) { show_details_ = std::move(show); }
+
+  [[nodiscard]] std::string page(const formats::RunSummary& summary, const std::string& job) const;
 
  private:
   struct Fit {
@@ -36,31 +40,16 @@ class RunReport final : public ResultSink {
     Figure figure;
   };
 
-  struct Moment {
-    double time;
-    std::array<double, 3> angles;
-  };
-
-  // Cells by their column's name.
-  class Row;
-
-  [[nodiscard]] bool is_among_worst(double badness) const;
-  void keep(Fit fit);
-  [[nodiscard]] std::string curve_caption(const Row& row, double misfit) const;
   void show_worst(HtmlPage& page) const;
-  void add_moment(const Row& row, const std::string& person, double time);
-  void show_angles(HtmlPage& page) const;
   void show_convergence(HtmlPage& page) const;
 
-  std::vector<Column> columns_;
-  std::map<std::string, std::size_t, std::less<>> places_;  // among the cells of their kind
   std::map<std::string, std::size_t> statuses_;
   TextTable first_row_;
   std::size_t rows_ = 0;
-  std::size_t faces_ = 0;
-  bool has_frames_ = false;
-  std::vector<Fit> worst_;                          // sorted
-  std::map<std::string, Thinned<Moment>> moments_;  // by person
+  std::string legend_;
+  int figure_width_ = 0;
+  std::vector<Fit> worst_;  // sorted
+  std::function<void(HtmlPage&)> show_details_;
   Thinned<ChartPoint> convergence_;
 };
 

@@ -57,7 +57,7 @@ inline std::size_t piece_size(std::size_t most, std::size_t total,
 //
 //   bool next(Task&, std::size_t rows)       the next piece's task; false after the last
 //   void solve(const Task&, Piece&)          on any rank; an interrupt leaves `Piece::size()` 0
-//   void deliver(const Task&, const Piece&)  on the leader, in order
+//   void deliver(const Task&, Piece&)        on the leader, in order
 template <class Batch>
 bool work_through(Batch& batch, std::size_t rows_in_a_piece, const search::Observer& observer) {
   using Task = typename Batch::Task;

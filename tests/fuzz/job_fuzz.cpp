@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "formats/result_writer.hpp"
 #include "input.hpp"
+#include "job/job.hpp"
 #include "swarmfit/error.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -15,11 +15,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   } catch (const InputError&) {
     return 0;
   }
-  const std::string json = formats::job_to_json(job);
+  const std::string json = job::job_to_json(job);
   const std::string yaml = job::job_to_yaml(job);
   // Printing replaces bytes that are not UTF-8, and escapes can make those too.
   if (std::ranges::any_of(text, [](unsigned char c) { return c > '~' || c == '\\'; })) return 0;
-  require(formats::job_to_json(job::read_job(as_file(yaml))) == json,
+  require(job::job_to_json(job::read_job(as_file(yaml))) == json,
           "a printed job reads back the same");
   return 0;
 }

@@ -1,3 +1,4 @@
+#include "apps/minimize/job.hpp"
 #include "job/job.hpp"
 #include "scratch.hpp"
 
@@ -59,7 +60,7 @@ class FormulaJobs : public InScratchFolder {
  protected:
   static job::Job read(std::string_view text) { return job::read_job(save("job.yaml", text)); }
   static formula::FormulaProblem problem(std::string_view text) {
-    return std::get<formula::FormulaProblem>(read(text).problem);
+    return dynamic_cast<minimization::MinimizeJob&>(*read(text).kind).problem;
   }
   static void expect_refused(const std::string& before, const std::vector<BadInput>& cases) {
     for (const BadInput& bad : cases) {
@@ -95,7 +96,7 @@ TEST_F(FormulaJobs, AwkwardFormulasReadBack) {
   for (const std::string text : {"'`a b` * 2'", "'[1, 2]*a'", "'- a'", R"("b = 1\n\t`µ`*a")"}) {
     const job::Job job = read("minimize: {parameters: {a: 1}, formula: " + text + "}");
     EXPECT_EQ(problem(job::job_to_yaml(job)).formula.text,
-              std::get<formula::FormulaProblem>(job.problem).formula.text);
+              dynamic_cast<minimization::MinimizeJob&>(*job.kind).problem.formula.text);
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "apps/minimize/job.hpp"
+#include "apps/pose/job.hpp"
 #include "job/words.hpp"
 #include "scratch.hpp"
 
@@ -96,7 +98,7 @@ TEST_F(JobTest, EveryKeyReachesItsField) {
   EXPECT_EQ(swarm.boundary, Boundary::reflect);
   EXPECT_THAT(settings.stop, testing::FieldsAre(kStallOff, 1e-10, 5'000'000'000, 0.5));
 
-  const auto& pose = std::get<job::PoseJob>(job.problem);
+  const auto& pose = dynamic_cast<pose::PoseJob&>(*job.kind);
   const pose::PoseOptions& options = pose.options;
   const auto spans = [](double min, double max) {
     return testing::Optional(testing::FieldsAre(min, max));
@@ -130,7 +132,7 @@ TEST_F(JobTest, DefaultsPrintAsAutoAndReadBack) {
 
 TEST_F(JobTest, AResolvedFieldOfViewReadsBack) {
   job::Job job = read("pose: {landmarks: a, camera: {hfov_deg: 90}}");
-  std::get<job::PoseJob>(job.problem).options.camera.focal_px = pose::Range{.min = 320, .max = 320};
+  dynamic_cast<pose::PoseJob&>(*job.kind).options.camera.focal_px = Range{320, 320};
   EXPECT_THAT(job::job_to_yaml(read(job::job_to_yaml(job))), HasSubstr("focal_px: 320\n"));
 }
 
@@ -143,10 +145,10 @@ TEST_F(JobTest, AcceptsWhatEditorsAndPeopleWrite) {
               testing::Optional(testing::FieldsAre(0.7, 0.7, std::nullopt)));
   EXPECT_EQ(job::to_string(job.settings.device), "cpu");
   EXPECT_EQ(job.settings.polish, true);
-  const auto& function = std::get<job::FunctionJob>(job.problem);
-  EXPECT_EQ(job::to_string(function.function), "griewank");
+  const auto& function = dynamic_cast<minimization::MinimizeJob&>(*job.kind);
+  EXPECT_EQ(function.function, ObjectiveKind::griewank);
   EXPECT_EQ(function.dimensions, 64);
-  EXPECT_TRUE(function.maximize);
+  EXPECT_TRUE(function.problem.maximize);
 }
 
 TEST_F(JobTest, PathsAreRelativeToWhereTheyWereWritten) {
@@ -182,7 +184,7 @@ TEST_F(JobTest, TheLastOverrideWins) {
 TEST_F(JobTest, OverridesAloneMakeAJob) {
   const job::Job job = job::make_job({job::parse_assignment("pose.landmarks=a.csv"),
                                       job::parse_assignment("pose.camera={width: 4, height: 3}")});
-  EXPECT_EQ(std::get<job::PoseJob>(job.problem).options.camera.height, 3);
+  EXPECT_EQ(dynamic_cast<pose::PoseJob&>(*job.kind).options.camera.height, 3);
   EXPECT_THAT(job::input_files(job), ElementsAre("a.csv"));
 }
 

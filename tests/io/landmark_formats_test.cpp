@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "apps/pose/face_list.hpp"
+#include "apps/pose/job.hpp"
 #include "apps/pose/readers/landmark_file.hpp"
 #include "formats/output_file.hpp"
 #include "job/job.hpp"
@@ -245,7 +246,8 @@ TEST_F(LandmarkFormats, AnOutputMayNotReplaceAFileOfAFolderOrGlob) {
     const job::Job job =
         job::make_job({{.key = "pose.landmarks", .value = path, .origin = "", .literal = true},
                        job::parse_assignment("pose.format=celeba")});
-    EXPECT_EQ(std::get<job::PoseJob>(job.problem).format, pose::readers::LandmarkFormat::celeba);
+    EXPECT_EQ(dynamic_cast<pose::PoseJob&>(*job.kind).format,
+              pose::readers::LandmarkFormat::celeba);
     EXPECT_THAT(refusal([&] { const formats::OutputFile output("a.csv", job::input_files(job)); }),
                 HasSubstr("it would replace the input"));
   }

@@ -6,8 +6,13 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
+#include "apps/fit/result_table.hpp"
+#include "apps/pose/job.hpp"
 #include "apps/pose/readers/landmark_file.hpp"
+#include "base/bytes.hpp"
+#include "checkpoint/row_major.hpp"
 #include "formats/result_writer.hpp"
+#include "job/job.hpp"
 #include "scratch.hpp"
 
 namespace swarmfit {
@@ -21,10 +26,21 @@ using testing::StartsWith;
 
 constexpr double kEmpty = std::numeric_limits<double>::quiet_NaN();
 
-std::vector<Column> id_and(const std::vector<std::string>& numbers) {
-  std::vector<Column> columns{{.name = "id", .kind = ColumnKind::text}};
-  for (const std::string& name : numbers) columns.push_back({.name = name});
-  return columns;
+// A block of results, given row after row.
+struct ResultRows {
+  std::size_t count = 0;
+  std::vector<std::string> texts;
+  std::vector<double> numbers;
+};
+
+Table id_and(const std::vector<std::string>& numbers) {
+  Table header;
+  header.add_texts("id");
+  for (const std::string& name : numbers) {
+    header.add_numbers(name,
+                       name.ends_with("_sd") ? ColumnKind::standard_error : ColumnKind::number);
+  }
+  return header;
 }
 
 // Awkward ids and any finite bits, in enough rows to be written and read on several threads.
@@ -48,30 +64,37 @@ class Results : public InScratchFolder {
  protected:
   Results() {
     summary.timing.total_ms = 1.5;
-    summary.job.problem = job::FunctionJob{};
+    summary.job_as_json = [] {
+      return job::job_to_json(job::make_job({job::parse_assignment("minimize.function=sphere")}));
+    };
     summary.device = "cpu";
     summary.version = "1.2";
   }
 
-  std::filesystem::path write(const char* output, const std::vector<Column>& columns,
+  std::filesystem::path write(const char* output, const Table& columns,
                               const std::vector<ResultRows>& blocks) {
-    const auto writer = formats::open_results(output, {});
+    const auto writer = formats::open_results(output, {}, overview);
     writer->begin(columns);
     for (const ResultRows& rows : blocks) {
-      writer->write(rows);
+      checkpoint::RowMajorTable block;
+      from_bytes(to_bytes(rows.count, rows.texts, rows.numbers), block);
+      if (rows.count > 0)
+        writer->write(block.get(columns));
+      else
+        writer->write(columns);
       summary.rows += rows.count;
     }
     return writer->finish(summary);
   }
 
-  std::string printed(const char* output, const std::vector<Column>& columns,
-                      const ResultRows& rows) {
+  std::string printed(const char* output, const Table& columns, const ResultRows& rows) {
     testing::internal::CaptureStdout();
     write(output, columns, {rows});
     return testing::internal::GetCapturedStdout();
   }
 
   formats::RunSummary summary;
+  std::vector<std::string> overview;
 };
 
 TEST_F(Results, CsvKeepsIdsAsTextThatNoSpreadsheetRuns) {
@@ -82,8 +105,9 @@ TEST_F(Results, CsvKeepsIdsAsTextThatNoSpreadsheetRuns) {
 }
 
 TEST_F(Results, ADashWritesOnlyCsvToStdout) {
-  EXPECT_EQ(printed("-", {{"evaluations", ColumnKind::integer}}, {1, {}, {1e16}}),
-            "evaluations\n10000000000000000\n");
+  Table columns;
+  columns.add_numbers("evaluations", ColumnKind::integer);
+  EXPECT_EQ(printed("-", columns, {1, {}, {1e16}}), "evaluations\n10000000000000000\n");
 }
 
 TEST_F(Results, JsonHoldsRowsTimingAndJob) {
@@ -137,9 +161,13 @@ TEST_F(Results, AnUnknownExtensionIsRefused) {
 }
 
 TEST_F(Results, PosesPrintAsAShortTable) {
-  auto columns = id_and({"yaw_deg", "pitch_deg", "roll_deg", "tx_mm", "ty_mm", "tz_mm", "rvec_x",
-                         "focal_px", "cost", "rms_px"});
-  columns.insert(columns.begin() + 1, {"status", ColumnKind::text});
+  overview = pose::PoseJob().overview_columns();
+  Table columns = id_and({});
+  columns.add_texts("status");
+  for (const char* name : {"yaw_deg", "pitch_deg", "roll_deg", "tx_mm", "ty_mm", "tz_mm", "rvec_x",
+                           "focal_px", "cost", "rms_px"}) {
+    columns.add_numbers(name);
+  }
   const std::string text =
       printed("", columns, {12, std::vector<std::string>(24, "ok"), std::vector(120, 1.2345)});
   EXPECT_THAT(text, StartsWith("id  status  yaw_deg  pitch_deg  roll_deg  tx_mm  ty_mm  tz_mm  "
@@ -161,10 +189,34 @@ TEST_F(Results, FitsPrintWithTheirErrors) {
                          "s2        -     3       1.235e-09 ± 2e-11\n"));
 }
 
+TEST_F(Results, AParameterNamedLikeAnErrorIsNotTakenForOne) {
+  const Table columns = fit::curve_results(std::vector<std::string>{"cost_sd"});
+  EXPECT_THAT(printed("", columns, {1, {"s1", "ok"}, {7, 3, 0.5, 1, 1, 1}}),
+              HasSubstr("cost         7\ncost_sd      3.00 ± 0.50\n"));
+}
+
+TEST(Table, KeepsItsCellsInPlaceAndFindsThemByName) {
+  Table table(2);
+  const std::span<double> cost = table.add_numbers("cost");
+  const std::span<std::string> id = table.add_texts("id");
+  for (int i = 0; i < 100; ++i) table.add_numbers(fmt::format("x[{}]", i));
+  cost[1] = 5;
+  id[0] = "a";
+  Table twice;
+  from_bytes(to_bytes(table), twice);
+  twice.append(table);
+  EXPECT_THAT(twice.numbers("cost"), ElementsAre(testing::IsNan(), 5, testing::IsNan(), 5));
+  EXPECT_THAT(twice.texts("id"), ElementsAre("a", "", "a", ""));
+  EXPECT_TRUE(twice.has("x[99]") && !twice.has("x"));
+  EXPECT_THROW(static_cast<void>(twice.numbers("id")), std::out_of_range);
+}
+
 TEST_F(Results, AWideRowPrintsAsAnElidedList) {
-  std::vector<Column> columns{{"status", ColumnKind::text}, {"cost"}};
-  for (int i = 0; i < 1000; ++i) columns.push_back({fmt::format("x[{}]", i)});
-  columns.push_back({"stop", ColumnKind::text});
+  Table columns;
+  columns.add_texts("status");
+  columns.add_numbers("cost");
+  for (int i = 0; i < 1000; ++i) columns.add_numbers(fmt::format("x[{}]", i));
+  columns.add_texts("stop");
   const std::string text = printed("", columns, {1, {"ok", "stall"}, std::vector(1001, 0.25)});
   EXPECT_THAT(text, StartsWith("status  ok\ncost    0.25\nx[0]    0.25\n"));
   EXPECT_THAT(text, HasSubstr("x[9]    0.25\n...     986 more"));

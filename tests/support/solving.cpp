@@ -1,6 +1,8 @@
 #include "tests/support/solving.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <iterator>
 
 #include "apps/minimize/function_solver.hpp"
 #include "apps/pose/face_list.hpp"
@@ -17,25 +19,20 @@ class Collector final : public ResultSink {
  public:
   explicit Collector(Solved& solved) : solved_(solved) {}
 
-  void begin(const std::vector<Column>& columns) override { columns_ = columns; }
+  void begin(const Table& /*no_rows*/) override {}
 
-  void write(const ResultRows& rows) override {
-    auto text = rows.texts.begin();
-    auto number = rows.numbers.begin();
-    for (std::size_t row = 0; row < rows.count; ++row) {
-      for (const Column& column : columns_) {
-        if (column.kind == ColumnKind::text) {
-          solved_.texts[column.name].push_back(*text++);
-        } else {
-          solved_.numbers[column.name].push_back(*number++);
-        }
+  void write(const Table& block) override {
+    for (const Column& column : block.columns()) {
+      if (column.is_text()) {
+        std::ranges::copy(column.texts, std::back_inserter(solved_.texts[column.name]));
+      } else {
+        std::ranges::copy(column.numbers, std::back_inserter(solved_.numbers[column.name]));
       }
     }
   }
 
  private:
   Solved& solved_;
-  std::vector<Column> columns_;
 };
 
 }  // namespace
@@ -64,7 +61,7 @@ pose::PoseOptions scene_camera() {
   pose::PoseOptions options;
   options.camera.width = scene.width;
   options.camera.height = scene.height;
-  options.camera.focal_px = pose::Range{scene.focal, scene.focal};
+  options.camera.focal_px = Range{scene.focal, scene.focal};
   return options;
 }
 

@@ -41,7 +41,7 @@ Batch face_batch(const StepCase& step_case, Settings settings) {
   options.loss = step_case.loss;
   if (step_case.objective == ObjectiveKind::pose) {
     options.search = pose::PoseSearch::all;
-    options.camera.focal_px = pose::Range{400, 900};
+    options.camera.focal_px = Range{400, 900};
   }
   pose::PoseSetup setup = pose::set_up_pose(model, options, step_case.size, "");
   setup.problem.rows = step_case.rows;

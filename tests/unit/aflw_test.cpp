@@ -35,7 +35,7 @@ class Aflw : public OnEachDevice {
     pose::PoseOptions options;
     options.camera.width = kSide;
     options.camera.height = kSide;
-    options.camera.focal_px = pose::Range{5000, 5000};
+    options.camera.focal_px = Range{5000, 5000};
     const Solved solved = solve_faces(input, model, options, settings);
 
     std::ifstream truth(folder / "aflw2000/truth.csv");

@@ -40,7 +40,7 @@ class Cameras : public InScratchFolder {
     const auto ideal = pose::undistort(options.camera.calibration.value_or(pose::Calibration{}),
                                        pinhole, {pixel.x - pinhole.cx, pixel.y - pinhole.cy});
     if (!ideal) return {};
-    return pose::Point2{ideal->x / pinhole.focal.min, ideal->y / pinhole.focal.min};
+    return pose::Point2{ideal->x / pinhole.focal.lower, ideal->y / pinhole.focal.lower};
   }
 
   static auto is_ray(double x, double y) {

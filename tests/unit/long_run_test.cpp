@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "base/bytes.hpp"
-#include "job/open_job.hpp"
+#include "job/job.hpp"
 #include "tests/support/solving.hpp"
 
 namespace swarmfit::test {

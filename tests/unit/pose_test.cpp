@@ -96,8 +96,8 @@ TEST_P(Pose, FitsTheFocalLengthAndKeepsFixedParameters) {
     pose::PoseOptions options = scene_camera();
     options.search = search;
     options.shape = 2;
-    options.camera.focal_px = pose::Range{100, 900};
-    options.bounds[2] = pose::Range{500, 500};
+    options.camera.focal_px = Range{100, 900};
+    options.bounds[2] = Range{500, 500};
     const Solved solved = solve_faces(scene.faces, face, options, settings);
     EXPECT_LT(degrees_off(solved, scene), 0.05);
     EXPECT_THAT(solved.numbers.at("tz_mm"), Each(500));

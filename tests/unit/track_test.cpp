@@ -135,7 +135,7 @@ TEST_P(Video, KeepsTwoPeopleApartAndTheRowsInTheirOrder) {
 TEST_P(Video, FindsOneFocalLengthForTheClip) {
   const pose::Scene clip = generate_clip(pose::readers::built_in_face(), {shaking, 24, 1, 0.3});
   pose::PoseOptions options = tracking();
-  options.camera.focal_px = pose::Range{200, 3000};
+  options.camera.focal_px = Range{200, 3000};
   const std::vector<double> focal = track(clip, settings, options).numbers.at("focal_px");
   EXPECT_THAT(focal, Each(focal.front()));
   EXPECT_NEAR(focal.front(), 600, 20);
@@ -145,7 +145,7 @@ TEST_P(Video, WorksWhenTheSwarmMovesEveryParameter) {
   const pose::Scene clip = generate_clip(pose::readers::built_in_face(), {shaking, 6, 1, 0.3});
   pose::PoseOptions options = tracking();
   options.search = pose::PoseSearch::all;
-  options.camera.focal_px = pose::Range{300, 1200};
+  options.camera.focal_px = Range{300, 1200};
   settings.swarm.iterations = 20;
   EXPECT_LT(error_of(track(clip, settings, options), clip), 1);
 }
@@ -157,8 +157,8 @@ TEST_P(Video, SmoothsAcrossAHalfTurnAndWithinBounds) {
   const pose::Scene clip =
       generate_clip(pose::readers::built_in_face(), {.motion = upside_down, .frames = 40});
   pose::PoseOptions options = tracking();
-  options.bounds[pose::kTx] = pose::Range{0, 0};
-  options.bounds[pose::kYaw] = pose::Range{-10, 10};
+  options.bounds[pose::kTx] = Range{0, 0};
+  options.bounds[pose::kYaw] = Range{-10, 10};
   const Solved solved = track(clip, settings, options);
   EXPECT_LT(jitter_of(solved), 0.6);
   EXPECT_THAT(solved.numbers.at("tx_mm"), Each(0));

@@ -58,7 +58,7 @@ void ChunkSolver::solve(std::size_t first, std::size_t count, Chunk& chunk) {
   first_ = first;
   standings_.assign(count, {});
   bests_.resize(count * record_size_);
-  chunk.results.count = 0;
+  chunk.results = {};
   searcher_.engine().allot(first, count, setup_.count());
   if (!search() && searcher_.engine().plan().abandoned()) return;
   refine();
@@ -172,25 +172,17 @@ void ChunkSolver::refine() {
 
 void ChunkSolver::write_results(Chunk& chunk) {
   const std::size_t count = standings_.size();
-  const std::size_t width = presenter_.numbers();
   const std::size_t kept = kCoordinates + setup_.parameters();
-  ResultRows& results = chunk.results;
-  results.count = count;
-  results.texts.resize(2 * count);
-  results.numbers.resize(width * count);
+
   chunk.statuses.resize(count);
   chunk.bests.resize(kept * count);
   const int threads = threads_for(5000.0 * static_cast<double>(count), setup_.plan.threads);
-  in_parallel(count, threads, [&](std::size_t first, std::size_t last) {
-    for (std::size_t row = first; row < last; ++row) {
-      chunk.statuses[row] =
-          presenter_.write(first_ + row, best(row), standings_[row],
-                           std::span(results.numbers).subspan(row * width, width));
-      results.texts[2 * row] = setup_.samples.curves().id(first_ + row);
-      results.texts[2 * row + 1] = name_of(chunk.statuses[row]);
-      std::copy_n(best(row).begin(), kept, &chunk.bests[row * kept]);
-    }
-  });
+  const auto describe = [&](std::size_t row, CurveRow& curve) {
+    presenter_.describe(first_ + row, best(row), standings_[row], curve);
+    chunk.statuses[row] = curve.status;
+    std::copy_n(best(row).begin(), kept, &chunk.bests[row * kept]);
+  };
+  chunk.results.set(curve_results(presenter_.parameters(), count, threads, describe));
 }
 
 }  // namespace swarmfit::fit

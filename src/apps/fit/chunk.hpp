@@ -9,16 +9,17 @@
 #include "apps/fit/policy.hpp"
 #include "apps/fit/results.hpp"
 #include "backends/curve_lines.hpp"
+#include "checkpoint/row_major.hpp"
 
 namespace swarmfit::fit {
 
 // A stretch of curves, solved.
 struct Chunk {
-  ResultRows results;
+  checkpoint::RowMajorTable results;
   std::vector<Status> statuses;
   std::vector<double> bests;  // the start of each curve's record, as far as its coordinates
 
-  [[nodiscard]] std::size_t size() const { return results.count; }
+  [[nodiscard]] std::size_t size() const { return results.rows(); }
   void serialize(auto& archive) { archive(results, statuses, bests); }
 };
 

@@ -11,6 +11,7 @@
 #include "apps/fit/columns.hpp"
 #include "apps/fit/linearity.hpp"
 #include "apps/fit/losses.hpp"
+#include "apps/fit/result_table.hpp"
 #include "formula/derivative.hpp"
 #include "swarmfit/error.hpp"
 
@@ -26,10 +27,10 @@ using formula::Program;
 constexpr std::size_t kMostLinear = 10;
 
 formula::Space space_of(const std::vector<formula::Parameter>& parameters) {
-  std::vector<std::string> taken{"id", "status", "cost", "evaluations", "searches", "agreeing"};
+  Table taken = curve_results({});
   std::size_t elements = 0;
   for (const formula::Parameter& parameter : parameters) {
-    taken.push_back(parameter.name + "_sd");
+    taken.add_numbers(parameter.name + "_sd");
     const bool is_fixed = parameter.values.empty() && parameter.min == parameter.max;
     elements += is_fixed ? 0 : parameter.size.value_or(1);
     if (elements > kMostParameters) {
@@ -37,7 +38,7 @@ formula::Space space_of(const std::vector<formula::Parameter>& parameters) {
                                    kMostParameters));
     }
   }
-  return {parameters, std::vector<std::string_view>(taken.begin(), taken.end())};
+  return {parameters, taken};
 }
 
 Compiled compiled(const Graph& graph, std::span<const Output> outputs) {

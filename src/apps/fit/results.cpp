@@ -16,18 +16,10 @@ Presenter::Presenter(const Setup& setup)
     : setup_(setup),
       knows_noise_(setup.options.sigma || setup.options.loss == FitLoss::poisson),
       values_(setup.model.values()),
-      prediction_(setup.model.prediction()) {}
-
-std::vector<Column> Presenter::columns() const {
-  std::vector<Column> columns{{"id", ColumnKind::text}, {"status", ColumnKind::text}, {"cost"}};
-  const formula::Space& space = setup_.model.space();
-  for (const formula::Element& element : space.elements()) {
-    columns.insert(columns.end(), {{space.name(element)}, {space.name(element) + "_sd"}});
-  }
-  columns.insert(columns.end(), {{"evaluations", ColumnKind::integer},
-                                 {"searches", ColumnKind::integer},
-                                 {"agreeing", ColumnKind::integer}});
-  return columns;
+      prediction_(setup.model.prediction()) {
+  const formula::Space& space = setup.model.space();
+  for (const formula::Element& element : space.elements())
+    parameters_.push_back(space.name(element));
 }
 
 Presenter::Verdict Presenter::judge(std::size_t curve, std::span<const double> record) const {
@@ -65,28 +57,32 @@ Presenter::Verdict Presenter::judge_robustly(std::size_t curve,
       false};
 }
 
-Status Presenter::write(std::size_t curve, std::span<const double> record, const Standing& standing,
-                        std::span<double> numbers) const {
-  const Summary& summary = setup_.samples.summary(curve);
-  const double cost = record[kCost];
-  if (summary.status != Status::ok || !std::isfinite(cost)) {
-    std::ranges::fill(numbers, kEmpty);
-    return std::min(summary.status, Status::not_finite);
-  }
+void Presenter::describe(std::size_t curve, std::span<const double> record,
+                         const Standing& standing, CurveRow& row) const {
+  row.id = setup_.samples.curves().id(curve);
+  row.cost = record[kCost];
+  row.evaluations = standing.evaluations;
+  row.searches = standing.searches;
+  row.agreeing = standing.agreeing;
+  const Status of_data = setup_.samples.summary(curve).status;
+  row.status = of_data == Status::ok && std::isfinite(row.cost)
+                   ? estimate(curve, record, row)
+                   : std::min(of_data, Status::not_finite);
+}
+
+// Fills in the values and their standard errors, and judges them.
+Status Presenter::estimate(std::size_t curve, std::span<const double> record, CurveRow& row) const {
   const formula::Space& space = setup_.model.space();
-  const std::size_t count = space.elements().size();
-  // The values pass through the row's second half, and are each read before they are overwritten.
-  const std::span<double> values = numbers.subspan(1 + count, count);
-  std::ranges::fill(values, 0);
-  formula::interpret<double>(values_, {record.data() + kCoordinates}, values.data());
+  std::ranges::fill(row.values, 0);
+  formula::interpret<double>(values_, {record.data() + kCoordinates}, row.values.data());
 
   const auto [noise, fits_poorly] = judge(curve, record);
   bool is_open = false;
   bool is_vague = false;
   bool at_bound = false;
-  for (std::size_t i = 0; i < count; ++i) {
+  for (std::size_t i = 0; i < row.values.size(); ++i) {
     const formula::Element& element = space.elements()[i];
-    const double value = values[i];
+    const double value = row.values[i];
     double sd = element.axis < 0 ? 0 : kEmpty;
     if (element.axis >= 0 && !space.axes()[element.axis].discrete) {
       const formula::Axis& axis = space.axes()[element.axis];
@@ -98,13 +94,8 @@ Status Presenter::write(std::size_t curve, std::span<const double> record, const
       if (space.parameter(element).scale == formula::Scale::log) sd *= value;
     }
     at_bound = at_bound || space.is_at_bound(element, value);
-    numbers[1 + 2 * i] = value;
-    numbers[2 + 2 * i] = sd;
+    row.errors[i] = sd;
   }
-  numbers[0] = cost;
-  numbers[1 + 2 * count] = static_cast<double>(standing.evaluations);
-  numbers[2 + 2 * count] = standing.searches;
-  numbers[3 + 2 * count] = standing.agreeing;
 
   // A bound explains a poor fit, and the wide errors that come with one.
   if (is_open) return Status::unidentifiable;

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "apps/fit/policy.hpp"
+#include "apps/fit/result_table.hpp"
 #include "apps/fit/setup.hpp"
 #include "apps/fit/solver.hpp"
-#include "problem/results.hpp"
 
 namespace swarmfit::fit {
 
@@ -16,14 +16,11 @@ class Presenter {
  public:
   explicit Presenter(const Setup& setup);
 
-  [[nodiscard]] std::vector<Column> columns() const;
-  // In a row.
-  [[nodiscard]] std::size_t numbers() const {
-    return 4 + 2 * setup_.model.space().elements().size();
-  }
+  // The names of the parameters' elements, for `curve_results`.
+  [[nodiscard]] const std::vector<std::string>& parameters() const { return parameters_; }
 
-  [[nodiscard]] Status write(std::size_t curve, std::span<const double> record,
-                             const Standing& standing, std::span<double> numbers) const;
+  void describe(std::size_t curve, std::span<const double> record, const Standing& standing,
+                CurveRow& row) const;
   [[nodiscard]] CurvePicture picture(std::size_t curve, std::span<const double> record,
                                      bool with_line = true) const;
 
@@ -33,10 +30,13 @@ class Presenter {
     bool fits_poorly;
   };
 
+  [[nodiscard]] Status estimate(std::size_t curve, std::span<const double> record,
+                                CurveRow& row) const;
   [[nodiscard]] Verdict judge(std::size_t curve, std::span<const double> record) const;
   [[nodiscard]] Verdict judge_robustly(std::size_t curve, std::span<const double> record) const;
 
   const Setup& setup_;
+  std::vector<std::string> parameters_;
   bool knows_noise_;
   formula::Program values_;
   formula::Program prediction_;

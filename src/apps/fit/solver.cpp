@@ -38,7 +38,7 @@ class CurveBatch {
     name_ = name;
     sink_ = &sink;
     listener_ = listener;
-    sink.begin(solver_.presenter().columns());
+    sink.begin(no_rows_);
     search::Observer of_batch = observer_;
     if (setup_.shares_searches()) of_batch.communicator = nullptr;
     // Later rounds have few searches, and should not wake a GPU or many threads for a handful.
@@ -69,9 +69,10 @@ class CurveBatch {
     is_cut_short_ = observer_.is_interrupted();
   }
 
-  void deliver(const Task& task, const Piece& chunk) {
-    sink_->write(chunk.results);
-    if (listener_) show(task, chunk);
+  void deliver(const Task& task, Piece& chunk) {
+    const Table& results = chunk.results.get(no_rows_);
+    sink_->write(results);
+    if (listener_) show(task, chunk, results);
     for (const Status status : chunk.statuses) {
       if (!is_solved(status) && unsolved_++ < kExplainedCurves) explain(done_);
       ++done_;
@@ -91,7 +92,7 @@ class CurveBatch {
     observer_.progress(static_cast<double>(done_) / static_cast<double>(setup_.count()));
   }
 
-  void show(const Task& task, const Piece& chunk) const {
+  void show(const Task& task, const Piece& chunk, const Table& results) const {
     const std::size_t width = chunk.bests.size() / task.count;
     const auto best = [&](std::size_t row) {
       return std::span(chunk.bests).subspan(row * width, width);
@@ -102,7 +103,7 @@ class CurveBatch {
       const double scale = summary.flat_cost + 1e6 * summary.rounding_cost + 1e-300;
       if (is_solved(chunk.statuses[row])) misfits[row] = best(row)[kCost] / scale;
     }
-    listener_({chunk.results, misfits, [&](std::size_t row) {
+    listener_({results, misfits, [&](std::size_t row) {
                  return solver_.presenter().picture(task.first + row, best(row));
                }});
   }
@@ -127,6 +128,7 @@ class CurveBatch {
   Searcher searcher_;
   Policy policy_;
   ChunkSolver solver_;
+  Table no_rows_ = curve_results(solver_.presenter().parameters());
   std::string name_;
   ResultSink* sink_ = nullptr;
   CurveListener listener_;

@@ -29,7 +29,7 @@ struct CurvePicture {
 // A block of results. `misfits` has, for each row, the share of y's variance that the fit leaves
 // unexplained, or NaN if the row is not solved. `picture(row)` takes a pass over that curve.
 struct FittedCurves {
-  const ResultRows& rows;
+  const Table& rows;
   std::span<const double> misfits;
   std::function<CurvePicture(std::size_t row)> picture;
 };

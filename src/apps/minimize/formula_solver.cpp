@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "apps/minimize/point_solver.hpp"
+#include "apps/minimize/results.hpp"
 #include "backends/simd/formulas.hpp"
 #include "formula/derivative.hpp"
 #include "formula/program.hpp"
@@ -20,9 +21,6 @@ using formula::Expr;
 using formula::Output;
 using formula::Program;
 
-constexpr std::array<std::string_view, 7> kResultColumns{
-    "status", "cost", "iterations", "evaluations", "stop", "searches", "agreeing"};
-
 Program program_of(std::span<const Expr> pieces, const formula::Graph& graph) {
   std::vector<Output> outputs;
   formula::append_outputs(pieces, 0, outputs);
@@ -34,7 +32,7 @@ Expr total(Expr x) { return x.length() > 0 ? x.graph->reduce(Op::sum, x, x.lengt
 class FormulaLandscape final : public Landscape {
  public:
   FormulaLandscape(const formula::FormulaProblem& stated, Precision precision)
-      : space_(stated.parameters, kResultColumns) {
+      : space_(stated.parameters, minimum_results({}, {})) {
     axes = space_.axes();
     // A swarm needs a dimension, even if every parameter is fixed.
     if (axes.empty()) axes.push_back({0, 0, 0});

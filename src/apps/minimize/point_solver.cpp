@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "apps/minimize/point_search.hpp"
-#include "problem/status.hpp"
+#include "apps/minimize/results.hpp"
 #include "search/resolve.hpp"
 #include "swarmfit/error.hpp"
 
@@ -104,25 +104,17 @@ class PointSolver final : public search::Solver {
     if (!best.is_solution()) {
       status = std::isfinite(best.violation) ? Status::infeasible : Status::not_finite;
     }
-    std::vector<Column> columns{{"status", ColumnKind::text}, {"cost"}};
-    for (std::string& name : landscape_->names()) columns.push_back({std::move(name)});
-    columns.insert(columns.end(), {{"iterations", ColumnKind::integer},
-                                   {"evaluations", ColumnKind::integer},
-                                   {"stop", ColumnKind::text},
-                                   {"searches", ColumnKind::integer},
-                                   {"agreeing", ColumnKind::integer}});
-
-    ResultRows row{.count = 1,
-                   .texts = {name_of(status), name_of(result.stop)},
-                   .numbers = {landscape_->sign * best.cost + 0.0}};
-    row.numbers.insert(row.numbers.end(), reading.values.begin(), reading.values.end());
-    if (!is_solved(status)) std::ranges::fill(row.numbers, kEmpty);
-    for (const std::int64_t count : std::initializer_list<std::int64_t>{
-             result.iterations, result.evaluations, result.searches, result.agreeing}) {
-      row.numbers.push_back(static_cast<double>(count));
-    }
-    sink.begin(columns);
-    sink.write(row);
+    const MinimumRow row{status,
+                         landscape_->sign * best.cost,
+                         reading.values,
+                         result.iterations,
+                         result.evaluations,
+                         result.stop,
+                         result.searches,
+                         result.agreeing};
+    const std::vector<std::string> names = landscape_->names();
+    sink.begin(minimum_results(names, {}));
+    sink.write(minimum_results(names, {&row, 1}));
     return status;
   }
 

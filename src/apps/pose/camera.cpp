@@ -60,7 +60,7 @@ std::optional<Pinhole> pinhole_for(const PoseOptions& options, double width, dou
   }
   if (!camera.cx || !camera.cy) return {};
   const Pinhole pinhole = stated(camera, {2 * *camera.cx, 2 * *camera.cy});
-  return pinhole.focal.min > 0 ? std::optional(pinhole) : std::nullopt;
+  return pinhole.focal.lower > 0 ? std::optional(pinhole) : std::nullopt;
 }
 
 Pinhole require_pinhole(const PoseOptions& options, double width, double height,
@@ -81,7 +81,7 @@ Pinhole require_pinhole(const PoseOptions& options, double width, double height,
 
 std::optional<Point2> undistort(const Calibration& calibration, const Pinhole& pinhole,
                                 Point2 seen) {
-  const double focal = pinhole.focal.min;
+  const double focal = pinhole.focal.lower;
   const double y = seen.y / focal * calibration.fx / calibration.fy;
   const double x = seen.x / focal - y * calibration.skew / calibration.fx;
   const std::optional<Point2> ray = calibration.lens.undistort({x, y});

@@ -17,7 +17,7 @@ struct Pinhole {
   double cy;
   Range focal;
 
-  [[nodiscard]] bool fits_focal() const { return focal.min < focal.max; }
+  [[nodiscard]] bool fits_focal() const { return focal.lower < focal.upper; }
 };
 
 // Across the image's longer side, where nothing is known.

@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "apps/pose/observations.hpp"
-#include "apps/pose/result_row.hpp"
+#include "apps/pose/results.hpp"
 #include "base/parallel.hpp"
 #include "checkpoint/kept.hpp"
 #include "portable/models/pose_polish.hpp"
@@ -16,7 +16,6 @@ namespace {
 
 constexpr int kPolishEvaluations = 100;
 constexpr double kEmpty = std::numeric_limits<double>::quiet_NaN();
-constexpr std::size_t kTextColumns = 2;
 
 }  // namespace
 
@@ -25,8 +24,7 @@ ChunkSolver::ChunkSolver(const PoseSetup& setup, const Plan& plan, Strategy stra
     : setup_(setup),
       settles_early_(strategy == Strategy::automatic && plan.polish && !setup.is_sparse()),
       engine_(plan, observer, kPolishEvaluations),
-      record_size_(pose::record_size(setup.polish.modes)),
-      numbers_per_row_(pose_columns(setup).size() - kTextColumns) {}
+      record_size_(pose::record_size(setup.polish.modes)) {}
 
 bool ChunkSolver::solve(const Faces& faces, std::size_t first_row) {
   pack(faces);
@@ -90,23 +88,12 @@ void ChunkSolver::keep_better(int evaluations) {
 }
 
 void ChunkSolver::write_results(const Faces& faces) {
-  results_.count = statuses_.size();
-  results_.texts.resize(results_.count * kTextColumns);
-  results_.numbers.resize(results_.count * numbers_per_row_);
-  for_faces(10000, [&](std::size_t first, std::size_t last) {
-    for (std::size_t face = first; face < last; ++face) {
-      Status& status = statuses_[face];
-      if (is_solved(status)) status = std::min(status, judge_fit(setup_, row(face), best(face)));
-      const std::span numbers =
-          std::span(results_.numbers).subspan(face * numbers_per_row_, numbers_per_row_);
-      if (is_solved(status)) {
-        write_pose(setup_, row(face), best(face), numbers);
-      } else {
-        std::ranges::fill(numbers, kEmpty);
-      }
-      results_.texts[face * kTextColumns] = faces.ids[face];
-      results_.texts[face * kTextColumns + 1] = name_of(status);
-    }
+  const int threads =
+      threads_for(1e4 * static_cast<double>(statuses_.size()), engine_.plan().threads);
+  results_ = pose_results(setup_, faces, threads, [&](std::size_t face) {
+    Status& status = statuses_[face];
+    if (is_solved(status)) status = std::min(status, judge_fit(setup_, row(face), best(face)));
+    return FaceRow{status, row(face)[kPoints], best(face)};
   });
 }
 

@@ -8,6 +8,7 @@
 #include "apps/pose/landmarks.hpp"
 #include "apps/pose/setup.hpp"
 #include "problem/status.hpp"
+#include "problem/table.hpp"
 #include "search/engine.hpp"
 
 namespace swarmfit::pose {
@@ -22,7 +23,7 @@ class ChunkSolver {
   // False if an interrupt cut it short. Otherwise the getters describe these faces.
   bool solve(const Faces& faces, std::size_t first_row);
 
-  [[nodiscard]] ResultRows& results() { return results_; }  // which the caller may swap away
+  [[nodiscard]] Table& results() { return results_; }  // which the caller may move away
   [[nodiscard]] const std::vector<Status>& statuses() const { return statuses_; }
   // See portable/models/pose_polish.hpp. It means nothing for a face that was not solved.
   [[nodiscard]] std::span<const double> record(std::size_t face) const {
@@ -43,12 +44,12 @@ class ChunkSolver {
   bool settles_early_;
   search::Engine engine_;
   std::size_t record_size_;
-  std::size_t numbers_per_row_;
+
   std::span<double> rows_;
   std::vector<Status> statuses_;
   std::vector<search::Effort> efforts_;
   std::vector<double> bests_;
-  ResultRows results_;
+  Table results_;
 };
 
 }  // namespace swarmfit::pose

@@ -28,15 +28,12 @@ bool fit_upright(PoseSetup setup, const Faces& faces) {
   Faces chunk;
   list.read(solver.engine().backend().capacity(), chunk);
   solver.solve(chunk, 0);
-  const ResultRows& results = solver.results();
+  const std::span<const double> rolls = solver.results().numbers("roll_deg");
   std::size_t good = 0;
-  for (std::size_t face = 0; face < results.count; ++face) {
-    constexpr std::size_t kRollColumn = 2;
-    const double roll =
-        results.numbers[face * results.numbers.size() / results.count + kRollColumn];
-    good += solver.statuses()[face] == Status::ok && std::abs(roll) < 90 ? 1 : 0;
+  for (std::size_t face = 0; face < rolls.size(); ++face) {
+    good += solver.statuses()[face] == Status::ok && std::abs(rolls[face]) < 90 ? 1 : 0;
   }
-  return 2 * good > results.count;
+  return 2 * good > rolls.size();
 }
 
 Faces with_y_down(Faces faces, const PoseSetup& setup) {
@@ -82,8 +79,8 @@ std::vector<std::string> camera_assumptions(const Camera& stated, const PoseSetu
   }
   if (!stated.focal_px && !stated.hfov_deg && !stated.calibration) {
     notes.push_back(fmt::format("no focal length is given; assuming {:.0f} px{}, a {} degree view",
-                                setup.camera.focal.min, sizes.empty() ? "" : " for the first image",
-                                kDefaultFieldOfView));
+                                setup.camera.focal.lower,
+                                sizes.empty() ? "" : " for the first image", kDefaultFieldOfView));
   }
   return notes;
 }

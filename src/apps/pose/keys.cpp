@@ -1,41 +1,76 @@
 // The keys below `pose`.
 #include <vector>
 
-#include "job/sections.hpp"
+#include "apps/pose/job.hpp"
 
-namespace swarmfit::job {
+namespace swarmfit::pose {
 namespace {
 
-pose::readers::LandmarkList read_landmark_list(const Node& node) {
-  if (node.kind != Node::Kind::list) return file_name().read(node);
+using job::Field;
+using job::Format;
+using job::Node;
+
+using readers::LandmarkFormat;
+
+constexpr auto kPoseLosses = std::to_array<job::Word<Loss>>(
+    {{"cauchy", Loss::cauchy}, {"huber", Loss::huber}, {"squares", Loss::squares}});
+constexpr auto kSearches = std::to_array<job::Word<PoseSearch>>(
+    {{"auto", PoseSearch::automatic}, {"all", PoseSearch::all}});
+constexpr auto kConventions =
+    std::to_array<job::Word<AngleConvention>>({{"swarmfit", AngleConvention::swarmfit},
+                                               {"aflw", AngleConvention::aflw},
+                                               {"openface", AngleConvention::openface}});
+constexpr auto kUnits = std::to_array<job::Word<readers::Units>>({{"mm", readers::Units::mm},
+                                                                  {"cm", readers::Units::cm},
+                                                                  {"m", readers::Units::m},
+                                                                  {"in", readers::Units::inch}});
+constexpr auto kAxes = std::to_array<job::Word<readers::Axes>>({{"y_down", readers::Axes::y_down},
+                                                                {"y_up", readers::Axes::y_up},
+                                                                {"z_up", readers::Axes::z_up}});
+constexpr auto kFormats =
+    std::to_array<job::Word<LandmarkFormat>>({{"auto", LandmarkFormat::automatic},
+                                              {"csv", LandmarkFormat::csv},
+                                              {"npy", LandmarkFormat::npy},
+                                              {"pts", LandmarkFormat::pts},
+                                              {"dlib", LandmarkFormat::dlib},
+                                              {"openface", LandmarkFormat::openface},
+                                              {"celeba", LandmarkFormat::celeba},
+                                              {"wflw", LandmarkFormat::wflw},
+                                              {"coco", LandmarkFormat::coco},
+                                              {"openpose", LandmarkFormat::openpose},
+                                              {"mediapipe", LandmarkFormat::mediapipe}});
+
+readers::LandmarkList read_landmark_list(const Node& node) {
+  if (node.kind != Node::Kind::list) return job::file_name().read(node);
   std::vector<int> points;
   points.reserve(node.children.size());
-  for (const Node& item : node.children) points.push_back(count(0).read(item));
+  for (const Node& item : node.children) points.push_back(job::count(0).read(item));
   return points;
 }
 
-Node print_landmark_list(const pose::readers::LandmarkList& list) {
-  if (const auto* file = std::get_if<std::filesystem::path>(&list)) return file_name().print(*file);
-  Node node = make_node(Node::Kind::list);
+Node print_landmark_list(const readers::LandmarkList& list) {
+  if (const auto* file = std::get_if<std::filesystem::path>(&list))
+    return job::file_name().print(*file);
+  Node node = job::make_node(Node::Kind::list);
   for (const int point : std::get<std::vector<int>>(list)) {
-    node.children.push_back(count(0).print(point));
+    node.children.push_back(job::count(0).print(point));
   }
   return node;
 }
 
 Field model_field(PoseJob& pose) {
-  pose::readers::ModelOptions& options = pose.model_options;
-  const Format<pose::readers::LandmarkList> list{.read = read_landmark_list,
-                                                 .print = print_landmark_list};
+  readers::ModelOptions& options = pose.model_options;
+  const Format<readers::LandmarkList> list{.read = read_landmark_list,
+                                           .print = print_landmark_list};
   const std::vector<Field> fields{
-      required(field("file", pose.model, or_empty("face", file_name()))),
+      required(field("file", pose.model, or_empty("face", job::file_name()))),
       field("landmarks", options.landmarks, or_empty("all", list)),
-      field("units", options.units, if_given(choice<pose::readers::Units>())),
-      field("axes", options.axes, if_given(choice<pose::readers::Axes>()))};
+      field("units", options.units, if_given(job::choice(kUnits))),
+      field("axes", options.axes, if_given(job::choice(kAxes)))};
 
   const auto read = [&pose, fields](const Node& node) {
     if (node.kind == Node::Kind::map) {
-      read_fields(node, fields);
+      job::read_fields(node, fields);
     } else {
       fields.front().read(node);
     }
@@ -44,68 +79,75 @@ Field model_field(PoseJob& pose) {
     }
   };
   const auto print = [&options, fields] {
-    return options.any() ? print_fields(fields) : fields.front().print();
+    return options.any() ? job::print_fields(fields) : fields.front().print();
   };
   return {.key = "model", .read = read, .print = print, .fields = fields};
 }
 
-Format<pose::Range> positive_range(std::string_view cause) {
-  return such_that(range(), [](pose::Range bounds) { return bounds.min > 0; }, cause);
+Format<Range> positive_range(std::string_view cause) {
+  return such_that(job::range(), [](Range bounds) { return bounds.lower > 0; }, cause);
 }
 
 Field camera_section(PoseJob& pose) {
-  pose::Camera& camera = pose.options.camera;
+  Camera& camera = pose.options.camera;
   const auto focal = such_that(
       positive_range("a focal length must be above 0"),
-      [](pose::Range bounds) { return bounds.max >= pose::kShortestFocalPx; },
+      [](Range bounds) { return bounds.upper >= kShortestFocalPx; },
       "this looks like millimetres; in pixels it is focal length * image width / sensor width");
-  const auto field_of_view = such_that(
-      positive(), [](double degrees) { return degrees < 180; }, "expected an angle below 180");
-  const auto side = named("auto", 0.0, positive());
-  return section(
-      "camera",
-      {field("file", pose.camera_file, if_given(file_name())), field("width", camera.width, side),
-       field("height", camera.height, side), field("focal_px", camera.focal_px, or_auto(focal)),
-       field("hfov_deg", camera.hfov_deg, if_given(field_of_view)),
-       field("cx", camera.cx, or_auto(number())), field("cy", camera.cy, or_auto(number()))});
+  auto field_of_view = if_given(such_that(
+      job::positive(), [](double degrees) { return degrees < 180; },
+      "expected an angle below 180"));
+  // Opening the job derives the focal length from this, and a job may not state both.
+  field_of_view.print = [&camera, print = field_of_view.print](std::optional<double> degrees) {
+    return camera.focal_px ? Node{} : print(degrees);
+  };
+  const auto side = named("auto", 0.0, job::positive());
+  return job::section("camera",
+                      {field("file", pose.camera_file, if_given(job::file_name())),
+                       field("width", camera.width, side), field("height", camera.height, side),
+                       field("focal_px", camera.focal_px, or_auto(focal)),
+                       field("hfov_deg", camera.hfov_deg, field_of_view),
+                       field("cx", camera.cx, or_auto(job::number())),
+                       field("cy", camera.cy, or_auto(job::number()))});
 }
 
-Field bounds_section(pose::PoseOptions& options) {
+Field bounds_section(PoseOptions& options) {
   std::vector<Field> fields;
-  for (std::size_t i = 0; i < pose::kPoseBoundNames.size(); ++i) {
-    const auto format = pose::kPoseBoundNames[i] == "tz_mm"
+  for (std::size_t i = 0; i < kPoseBoundNames.size(); ++i) {
+    const auto format = kPoseBoundNames[i] == "tz_mm"
                             ? positive_range("must be above 0, in front of the camera")
-                            : range();
-    fields.push_back(field(pose::kPoseBoundNames[i], options.bounds[i], if_given(format)));
+                            : job::range();
+    fields.push_back(field(kPoseBoundNames[i], options.bounds[i], if_given(format)));
   }
-  return section("bounds", std::move(fields));
+  return job::section("bounds", std::move(fields));
 }
 
 }  // namespace
 
-Field pose_section(PoseJob& pose) {
-  pose::PoseOptions& options = pose.options;
-  const auto shape = or_word("all", std::optional<int>(), or_auto(count(0)));
-  return section(
-      "pose",
-      {required(field("landmarks", pose.landmarks, or_empty("example", file_name()))),
-       field("format", pose.format, choice<pose::readers::LandmarkFormat>()), model_field(pose),
-       camera_section(pose), field("search", options.search, choice<pose::PoseSearch>()),
-       field("shape", options.shape, shape),
-       field("noise_px", options.noise_px, or_auto(positive())),
-       field("shape_prior", options.shape_prior, boolean()),
-       field("loss", options.loss, choice<Loss>()),
-       field("normalized", options.normalized, boolean()),
-       field("mirrored", options.mirrored, boolean()), field("track", options.track, boolean()),
-       field("angles", options.angles, choice<pose::AngleConvention>()), bounds_section(options)});
+std::vector<Field> PoseJob::keys() {
+  const auto shape = or_word("all", std::optional<int>(), or_auto(job::count(0)));
+  return {required(field("landmarks", landmarks, or_empty("example", job::file_name()))),
+          field("format", format, job::choice(kFormats)),
+          model_field(*this),
+          camera_section(*this),
+          field("search", options.search, job::choice(kSearches)),
+          field("shape", options.shape, shape),
+          field("noise_px", options.noise_px, or_auto(job::positive())),
+          field("shape_prior", options.shape_prior, job::boolean()),
+          field("loss", options.loss, job::choice(kPoseLosses)),
+          field("normalized", options.normalized, job::boolean()),
+          field("mirrored", options.mirrored, job::boolean()),
+          field("track", options.track, job::boolean()),
+          field("angles", options.angles, job::choice(kConventions)),
+          bounds_section(options)};
 }
 
-void check_pose(const PoseJob& pose, const Node& section) {
-  const pose::Camera& camera = pose.options.camera;
+void PoseJob::check_keys(const Node& section) {
+  const Camera& camera = options.camera;
   if (camera.focal_px && camera.hfov_deg) {
     section.find("camera.hfov_deg")->refuse("give either focal_px or hfov_deg, not both");
   }
-  if (pose.camera_file && (camera.focal_px || camera.hfov_deg || camera.cx || camera.cy)) {
+  if (camera_file && (camera.focal_px || camera.hfov_deg || camera.cx || camera.cy)) {
     section.find("camera.file")->refuse("this sets focal_px, hfov_deg, cx and cy; leave them out");
   }
   if ((camera.width == 0) != (camera.height == 0)) {
@@ -113,4 +155,4 @@ void check_pose(const PoseJob& pose, const Node& section) {
   }
 }
 
-}  // namespace swarmfit::job
+}  // namespace swarmfit::pose

@@ -52,8 +52,8 @@ Status RowPacker::pack(const Faces& faces, std::size_t face, std::span<double> r
   row[pose::kRadius] = extent.radius;
   row[pose::kPoints] = static_cast<double>(seen_.size());
 
-  const double focal =
-      camera_.fits_focal() ? std::sqrt(camera_.focal.min * camera_.focal.max) : camera_.focal.min;
+  const double focal = camera_.fits_focal() ? std::sqrt(camera_.focal.lower * camera_.focal.upper)
+                                            : camera_.focal.lower;
   row[pose::kFocalScale] = setup_.searches_all() && camera_.fits_focal() ? 1 : focal;
   if (setup_.searches_all()) {
     place_in_ranges(extent, &row[pose::kPlacement]);
@@ -174,13 +174,13 @@ void RowPacker::place_in_ranges(const Extent& extent, double* placement) const {
     return Range{middle - slack, middle + slack};
   };
   const std::array<Range, 3> ranges{sideways(extent.u), sideways(extent.v),
-                                    Range{0.4 * camera_.focal.min * millimetres_per_pixel,
-                                          1.4 * camera_.focal.max * millimetres_per_pixel}};
+                                    Range{0.4 * camera_.focal.lower * millimetres_per_pixel,
+                                          1.4 * camera_.focal.upper * millimetres_per_pixel}};
   for (std::size_t axis = 0; axis < ranges.size(); ++axis) {
     const bool stated = setup_.options.bounds.at(axis).has_value();
     const Range& range = ranges.at(axis);
-    placement[2 * axis] = stated ? 0 : (range.min + range.max) / 2;
-    placement[2 * axis + 1] = stated ? 1 : (range.max - range.min) / 2;
+    placement[2 * axis] = stated ? 0 : (range.lower + range.upper) / 2;
+    placement[2 * axis + 1] = stated ? 1 : (range.upper - range.lower) / 2;
   }
 }
 

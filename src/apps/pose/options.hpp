@@ -9,14 +9,9 @@
 
 #include "apps/pose/lens.hpp"
 #include "portable/methods/choices.hpp"
+#include "portable/numeric/range.hpp"
 
 namespace swarmfit::pose {
-
-// `min == max` fixes a parameter.
-struct Range {
-  double min = 0;
-  double max = 0;
-};
 
 // A shorter focal length was meant in millimetres.
 inline constexpr double kShortestFocalPx = 20;

@@ -62,7 +62,7 @@ Scene generate_scene(const Model& model, const SceneOptions& options) {
     Dice dice(options.seed, face);
     const Angles angles{dice.within(options.most.yaw), dice.within(options.most.pitch),
                         dice.within(options.most.roll)};
-    const double depth = dice.between(options.depth.min, options.depth.max);
+    const double depth = dice.between(options.depth.lower, options.depth.upper);
     const double reach = options.field / 2 * depth / options.focal;
     const Vector3<double> translation{dice.within(reach * options.width),
                                       dice.within(reach * options.height), depth};

@@ -81,18 +81,18 @@ void set_bounds(PoseSetup& setup) {
                                                  {-endless, endless},
                                                  setup.camera.focal}};
   const auto add = [&](Range range) {
-    setup.problem.lower.push_back(range.min);
-    setup.problem.upper.push_back(range.max);
+    setup.problem.lower.push_back(range.lower);
+    setup.problem.upper.push_back(range.upper);
   };
   for (int i = 0; i < pose::kShape; ++i) {
     const bool is_stated = i < pose::kFocal && setup.options.bounds.at(i);
     const Range range = is_stated ? setup.options.bounds.at(i).value() : natural.at(i);
-    setup.polish.lower[i] = range.min;
-    setup.polish.upper[i] = range.max;
+    setup.polish.lower[i] = range.lower;
+    setup.polish.upper[i] = range.upper;
 
     if (i >= pose::kYaw && i <= pose::kRoll) {
       const double turn = i == pose::kPitch ? 90 : 180;
-      add(std::isfinite(range.max) ? range : Range{-turn, turn});
+      add(std::isfinite(range.upper) ? range : Range{-turn, turn});
     } else if (setup.searches_all() && i == pose::kFocal) {
       add(setup.camera.fits_focal() ? range : Range{1, 1});  // times the header's focal scale
     } else if (setup.searches_all()) {

@@ -8,7 +8,7 @@
 #include "apps/pose/diagnosis.hpp"
 #include "apps/pose/face_list.hpp"
 #include "apps/pose/observations.hpp"
-#include "apps/pose/result_row.hpp"
+#include "apps/pose/results.hpp"
 #include "apps/pose/stills.hpp"
 #include "apps/pose/tracking/tracker.hpp"
 #include "search/resolve.hpp"
@@ -57,17 +57,13 @@ class PoseSolver final : public search::Solver {
     if (observer.warn) std::ranges::for_each(assumptions_, observer.warn);
     Census census;
     const bool tracks = setup_.options.track;
-    const Delivery deliver = [&](const Faces& faces, const ResultRows& results,
+    const Delivery deliver = [&](const Faces& faces, const Table& results,
                                  const std::vector<Status>& statuses) {
-      if (tracks) {
-        sink.write(tracking::with_track_cells(results, faces));
-      } else {
-        sink.write(results);
-      }
+      sink.write(results);
       if (listener_) listener_(setup_, faces, results);
       census.add(faces, statuses);
     };
-    sink.begin(tracks ? tracking::track_columns(setup_) : pose_columns(setup_));
+    sink.begin(pose_results(setup_));
     const Strategy strategy = settings_.swarm.strategy;
     search::Outcome outcome =
         tracks ? tracking::track_clip(tracking::read_clip(*source_, observer), setup_, plan_,

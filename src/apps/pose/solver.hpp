@@ -11,9 +11,8 @@
 
 namespace swarmfit::pose {
 
-// Hears of each block of faces together with its results, in the order of the file. The results
-// have the columns of `pose_columns`; a tracked face has its frame and person in `Faces`.
-using FaceListener = std::function<void(const PoseSetup&, const Faces&, const ResultRows&)>;
+// Is given each block of faces with its results, in the order of the file.
+using FaceListener = std::function<void(const PoseSetup&, const Faces&, const Table&)>;
 
 // Fits a pose to each face of `source`, a chunk at a time. Fills in the defaults of `options`.
 std::unique_ptr<search::Solver> make_pose_solver(std::unique_ptr<LandmarkSource> source,

@@ -5,6 +5,7 @@
 
 #include "apps/pose/chunk.hpp"
 #include "apps/pose/face_list.hpp"
+#include "checkpoint/row_major.hpp"
 #include "runtime/sharing.hpp"
 
 namespace swarmfit::pose {
@@ -21,15 +22,18 @@ class Stills {
   };
 
   struct Piece {
-    ResultRows results;
+    checkpoint::RowMajorTable results;
     std::vector<Status> statuses;
 
-    [[nodiscard]] std::size_t size() const { return results.count; }
+    [[nodiscard]] std::size_t size() const { return results.rows(); }
     void serialize(auto& archive) { archive(results, statuses); }
   };
 
-  Stills(ChunkSolver& solver, LandmarkSource* source, Delivery deliver)
-      : solver_(solver), source_(source), deliver_(std::move(deliver)) {}
+  Stills(ChunkSolver& solver, LandmarkSource* source, Delivery deliver, Table no_rows)
+      : solver_(solver),
+        source_(source),
+        deliver_(std::move(deliver)),
+        no_rows_(std::move(no_rows)) {}
 
   bool next(Task& task, std::size_t rows) {
     task.first = read_;
@@ -42,34 +46,32 @@ class Stills {
   void solve(const Task& task, Piece& piece) {
     const std::size_t count = task.faces.ids.size();
     const std::size_t most = solver_.engine().backend().capacity();
-    piece.results.count = 0;
+    piece = {};
+    Table results;
     for (std::size_t first = 0; first < count; first += most) {
       Faces part;
       if (count > most) append_faces(task.faces, first, std::min(first + most, count), part);
       if (!solver_.solve(count > most ? part : task.faces, task.first + first)) return;
       if (first == 0) {
-        piece.results.texts.swap(solver_.results().texts);
-        piece.results.numbers.swap(solver_.results().numbers);
-        piece.statuses.clear();
+        results = std::move(solver_.results());
       } else {
-        append(piece.results.texts, solver_.results().texts);
-        append(piece.results.numbers, solver_.results().numbers);
+        results.append(solver_.results());
       }
-      append(piece.statuses, solver_.statuses());
+      piece.statuses.insert(piece.statuses.end(), solver_.statuses().begin(),
+                            solver_.statuses().end());
     }
-    piece.results.count = count;
+    piece.results.set(std::move(results));
   }
 
-  void deliver(const Task& task, const Piece& piece) {
-    deliver_(task.faces, piece.results, piece.statuses);
+  void deliver(const Task& task, Piece& piece) {
+    deliver_(task.faces, piece.results.get(no_rows_), piece.statuses);
   }
 
  private:
-  static void append(auto& to, const auto& from) { to.insert(to.end(), from.begin(), from.end()); }
-
   ChunkSolver& solver_;
   LandmarkSource* source_;
   Delivery deliver_;
+  Table no_rows_;
   std::size_t read_ = 0;
 };
 
@@ -79,7 +81,7 @@ search::Outcome solve_stills(LandmarkSource& source, const PoseSetup& setup, con
                              Strategy strategy, const search::Observer& observer,
                              const Delivery& deliver) {
   ChunkSolver solver(setup, plan, strategy, observer);
-  Stills stills(solver, &source, deliver);
+  Stills stills(solver, &source, deliver, pose_results(setup));
   const std::size_t rows =
       runtime::piece_size(solver.engine().backend().capacity(), plan.problem.rows, observer);
   const bool is_complete = runtime::work_through(stills, rows, observer);
@@ -93,7 +95,7 @@ void assist_with_stills(const PoseSetup& setup, const Plan& plan, Strategy strat
   search::Observer observer;
   observer.communicator = &communicator;
   ChunkSolver solver(setup, plan, strategy, observer);
-  Stills stills(solver, nullptr, {});
+  Stills stills(solver, nullptr, {}, Table());
   runtime::assist_with(stills, communicator);
 }
 

@@ -1,7 +1,7 @@
 // Faces that have nothing to do with each other, read and solved a chunk at a time.
 #pragma once
 
-#include "apps/pose/result_row.hpp"
+#include "apps/pose/results.hpp"
 #include "search/solver.hpp"
 
 namespace swarmfit::pose {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "apps/pose/result_row.hpp"
+#include "apps/pose/results.hpp"
 #include "backends/reference/team.hpp"
 #include "portable/models/pose_polish.hpp"
 

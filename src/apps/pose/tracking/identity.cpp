@@ -137,7 +137,7 @@ double first_guess(const PoseSetup& setup, std::span<const FrameFit> sample, int
   }
   if (values.empty()) {
     const Range focal = setup.camera.focal;
-    return parameter == pose::kFocal ? std::sqrt(focal.min * focal.max) : 0;
+    return parameter == pose::kFocal ? std::sqrt(focal.lower * focal.upper) : 0;
   }
   std::ranges::sort(values);
   return values[values.size() / 2];

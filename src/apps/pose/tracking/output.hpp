@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "apps/pose/landmarks.hpp"
-#include "apps/pose/result_row.hpp"
+#include "apps/pose/results.hpp"
 #include "apps/pose/tracking/frame.hpp"
 #include "problem/results.hpp"
 
@@ -27,9 +27,5 @@ class TrackOutput {
   std::map<std::size_t, FrameFit> waiting_;
   std::size_t next_row_ = 0;
 };
-
-// `frame` and `person` follow the columns of a still image.
-std::vector<Column> track_columns(const PoseSetup& setup);
-ResultRows with_track_cells(const ResultRows& results, const Faces& faces);
 
 }  // namespace swarmfit::pose::tracking

@@ -1,4 +1,4 @@
-#include "report/face_drawing.hpp"
+#include "apps/pose/face_drawing.hpp"
 
 #include <fmt/core.h>
 
@@ -10,7 +10,7 @@
 
 #include "portable/models/pose.hpp"
 
-namespace swarmfit::report {
+namespace swarmfit::pose {
 namespace {
 
 constexpr double kSide = 180;
@@ -38,7 +38,7 @@ struct Pixel {
   double v;
 };
 
-Pixel project(const pose::PoseSetup& setup, const PrintedPose& printed,
+Pixel project(const PoseSetup& setup, const PrintedPose& printed,
               const Vector3<double>& about_pivot) {
   // Rodrigues' formula.
   const Vector3<double> p = about_pivot + setup.pivot;
@@ -89,15 +89,15 @@ std::string outline(const std::vector<Pixel>& fitted, const Window& window) {
 
 }  // namespace
 
-Svg draw_face(const pose::PoseSetup& setup, std::span<const double> row,
-              const PrintedPose& printed) {
+report::Svg draw_face(const PoseSetup& setup, std::span<const double> row,
+                      const PrintedPose& printed) {
   const Form& form = setup.problem.form;
   std::vector<Pixel> fitted;
   for (int i = 0; i < form.terms; ++i) {
     const Strided<double> constants{&setup.problem.constants[i], form.stride};
-    Vector3<double> point = pose::vector_at(constants, 0);
+    Vector3<double> point = vector_at(constants, 0);
     for (int mode = 0; mode < std::ssize(printed.shape); ++mode) {
-      point = point + scaled(printed.shape[mode], pose::vector_at(constants, 1 + mode));
+      point = point + scaled(printed.shape[mode], vector_at(constants, 1 + mode));
     }
     fitted.push_back(project(setup, printed, point));
   }
@@ -109,8 +109,8 @@ Svg draw_face(const pose::PoseSetup& setup, std::span<const double> row,
   for (int i = 0; i < form.terms; i += 1 + form.terms / kMostPoints) {
     fitted_dots += window.at('M', fitted[i]) + "h0";
     const Strided<double> observed{&row[form.header + i], form.stride};
-    if (observed[pose::kWeight] == 0) continue;
-    const Pixel seen{observed[pose::kU], observed[pose::kV]};
+    if (observed[kWeight] == 0) continue;
+    const Pixel seen{observed[kU], observed[kV]};
     observed_dots += window.at('M', seen) + "h0";
     misses += window.at('M', seen) + window.at('L', fitted[i]);
   }
@@ -133,4 +133,4 @@ Svg draw_face(const pose::PoseSetup& setup, std::span<const double> row,
   return {markup + "</svg>\n"};
 }
 
-}  // namespace swarmfit::report
+}  // namespace swarmfit::pose

@@ -1,4 +1,5 @@
-// The forms that a parameter is written in. What they mean together is the solver's to check.
+#include "job/formula_keys.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,10 +8,28 @@
 #include <limits>
 
 #include "base/text.hpp"
-#include "job/sections.hpp"
+#include "formats/broken_rows.hpp"
 
 namespace swarmfit::job {
 namespace {
+
+constexpr auto kScales = std::to_array<Word<formula::Scale>>(
+    {{"linear", formula::Scale::linear}, {"log", formula::Scale::log}});
+
+formula::Formula read_formula(const Node& node) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  if (node.kind == Node::Kind::list || node.kind == Node::Kind::map) {
+    node.refuse("expected one formula; put it in quotes if it starts with [ or '- ', or has ': '");
+  }
+  const std::size_t start = node.text.find_first_not_of(kSpace);
+  if (start == std::string::npos) node.refuse("expected a formula");
+  const std::size_t end = node.text.find_last_not_of(kSpace) + 1;
+  return {.text = node.text.substr(start, end - start), .origin = node.place()};
+}
+
+Node print_formula(const formula::Formula& formula) {
+  return make_node(Node::Kind::formula, formula.text);
+}
 
 // As YAML, Python and C write them.
 bool spells_no_finite_number(std::string_view text) {
@@ -58,7 +77,7 @@ std::vector<Field> parameter_fields(formula::Parameter& parameter) {
           field("values", parameter.values, one_or_more(constant_number())),
           field("start", parameter.start, one_or_more(constant_number())),
           field("size", parameter.size, if_given(size)),
-          field("scale", parameter.scale, unless(formula::Scale::linear, choice<formula::Scale>())),
+          field("scale", parameter.scale, unless(formula::Scale::linear, choice(kScales))),
           field("integer", parameter.integer, unless(false, boolean())),
           field("periodic", parameter.periodic, unless(false, boolean()))};
 }
@@ -107,7 +126,7 @@ Node print_parameter(formula::Parameter parameter) {
     std::erase_if(node.children,
                   [](const Node& child) { return child.key == "min" || child.key == "max"; });
   } else if (node.children.size() == 2) {
-    node = range().print({.min = parameter.min, .max = parameter.max});
+    node = range().print({parameter.min, parameter.max});
   }
   node.key = parameter.name;
   return node;
@@ -130,6 +149,16 @@ Node print_parameters(const std::vector<formula::Parameter>& parameters) {
 }
 
 }  // namespace
+
+Format<formula::Formula> formula_text() { return {.read = read_formula, .print = print_formula}; }
+
+Format<std::optional<formula::Formula>> formula_if_any() {
+  using Maybe = std::optional<formula::Formula>;
+  return {[](const Node& node) {
+            return node.kind == Node::Kind::empty ? Maybe() : read_formula(node);
+          },
+          [](const Maybe& formula) { return formula ? print_formula(*formula) : Node{}; }};
+}
 
 Format<std::vector<formula::Parameter>> parameter_list() {
   return {.read = read_parameters, .print = print_parameters};

@@ -1,10 +1,12 @@
-#include "apps/pose/result_row.hpp"
+#include "apps/pose/results.hpp"
 
 #include <Eigen/Geometry>
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "apps/pose/angles.hpp"
+#include "base/parallel.hpp"
 #include "portable/models/pose_polish.hpp"
 
 namespace swarmfit::pose {
@@ -33,19 +35,6 @@ Angles tidy_angles(const PoseSetup& setup, const double* x, const Rotation<doubl
 }
 
 }  // namespace
-
-std::vector<Column> pose_columns(const PoseSetup& setup) {
-  std::vector<Column> columns{{"id", ColumnKind::text}, {"status", ColumnKind::text}};
-  for (const char* name : {"yaw_deg", "pitch_deg", "roll_deg", "tx_mm", "ty_mm", "tz_mm", "rvec_x",
-                           "rvec_y", "rvec_z", "focal_px", "cost", "rms_px"}) {
-    columns.push_back({name});
-  }
-  columns.insert(
-      columns.end(),
-      {{"points", ColumnKind::integer}, {"yaw_sd_deg"}, {"pitch_sd_deg"}, {"roll_sd_deg"}});
-  for (const Mode& mode : setup.model.modes) columns.push_back({"shape_" + mode.name});
-  return columns;
-}
 
 Status judge_fit(const PoseSetup& setup, std::span<const double> row,
                  std::span<const double> record) {
@@ -80,26 +69,62 @@ Status judge_fit(const PoseSetup& setup, std::span<const double> row,
   return Status::ok;
 }
 
-void write_pose(const PoseSetup& setup, std::span<const double> row, std::span<const double> record,
-                std::span<double> numbers) {
-  const double* x = &record[pose::kParameters];
-  const Rotation<double> rotation = rotation_of(x[pose::kYaw], x[pose::kPitch], x[pose::kRoll]);
-  const double* deviations = &record[pose::kDeviations];
-  const auto [angles, deviation] = in_convention(
-      {tidy_angles(setup, x, rotation), {deviations[0], deviations[1], deviations[2]}},
-      setup.options.angles);
-  const Vector3<double> t = transform(Vector3<double>{x[pose::kTx], x[pose::kTy], x[pose::kTz]},
-                                      rotation, scaled(-1.0, setup.pivot));
-  const Eigen::Vector3d rvec = rodrigues_vector(rotation);
-
-  auto next = numbers.begin();
-  for (const double number :
-       {angles.yaw, angles.pitch, angles.roll, t.x, t.y, t.z, rvec.x(), rvec.y(), rvec.z(),
-        x[pose::kFocal], record[pose::kCost], record[pose::kRootMeanSquare], row[pose::kPoints],
-        deviation.yaw, deviation.pitch, deviation.roll}) {
-    *next++ = number;
+Table pose_results(const PoseSetup& setup, const Faces& faces, int threads,
+                   const std::function<FaceRow(std::size_t)>& describe) {
+  Table table(faces.ids.size());
+  const auto add_three = [&](const char* x, const char* y, const char* z) {
+    const std::array columns{table.add_numbers(x), table.add_numbers(y), table.add_numbers(z)};
+    return [columns](std::size_t i, const std::array<double, 3>& cells) {
+      for (std::size_t k = 0; k < cells.size(); ++k) columns[k][i] = cells[k];
+    };
+  };
+  const auto id = table.add_texts("id");
+  const auto status = table.add_texts("status");
+  const auto set_angles = add_three("yaw_deg", "pitch_deg", "roll_deg");
+  const auto set_translation = add_three("tx_mm", "ty_mm", "tz_mm");
+  const auto set_rvec = add_three("rvec_x", "rvec_y", "rvec_z");
+  const auto focal = table.add_numbers("focal_px");
+  const auto cost = table.add_numbers("cost");
+  const auto rms = table.add_numbers("rms_px");
+  const auto points = table.add_numbers("points", ColumnKind::integer);
+  const auto set_deviations = add_three("yaw_sd_deg", "pitch_sd_deg", "roll_sd_deg");
+  std::vector<std::span<double>> shape;
+  shape.reserve(setup.model.modes.size());
+  for (const Mode& mode : setup.model.modes)
+    shape.push_back(table.add_numbers("shape_" + mode.name));
+  if (setup.options.track) {
+    std::ranges::copy(faces.frames, table.add_numbers("frame").begin());
+    std::ranges::copy(faces.persons, table.add_texts("person").begin());
   }
-  std::ranges::copy(record.subspan(pose::kParameters).subspan(pose::kShape), next);
+
+  in_parallel(table.rows(), threads, [&](std::size_t first, std::size_t last) {
+    for (std::size_t i = first; i < last; ++i) {
+      const FaceRow face = describe(i);
+      id[i] = faces.ids[i];
+      status[i] = name_of(face.status);
+      if (!is_solved(face.status)) continue;
+
+      const double* x = &face.record[kParameters];
+      const double* sd = &face.record[kDeviations];
+      const Rotation<double> rotation = rotation_of(x[kYaw], x[kPitch], x[kRoll]);
+      const auto [angles, deviations] = in_convention(
+          {tidy_angles(setup, x, rotation), {sd[0], sd[1], sd[2]}}, setup.options.angles);
+      const Vector3<double> t =
+          transform(Vector3<double>{x[kTx], x[kTy], x[kTz]}, rotation, scaled(-1.0, setup.pivot));
+      const Eigen::Vector3d rvec = rodrigues_vector(rotation);
+
+      set_angles(i, {angles.yaw, angles.pitch, angles.roll});
+      set_translation(i, {t.x, t.y, t.z});
+      set_rvec(i, {rvec.x(), rvec.y(), rvec.z()});
+      focal[i] = x[kFocal];
+      cost[i] = face.record[kCost];
+      rms[i] = face.record[kRootMeanSquare];
+      points[i] = face.points;
+      set_deviations(i, {deviations.yaw, deviations.pitch, deviations.roll});
+      for (std::size_t k = 0; k < shape.size(); ++k) shape[k][i] = x[kShape + k];
+    }
+  });
+  return table;
 }
 
 }  // namespace swarmfit::pose

@@ -1,4 +1,4 @@
-#include "report/curve_drawing.hpp"
+#include "apps/fit/curve_drawing.hpp"
 
 #include <fmt/core.h>
 
@@ -10,7 +10,7 @@
 #include "base/text.hpp"
 #include "report/chart.hpp"
 
-namespace swarmfit::report {
+namespace swarmfit::fit {
 namespace {
 
 using Values = std::vector<double>;
@@ -26,7 +26,7 @@ std::size_t part_of(double value, double low, double high, std::size_t count) {
   return static_cast<std::size_t>(std::clamp(place, 0.0, static_cast<double>(count - 1)));
 }
 
-Values residuals_of(const fit::CurvePicture& picture) {
+Values residuals_of(const CurvePicture& picture) {
   Values residuals(picture.y.size());
   for (std::size_t i = 0; i < residuals.size(); ++i) {
     residuals[i] =
@@ -54,32 +54,33 @@ std::set<std::size_t> points_to_draw(const Values& x, const Values& residuals) {
   return chosen;
 }
 
-Svg draw_charts(const fit::CurvePicture& picture, const Values& x, const std::string& x_name,
-                const Series& fit) {
+report::Svg draw_charts(const CurvePicture& picture, const Values& x, const std::string& x_name,
+                        const report::Series& fit) {
   const Values residuals = residuals_of(picture);
-  Series data{.name = "observed", .points = {}, .scattered = true};
-  Series misses{.name = "", .points = {}, .scattered = true};
+  report::Series data{.name = "observed", .points = {}, .scattered = true};
+  report::Series misses{.name = "", .points = {}, .scattered = true};
   for (const std::size_t i : points_to_draw(x, residuals)) {
     data.points.push_back({x[i], picture.y[i]});
     misses.points.push_back({x[i], residuals[i]});
   }
   if (data.points.size() < x.size()) data.name += " (a sample, and the extremes)";
   const auto [low, high] = std::ranges::minmax(x);
-  const Series zero{.name = "", .points = {{low, 0}, {high, 0}}};
-  const ChartAxis across{excerpt(x_name)};
-  return {line_chart(across, {excerpt(picture.y_name)}, {data, fit}, {kCurveWidth, 270}).markup +
-          line_chart(across, {picture.sigma.empty() ? "residual" : "residual / sigma"},
-                     {misses, zero}, {kCurveWidth, 170})
+  const report::Series zero{.name = "", .points = {{low, 0}, {high, 0}}};
+  const report::ChartAxis across{excerpt(x_name)};
+  return {report::line_chart(across, {excerpt(picture.y_name)}, {data, fit}, {kCurveWidth, 270})
+              .markup +
+          report::line_chart(across, {picture.sigma.empty() ? "residual" : "residual / sigma"},
+                             {misses, zero}, {kCurveWidth, 170})
               .markup};
 }
 
-Svg draw_line(const fit::CurvePicture& picture) {
+report::Svg draw_line(const CurvePicture& picture) {
   // A pole between two points would flatten all else.
   const auto [y_low, y_high] = std::ranges::minmax(picture.y);
   const auto [fit_low, fit_high] = std::ranges::minmax(picture.fitted);
   const double low = std::min(y_low, fit_low);
   const double high = std::max(y_high, fit_high);
-  Series fit{.name = "fitted", .points = {}};
+  report::Series fit{.name = "fitted", .points = {}};
   const std::size_t step = picture.line_x.size() / (2 * kMostDots) + 1;
   for (std::size_t i = 0; i < picture.line_x.size(); i += step) {
     const double y = picture.line_y[i];
@@ -88,7 +89,7 @@ Svg draw_line(const fit::CurvePicture& picture) {
   return draw_charts(picture, picture.variables[0], picture.variable_names[0], fit);
 }
 
-Svg draw_against_fitted(const fit::CurvePicture& picture) {
+report::Svg draw_against_fitted(const CurvePicture& picture) {
   const auto [low, high] = std::ranges::minmax(picture.fitted);
   return draw_charts(picture, picture.fitted, "fitted", {"", {{low, low}, {high, high}}});
 }
@@ -181,7 +182,7 @@ class Maps {
     left_ += kSide + kGap;
   }
 
-  Svg finish(const std::string& x_name, const std::string& y_name) {
+  report::Svg finish(const std::string& x_name, const std::string& y_name) {
     label(kCurveWidth / 2.0, kSide + 58,
           fmt::format("across: {}; down: {}", across_.describe(x_name), down_.describe(y_name)));
     return {
@@ -195,7 +196,7 @@ class Maps {
 
   void label(double x, double y, std::string_view text) {
     markup_ += fmt::format(R"(<text class="label" x="{}" y="{}" text-anchor="middle">{}</text>)", x,
-                           y, escape_html(text));
+                           y, report::escape_html(text));
   }
 
   MapAxis across_;
@@ -205,7 +206,7 @@ class Maps {
   std::string markup_;
 };
 
-Svg draw_maps(const fit::CurvePicture& picture) {
+report::Svg draw_maps(const CurvePicture& picture) {
   const std::size_t x = lowercase(picture.variable_names[0]) == "y" ? 1 : 0;
   Maps maps(picture.variables[x], picture.variables[1 - x]);
   const Values observed = maps.means(picture.y);
@@ -228,10 +229,10 @@ Svg draw_maps(const fit::CurvePicture& picture) {
 
 }  // namespace
 
-Svg draw_curve(const fit::CurvePicture& picture) {
+report::Svg draw_curve(const CurvePicture& picture) {
   if (picture.y.empty()) return {};
   if (picture.variables.size() == 1) return draw_line(picture);
   return picture.variables.size() == 2 ? draw_maps(picture) : draw_against_fitted(picture);
 }
 
-}  // namespace swarmfit::report
+}  // namespace swarmfit::fit

@@ -1,3 +1,4 @@
+// The picture of one fitted face, for reports.
 #pragma once
 
 #include <span>
@@ -5,7 +6,7 @@
 #include "apps/pose/setup.hpp"
 #include "report/html.hpp"
 
-namespace swarmfit::report {
+namespace swarmfit::pose {
 
 // A pose as the result table has it.
 struct PrintedPose {
@@ -17,7 +18,7 @@ struct PrintedPose {
 
 // The landmarks of a packed row, the fitted ones and the head's axes, as the ideal camera sees
 // them.
-Svg draw_face(const pose::PoseSetup& setup, std::span<const double> row,
-              const PrintedPose& printed);
+report::Svg draw_face(const PoseSetup& setup, std::span<const double> row,
+                      const PrintedPose& printed);
 
-}  // namespace swarmfit::report
+}  // namespace swarmfit::pose

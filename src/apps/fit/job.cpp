@@ -1,0 +1,84 @@
+#include "apps/fit/job.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "apps/fit/report.hpp"
+#include "apps/fit/solver.hpp"
+
+namespace swarmfit::fit {
+namespace {
+
+// A solver reads its curves once and keeps them, so they are counted on their way to it.
+class BrokenCurveCounter final : public CurveSource {
+ public:
+  explicit BrokenCurveCounter(std::unique_ptr<CurveSource> source) : source_(std::move(source)) {}
+
+  [[nodiscard]] std::string name() const override { return source_->name(); }
+  [[nodiscard]] std::vector<std::string> columns() const override { return source_->columns(); }
+  Curves read(const std::vector<std::size_t>& columns) override {
+    Curves curves = source_->read(columns);
+    count_ = std::ranges::count(curves.broken, 1);
+    return curves;
+  }
+
+  [[nodiscard]] std::size_t count() const { return count_; }
+
+ private:
+  std::unique_ptr<CurveSource> source_;
+  std::size_t count_ = 0;
+};
+
+}  // namespace
+
+std::string_view FitJob::example() const {
+  return
+#include "embedded/configs/fit.yaml.inc"
+      ;
+}
+
+std::vector<std::filesystem::path> FitJob::files() const {
+  std::vector<std::filesystem::path> paths;
+  if (data.file) paths.push_back(*data.file);
+  for (const readers::NamedArray& named : data.arrays) {
+    if (!named.array) paths.push_back(named.file);
+  }
+  return paths;
+}
+
+std::vector<job::JobIdentity::Input> FitJob::memory_inputs() const {
+  std::vector<job::JobIdentity::Input> inputs;
+  for (const readers::NamedArray& named : data.arrays) {
+    if (named.array) inputs.push_back(job::array_input(named.file.string(), *named.array));
+  }
+  return inputs;
+}
+
+bool FitJob::attach(const std::string& name, const formats::MemoryArray& values) {
+  const auto named =
+      std::ranges::find(data.arrays, std::filesystem::path(name), &readers::NamedArray::file);
+  if (named == data.arrays.end()) return false;
+  named->array = values;
+  // The library hid the dots in the column's name as line breaks, since a dot would split the key.
+  std::ranges::replace(named->name, '\n', '.');
+  return true;
+}
+
+std::unique_ptr<CurveSource> FitJob::open_source(const formats::Warn& warn) const {
+  return readers::open_curves(data, column_hints(options), warn);
+}
+
+std::unique_ptr<search::Solver> FitJob::open(const Settings& settings, const formats::Warn& warn,
+                                             report::RunReport* report) {
+  return make_fit_solver(*open_source(warn), options, settings,
+                         report != nullptr ? draw_curves_into(*report) : nullptr);
+}
+
+std::size_t FitJob::check_inputs(Settings& settings, const formats::Warn& warn) {
+  BrokenCurveCounter source(open_source(warn));
+  settings = make_fit_solver(source, options, settings)->settings();
+  return source.count();
+}
+
+}  // namespace swarmfit::fit

@@ -1,0 +1,12 @@
+// What a fit adds to the page of `--report`: pictures of the worst curves.
+#pragma once
+
+#include "apps/fit/solver.hpp"
+#include "report/run_report.hpp"
+
+namespace swarmfit::fit {
+
+// The report must outlive the listener.
+CurveListener draw_curves_into(report::RunReport& report);
+
+}  // namespace swarmfit::fit

@@ -1,0 +1,108 @@
+#include "apps/minimize/job.hpp"
+
+#include "apps/minimize/formula_solver.hpp"
+#include "apps/minimize/function_solver.hpp"
+#include "apps/minimize/outside_solver.hpp"
+#include "checkpoint/record_file.hpp"
+#include "job/formula_keys.hpp"
+
+namespace swarmfit::minimization {
+namespace {
+
+constexpr auto kTestFunctions =
+    std::to_array<job::Word<ObjectiveKind>>({{"sphere", ObjectiveKind::sphere},
+                                             {"rastrigin", ObjectiveKind::rastrigin},
+                                             {"rosenbrock", ObjectiveKind::rosenbrock},
+                                             {"ackley", ObjectiveKind::ackley},
+                                             {"griewank", ObjectiveKind::griewank}});
+
+job::Format<ObjectiveKind> function_name() {
+  const auto read = [](const job::Node& node) {
+    if (node.text.find_first_of("+*/^(") != std::string::npos) {
+      node.refuse("this key names a built-in function; write a formula under the key 'formula'");
+    }
+    return job::choice(kTestFunctions).read(node);
+  };
+  return {.read = read, .print = job::choice(kTestFunctions).print};
+}
+
+}  // namespace
+
+std::string_view MinimizeJob::example() const {
+  return problem.maximize ? "" :
+#include "embedded/configs/minimize.yaml.inc"
+      ;
+}
+
+std::vector<job::Field> MinimizeJob::keys() {
+  std::vector<job::Field> fields;
+  if (may_be_formula_) {
+    const auto tolerance =
+        such_that(job::number(), [](double value) { return value >= 0; }, "expected 0 or more");
+    fields = {field("formula", problem.formula, job::formula_text()),
+              field("parameters", problem.parameters, job::parameter_list()),
+              field("constraints", problem.constraints, one_or_more(job::formula_text())),
+              field("tolerance", problem.tolerance, tolerance)};
+  }
+  if (may_be_function_) {
+    fields.push_back(field("function", function, function_name()));
+    fields.push_back(field("dimensions", dimensions, job::count(1)));
+  }
+  return fields;
+}
+
+void MinimizeJob::check_keys(const job::Node& section) {
+  may_be_function_ = section.find("function") != nullptr;
+  may_be_formula_ = !may_be_function_;
+  if (may_be_function_) {
+    for (const job::Node& key : section.children) {
+      if (key.key == "function" || key.key == "dimensions") continue;
+      key.refuse("a built-in function takes only dimensions; give either function or formula");
+    }
+    if (function == ObjectiveKind::rosenbrock && dimensions < 2) {
+      section.find("dimensions")->refuse("rosenbrock needs at least 2");
+    }
+    return;
+  }
+  if (section.find("formula") == nullptr) {
+    section.refuse("the key 'formula' is missing, or 'function' for a built-in one");
+  }
+  if (const job::Node* stray = section.find("dimensions")) {
+    stray->refuse("this goes with function; a formula's vector is {min, max, size}");
+  }
+  if (section.find("parameters") == nullptr) section.refuse("the key 'parameters' is missing");
+}
+
+// These are under `minimize` for a maximum too. The identity of a maximum thus lists all its keys,
+// as it does in released checkpoints.
+std::unique_ptr<job::JobKind> MinimizeJob::defaults() const {
+  return std::make_unique<MinimizeJob>(/*maximize=*/false);
+}
+
+std::unique_ptr<search::Solver> MinimizeJob::open(const Settings& settings,
+                                                  const formats::Warn& /*warn*/,
+                                                  report::RunReport* /*report*/) {
+  return may_be_formula_ ? make_formula_solver(problem, settings)
+                         : make_function_solver(function, dimensions, problem.maximize, settings);
+}
+
+job::BenchSubject MinimizeJob::bench_subject(const formats::Warn& /*warn*/) {
+  const auto make = [copy = *this](const Settings& settings, std::size_t /*rows*/) mutable {
+    return copy.open(settings, {}, nullptr);
+  };
+  return {.make_solver = make, .sign = problem.maximize ? -1.0 : 1.0};
+}
+
+std::vector<job::JobIdentity::Input> BlackBoxJob::memory_inputs() const {
+  using checkpoint::checksum_of;
+  return {{"bounds",
+           checksum_of(problem.lower, checksum_of(problem.upper, checksum_of(problem.start, 0)))}};
+}
+
+std::unique_ptr<search::Solver> BlackBoxJob::open(const Settings& settings,
+                                                  const formats::Warn& /*warn*/,
+                                                  report::RunReport* /*report*/) {
+  return make_outside_solver(problem, settings);
+}
+
+}  // namespace swarmfit::minimization

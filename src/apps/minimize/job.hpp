@@ -1,0 +1,58 @@
+// `minimize` and `maximize` as kinds of job.
+#pragma once
+
+#include <utility>
+
+#include "formula/problem.hpp"
+#include "job/kind.hpp"
+#include "problem/black_box.hpp"
+
+namespace swarmfit::minimization {
+
+// A formula, or one of the built-in test functions.
+class MinimizeJob final : public job::JobKind {
+ public:
+  explicit MinimizeJob(bool maximize) { problem.maximize = maximize; }
+
+  [[nodiscard]] std::string_view name() const override {
+    return problem.maximize ? "maximize" : "minimize";
+  }
+  [[nodiscard]] std::string_view example() const override;
+  std::vector<job::Field> keys() override;
+  void check_keys(const job::Node& section) override;
+  [[nodiscard]] std::unique_ptr<JobKind> defaults() const override;
+  std::unique_ptr<search::Solver> open(const Settings& settings, const formats::Warn& warn,
+                                       report::RunReport* report) override;
+  job::BenchSubject bench_subject(const formats::Warn& warn) override;
+
+  formula::FormulaProblem problem;
+  ObjectiveKind function = ObjectiveKind::sphere;
+  int dimensions = 2;
+
+ private:
+  // Until the section is read, the keys of both forms are accepted.
+  bool may_be_formula_ = true;
+  bool may_be_function_ = true;
+};
+
+// A function that the library's caller computes. No job file can state one, so it has no keys.
+class BlackBoxJob final : public job::JobKind {
+ public:
+  explicit BlackBoxJob(BlackBox problem) : problem(std::move(problem)) {}
+
+  [[nodiscard]] std::string_view name() const override { return "minimize"; }
+  std::vector<job::Field> keys() override { return {}; }
+  [[nodiscard]] std::unique_ptr<JobKind> defaults() const override {
+    return std::make_unique<BlackBoxJob>(BlackBox());
+  }
+  [[nodiscard]] std::vector<job::JobIdentity::Input> memory_inputs() const override;
+  std::unique_ptr<search::Solver> open(const Settings& settings, const formats::Warn& warn,
+                                       report::RunReport* report) override;
+  job::BenchSubject bench_subject(const formats::Warn& /*warn*/) override {
+    throw InputError("only a job file can be benchmarked");
+  }
+
+  BlackBox problem;
+};
+
+}  // namespace swarmfit::minimization

@@ -1,0 +1,17 @@
+// How formulas and their parameters are written in a job. What they mean is for a solver to check.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "formula/problem.hpp"
+#include "job/fields.hpp"
+
+namespace swarmfit::job {
+
+Format<formula::Formula> formula_text();
+// Leaving the value out gives none. No word can stand for that, since a column may have any name.
+Format<std::optional<formula::Formula>> formula_if_any();
+Format<std::vector<formula::Parameter>> parameter_list();
+
+}  // namespace swarmfit::job
