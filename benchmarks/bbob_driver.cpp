@@ -58,14 +58,12 @@ void run(const std::vector<std::string>& arguments) {
   settings.seed = std::stoull(arguments[0]);
   settings.stop.evaluations = std::stoll(arguments[1]);
   apply_variant(arguments[2], settings, parts);
-  std::vector<double> lower;
-  std::vector<double> upper;
-  for (std::size_t i = 3; i < arguments.size(); ++i) {
-    (i % 2 == 1 ? lower : upper).push_back(std::stod(arguments[i]));
+  std::vector<Axis> axes;
+  for (std::size_t i = 3; i < arguments.size(); i += 2) {
+    axes.push_back({{std::stod(arguments[i]), std::stod(arguments.at(i + 1))}});
   }
   NoSink sink;
-  minimization::make_outside_solver({ask_parent, {}, lower, upper, {}}, settings, parts)
-      ->solve(sink, {});
+  minimization::make_outside_solver({ask_parent, {}, axes}, settings, parts)->solve(sink, {});
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+// The CUDA back end: it owns a batch in device memory, and queues the kernels that advance it.
 #include "cuda/backend.hpp"
 
 #include <fmt/format.h>
@@ -10,7 +11,6 @@
 #include "base/stopwatch.hpp"
 #include "cuda/jit/job_kernel.hpp"
 #include "cuda/kernels/general.hpp"
-#include "cuda/polisher.hpp"
 #include "cuda/runtime/devices.hpp"
 #include "cuda/runtime/event_timer.hpp"
 #include "cuda/swarm_copy.hpp"
@@ -25,6 +25,8 @@ constexpr std::array kKernelNames{"general", "block", "grid", "stream"};
 template <class Real>
 std::size_t swarms_in_device_memory(const Plan& plan, const Gpu& gpu, const Shape& shape,
                                     std::size_t wanted) {
+  // A particle has three vectors, a cost and a flag. A row and its results are there in both
+  // precisions.
   const double bytes = plan.particles * (3.0 * shape.pitch + 1.25) * sizeof(Real) +
                        (shape.form.row_size() + 2.0 * shape.pitch + 256) * 2 * sizeof(double);
   std::size_t free = 0;
@@ -53,7 +55,6 @@ class CudaBackend final : public backends::Backend {
     allocate(plan, rules);
     load_kernels(plan);
     if (plan.problem.has_polish()) allocate_polish(plan.problem);
-    if (plan.problem.pose_polish) polisher_ = make_face_polisher(plan.problem, gpu);
     wait(queue_);
   }
 
@@ -67,24 +68,37 @@ class CudaBackend final : public backends::Backend {
 
   [[nodiscard]] std::size_t capacity() const override { return capacity_; }
 
+  // The kernels keep one seed for the whole batch.
+  [[nodiscard]] bool mixes_seeds() const override { return false; }
+
   std::span<double> staging() override {
+    uploaded_rows_ = 0;
     timer_.collect();  // the last batch's copy may still be reading it
     return {staging_.get(), capacity_ * row_size_};
   }
 
-  void load(std::span<const Uint32> numbers) override {
-    const std::size_t rows = numbers.size();
+  void load(std::span<const Stream> streams) override {
+    const std::size_t rows = streams.size();
+    ensure(rows > 0 && rows <= capacity_, "a batch within the back end's capacity");
     batch_.swarms = static_cast<int>(rows);
+    batch_.seed = streams.front().seed;
+    std::vector<Uint32> numbers(rows);
+    for (std::size_t i = 0; i < rows; ++i) {
+      ensure(streams[i].seed == batch_.seed, "one seed for a whole batch on a GPU");
+      numbers[i] = streams[i].row;
+    }
     timer_.time("upload", timing_.upload_ms, [&] {
       copy(row_numbers_.get(), numbers.data(), rows, queue_);
+      if (rows <= uploaded_rows_) return;
+      uploaded_rows_ = rows;
       copy(wide_rows_.get(), staging_.get(), rows * row_size_, queue_);
       General<Real>::narrow(wide_rows_.get(), rows_.get(),
                             Index{batch_.swarms} * shape_.form.row_size(), queue_.get());
     });
   }
 
-  void start(Seed seed, std::span<const int> limits) override {
-    batch_.seed = seed;
+  void start(std::span<const int> limits) override {
+    ensure(std::ssize(limits) == batch_.swarms, "a limit for each loaded row");
     timer_.time("upload", timing_.upload_ms,
                 [&] { copy(limits_.get(), limits.data(), limits.size(), queue_); });
     timer_.time("start", timing_.search_ms, [&] {
@@ -104,18 +118,19 @@ class CudaBackend final : public backends::Backend {
   }
 
   std::span<const double> polish(int evaluations) override {
+    ensure(polisher_ != nullptr, "a problem with a polish");
     timer_.time("polish", timing_.polish_ms, [&] {
       General<Real>::widen(batch_.leaders, wide_leaders_.get(), Index{batch_.swarms} * batch_.pitch,
                            queue_.get());
-      polisher_->launch({.swarms = batch_.swarms,
-                         .evaluations = evaluations,
-                         .constants = wide_constants_.get(),
-                         .rows = wide_rows_.get(),
-                         .leaders = wide_leaders_.get(),
-                         .pitch = batch_.pitch,
-                         .limits = limits_.get(),
-                         .records = records_.get()},
-                        queue_);
+      polisher_({.swarms = batch_.swarms,
+                 .evaluations = evaluations,
+                 .constants = wide_constants_.get(),
+                 .rows = wide_rows_.get(),
+                 .leaders = wide_leaders_.get(),
+                 .pitch = batch_.pitch,
+                 .limits = limits_.get(),
+                 .records = records_.get()},
+                queue_.get());
     });
     const std::size_t count = batch_.swarms * record_size_;
     timer_.time("download", timing_.download_ms,
@@ -170,22 +185,16 @@ class CudaBackend final : public backends::Backend {
   void load_kernels(const Plan& plan) {
     const HostPhase phase(timing_.compile_ms);
     const bool is_formula = shape_.form.kind == ObjectiveKind::formula;
-    const auto require = [](std::optional<std::string> code) {
-      if (!code)
-        throw MachineError("a formula must be compiled for the GPU, and " + compiler_obstacle());
-      return *code;
-    };
-    std::future<std::optional<std::string>> polish_code;
-    if (plan.problem.fit_polish) {
-      polish_code = std::async(std::launch::async, machine_code, polish_source(plan.problem),
-                               gpu_.architecture);
-    }
+    // The search's kernels compile on another thread while this one prepares the polish.
+    std::future<std::optional<std::string>> compiled;
     if (const std::string source = kernel_source(shape_, plan); !source.empty()) {
-      const std::optional<std::string> code = machine_code(source, gpu_.architecture);
-      if (code || is_formula) module_.emplace(require(code));
+      compiled = std::async(plan.problem.polish ? std::launch::async : std::launch::deferred,
+                            machine_code, source, gpu_.architecture);
     }
-    if (polish_code.valid()) {
-      polisher_ = make_curve_polisher(plan.problem, require(polish_code.get()), capacity_, queue_);
+    if (plan.problem.polish) polisher_ = plan.problem.polish->on_gpu(plan.problem, gpu_, capacity_);
+    if (compiled.valid()) {
+      const std::optional<std::string> code = compiled.get();
+      if (code || is_formula) module_.emplace(code);
     }
     evaluation_ = {is_formula ? module_.value().kernel("evaluate_job")
                               : General<Real>::evaluator(shape_.form.kind),
@@ -205,7 +214,7 @@ class CudaBackend final : public backends::Backend {
   void allocate(const Plan& plan, const Rules<Real>& rules) {
     const std::size_t particles = capacity_ * plan.particles;
     const std::size_t leaders = capacity_ * shape_.pitch;
-    // Kernels carry padding and idle swarms along, so all of it holds numbers from the start.
+    // Kernels also compute on padding and on idle swarms, so all of it must be initialized.
     const auto zeroed = [&](std::size_t count) {
       state_.push_back(device_array<Real>(count));
       SWARMFIT_CUDA(cudaMemsetAsync(state_.back().get(), 0, count * sizeof(Real), queue_.get()));
@@ -251,6 +260,7 @@ class CudaBackend final : public backends::Backend {
   Shape shape_;
   std::size_t capacity_;
   std::size_t row_size_;
+  std::size_t uploaded_rows_ = 0;  // of those that are staged now
   Queue queue_ = make_queue();
   EventTimer timer_{queue_};
   Timing timing_;
@@ -275,7 +285,7 @@ class CudaBackend final : public backends::Backend {
   Evaluation evaluation_;
   std::optional<JobKernel<Real>> job_kernel_;
 
-  std::unique_ptr<Polisher> polisher_;
+  GpuPolisher polisher_;
   std::size_t record_size_ = 0;
   DeviceArray<double> wide_constants_;
   DeviceArray<double> records_;
@@ -290,6 +300,8 @@ std::unique_ptr<backends::Backend> make_backend(const Plan& plan, std::size_t ro
 }
 
 std::unique_ptr<backends::Backend> make_backend(const Plan& plan, std::size_t rows, int index) {
+  ensure(!plan.problem.is_black_box() || (plan.problem.black_box_on_gpu && rows == 1),
+         "a device functor and one row for a black box on a GPU");
   const Gpu gpu = open_gpu(index);
   return make_backend(plan, rows, gpu, choose_shape(plan, gpu));
 }

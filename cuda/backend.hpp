@@ -28,13 +28,15 @@ struct Survey {
 
 Survey survey();
 
-// Why kernels cannot be compiled for each job, which leaves the general ones. Empty if they can.
+// Why no kernel can be compiled for a job, so that only the general ones are left. Empty if one
+// can.
 std::string compiler_obstacle();
 
 // For batches of at most `rows`. Throws MachineError if there is no such GPU or it is too small.
 std::unique_ptr<backends::Backend> make_backend(const Plan& plan, std::size_t rows, int index);
 
-// Takes points from the host through the kernel. Throws MachineError if there is no such GPU.
+// A function for the host that evaluates its points with the kernel. Throws MachineError if there
+// is no such GPU.
 BatchFunction through_gpu(KernelFunction kernel, std::size_t dimensions, int index);
 
 // Throws MachineError if there is no such GPU or a result is wrong.

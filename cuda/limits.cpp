@@ -1,3 +1,5 @@
+// Measures a GPU's peak memory and arithmetic rates, and checks the results of the loops that it
+// times.
 #include "cuda/kernels/limits.hpp"
 
 #include <algorithm>

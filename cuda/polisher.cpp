@@ -1,3 +1,4 @@
+// Launches the two polish kernels, and owns the scratch memory that they work in.
 #include "cuda/polisher.hpp"
 
 #include <algorithm>
@@ -11,38 +12,16 @@
 namespace swarmfit::gpu {
 namespace {
 
-class FacePolisher final : public Polisher {
+class CurvePolisher {
  public:
-  FacePolisher(const Problem& problem, const Gpu& gpu)
-      : form_(problem.form), settings_(problem.pose_polish.value()) {
-    const std::size_t scratch = polish_scratch_bytes(form_, settings_);
-    if (scratch <= gpu.shared_memory) {
-      prepare_polish(gpu.shared_memory);
-    } else {
-      spill_ = device_array<double>(kSpillingBlocks * scratch / sizeof(double));
-    }
-  }
-
-  void launch(const PolishBatch& batch, const Queue& queue) override {
-    polish_faces({batch, form_, settings_, spill_.get()}, queue.get());
-  }
-
- private:
-  Form form_;
-  pose::Polish settings_;
-  DeviceArray<double> spill_;
-};
-
-class CurvePolisher final : public Polisher {
- public:
-  CurvePolisher(const Problem& problem, const std::string& code, std::size_t capacity,
-                const Queue& queue)
-      : module_(code),
+  CurvePolisher(const Problem& problem, const FitProgram& program, const Gpu& gpu,
+                std::size_t capacity)
+      : module_(machine_code(polish_source(problem, program), gpu.architecture)),
         kernel_(module_.kernel("polish_job")),
         curves_per_block_(kCurveThreads / polish_lanes(problem)),
         most_blocks_((capacity - 1) / curves_per_block_ + 1),
-        bounds_(device_copy<fit::Bounds>(problem.fit_polish.value().bounds, queue)) {
-    const int parameters = problem.fit_polish.value().parameters();
+        bounds_(device_copy<fit::Bounds>(program.bounds, make_queue())) {
+    const auto parameters = static_cast<int>(program.bounds.size());
     if (parameters <= kMostParametersInThread) return;
     constexpr std::size_t kMostSpilledNumbers = 1 << 26;
     const std::size_t of_block = std::size_t{kCurveThreads} * fit::scratch_size(parameters);
@@ -50,13 +29,13 @@ class CurvePolisher final : public Polisher {
     spill_ = device_array<double>(most_blocks_ * of_block);
   }
 
-  void launch(const PolishBatch& batch, const Queue& queue) override {
+  void launch(const PolishBatch& batch, void* stream) {
     CurveBatch curves{batch, bounds_.get(), spill_.get()};
     std::array<void*, 1> arguments{&curves};
     const auto blocks =
         static_cast<unsigned>(std::min((batch.swarms - 1) / curves_per_block_ + 1, most_blocks_));
-    SWARMFIT_CUDA(
-        cudaLaunchKernel(kernel_, blocks, kCurveThreads, arguments.data(), 0, queue.get()));
+    SWARMFIT_CUDA(cudaLaunchKernel(kernel_, blocks, kCurveThreads, arguments.data(), 0,
+                                   static_cast<cudaStream_t>(stream)));
   }
 
  private:
@@ -70,13 +49,23 @@ class CurvePolisher final : public Polisher {
 
 }  // namespace
 
-std::unique_ptr<Polisher> make_face_polisher(const Problem& problem, const Gpu& gpu) {
-  return std::make_unique<FacePolisher>(problem, gpu);
+GpuPolisher make_face_polisher(const Form& form, const pose::Polish& settings, const Gpu& gpu) {
+  const std::size_t scratch = polish_scratch_bytes(form, settings);
+  std::shared_ptr<double> spill;
+  if (scratch <= gpu.shared_memory) {
+    prepare_polish(gpu.shared_memory);
+  } else {
+    spill = device_array<double>(kSpillingBlocks * scratch / sizeof(double));
+  }
+  return [form, settings, spill](const PolishBatch& batch, void* stream) {
+    polish_faces({batch, form, settings, spill.get()}, static_cast<cudaStream_t>(stream));
+  };
 }
 
-std::unique_ptr<Polisher> make_curve_polisher(const Problem& problem, const std::string& code,
-                                              std::size_t capacity, const Queue& queue) {
-  return std::make_unique<CurvePolisher>(problem, code, capacity, queue);
+GpuPolisher make_curve_polisher(const Problem& problem, const FitProgram& program, const Gpu& gpu,
+                                std::size_t capacity) {
+  return std::bind_front(&CurvePolisher::launch,
+                         std::make_shared<CurvePolisher>(problem, program, gpu, capacity));
 }
 
 }  // namespace swarmfit::gpu

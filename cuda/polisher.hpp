@@ -1,26 +1,27 @@
-// The polish kernels, each with the scratch that it works in.
+// The polish kernels, for the kinds of job that have one. This header needs no CUDA toolkit.
 #pragma once
 
-#include <cstddef>
-#include <memory>
-#include <string>
+#include <span>
 
 #include "cuda/backend.hpp"
-#include "cuda/kernels/batch.hpp"
-#include "cuda/runtime/owners.hpp"
+#include "portable/models/fit_polish.hpp"
+
+namespace swarmfit::pose {
+struct Polish;
+}
 
 namespace swarmfit::gpu {
 
-class Polisher {
- public:
-  virtual ~Polisher() = default;
-  virtual void launch(const PolishBatch& batch, const Queue& queue) = 0;
+// What a fit's polish kernel is compiled from: see fit::CurvePolish.
+struct FitProgram {
+  const formula::Program* lines;
+  std::span<const fit::Bounds> bounds;
+  int searched;
 };
 
-std::unique_ptr<Polisher> make_face_polisher(const Problem& problem, const Gpu& gpu);
-
-// `code` is `polish_source`, compiled.
-std::unique_ptr<Polisher> make_curve_polisher(const Problem& problem, const std::string& code,
-                                              std::size_t capacity, const Queue& queue);
+// Both throw MachineError.
+GpuPolisher make_face_polisher(const Form& form, const pose::Polish& settings, const Gpu& gpu);
+GpuPolisher make_curve_polisher(const Problem& problem, const FitProgram& program, const Gpu& gpu,
+                                std::size_t capacity);
 
 }  // namespace swarmfit::gpu

@@ -1,5 +1,5 @@
-// The host's own stages of a search also evaluate a user's functor on the GPU, since it may read
-// device memory.
+// Evaluates the host's points with a device functor. Methods that run on the host need this,
+// because the functor may read device memory.
 #include <memory>
 #include <utility>
 
@@ -10,9 +10,9 @@
 namespace swarmfit::gpu {
 namespace {
 
-class Ferry {
+class DeviceEvaluator {
  public:
-  Ferry(KernelFunction kernel, std::size_t dimensions)
+  DeviceEvaluator(KernelFunction kernel, std::size_t dimensions)
       : kernel_(std::move(kernel)), dimensions_(dimensions) {}
 
   void evaluate(std::span<const double> points, std::span<double> costs) {
@@ -44,7 +44,8 @@ class Ferry {
 
 BatchFunction through_gpu(KernelFunction kernel, std::size_t dimensions, int index) {
   open_gpu(index);
-  return std::bind_front(&Ferry::evaluate, std::make_shared<Ferry>(std::move(kernel), dimensions));
+  return std::bind_front(&DeviceEvaluator::evaluate,
+                         std::make_shared<DeviceEvaluator>(std::move(kernel), dimensions));
 }
 
 }  // namespace swarmfit::gpu

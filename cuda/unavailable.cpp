@@ -1,4 +1,5 @@
-#include "cuda/backend.hpp"
+// Stands in for the GPU in a build without the CUDA toolkit.
+#include "cuda/polisher.hpp"
 #include "swarmfit/error.hpp"
 
 namespace swarmfit::gpu {
@@ -16,6 +17,16 @@ std::string compiler_obstacle() { return kObstacle; }
 
 std::unique_ptr<backends::Backend> make_backend(const Plan& /*plan*/, std::size_t /*rows*/,
                                                 int /*index*/) {
+  refuse();
+}
+
+GpuPolisher make_face_polisher(const Form& /*form*/, const pose::Polish& /*settings*/,
+                               const Gpu& /*gpu*/) {
+  refuse();
+}
+
+GpuPolisher make_curve_polisher(const Problem& /*problem*/, const FitProgram& /*program*/,
+                                const Gpu& /*gpu*/, std::size_t /*capacity*/) {
   refuse();
 }
 

@@ -1,3 +1,4 @@
+// A cache entry is named by a digest of all that its code depends on.
 #include "cuda/jit/cache.hpp"
 
 #include <cuda_runtime_api.h>

@@ -1,3 +1,4 @@
+// Calls NVRTC through dlopen, so that the program also starts where it is missing.
 #include "cuda/jit/compiler.hpp"
 
 #include <cuda_runtime_api.h>

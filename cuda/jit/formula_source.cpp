@@ -1,3 +1,4 @@
+// Writes one C++ statement for each node of a program, into the templates below.
 #include "cuda/jit/formula_source.hpp"
 
 #include <fmt/core.h>
@@ -98,8 +99,8 @@ class Writer {
                        code_of(step_of(program_.nodes[reduction].op)), term);
   }
 
-  // On one thread, to nodes that are already declared. Coordinates that lie in registers can only
-  // be indexed in an unrolled loop.
+  // A whole stage on one thread, assigning to nodes that are already declared. The loop is
+  // unrolled, because coordinates in registers cannot be indexed otherwise.
   [[nodiscard]] std::string whole(const Stage& stage) const {
     std::string text = assign(stage.scalars, "");
     if (stage.length == 0) return text;
@@ -110,10 +111,12 @@ class Writer {
     }
     return text +
            fmt::format("\n#pragma unroll {}\n    for (int i = 0; i < {}; ++i) {{\n{}\n    }}\n",
-                       stage.length <= 64 ? stage.length : 4, stage.length, body);
+                       stage.length <= kMostUnrolled ? stage.length : 4, stage.length, body);
   }
 
  private:
+  static constexpr int kMostUnrolled = 64;  // longer loops overflow the code cache
+
   static int code_of(Op op) { return static_cast<int>(op); }
 
   [[nodiscard]] std::string expression(const Node& node) const {
@@ -149,7 +152,7 @@ class Writer {
 }  // namespace
 
 std::string objective_source(const Program& program, const Form& form, bool elementwise,
-                             bool single) {
+                             bool is_float32) {
   const Writer writer(program, form);
   const Stage& main = program.main_stage();
   std::string members;
@@ -177,8 +180,8 @@ std::string objective_source(const Program& program, const Form& form, bool elem
     sums += fmt::format("    const Real v{0} = tally.v{0};\n", id);
   }
   return fmt::format(fmt::runtime(kObjective),
-                     fmt::arg("table", single ? table_of<float, Uint32>(program)
-                                              : table_of<double, Seed>(program)),
+                     fmt::arg("table", is_float32 ? table_of<float, Uint32>(program)
+                                                  : table_of<double, Seed>(program)),
                      fmt::arg("elementwise", elementwise), fmt::arg("has_tables", form.stride > 0),
                      fmt::arg("tally", tally), fmt::arg("add", add), fmt::arg("members", members),
                      fmt::arg("before", before),

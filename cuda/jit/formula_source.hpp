@@ -12,7 +12,7 @@ namespace swarmfit::gpu {
 // `Typed<Real>`, an objective as in portable/models/objective.hpp. Its terms are those of the main
 // loop.
 std::string objective_source(const formula::Program& program, const Form& form, bool elementwise,
-                             bool single);
+                             bool is_float32);
 
 // `TypedLines<Real>`, as kernels/curve_polish.cuh needs it.
 std::string lines_source(const formula::Program& program, const Form& form);

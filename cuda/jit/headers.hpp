@@ -1,3 +1,4 @@
+// The headers that NVRTC may include.
 #pragma once
 
 #include <array>

@@ -34,8 +34,8 @@ class JobKernel {
   }
 
   void advance(Batch<Real> batch, int iterations, const Queue& queue) {
-    Meeting<Real> meeting{counters_.get(), candidates_.get(), positions_.get()};
-    std::array<void*, 3> arguments{&batch, &meeting, &iterations};
+    Exchange<Real> exchange{counters_.get(), candidates_.get(), positions_.get()};
+    std::array<void*, 3> arguments{&batch, &exchange, &iterations};
     if (shape_.kernel == Kernel::block) {
       const int blocks = (batch.swarms - 1) / shape_.swarms + 1;
       SWARMFIT_CUDA(cudaLaunchKernel(kernel_, blocks, shape_.threads, arguments.data(),
@@ -43,8 +43,9 @@ class JobKernel {
       return;
     }
     // A cost of all ones is NaN, which never wins.
-    SWARMFIT_CUDA(cudaMemsetAsync(meeting.counters, 0, 2 * sizeof(*meeting.counters), queue.get()));
-    SWARMFIT_CUDA(cudaMemsetAsync(meeting.candidates, 0xFF, 2 * blocks_ * sizeof(Candidate<Real>),
+    SWARMFIT_CUDA(
+        cudaMemsetAsync(exchange.counters, 0, 2 * sizeof(*exchange.counters), queue.get()));
+    SWARMFIT_CUDA(cudaMemsetAsync(exchange.candidates, 0xFF, 2 * blocks_ * sizeof(Candidate<Real>),
                                   queue.get()));
     SWARMFIT_CUDA(cudaLaunchCooperativeKernel(kernel_, static_cast<unsigned>(blocks_),
                                               shape_.threads, arguments.data(), shared_bytes_,

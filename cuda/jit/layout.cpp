@@ -1,3 +1,5 @@
+// Chooses a job's kernel and the arrangement of its threads, from estimates of registers and
+// latency.
 #include "cuda/jit/layout.hpp"
 
 #include <algorithm>
@@ -18,10 +20,12 @@ int whole_warps(Index threads) { return static_cast<int>((threads + kWarp - 1) /
 
 int words_in(const Plan& plan) { return plan.precision == Precision::float32 ? 1 : 2; }
 
-// Position, velocity, best and guide, their bounds unless those are operands, and the rest.
+// A thread holds position, velocity, best and guide. Where the bounds cannot be constants it holds
+// those three too.
 int registers_for(const Plan& plan, const Shape& shape) {
+  constexpr int kOtherNumbers = 28;
   const int arrays = shape.same_intervals || shape.lanes == 1 ? 4 : 7;
-  return (arrays * kQuad * shape.quads_per_lane() + 28) * words_in(plan);
+  return (arrays * kQuad * shape.quads_per_lane() + kOtherNumbers) * words_in(plan);
 }
 
 bool fits(const Plan& plan, const Gpu& gpu, const Shape& shape) {
@@ -40,14 +44,18 @@ int useful_lanes(const Shape& shape) {
   return static_cast<int>(std::min<unsigned>(std::bit_ceil(most), kWarp));
 }
 
-// Packs swarms together where that fills the warps clearly better. It is not free: see block.cuh.
+// Puts several swarms in a block if that fills its warps clearly better. The first step must gain
+// the most, because a shared block finds its leaders more slowly: see block.cuh.
 int swarms_per_block(int particles) {
   const auto filled = [&](int swarms) {
     return static_cast<double>(swarms * particles) / whole_warps(Index{swarms} * particles);
   };
+  constexpr int kMostPackedThreads = 160;
+  constexpr double kFirstGain = 1.12;
+  constexpr double kFurtherGain = 1.02;
   int best = 1;
-  for (int swarms = 2; swarms * particles <= 160; ++swarms) {
-    if (filled(swarms) > filled(best) * (best == 1 ? 1.12 : 1.02)) best = swarms;
+  for (int swarms = 2; swarms * particles <= kMostPackedThreads; ++swarms) {
+    if (filled(swarms) > filled(best) * (best == 1 ? kFirstGain : kFurtherGain)) best = swarms;
   }
   return best;
 }
@@ -57,9 +65,12 @@ std::optional<Shape> block_shape(const Plan& plan, const Gpu& gpu, Shape shape) 
   shape.kernel = Kernel::block;
   shape.particles = plan.particles;
 
-  // The fewest lanes do the least work. While the GPU has threads to spare, more lanes shorten an
-  // iteration instead, until a multiprocessor's four schedulers each have a warp.
-  const double spare = gpu.multiprocessors * 256.0 / static_cast<double>(plan.problem.rows);
+  // One lane for each particle does the least work. But while the GPU has threads to spare, more
+  // lanes make an iteration shorter. `length` estimates an iteration's cycles, which grow with the
+  // warps that share each of a multiprocessor's four schedulers.
+  constexpr double kThreadsToFillOne = 256;
+  const double spare =
+      gpu.multiprocessors * kThreadsToFillOne / static_cast<double>(plan.problem.rows);
   const auto length = [](const Shape& s) {
     const int terms = s.elementwise ? 0 : s.terms_per_lane() * (25 + s.form.constants);
     const int warps_per_scheduler = (s.threads + 127) / 128;
@@ -76,8 +87,8 @@ std::optional<Shape> block_shape(const Plan& plan, const Gpu& gpu, Shape shape) 
   return chosen;
 }
 
-// At most a block for each multiprocessor. Larger blocks than 512 lose more at their barriers than
-// further lanes gain.
+// At most one block for each multiprocessor. Blocks of more than 512 threads lose more at their
+// barriers than further lanes gain.
 std::optional<Shape> grid_shape(const Plan& plan, const Gpu& gpu, Shape shape) {
   shape.kernel = Kernel::grid;
   const Index teams = (plan.particles - 1) / gpu.multiprocessors + 1;
@@ -100,7 +111,8 @@ std::optional<Shape> stream_shape(const Plan& plan, const Gpu& gpu, Shape shape)
 
 bool is_elementwise(const Problem& problem) {
   if (const auto& program = problem.formula.program) {
-    return !problem.fit_polish && program->is_elementwise(problem.form.dimensions);
+    // The elementwise kernels pass no tables to a term.
+    return problem.form.stride == 0 && program->is_elementwise(problem.form.dimensions);
   }
   return visit_objective<float>(problem.form.kind,
                                 [](auto tag) { return decltype(tag)::Type::kElementwise; });
@@ -112,9 +124,9 @@ Shape general_shape(const Plan& plan) {
   // Whole quads allow wide accesses, and are worth up to a quarter more memory.
   const int padded = kQuad * quads_in(dimensions);
   int pitch = padded - dimensions <= dimensions / 4 ? padded : dimensions;
-  if (problem.black_box) pitch = dimensions + 1;  // see KernelFunction
-  const auto same = [](const std::vector<double>& bounds) {
-    return std::ranges::count(bounds, bounds.front()) == std::ssize(bounds);
+  if (problem.is_black_box()) pitch = dimensions + 1;  // see KernelFunction
+  const auto is_like_first = [&](const Range& axis) {
+    return axis.lower == problem.axes[0].lower && axis.upper == problem.axes[0].upper;
   };
   return {.kernel = Kernel::general,
           .form = problem.form,
@@ -125,7 +137,7 @@ Shape general_shape(const Plan& plan) {
           .lanes = 1,
           .threads = 0,
           .swarms = 1,
-          .same_intervals = same(problem.lower) && same(problem.upper),
+          .same_intervals = std::ranges::all_of(problem.axes, is_like_first),
           .elementwise = is_elementwise(problem),
           .counts_cycles = plan.count_cycles};
 }
@@ -136,7 +148,7 @@ std::optional<Shape> shape_for(Kernel kernel, const Plan& plan, const Gpu& gpu) 
   const Shape general = general_shape(plan);
   if (kernel == Kernel::general) return general;
   if (general.form.dimensions > kWarp * kMostRegisters || !plan.motion.has_one_guide() ||
-      plan.problem.black_box) {
+      plan.problem.is_black_box()) {
     return std::nullopt;
   }
   if (kernel == Kernel::block) return block_shape(plan, gpu, general);
@@ -144,7 +156,8 @@ std::optional<Shape> shape_for(Kernel kernel, const Plan& plan, const Gpu& gpu) 
   return kernel == Kernel::grid ? grid_shape(plan, gpu, general) : stream_shape(plan, gpu, general);
 }
 
-// A batch wants enough warps to hide its waits. The other kernels want every register they can use.
+// A large batch needs several blocks on a multiprocessor to hide its latencies. The other kernels
+// do better with one block that has all the registers.
 int blocks_per_multiprocessor(const Plan& plan, const Shape& shape) {
   if (shape.kernel != Kernel::block || shape.lanes > 1) return 1;
   const int registers = std::clamp(registers_for(plan, shape) * 3 / 2, 128, 224);
@@ -152,12 +165,16 @@ int blocks_per_multiprocessor(const Plan& plan, const Shape& shape) {
 }
 
 int polish_lanes(const Problem& problem) {
+  // A warp pays for a long curve, or when there are too few curves to fill the GPU.
+  constexpr int kLongCurve = 256;
+  constexpr std::size_t kManyCurves = 4096;
   const int terms = problem.form.terms;
-  return terms >= 256 || (terms >= kWarp && problem.rows < 4096) ? kWarp : 1;
+  return terms >= kLongCurve || (terms >= kWarp && problem.rows < kManyCurves) ? kWarp : 1;
 }
 
 Shape choose_shape(const Plan& plan, const Gpu& gpu) {
-  // Beyond this much work an iteration, one multiprocessor is slower than a meeting of many.
+  // With more work than this in an iteration, many blocks and a barrier between them beat one
+  // block.
   constexpr double kWorkInOneBlock = 2e5;
   const bool small = plan.iteration_work() <= kWorkInOneBlock;
   for (const Kernel kernel :

@@ -8,6 +8,7 @@
 
 #include "cuda/backend.hpp"
 #include "cuda/kernels/shape.hpp"
+#include "cuda/polisher.hpp"
 
 namespace swarmfit::gpu {
 
@@ -23,12 +24,12 @@ int blocks_per_multiprocessor(const Plan& plan, const Shape& shape);
 // The threads that share a curve's points in its polish: one, or a warp.
 int polish_lanes(const Problem& problem);
 
-// The CUDA source of what a search needs of `advance_job` and, for a formula, `evaluate_job`.
-// Empty if that is nothing.
+// The CUDA source of the kernels that must be compiled for a search: `advance_job` and, for a
+// formula, `evaluate_job`. Empty if the precompiled ones are enough.
 std::string kernel_source(const Shape& shape, const Plan& plan);
 
 // The same for a fit's `polish_job`.
-std::string polish_source(const Problem& problem);
+std::string polish_source(const Problem& problem, const FitProgram& program);
 
 // With a shape of the caller's choice.
 std::unique_ptr<backends::Backend> make_backend(const Plan& plan, std::size_t rows, const Gpu& gpu,

@@ -9,6 +9,7 @@
 #include "cuda/jit/compiler.hpp"
 #include "cuda/kernels/general.hpp"
 #include "cuda/runtime/owners.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit::gpu {
 
@@ -25,10 +26,13 @@ inline std::optional<std::string> machine_code(const std::string& source, int ar
 
 class Module {
  public:
-  explicit Module(const std::string& code) {
+  // Takes the result of `machine_code`. Throws MachineError if that is empty.
+  explicit Module(const std::optional<std::string>& code) {
+    if (!code)
+      throw MachineError("a formula must be compiled for the GPU, and " + compiler_obstacle());
     cudaLibrary_t library = nullptr;
     SWARMFIT_CUDA(
-        cudaLibraryLoadData(&library, code.data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
+        cudaLibraryLoadData(&library, code->data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
     library_.reset(library);
   }
 

@@ -1,3 +1,4 @@
+// Writes the short CUDA source that instantiates the kernels of kernels/ for one job.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -27,15 +28,15 @@ __constant__ const Number kConstants[] = {{{constants}0}};
 
 struct Job {{
   using Real = Number;
-  using Objective = {objective}<Real>;
+  using CostFunction = {objective}<Real>;
   static constexpr Shape shape() {{ return {shape}; }}
   static Interval<Real> interval(int d) {{ return kIntervals[d]; }}
   static const Real* constants() {{ return kConstants; }}
 }};
 
 extern "C" __global__ void __launch_bounds__(Job::shape().threads, {blocks})
-advance_job(const __grid_constant__ Batch<Number> batch, Meeting<Number> meeting, int iterations) {{
-  advance<Job>(batch, meeting, iterations);
+advance_job(const __grid_constant__ Batch<Number> batch, Exchange<Number> exchange, int iterations) {{
+  advance<Job>(batch, exchange, iterations);
 }}
 )";
 
@@ -64,7 +65,7 @@ polish_job(const __grid_constant__ CurveBatch batch) {{
 }}
 )";
 
-// Exact, and valid even for a number that overflowed on its way to single precision.
+// Exact, and valid even for a number that overflowed on its way to float32.
 template <class Real>
 std::string list_entry(Real value) {
   constexpr Real kMost = std::numeric_limits<Real>::max();
@@ -107,31 +108,32 @@ std::string source_for(const Shape& shape, const Rules<Real>& rules, int blocks)
 
 std::string kernel_source(const Shape& shape, const Plan& plan) {
   const Problem& problem = plan.problem;
-  const bool single = plan.precision == Precision::float32;
+  const bool is_float32 = plan.precision == Precision::float32;
   const bool is_formula = problem.formula.program != nullptr;
   if (!is_formula && shape.kernel == Kernel::general) return {};
 
   std::string source =
-      fmt::format(fmt::runtime(kPreamble), fmt::arg("real", single ? "float" : "double"),
+      fmt::format(fmt::runtime(kPreamble), fmt::arg("real", is_float32 ? "float" : "double"),
                   fmt::arg("header", is_formula ? "portable/numeric/operations.hpp"
                                                 : "portable/models/objectives.hpp"));
   if (is_formula) {
-    source += objective_source(*problem.formula.program, problem.form, shape.elementwise, single) +
-              kEvaluator;
+    source +=
+        objective_source(*problem.formula.program, problem.form, shape.elementwise, is_float32) +
+        kEvaluator;
   }
   if (shape.kernel != Kernel::general) {
     const int blocks = blocks_per_multiprocessor(plan, shape);
-    source += single ? source_for(shape, Rules<float>(plan), blocks)
-                     : source_for(shape, Rules<double>(plan), blocks);
+    source += is_float32 ? source_for(shape, Rules<float>(plan), blocks)
+                         : source_for(shape, Rules<double>(plan), blocks);
   }
   return source;
 }
 
-std::string polish_source(const Problem& problem) {
-  const FitPolish& polish = problem.fit_polish.value();
-  return kPolishPreamble + lines_source(*polish.lines.program, problem.form) +
+std::string polish_source(const Problem& problem, const FitProgram& program) {
+  return kPolishPreamble + lines_source(*program.lines, problem.form) +
          fmt::format(fmt::runtime(kPolish), fmt::arg("form", literal(problem.form)),
-                     fmt::arg("size", polish.parameters()), fmt::arg("searched", polish.searched),
+                     fmt::arg("size", program.bounds.size()),
+                     fmt::arg("searched", program.searched),
                      fmt::arg("lanes", polish_lanes(problem)));
 }
 

@@ -7,14 +7,14 @@
 namespace swarmfit::gpu {
 
 template <class Job, class Real = typename Job::Real>
-__device__ __forceinline__ void advance(const Batch<Real>& batch, const Meeting<Real>& meeting,
+__device__ __forceinline__ void advance(const Batch<Real>& batch, const Exchange<Real>& exchange,
                                         int iterations) {
   extern __shared__ __align__(16) char memory[];  // NOLINT(modernize-avoid-c-arrays)
   auto* shared = reinterpret_cast<Real*>(memory);
   if constexpr (Job::shape().kernel == Kernel::block) {
     advance_in_block<Job>(batch, shared, iterations);
   } else {
-    advance_across_grid<Job>(batch, meeting, shared, iterations);
+    advance_across_grid<Job>(batch, exchange, shared, iterations);
   }
 }
 

@@ -53,15 +53,16 @@ struct PolishBatch {
   const double* rows;
   const double* leaders;  // `pitch` apart
   int pitch;
-  const int* limits;  // negative for a swarm that sat the search out
+  const int* limits;  // negative for a swarm that was not started
   double* records;
 };
 
-// Where the blocks that share a swarm meet. Everything is there twice, for even and odd
-// iterations, since a fast block writes the next one while a slow block still reads this one.
+// Where the blocks that share one swarm exchange their best particles. Everything is there twice,
+// for even and odd iterations, because a fast block writes the next while a slow one still reads
+// this one.
 template <class Real>
-struct Meeting {
-  unsigned long long* counters;  // arrivals in the low half, challenges in the high half
+struct Exchange {
+  unsigned long long* counters;  // blocks arrived (low half), and with a new best (high half)
   Candidate<Real>* candidates;   // one for each block
   Real* positions;
 };

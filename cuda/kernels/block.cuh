@@ -1,6 +1,6 @@
-// Whole swarms inside a block, in registers for the whole call. An iteration has one barrier and no
-// traffic to device memory. With a thread for each particle this is the layout for large batches;
-// with several it shortens the chain of latencies that a lone swarm waits for.
+// The kernel for swarms that fit in a block, where they stay in registers for the whole call. An
+// iteration has one barrier and no traffic to device memory. Large batches use one thread for each
+// particle. A lone swarm uses several, which shortens each iteration.
 #pragma once
 
 #include "cuda/kernels/cycles.cuh"
@@ -11,15 +11,15 @@
 
 namespace swarmfit::gpu {
 
-// Where a swarm's particles post their bests. There are two boards, used in turn, so that nobody
-// overwrites what a slower warp is still reading.
+// The bests of a swarm's particles in shared memory. There are two copies, used in turn, so that no
+// warp overwrites what a slower one is still reading.
 template <class Job>
-class Boards {
+class SharedBests {
  public:
   using Real = typename Job::Real;
 
   // `slot` is the swarm's place in its block.
-  __device__ Boards(Real* memory, int slot)
+  __device__ SharedBests(Real* memory, int slot)
       : bests_(memory + slot * kParticles * kPitch),
         costs_(memory + 2 * kBests + slot * 2 * kCosts) {}
 
@@ -72,7 +72,7 @@ class Boards {
 
 // Keeps the compiler from putting off the draws until they are used.
 template <int kQuads>
-__device__ __forceinline__ auto settled(Array<Array<Uint32, kQuad>, kQuads> words) {
+__device__ __forceinline__ auto computed_now(Array<Array<Uint32, kQuad>, kQuads> words) {
   SWARMFIT_UNROLL
   for (int i = 0; i < kQuads * kQuad; ++i) asm volatile("" : "+r"(words[i / kQuad][i % kQuad]));
   return words;
@@ -85,7 +85,7 @@ __device__ __forceinline__ void advance_in_block(const Batch<typename Job::Real>
   constexpr Shape kShape = Job::shape();
   constexpr int kRowSize = kShape.form.row_size();
 
-  // Threads beyond the last particle shadow it, and write nothing.
+  // Spare threads repeat the work of the last particle, and write nothing.
   const int team = Team<kShape.lanes>::number();
   const int first_swarm = static_cast<int>(blockIdx.x) * kShape.swarms;
   const int swarms = min(kShape.swarms, batch.swarms - first_swarm);
@@ -99,22 +99,22 @@ __device__ __forceinline__ void advance_in_block(const Batch<typename Job::Real>
   const bool takes_part = progress.running();
   if (__syncthreads_or(takes_part) == 0) return;
 
-  const Boards<Job> boards(shared + kShape.shared_stages(), slot);
-  Real* rows = shared + kShape.shared_stages() + Boards<Job>::size();
+  const SharedBests<Job> bests(shared + kShape.shared_stages(), slot);
+  Real* rows = shared + kShape.shared_stages() + SharedBests<Job>::size();
   for (int i = static_cast<int>(threadIdx.x); i < swarms * kRowSize; i += kShape.threads) {
     rows[i] = batch.rows[static_cast<Index>(first_swarm) * kRowSize + i];
   }
   Particle<Job> particle(batch);
   particle.load(batch, which);
   int turn = 0;
-  if (owner) boards.post(turn, number, particle);
+  if (owner) bests.post(turn, number, particle);
   __syncthreads();
 
   const Evaluator<Job> cost_of(batch, rows + slot * kRowSize,
                                shared + team * kShape.shared_pitch());
   const Stream stream = batch.stream(swarm);
-  // A lone swarm draws ahead, to fill the waits of the evaluation. A batch has no such waits, and
-  // needs the registers.
+  // A lone swarm makes the next draws while it waits for the evaluation. A batch has other warps to
+  // fill that wait, and needs the registers.
   constexpr bool kDrawsAhead = kShape.lanes > 1;
   auto words = Particle<Job>::draws(stream, number, progress.iteration + 1);
 
@@ -130,21 +130,22 @@ __device__ __forceinline__ void advance_in_block(const Batch<typename Job::Real>
       const int iteration = progress.iteration + 1;
       const int guide =
           Neighbourhood({kShape.topology, kShape.particles, stream, iteration}, number)
-              .guide(boards.costs(turn), progress.leader.particle);
+              .guide(bests.costs(turn), progress.leader.particle);
       if (!kDrawsAhead) words = Particle<Job>::draws(stream, number, iteration);
-      particle.fly(batch.motion, iteration, words, boards.best_of(turn, guide));
+      particle.follow(batch.motion, iteration, words, bests.best_of(turn, guide));
       cycles.lap(kMove);
       particle.remember(cost_of(particle.position));
-      if (kDrawsAhead) words = settled(Particle<Job>::draws(stream, number, iteration + 1));
+      if (kDrawsAhead) words = computed_now(Particle<Job>::draws(stream, number, iteration + 1));
       cycles.lap(kEvaluate);
       turn ^= 1;
-      if (owner) boards.post(turn, number, particle);
+      if (owner) bests.post(turn, number, particle);
     }
-    // A shadow never beats a leader that its particle does not.
+    // The leader is searched for only if some particle has beaten it. Spare threads may vote too,
+    // because they have the same cost as the particle that they repeat.
     const bool contested =
         __syncthreads_or(beats({particle.best_cost, number}, progress.leader)) != 0;
     if (running)
-      progress.finish_iteration(contested ? boards.leader(turn) : progress.leader, batch.stop);
+      progress.finish_iteration(contested ? bests.leader(turn) : progress.leader, batch.stop);
     cycles.lap(kReduce);
   }
   cycles.add_to(batch.cycles);

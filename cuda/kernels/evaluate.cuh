@@ -15,7 +15,7 @@ __device__ bool takes_part(const Batch<Real>& batch, Index swarm) {
 }
 
 // `lanes` threads share a particle's terms.
-template <class Real, class Objective>
+template <class Real, class CostFunction>
 __device__ __forceinline__ void evaluate_particles(const Batch<Real>& batch, int lanes) {
   const Form& form = batch.form;
   const int lane = static_cast<int>(threadIdx.x) % lanes;
@@ -24,12 +24,12 @@ __device__ __forceinline__ void evaluate_particles(const Batch<Real>& batch, int
   const bool active = takes_part(batch, swarm);
   if (!__any_sync(kWholeWarp, active)) return;
 
-  // Threads with no particle keep the shuffles company, on the first particle's data.
+  // Threads without a particle work on the first one's data, because shuffles need the whole warp.
   const Real* x = batch.position + (active ? owner * batch.pitch : 0);
   const Real* row = batch.rows + (active ? swarm * form.row_size() : 0);
   const Real known = active && !batch.motion.forgets() ? batch.best_cost[owner] : infinity<Real>();
-  const Objective objective(form, row, x);
-  typename Objective::Tally tally;
+  const CostFunction objective(form, row, x);
+  typename CostFunction::Tally tally;
   for (int i = lane; i < form.terms; i += lanes) {
     tally.add(objective.term(x, i, Strided<Real>{batch.constants + i, form.stride},
                              Strided<Real>{row + form.header + i, form.stride}));

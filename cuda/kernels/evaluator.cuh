@@ -10,7 +10,7 @@ template <class Job>
 class Evaluator {
  public:
   using Real = typename Job::Real;
-  using Objective = typename Job::Objective;
+  using CostFunction = typename Job::CostFunction;
   using Point = Slice<Job>;
 
   // `row` must be readable by now. `stage` is shared memory for one point, the same for all lanes.
@@ -32,7 +32,7 @@ class Evaluator {
   }
 
   __device__ __forceinline__ Real operator()(const Point& position) const {
-    if constexpr (Objective::kElementwise) {
+    if constexpr (CostFunction::kElementwise) {
       return own_dimensions(position);
     } else if constexpr (kLanes == 1) {
       return shared_terms(position);
@@ -53,7 +53,7 @@ class Evaluator {
                                       kTerms * kLines * sizeof(Real) <= 320;
   // Registers can only be indexed in an unrolled loop, but a long one overflows the code cache.
   static constexpr int kUnroll =
-      kKeepsTerms || kTerms <= (Objective::kHasTables ? 8 : 256) ? kTerms : 4;
+      kKeepsTerms || kTerms <= (CostFunction::kHasTables ? 8 : 256) ? kTerms : 4;
 
   // A point of which a term reads only the one coordinate that this thread holds.
   struct Only {
@@ -76,8 +76,8 @@ class Evaluator {
 
   __device__ __forceinline__ Real own_dimensions(const Point& position) const {
     constexpr Form kForm = Job::shape().form;
-    const Objective objective(kForm, row_, position);
-    typename Objective::Tally tally;
+    const CostFunction objective(kForm, row_, position);
+    typename CostFunction::Tally tally;
     SWARMFIT_UNROLL
     for (int i = 0; i < Point::kSize; ++i) {
       const auto term = objective.term(Only{position[i]}, Point::dimension(i));
@@ -90,12 +90,12 @@ class Evaluator {
   template <class X>
   __device__ __forceinline__ Real shared_terms(const X& x) const {
     constexpr Form kForm = Job::shape().form;
-    const Objective objective(kForm, row_, x);
-    typename Objective::Tally tally;
+    const CostFunction objective(kForm, row_, x);
+    typename CostFunction::Tally tally;
 #pragma unroll kUnroll
     for (int k = 0; k < kTerms; ++k) {
       const int i = kLanes == 1 ? k : term_of(k);
-      typename Objective::Tally term;
+      typename CostFunction::Tally term;
       if constexpr (kKeepsTerms) {
         const Real* kept = &kept_[k * kLines];
         term =

@@ -1,3 +1,4 @@
+// An iteration as four launches: move, evaluate, find the best of each segment, update the leaders.
 #include "cuda/kernels/general.hpp"
 
 #include <curand_kernel.h>
@@ -33,7 +34,7 @@ struct Element {
     at = owner * batch.pitch + dimension;
   }
 
-  // The state is built in registers: stored, it would be most of the memory traffic.
+  // cuRAND's state is rebuilt for each draw. Storing it would be most of the memory traffic.
   [[nodiscard]] __device__ Uint32 draw(const Stream& stream, Uint32 round) const {
     const Seed block = static_cast<Seed>(dimension / kQuad) << 32U | round;
     curandStatePhilox4_32_10_t state;
@@ -77,10 +78,10 @@ __global__ void move_particles(const Batch<Real> batch) {
   const Progress<Real>& progress = batch.progress[element.swarm];
   const int iteration = progress.iteration + 1;
   const Real* best_costs = batch.best_cost + element.swarm * batch.particles;
-  const Society society{batch.topology, batch.particles, batch.stream(element.swarm), iteration};
+  const SwarmStep step{batch.topology, batch.particles, batch.stream(element.swarm), iteration};
   const Interval<Real> interval = batch.intervals[element.dimension];
   const Coordinate<Real> now{batch.position[element.at], batch.velocity[element.at]};
-  const Uint32 word = element.draw(society.stream, round_of(iteration));
+  const Uint32 word = element.draw(step.stream, round_of(iteration));
   const auto best_of = [&](Index particle) {
     return batch.best[element.at + (particle - element.particle) * batch.pitch];
   };
@@ -89,22 +90,23 @@ __global__ void move_particles(const Batch<Real> batch) {
       batch.motion.has_one_guide()
           ? move<Real>(batch.motion, batch.motion.inertia(iteration), batch.boundary, interval, now,
                        best_of(element.particle),
-                       best_of(Neighbourhood(society, element.particle).guide(best_costs, leader)),
+                       best_of(Neighbourhood(step, element.particle).guide(best_costs, leader)),
                        word)
-          : Learner<Real>(society, batch.motion, element.particle, leader, best_costs)
+          : Learner<Real>(step, batch.motion, element.particle, leader, best_costs)
                 .move(batch.boundary, interval, now, element.dimension, word, best_of);
   batch.position[element.at] = next.position;
   batch.velocity[element.at] = next.velocity;
 }
 
-// The cost that an outside function's kernel has left behind the point. Infinity must not win.
+// Reads the cost that a black box's kernel has written behind the point. Minus infinity must not
+// win.
 template <class Real>
-struct Delivered {
+struct BlackBoxCost {
   using Tally = Sum<Real>;
 
   Real cost;
 
-  __device__ Delivered(const Form& form, const Real* /*row*/, const Real* x)
+  __device__ BlackBoxCost(const Form& form, const Real* /*row*/, const Real* x)
       : cost(isinf(x[form.dimensions]) ? infinity<Real>() : x[form.dimensions]) {}
 
   __device__ static Tally term(const Real* /*x*/, int /*i*/, Strided<Real> /*constants*/,
@@ -114,9 +116,9 @@ struct Delivered {
   __device__ Real finish(const Real* /*x*/, const Tally& /*tally*/) const { return cost; }
 };
 
-template <class Real, class Objective>
+template <class Real, class CostFunction>
 __global__ void evaluate_built_in(const Batch<Real> batch, int lanes) {
-  evaluate_particles<Real, Objective>(batch, lanes);
+  evaluate_particles<Real, CostFunction>(batch, lanes);
 }
 
 // A block for each segment of each swarm.
@@ -137,7 +139,7 @@ __global__ void find_segment_bests(const Batch<Real> batch, Candidate<Real>* bes
 
 // A block for each swarm.
 template <class Real>
-__global__ void crown_leaders(const Batch<Real> batch, const Candidate<Real>* bests) {
+__global__ void update_leaders(const Batch<Real> batch, const Candidate<Real>* bests) {
   const Index swarm = blockIdx.x;
   if (!takes_part(batch, swarm)) return;
   const int segments = General<Real>::segments(batch.particles);
@@ -162,11 +164,11 @@ unsigned threads_for(int items) {
 template <class Real>
 void select_leaders(Batch<Real> batch, const Evaluation& evaluation, Candidate<Real>* bests,
                     cudaStream_t stream) {
-  // It sets the order of a sum, so it must not depend on the size of the batch.
+  // The number of lanes sets the order of a sum, so it must not depend on the size of the batch.
   int pieces = std::min(std::max(batch.form.dimensions, batch.form.terms / 64), batch.form.terms);
   if constexpr (std::is_same_v<Real, double>) {
-    if (evaluation.outside) {
-      evaluation.outside(batch.position, batch.pitch, batch.particles, stream);
+    if (evaluation.black_box) {
+      evaluation.black_box(batch.position, batch.pitch, batch.particles, stream);
       pieces = batch.form.dimensions;
     }
   }
@@ -180,8 +182,8 @@ void select_leaders(Batch<Real> batch, const Evaluation& evaluation, Candidate<R
   find_segment_bests<<<batch.swarms * segments, threads_for(batch.particles), 0, stream>>>(batch,
                                                                                            bests);
   SWARMFIT_CUDA(cudaGetLastError());
-  const unsigned crowning = threads_for(std::max(segments, batch.form.dimensions));
-  crown_leaders<<<batch.swarms, crowning, 0, stream>>>(batch, bests);
+  const unsigned per_swarm = threads_for(std::max(segments, batch.form.dimensions));
+  update_leaders<<<batch.swarms, per_swarm, 0, stream>>>(batch, bests);
   SWARMFIT_CUDA(cudaGetLastError());
 }
 
@@ -208,7 +210,7 @@ void load(Kernels... kernels) {
 template <class Real>
 KernelHandle General<Real>::evaluator(ObjectiveKind kind) {
   if (kind == ObjectiveKind::black_box) {
-    return reinterpret_cast<KernelHandle>(&evaluate_built_in<Real, Delivered<Real>>);
+    return reinterpret_cast<KernelHandle>(&evaluate_built_in<Real, BlackBoxCost<Real>>);
   }
   return visit_objective<Real>(kind, [](auto tag) {
     return reinterpret_cast<KernelHandle>(&evaluate_built_in<Real, typename decltype(tag)::Type>);
@@ -219,7 +221,7 @@ template <class Real>
 void General<Real>::preload(KernelHandle evaluator) {
   load(convert_numbers<double, Real>, convert_numbers<Real, double>, reset_progress<Real>,
        scatter_particles<Real>, move_particles<Real>, evaluator, find_segment_bests<Real>,
-       crown_leaders<Real>);
+       update_leaders<Real>);
 }
 
 template <class Real>

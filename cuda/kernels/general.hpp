@@ -13,7 +13,7 @@ using KernelHandle = const void*;
 
 struct Evaluation {
   KernelHandle kernel = nullptr;  // see evaluate.cuh
-  KernelFunction outside;         // if there is one, it runs first, and `kernel` takes its costs
+  KernelFunction black_box;       // if there is one, it runs first, and `kernel` takes its costs
 };
 
 template <class Real>

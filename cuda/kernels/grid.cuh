@@ -1,5 +1,6 @@
-// One swarm across all blocks, for many iterations in one cooperative launch. The particles stay in
-// registers if they fit. Otherwise they pass through once an iteration, 16 bytes an access.
+// The kernels for one swarm that spans all blocks, for many iterations in one cooperative launch.
+// The particles stay in registers if they fit. Otherwise each iteration streams them from device
+// memory, 16 bytes at a time.
 #pragma once
 
 #include "cuda/kernels/cycles.cuh"
@@ -9,37 +10,37 @@
 
 namespace swarmfit::gpu {
 
-// The barrier that ends an iteration, and the choice of the leader. Usually nobody beats the
-// leader, and then the meeting is one atomic addition and its echo.
+// The barrier that ends an iteration, and the choice of the leader. Usually no block beats the
+// leader. Then each only adds to a counter, and waits for the others to do so.
 template <class Job>
-class Election {
+class GridReduction {
  public:
   using Real = typename Job::Real;
 
-  __device__ explicit Election(const Meeting<Real>& meeting) : meeting_(meeting) {}
+  __device__ explicit GridReduction(const Exchange<Real>& exchange) : exchange_(exchange) {}
 
-  // `best()` gives this thread's share of the point that `mine` names.
+  // `best()` gives this thread's part of the point that `mine` names.
   template <class Best>
-  __device__ __forceinline__ void hold(const Candidate<Real>& mine, const Best& best,
-                                       Candidate<Real>& leader, Slice<Job>& guide) {
-    const int turn = held_ % 2;
-    Candidate<Real>* candidates = meeting_.candidates + turn * gridDim.x;
-    Real* positions = meeting_.positions + turn * gridDim.x * kPitch;
+  __device__ __forceinline__ void find_leader(const Candidate<Real>& mine, const Best& best,
+                                              Candidate<Real>& leader, Slice<Job>& guide) {
+    const int turn = rounds_ % 2;
+    Candidate<Real>* candidates = exchange_.candidates + turn * gridDim.x;
+    Real* positions = exchange_.positions + turn * gridDim.x * kPitch;
 
-    const bool challenges = __syncthreads_or(beats(mine, leader)) != 0;
-    if (challenges) {
-      const Candidate<Real> champion = block_best(mine);
-      if (mine.particle == champion.particle) {
+    const bool has_new_best = __syncthreads_or(beats(mine, leader)) != 0;
+    if (has_new_best) {
+      const Candidate<Real> of_block = block_best(mine);
+      if (mine.particle == of_block.particle) {
         best().template store<kPitch>(positions, blockIdx.x);
-        if (Slice<Job>::lane() == 0) candidates[blockIdx.x] = champion;
+        if (Slice<Job>::lane() == 0) candidates[blockIdx.x] = of_block;
       }
       __syncthreads();
     }
-    const bool contested = threadIdx.x == 0 && meet(turn, challenges);
-    ++held_;
+    const bool contested = threadIdx.x == 0 && barrier(turn, has_new_best);
+    ++rounds_;
     if (__syncthreads_or(contested) == 0) return;
 
-    // Entries from earlier meetings have lost already, and cannot win now.
+    // A block without a new best has left an old entry. That cannot beat the current leader.
     for (unsigned block = threadIdx.x % kWarp; block < gridDim.x; block += kWarp) {
       leader = better(leader, candidates[block]);
     }
@@ -51,41 +52,41 @@ class Election {
   static constexpr int kPitch = Job::shape().pitch;
   static constexpr int kTeams = Job::shape().teams();
 
-  // Waits for all blocks, and tells whether any of them challenged.
-  __device__ __forceinline__ bool meet(int turn, bool challenges) {
-    unsigned long long* counter = meeting_.counters + turn;
-    if (challenges) __threadfence();
-    atomicAdd(counter, challenges ? 1ULL << 32U | 1U : 1U);
+  // Waits for all blocks, and tells whether any of them has a new best.
+  __device__ __forceinline__ bool barrier(int turn, bool has_new_best) {
+    unsigned long long* counter = exchange_.counters + turn;
+    if (has_new_best) __threadfence();
+    atomicAdd(counter, has_new_best ? 1ULL << 32U | 1U : 1U);
 
-    const unsigned everyone = (held_ / 2 + 1) * gridDim.x;
+    const unsigned everyone = (rounds_ / 2 + 1) * gridDim.x;
     unsigned long long seen = 0;
     do {
       seen = *static_cast<volatile unsigned long long*>(counter);
     } while (static_cast<unsigned>(seen) < everyone);
 
     const auto total = static_cast<unsigned>(seen >> 32U);
-    const bool contested = total != challenges_before_last_;
-    challenges_before_last_ = challenges_last_;
-    challenges_last_ = total;
+    const bool contested = total != new_bests_before_last_;
+    new_bests_before_last_ = new_bests_last_;
+    new_bests_last_ = total;
     if (contested) __threadfence();
     return contested;
   }
 
-  Meeting<Real> meeting_;
-  int held_ = 0;
-  unsigned challenges_last_ = 0;
-  unsigned challenges_before_last_ = 0;
+  Exchange<Real> exchange_;
+  int rounds_ = 0;
+  unsigned new_bests_last_ = 0;
+  unsigned new_bests_before_last_ = 0;
 };
 
-// The particles of one team: `first`, and when streaming one more in each pass of the whole grid.
-// A team beyond the last particle only keeps the shuffles company.
+// The particles of one team of lanes: `first`, and when streaming one more in each pass of the
+// whole grid. A team beyond the last particle still runs, because shuffles need the whole warp.
 template <class Job>
-class Share {
+class TeamParticles {
  public:
   using Real = typename Job::Real;
   using Counter = CycleCounter<Job::shape().counts_cycles>;
 
-  __device__ Share(const Batch<Real>& batch, Real* shared)
+  __device__ TeamParticles(const Batch<Real>& batch, Real* shared)
       : batch_(batch),
         stream_(batch.stream(0)),
         cost_of_(batch, batch.rows, shared + team() * Job::shape().shared_pitch()),
@@ -95,11 +96,11 @@ class Share {
 
   __device__ static int first() { return static_cast<int>(blockIdx.x) * kTeams + team(); }
 
-  // Returns the best of them.
+  // Moves and evaluates them, and returns the best.
   __device__ __forceinline__ Candidate<Real> iterate(int iteration, const Slice<Job>& guide,
                                                      Counter& cycles) {
     if constexpr (kResident) {
-      fly(first(), iteration, guide, cycles);
+      follow(first(), iteration, guide, cycles);
       particle_.remember(cost_of_(particle_.position));
       cycles.lap(kEvaluate);
       return first() < batch_.particles ? Candidate<Real>{particle_.best_cost, first()}
@@ -126,10 +127,10 @@ class Share {
 
   __device__ static int team() { return Team<Job::shape().lanes>::number(); }
 
-  __device__ __forceinline__ void fly(int number, int iteration, const Slice<Job>& guide,
-                                      Counter& cycles) {
-    particle_.fly(batch_.motion, iteration, Particle<Job>::draws(stream_, number, iteration),
-                  guide);
+  __device__ __forceinline__ void follow(int number, int iteration, const Slice<Job>& guide,
+                                         Counter& cycles) {
+    particle_.follow(batch_.motion, iteration, Particle<Job>::draws(stream_, number, iteration),
+                     guide);
     cycles.lap(kMove);
   }
 
@@ -143,7 +144,7 @@ class Share {
       const int number = first() + (iteration % 2 == 0 ? pass : passes - 1 - pass) * teams;
       const bool exists = number < batch_.particles;
       if (exists) particle_.load(batch_, number, marked_ && batch_.at_best[number]);
-      fly(number, iteration, guide, cycles);
+      follow(number, iteration, guide, cycles);
       if (exists) particle_.store_motion(batch_, number);
       const bool improved = particle_.remember(cost_of_(particle_.position));
       cycles.lap(kEvaluate);
@@ -166,28 +167,28 @@ class Share {
 
 template <class Job, class Real>
 __device__ __forceinline__ void advance_across_grid(const Batch<Real>& batch,
-                                                    const Meeting<Real>& meeting, Real* shared,
+                                                    const Exchange<Real>& exchange, Real* shared,
                                                     int iterations) {
   constexpr int kPitch = Job::shape().pitch;
   Progress<Real> progress = batch.progress[0];
   if (!progress.running()) return;
-  Share<Job> share(batch, shared);
-  Election<Job> election(meeting);
+  TeamParticles<Job> particles(batch, shared);
+  GridReduction<Job> reduction(exchange);
   Slice<Job> guide;
   guide.template load<kPitch>(batch.leaders, 0);
 
-  typename Share<Job>::Counter cycles;
+  typename TeamParticles<Job>::Counter cycles;
   for (int i = 0; i < iterations && progress.running(); ++i) {
-    const Candidate<Real> mine = share.iterate(progress.iteration + 1, guide, cycles);
+    const Candidate<Real> mine = particles.iterate(progress.iteration + 1, guide, cycles);
     Candidate<Real> leader = progress.leader;
-    election.hold(mine, [&] { return share.best_of(mine.particle); }, leader, guide);
+    reduction.find_leader(mine, [&] { return particles.best_of(mine.particle); }, leader, guide);
     progress.finish_iteration(leader, batch.stop);
     cycles.lap(kReduce);
   }
   cycles.add_to(batch.cycles);
 
-  share.store();
-  if (Share<Job>::first() != 0) return;
+  particles.store();
+  if (TeamParticles<Job>::first() != 0) return;
   guide.template store<kPitch>(batch.leaders, 0);
   if (Slice<Job>::lane() == 0) batch.progress[0] = progress;
 }

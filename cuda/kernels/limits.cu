@@ -1,3 +1,4 @@
+// The kernels of limits.hpp: a vector addition and chains of multiply-adds.
 #include "cuda/kernels/limits.hpp"
 
 #include "cuda/runtime/check.hpp"

@@ -1,6 +1,6 @@
 // A particle in the registers of `lanes` neighbouring threads, each of which owns whole quads.
-// `Job` names `Real`, the `Objective` and a constant `shape()`, and has the tables that the shape
-// inlines as `interval(d)` and `constants()`.
+// `Job` names `Real`, the `CostFunction` and a constant `shape()`, and has the tables that the
+// shape inlines as `interval(d)` and `constants()`.
 #pragma once
 
 #include "cuda/kernels/batch.hpp"
@@ -120,8 +120,8 @@ class Particle {
     return words;
   }
 
-  __device__ __forceinline__ void fly(const Motion<Real>& motion, int iteration, const Draws& words,
-                                      const Point& guide) {
+  __device__ __forceinline__ void follow(const Motion<Real>& motion, int iteration,
+                                         const Draws& words, const Point& guide) {
     const Real inertia = motion.inertia(iteration);
     SWARMFIT_UNROLL
     for (int i = 0; i < kMoved; ++i) {
@@ -143,7 +143,7 @@ class Particle {
   }
 
  private:
-  // Lanes move in step, so some move padding, which nothing reads.
+  // All lanes run the same code, so some of them move padding, which nothing reads.
   static constexpr int kMoved = Point::kLanes == 1 ? Point::kDimensions : Point::kSize;
 
   Array<Interval<Real>, Point::kSize> intervals_;

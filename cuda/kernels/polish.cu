@@ -1,3 +1,4 @@
+// The kernel that runs pose::Polisher with a warp as its team.
 #include "cuda/kernels/polish.hpp"
 
 #include <algorithm>

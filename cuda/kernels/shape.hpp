@@ -57,8 +57,8 @@ struct Shape {
     return shared_stages() + 2 * shared_bests() + swarms * (2 * shared_costs() + form.row_size());
   }
 
-  // A table that a whole warp reads alike is written into the source. Its numbers then become part
-  // of the instructions, which spares a batch a sixth of them.
+  // A table whose entries all threads of a warp read together is written into the source. Its
+  // numbers then become operands, which saves a large batch a sixth of its instructions.
   [[nodiscard]] SWARMFIT_MATH constexpr bool inlines_intervals() const {
     return lanes == 1 && !same_intervals;
   }

@@ -1,5 +1,5 @@
-// The polish's team (portable/methods/levenberg_marquardt.hpp) as a warp, with a landmark in each
-// lane.
+// The team of a face's polish (see NormalEquations and pose::Residuals) as a warp, with a landmark
+// in each lane.
 #pragma once
 
 #include "cuda/kernels/reduce.cuh"
@@ -59,7 +59,7 @@ class WarpTeam {
 
   SWARMFIT_MATH static constexpr int pitch(int size) { return size | 1; }
 
-  // A lane for each row. The diagonal is left holding reciprocals.
+  // Cholesky, with a lane for each row. The diagonal is left holding reciprocals.
   __device__ static bool factor(double* matrix, int size) {
     const int stride = pitch(size);
     for (int j = 0; j < size; ++j) {
@@ -125,7 +125,7 @@ class WarpTeam {
     each(size, [&](int mine) { vector[mine] = rest * scale; });
   }
 
-  // A tile takes every so-manyth column, so that the lanes read neighbouring ones.
+  // A tile's columns are `tiles` apart, so that neighbouring lanes read neighbouring columns.
   __device__ __forceinline__ void add_tile(int tile, int count, int columns, double* normal) const {
     const int tiles = tiles_in(columns);
     int first_i = 0;

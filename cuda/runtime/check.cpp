@@ -1,3 +1,4 @@
+// The message for a failed call of the CUDA runtime.
 #include "cuda/runtime/check.hpp"
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Turns a failed call of the CUDA runtime into an exception.
 #pragma once
 
 #include <cuda_runtime_api.h>

@@ -1,3 +1,4 @@
+// Asks the driver which GPUs there are.
 #include "cuda/runtime/devices.hpp"
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Opens a GPU by its index.
 #pragma once
 
 #include "cuda/backend.hpp"

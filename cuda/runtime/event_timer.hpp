@@ -1,3 +1,4 @@
+// Device times for the phases of a run, and their names for a profiler.
 #pragma once
 
 #include <nvtx3/nvToolsExt.h>
@@ -20,7 +21,7 @@ class EventTimer {
     if (pending_ == spans_.size()) spans_.push_back({make_event(), make_event(), nullptr});
     Span& span = spans_[pending_++];
     span.total_ms = &total_ms;
-    const Range range(name);
+    const NvtxRange range(name);
     SWARMFIT_CUDA(cudaEventRecord(span.start.get(), queue_));
     enqueue();
     SWARMFIT_CUDA(cudaEventRecord(span.stop.get(), queue_));
@@ -44,11 +45,11 @@ class EventTimer {
     double* total_ms;
   };
 
-  struct Range {
-    explicit Range(const char* name) { nvtxRangePushA(name); }
-    Range(const Range&) = delete;
-    Range& operator=(const Range&) = delete;
-    ~Range() { nvtxRangePop(); }
+  struct NvtxRange {
+    explicit NvtxRange(const char* name) { nvtxRangePushA(name); }
+    NvtxRange(const NvtxRange&) = delete;
+    NvtxRange& operator=(const NvtxRange&) = delete;
+    ~NvtxRange() { nvtxRangePop(); }
   };
 
   cudaStream_t queue_;

@@ -57,12 +57,8 @@ job::Job job_of(const std::filesystem::path& file, const std::vector<Setting>& k
 
 job::Job job_of(BatchFunction on_host, KernelFunction on_gpu, const std::vector<Bounds>& bounds,
                 const std::vector<Setting>& keys) {
-  BlackBox problem{std::move(on_host), std::move(on_gpu), {}, {}, {}};
-  for (const auto& [min, max, start] : bounds) {
-    problem.lower.push_back(min);
-    problem.upper.push_back(max);
-    problem.start.push_back(start);
-  }
+  BlackBox problem{std::move(on_host), std::move(on_gpu), {}};
+  for (const auto& [min, max, start] : bounds) problem.axes.push_back({{min, max}, start});
   return {job::make_settings(overrides_of(keys)),
           std::make_shared<minimization::BlackBoxJob>(std::move(problem)),
           {}};

@@ -1,5 +1,8 @@
-// A back end advances a batch of swarms. Stopping on time, restarts, tracing and chunks are
-// written once above it, in solve/.
+// A back end advances a batch of particle swarms on one device, a swarm for each row. Restarts,
+// deadlines, tracing and chunks are written once above it, in search/.
+//
+// A swarm's course depends only on the plan, its row and its stream: never on the rest of its
+// batch, on the threads, or on how its iterations are split into calls.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "portable/methods/progress.hpp"
+#include "base/ensure.hpp"
 #include "problem/plan.hpp"
 #include "problem/results.hpp"
 
@@ -22,7 +25,7 @@ void serialize(auto& archive, Progress<double>& p) {
 
 namespace swarmfit::backends {
 
-// One swarm, particle after particle. It is empty for one that sits the search out.
+// One swarm, particle after particle. It is empty for a row that is not being searched.
 struct SwarmState {
   std::vector<double> position;
   std::vector<double> velocity;
@@ -40,34 +43,46 @@ class Backend {
   // The most rows in a batch.
   [[nodiscard]] virtual std::size_t capacity() const = 0;
 
-  // Write the rows of a batch here, then `load` them. Each has a number that picks its draws.
+  // Whether the streams of one batch may have different seeds.
+  [[nodiscard]] virtual bool mixes_seeds() const = 0;
+
+  // Call `staging`, write a batch's rows there, then `load` them with a random stream for each. A
+  // further `load` without a call of `staging` gives new streams to the same rows.
   virtual std::span<double> staging() = 0;
-  virtual void load(std::span<const Uint32> numbers) = 0;
+  virtual void load(std::span<const Stream> streams) = 0;
 
   // Scatters and evaluates a swarm for each row, with its limit of iterations. A row with a
-  // negative limit sits out until the next start.
-  virtual void start(Seed seed, std::span<const int> limits) = 0;
+  // negative limit is left out until the next start.
+  virtual void start(std::span<const int> limits) = 0;
   virtual void advance(int iterations) = 0;
-  // Polishes each swarm's best point into a record: see portable/models/pose_polish.hpp or
-  // fit_polish.hpp.
+
+  // On a CPU, the caller evaluates a black box, which has one row. `start` and `advance(1)` then
+  // only place the particles. `ask` gives their points, one after the other, and `tell` finishes
+  // the iteration. A cost that is not finite never wins. `ask` is empty if nothing is pending.
+  virtual std::span<const double> ask() { return {}; }
+  virtual void tell(std::span<const double> /*costs*/) { ensure(false, "points before costs"); }
+
+  // Polishes each swarm's best point into a record: see RowPolish.
   virtual std::span<const double> polish(int evaluations) = 0;
 
   virtual std::vector<Progress<double>> progress() = 0;
   virtual std::vector<double> leader(std::size_t swarm) = 0;
+  // No points may be pending.
   virtual std::vector<SwarmState> states() = 0;
-  // After the same `start`, puts the swarms back to where `states` and `progress` found them.
+  // After the same `start`, puts the swarms back to where `states` and `progress` found them. It
+  // drops any pending points.
   virtual void restore(std::span<const SwarmState> states,
                        std::span<const Progress<double>> progress) = 0;
 
-  // The phases so far. It waits for work that is still queued.
+  // The time of each phase so far. It waits for work that is still queued.
   virtual Timing timing() = 0;
 };
 
-// Numbers for rows that follow each other in a job.
-inline std::vector<Uint32> row_numbers(std::size_t first, std::size_t count) {
-  std::vector<Uint32> numbers(count);
-  for (std::size_t i = 0; i < count; ++i) numbers[i] = static_cast<Uint32>(first + i);
-  return numbers;
+// The streams of rows that follow each other in a job.
+inline std::vector<Stream> row_streams(Seed seed, std::size_t first, std::size_t count) {
+  std::vector<Stream> streams(count);
+  for (std::size_t i = 0; i < count; ++i) streams[i] = {seed, static_cast<Uint32>(first + i)};
+  return streams;
 }
 
 template <class To, class From>

@@ -1,3 +1,4 @@
+// A rough model of how long each device takes for a plan.
 #include "backends/devices.hpp"
 
 #include <algorithm>
@@ -13,16 +14,20 @@ namespace {
 // Rounded from docs/reference/performance.md. They are constants, and not measured at each start,
 // because a job must choose the same device every time for its seed to repeat.
 constexpr double kReferenceRate = 3e9;
-constexpr double kSimdRate = 30e9;  // one thread, single precision
+constexpr double kSimdRate = 30e9;  // one thread, float32
 constexpr double kGpuRate = 10e12;
 constexpr double kGpuStartSeconds = 0.5;
 constexpr double kGpuIterationSeconds = 0.5e-6;
-constexpr double kWorkPerThread = 1e5;
+constexpr double kLeastWorkPerThread = 1e5;  // in an iteration of a swarm that threads share
+constexpr double kCompileSeconds = 0.5;
+constexpr double kCompileSecondsPerNode = 1e-3;
 
+// What a usual search takes: trial points of its polish, and iterations as a multiple of the stall.
 constexpr int kPolishSteps = 8;
+constexpr double kStallsPerSearch = 10;
 
 double likely_iterations(const Plan& plan) {
-  double iterations = std::min<double>(plan.iterations, 10.0 * plan.stop.stall);
+  double iterations = std::min<double>(plan.iterations, kStallsPerSearch * plan.stop.stall);
   if (plan.evaluations) {
     iterations = std::min(iterations, static_cast<double>(*plan.evaluations) / plan.particles);
   }
@@ -39,17 +44,21 @@ double rate_on(DeviceKind kind, const Plan& plan) {
   if (kind == DeviceKind::reference) return kReferenceRate;
   if (kind == DeviceKind::cuda) return share * kGpuRate;
   const double pieces =
-      std::max(static_cast<double>(plan.problem.rows), plan.iteration_work() / kWorkPerThread);
+      std::max(static_cast<double>(plan.problem.rows), plan.iteration_work() / kLeastWorkPerThread);
   return share * kSimdRate * std::min<double>(plan.threads, pieces);
 }
 
-// As if it were not in the cache, since that must not change the choice.
+// As if the kernel were not in the cache, because the cache must not change the choice.
 double compile_seconds(const Problem& problem) {
   const auto& program = problem.formula.program;
-  return program ? 0.5 + 1e-3 * static_cast<double>(program->nodes.size()) : 0;
+  return program
+             ? kCompileSeconds + kCompileSecondsPerNode * static_cast<double>(program->nodes.size())
+             : 0;
 }
 
+// A short batch bounds what an interrupt loses. A GPU needs many rows to fill it.
 std::size_t chunk_rows(const Plan& plan) {
+  if (plan.problem.is_black_box()) return 1;
   constexpr double kSeconds = 0.25;
   constexpr double kBytes = 64e6;
   const bool on_gpu = plan.device.kind == DeviceKind::cuda;
@@ -70,6 +79,7 @@ Device fastest_device(const Plan& plan) {
   const double on_gpu = kGpuStartSeconds + compile_seconds(plan.problem) +
                         std::max(work / rate_on(DeviceKind::cuda, plan),
                                  likely_iterations(plan) * kGpuIterationSeconds);
+  // A search that runs until its deadline gets further on the GPU, if that leaves time to start it.
   const bool time_limited =
       plan.seconds && on_cpu == *plan.seconds && on_cpu > 4 * kGpuStartSeconds;
   const bool gpu_wins = (on_gpu < on_cpu || time_limited) && !gpu::survey().gpus.empty() &&
@@ -77,10 +87,14 @@ Device fastest_device(const Plan& plan) {
   return {gpu_wins ? DeviceKind::cuda : DeviceKind::cpu, 0};
 }
 
-std::unique_ptr<Backend> make_backend(const Plan& plan) {
-  const std::size_t rows = chunk_rows(plan);
+std::unique_ptr<Backend> make_backend(const Plan& plan, std::size_t most_rows) {
+  // Only the sizes follow `most_rows`. The CPU back ends need the job's own rows for `abandoned`.
+  Plan sized = plan;
+  sized.problem.rows = std::max<std::size_t>(most_rows, 1);
+  const std::size_t rows = chunk_rows(sized);
   if (plan.device.kind == DeviceKind::reference) return reference::make_backend(plan, rows);
-  if (plan.device.kind == DeviceKind::cuda) return gpu::make_backend(plan, rows, plan.device.index);
+  if (plan.device.kind == DeviceKind::cuda)
+    return gpu::make_backend(sized, rows, plan.device.index);
   return simd::make_backend(plan, rows);
 }
 

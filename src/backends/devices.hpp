@@ -1,3 +1,4 @@
+// Chooses the device for a plan, and makes its back end.
 #pragma once
 
 #include <memory>
@@ -6,11 +7,12 @@
 
 namespace swarmfit::backends {
 
-// The one that should finish first, start-up included. A small job never wakes the GPU's driver.
+// The device that should finish first, start-up included. A small job never loads the GPU's driver.
 Device fastest_device(const Plan& plan);
 
-// With room for a chunk of rows that keeps the device busy and still ends soon.
-std::unique_ptr<Backend> make_backend(const Plan& plan);
+// With room for a batch that keeps the device busy and still ends soon, of at most `most_rows`.
+// A GPU's layout, and so the order of its sums, is chosen for that many rows.
+std::unique_ptr<Backend> make_backend(const Plan& plan, std::size_t most_rows);
 
 // About how much of `Plan::iteration_work` the plan's device does in a second.
 double work_per_second(const Plan& plan);

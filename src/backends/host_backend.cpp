@@ -1,3 +1,4 @@
+// Fits a CPU batch into memory.
 #include "backends/host_backend.hpp"
 
 #include <fmt/format.h>

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "backends/backend.hpp"
-#include "backends/curve_lines.hpp"
 #include "base/parallel.hpp"
 #include "base/stopwatch.hpp"
 
@@ -20,43 +19,55 @@ template <class Real>
 class HostBackend : public Backend {
  public:
   [[nodiscard]] std::size_t capacity() const override { return capacity_; }
+  [[nodiscard]] bool mixes_seeds() const override { return true; }
   std::span<double> staging() override { return staging_; }
   Timing timing() override { return timing_; }
 
-  void load(std::span<const Uint32> numbers) override {
-    numbers_.assign(numbers.begin(), numbers.end());
-    progress_.resize(numbers.size());
+  void load(std::span<const Stream> streams) override {
+    ensure(streams.size() <= capacity_, "a batch within the back end's capacity");
+    streams_.assign(streams.begin(), streams.end());
+    progress_.resize(streams.size());
   }
 
-  void start(Seed seed, std::span<const int> limits) override {
-    const HostPhase phase(timing_.search_ms);
-    seed_ = seed;
-    for_swarms(plan_.iteration_work(), [&](std::size_t swarm) {
+  void start(std::span<const int> limits) override {
+    ensure(limits.size() == streams_.size(), "a limit for each loaded row");
+    asked_.clear();
+    std::ranges::transform(limits, progress_.begin(),
+                           [](int limit) { return Progress<Real>::fresh(limit); });
+    search(1, [&](std::size_t swarm) {
       std::copy_n(wide_row(swarm), row_size_, rows_.data() + swarm * row_size_);
-      progress_[swarm] = Progress<Real>::fresh(limits[swarm]);
-      if (progress_[swarm].running()) start_swarm(swarm);
+      start_swarm(swarm);
     });
   }
 
   void advance(int iterations) override {
-    const HostPhase phase(timing_.search_ms);
-    for_swarms(plan_.iteration_work() * iterations,
-               [&](std::size_t swarm) { advance_swarm(swarm, iterations); });
+    ensure(!plan_.problem.is_black_box() || (iterations == 1 && asked_.empty()),
+           "a black box to be told its costs after each iteration");
+    search(iterations, [&](std::size_t swarm) { advance_swarm(swarm, iterations); });
+  }
+
+  std::span<const double> ask() override { return asked_; }
+
+  void tell(std::span<const double> costs) override {
+    ensure(!asked_.empty() && costs.size() * form_.dimensions == asked_.size(),
+           "a cost for each pending point");
+    std::vector<Real> finite(costs.begin(), costs.end());
+    std::ranges::replace(finite, -infinity<Real>(), infinity<Real>());
+    tell_swarm(0, finite);
+    asked_.clear();
+    timing_.search_ms += since_asked_.milliseconds();  // evaluating is part of a search
   }
 
   std::span<const double> polish(int evaluations) override {
+    constexpr int kUsualTrials = 10;
+    ensure(plan_.problem.has_polish(), "a problem with a polish");
     const HostPhase phase(timing_.polish_ms);
     const std::size_t size = plan_.problem.record_size();
     records_.resize(progress_.size() * size);
-    for_swarms(plan_.polish_work() * std::min(evaluations + 1, 10), [&](std::size_t swarm) {
+    const double work = plan_.polish_work() * std::min(evaluations + 1, kUsualTrials);
+    for_swarms(work * static_cast<double>(progress_.size()), [&](std::size_t swarm) {
       if (progress_[swarm].limit < 0 || plan_.abandoned()) return;
-      double* record = records_.data() + swarm * size;
-      if (const auto& settings = plan_.problem.pose_polish) {
-        polish_face(swarm, *settings, evaluations, record);
-      } else {
-        polish_curve(plan_.problem, *curve_lines_, wide_row(swarm), leader_of(swarm), evaluations,
-                     record);
-      }
+      polisher_(wide_row(swarm), leader_of(swarm), evaluations, &records_[swarm * size]);
     });
     return records_;
   }
@@ -72,6 +83,7 @@ class HostBackend : public Backend {
   }
 
   std::vector<SwarmState> states() override {
+    ensure(asked_.empty(), "no pending points in a swarm that is saved");
     std::vector<SwarmState> result(progress_.size());
     for (std::size_t swarm = 0; swarm < result.size(); ++swarm) {
       if (progress_[swarm].limit >= 0) result[swarm] = state_of(swarm);
@@ -81,6 +93,8 @@ class HostBackend : public Backend {
 
   void restore(std::span<const SwarmState> states,
                std::span<const Progress<double>> progress) override {
+    ensure(states.size() == progress_.size(), "a saved swarm for each loaded row");
+    asked_.clear();
     for (std::size_t swarm = 0; swarm < states.size(); ++swarm) {
       if (progress[swarm].limit < 0) continue;
       progress_[swarm] = converted<Real>(progress[swarm]);
@@ -92,7 +106,8 @@ class HostBackend : public Backend {
   }
 
  protected:
-  HostBackend(const Plan& plan, std::size_t capacity, int threads)
+  // `kernels` are those of the polish, or null for the reference.
+  HostBackend(const Plan& plan, std::size_t capacity, int threads, const simd::Kernels* kernels)
       : plan_(plan),
         form_(plan.problem.form),
         rules_(plan),
@@ -101,14 +116,17 @@ class HostBackend : public Backend {
         row_size_(form_.row_size()),
         staging_(capacity * row_size_),
         rows_(capacity * row_size_),
-        leaders_(capacity * form_.dimensions) {}
+        leaders_(capacity * form_.dimensions) {
+    ensure(capacity == 1 || !plan.problem.is_black_box(), "one row for a black box");
+    if (plan.problem.polish) polisher_ = plan.problem.polish->on_cpu(plan_.problem, kernels);
+  }
 
+  // For a black box these two leave the particles' points in `asked_`, and `tell_swarm` follows.
   virtual void start_swarm(std::size_t swarm) = 0;
   virtual void advance_swarm(std::size_t swarm, int iterations) = 0;
+  virtual void tell_swarm(std::size_t swarm, std::span<const Real> costs) = 0;
   virtual SwarmState state_of(std::size_t swarm) = 0;
   virtual void restore_swarm(std::size_t swarm, const SwarmState& state) = 0;
-  virtual void polish_face(std::size_t swarm, const pose::Polish& settings, int evaluations,
-                           double* record) = 0;
 
   [[nodiscard]] const double* wide_row(std::size_t swarm) const {
     return staging_.data() + swarm * row_size_;
@@ -116,10 +134,9 @@ class HostBackend : public Backend {
   [[nodiscard]] const Real* row(std::size_t swarm) const {
     return rows_.data() + swarm * row_size_;
   }
-  Real* leader_of(std::size_t swarm) { return leaders_.data() + swarm * form_.dimensions; }
-  [[nodiscard]] Stream stream(std::size_t swarm) const { return {seed_, numbers_[swarm]}; }
+  double* leader_of(std::size_t swarm) { return leaders_.data() + swarm * form_.dimensions; }
 
-  // Threads go to whole swarms if there are enough of those, and else inside each.
+  // Whether the back end shares out each swarm among its threads, when so few are running.
   [[nodiscard]] virtual bool splits_swarms() const { return false; }
 
   Plan plan_;
@@ -127,28 +144,40 @@ class HostBackend : public Backend {
   Rules<Real> rules_;
   int threads_;
   std::vector<Progress<Real>> progress_;
-  std::unique_ptr<CurveLines> curve_lines_;  // for a fit
+  std::vector<Stream> streams_;
+  std::size_t running_ = 0;  // swarms, at the start of the current call
+  std::vector<double> asked_;
 
  private:
+  // Calls `body` for each running swarm, which takes that many iterations.
   template <class Body>
-  void for_swarms(double work_per_swarm, const Body& body) {
-    const std::size_t swarms = progress_.size();
-    const int threads =
-        splits_swarms() ? 1 : threads_for(work_per_swarm * static_cast<double>(swarms), threads_);
-    in_parallel(swarms, threads, [&](std::size_t first, std::size_t last) {
-      for (std::size_t swarm = first; swarm < last; ++swarm) body(swarm);
+  void search(int iterations, const Body& body) {
+    const HostPhase phase(timing_.search_ms);
+    running_ = std::ranges::count_if(progress_, [](const auto& swarm) { return swarm.running(); });
+    const double work = plan_.iteration_work() * iterations * static_cast<double>(running_);
+    for_swarms(splits_swarms() ? 0 : work, [&](std::size_t swarm) {
+      if (progress_[swarm].running()) body(swarm);
     });
+    since_asked_ = {};
+  }
+
+  template <class Body>
+  void for_swarms(double work, const Body& body) {
+    in_parallel(progress_.size(), threads_for(work, threads_),
+                [&](std::size_t first, std::size_t last) {
+                  for (std::size_t swarm = first; swarm < last; ++swarm) body(swarm);
+                });
   }
 
   std::size_t capacity_;
   std::size_t row_size_;
-  std::vector<Uint32> numbers_;
-  Seed seed_ = 0;
   std::vector<double> staging_;
   std::vector<Real> rows_;
-  std::vector<Real> leaders_;
+  std::vector<double> leaders_;
+  CpuPolisher polisher_;
   std::vector<double> records_;
   Timing timing_;
+  Stopwatch since_asked_;
 };
 
 }  // namespace swarmfit::backends

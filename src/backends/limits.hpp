@@ -1,3 +1,4 @@
+// The peak rates of a device, which `swarmfit bench` compares the solver's with.
 #pragma once
 
 namespace swarmfit::backends {

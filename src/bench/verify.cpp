@@ -30,7 +30,7 @@ void compare(const Plan& plan, const backends::SwarmState& found,
   const double tolerance = plan.precision == Precision::float32 ? 1e-5 : 1e-11;
   // A pose that grazes the camera's plane magnifies rounding, and so may any formula.
   const double cost_tolerance =
-      tolerance * (problem.pose_polish || problem.formula.program ? 1e3 : 100);
+      tolerance * (problem.has_polish() || problem.formula.program ? 1e3 : 100);
   const std::size_t dimensions = problem.form.dimensions;
   for (std::size_t particle = 0; particle < wanted.best_cost.size(); ++particle) {
     const double cost = wanted.best_cost[particle];
@@ -39,7 +39,7 @@ void compare(const Plan& plan, const backends::SwarmState& found,
     double error = 0;
     for (std::size_t d = 0; d < dimensions; ++d) {
       const std::size_t i = particle * dimensions + d;
-      const double range = problem.upper[d] - problem.lower[d];
+      const double range = problem.axes[d].width();
       const double miss = std::abs(found.position[i] - wanted.position[i]);
       agrees = agrees && miss <= tolerance * range &&
                std::abs(found.velocity[i] - wanted.velocity[i]) <= tolerance * range;
@@ -57,9 +57,11 @@ double check_step(const Workload& workload, const Request& request) {
   Plan plan = workload.plan(with_fixed_work(request));
   plan.particles =
       std::clamp(kMostSteppedElements / plan.problem.form.dimensions, 1, plan.particles);
-  const std::unique_ptr<backends::Backend> backend = backends::make_backend(plan);
+  const std::unique_ptr<backends::Backend> backend =
+      backends::make_backend(plan, plan.problem.rows);
   plan.device = {DeviceKind::reference, 0};
-  const std::unique_ptr<backends::Backend> reference = backends::make_backend(plan);
+  const std::unique_ptr<backends::Backend> reference =
+      backends::make_backend(plan, plan.problem.rows);
   const std::size_t rows = std::min({kSteppedRows, backend->capacity(), reference->capacity()});
   const std::vector<int> limits(rows, 1);
 
@@ -68,8 +70,8 @@ double check_step(const Workload& workload, const Request& request) {
   for (int attempt = 0; attempt < kTries; ++attempt) {
     for (backends::Backend* each : {backend.get(), reference.get()}) {
       stage(*each, sample, 0, rows);
-      each->load(backends::row_numbers(0, rows));
-      each->start(plan.seed + attempt, limits);
+      each->load(backends::row_streams(plan.seed + attempt, 0, rows));
+      each->start(limits);
       each->advance(1);
     }
     agreement = {};

@@ -66,7 +66,7 @@ Trial Workload::search(const Request& request) const {
   silent.interrupt = observer_.interrupt;
   Plan alone = plan(request);
   // A fit's restarts are a limit that few curves come near.
-  if (alone.problem.fit_polish) alone.restarts = 0;
+  if (alone.problem.polish && alone.problem.formula.program) alone.restarts = 0;
   const std::vector<double> rows = sample_rows(request);
   search::Engine engine(alone, silent, 0);
   backends::Backend& backend = engine.backend();

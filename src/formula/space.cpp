@@ -75,19 +75,20 @@ void check_and_order(Parameter& p) {
 Axis axis_of(const Parameter& p, double start) {
   if (!p.values.empty()) {
     const auto place = static_cast<double>(std::ranges::find(p.values, start) - p.values.begin());
-    return {0, static_cast<double>(p.values.size()), std::isnan(start) ? start : place + 0.5, true};
+    return {
+        {0, static_cast<double>(p.values.size())}, std::isnan(start) ? start : place + 0.5, true};
   }
   // The end values of an integer get a whole share each. A period overlaps itself, so that every
   // phase lies somewhere clear of the walls.
   double margin = p.integer ? 0.5 : 0;
   if (p.periodic) margin = (p.max - p.min) / 4;
-  Axis axis{p.min - margin, p.max + margin, start, p.integer, p.periodic};
+  Axis axis{{p.min - margin, p.max + margin}, start, p.integer, p.periodic};
   if (p.scale == Scale::log) {
     // A little wide, for exp to reach the bounds themselves.
     const auto widened = [](double bound, double sign) {
       return std::log(bound) + sign * 1e-15 * (1 + std::abs(std::log(bound)));
     };
-    axis = {widened(axis.lower, -1), widened(axis.upper, 1), std::log(start), p.integer};
+    axis = {{widened(axis.lower, -1), widened(axis.upper, 1)}, std::log(start), p.integer};
   }
   return axis;
 }

@@ -9,17 +9,10 @@
 
 #include "formula/problem.hpp"
 #include "formula/scope.hpp"
+#include "portable/numeric/range.hpp"
 #include "problem/table.hpp"
 
 namespace swarmfit::formula {
-
-struct Axis {
-  double lower;
-  double upper;
-  double start;  // NaN: none
-  bool discrete = false;
-  bool periodic = false;  // a polish may then leave the box
-};
 
 // A parameter, or one element of a vector.
 struct Element {

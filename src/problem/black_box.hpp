@@ -1,10 +1,12 @@
-// A function that the caller of the library computes.
+// A black box: a function that the caller of the library computes, and whose inside is unknown.
 #pragma once
 
 #include <cstddef>
 #include <functional>
 #include <span>
 #include <vector>
+
+#include "portable/numeric/range.hpp"
 
 namespace swarmfit::inline problem {
 
@@ -19,9 +21,7 @@ using KernelFunction =
 struct BlackBox {
   BatchFunction on_host;
   KernelFunction on_gpu;  // may be empty
-  std::vector<double> lower;
-  std::vector<double> upper;
-  std::vector<double> start;  // empty, or NaN where there is none
+  std::vector<Axis> axes;
 };
 
 }  // namespace swarmfit::inline problem

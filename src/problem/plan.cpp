@@ -1,15 +1,17 @@
+// Estimates a plan's work, and narrows its numbers to the swarm's precision.
 #include "problem/plan.hpp"
 
 #include <cmath>
 #include <limits>
 
-#include "portable/models/pose_polish.hpp"
+#include "base/ensure.hpp"
 
 namespace swarmfit::inline problem {
 namespace {
 
 template <class Real>
-Interval<Real> narrow(double lower, double upper, double max_velocity) {
+Interval<Real> narrow(Range range, double max_velocity) {
+  const auto [lower, upper] = range;
   auto low = static_cast<Real>(lower);
   auto high = static_cast<Real>(upper);
   if (low < high && low < lower) low = std::nextafter(low, high);
@@ -27,11 +29,7 @@ Real narrow_target(double target) {
 
 }  // namespace
 
-std::size_t Problem::record_size() const {
-  return fit_polish ? fit::record_size(fit_polish->parameters())
-                    : pose::record_size(pose_polish.value().modes);
-}
-
+// The counts are rough. They only choose a device, a kernel and the sizes of pieces of work.
 double Plan::iteration_work() const {
   const Form& form = problem.form;
   const double term = form.observations > 0 ? 30.0 + form.constants : 12.0;
@@ -42,18 +40,6 @@ double Plan::iteration_work() const {
       topology == Topology::global && motion.rule != Rule::comprehensive ? particles : 5;
   const double move = motion.has_one_guide() ? 30 : 200 + 40 * neighbours;
   return particles * (50 + move * form.dimensions + objective);
-}
-
-double Plan::polish_work() const {
-  if (problem.fit_polish) {
-    // It is always in double precision, and factors its small matrices without SIMD.
-    const double size = problem.fit_polish->parameters() + 1;
-    return 3 *
-           (problem.fit_polish->lines.work + size * size * (problem.form.terms + 150 + 5 * size));
-  }
-  if (!problem.pose_polish) return 0;
-  const double size = pose::kShape + problem.pose_polish->modes;
-  return problem.form.stride * (300 + size * (size + 20)) + size * size * (size + 60) / 3;
 }
 
 template <class Real>
@@ -67,9 +53,8 @@ Rules<Real>::Rules(const Plan& plan)
              plan.motion.rule},
       stop{narrow_target<Real>(plan.stop.target), Real(plan.stop.tolerance), plan.stop.stall} {
   const Problem& problem = plan.problem;
-  for (int d = 0; d < problem.form.dimensions; ++d) {
-    intervals.push_back(narrow<Real>(problem.lower[d], problem.upper[d], plan.max_velocity));
-  }
+  ensure(std::ssize(problem.axes) == problem.form.dimensions, "an axis for each dimension");
+  for (const Axis& axis : problem.axes) intervals.push_back(narrow<Real>(axis, plan.max_velocity));
   const int used = problem.form.constants * problem.form.stride;
   constants.assign(problem.constants.begin(), problem.constants.begin() + used);
 }

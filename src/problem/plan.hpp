@@ -1,4 +1,4 @@
-// A job as the engine sees it: every choice made, nothing about files.
+// A job as a back end sees it: every choice is made, and nothing refers to a file.
 #pragma once
 
 #include <atomic>
@@ -10,10 +10,9 @@
 
 #include "portable/methods/motion.hpp"
 #include "portable/methods/progress.hpp"
-#include "portable/models/fit_polish.hpp"
 #include "portable/models/objective.hpp"
-#include "portable/models/pose_residuals.hpp"
 #include "problem/black_box.hpp"
+#include "problem/row_polish.hpp"
 #include "problem/settings.hpp"
 
 namespace swarmfit::formula {
@@ -28,32 +27,22 @@ struct Compiled {
   double work = 0;
 };
 
-// See portable/models/fit_polish.hpp. For each data point, `lines` gives J's columns, r and the
-// cost.
-struct FitPolish {
-  Compiled lines;
-  std::vector<fit::Bounds> bounds;
-  int searched = 0;
-
-  [[nodiscard]] int parameters() const { return static_cast<int>(bounds.size()); }
-};
-
+// What the swarms minimize. A job has rows, each with data of its own and a swarm of its own.
 struct Problem {
   Form form{};
-  std::vector<double> lower;
-  std::vector<double> upper;
+  std::vector<Axis> axes;
   std::vector<double> constants;    // may have more lines than the form uses, for the polish
   Compiled formula;                 // the objective, if its kind is `formula`
-  BatchFunction black_box;          // the same for `outside`, which has one row
+  BatchFunction black_box;          // the same for `black_box`; back ends never call it
   KernelFunction black_box_on_gpu;  // may be empty
-  std::optional<pose::Polish> pose_polish;
-  std::optional<FitPolish> fit_polish;
-  std::size_t rows = 1;         // expected in the whole job; never the size of a chunk
-  bool is_one_problem = false;  // its rows are all searches of the same
+  std::shared_ptr<const RowPolish> polish;  // may be empty
+  std::size_t rows = 1;                     // expected in the whole job; never the size of a chunk
+  bool is_one_problem = false;              // its rows are all searches of the same problem
 
-  // On the back end, where it gives a record of this size for each row.
-  [[nodiscard]] bool has_polish() const { return pose_polish || fit_polish; }
-  [[nodiscard]] std::size_t record_size() const;
+  [[nodiscard]] bool is_black_box() const { return form.kind == ObjectiveKind::black_box; }
+  // Whether the back end polishes each row, into a record of `record_size()` numbers.
+  [[nodiscard]] bool has_polish() const { return polish != nullptr; }
+  [[nodiscard]] std::size_t record_size() const { return polish ? polish->record_size() : 0; }
 };
 
 struct Plan {
@@ -88,7 +77,9 @@ struct Plan {
   // Roughly the arithmetic operations in one iteration of one swarm, for sizing pieces of work.
   [[nodiscard]] double iteration_work() const;
   // The same for one trial point of one row's polish on a back end.
-  [[nodiscard]] double polish_work() const;
+  [[nodiscard]] double polish_work() const {
+    return problem.polish ? problem.polish->work(problem) : 0;
+  }
 };
 
 // The numbers of a plan in the precision that the swarm computes in.

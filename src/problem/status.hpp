@@ -1,3 +1,4 @@
+// How a row's search ended and how far its result can be trusted, with the words that users see.
 #pragma once
 
 #include <algorithm>
@@ -36,10 +37,13 @@ inline std::string name_of(Stop stop) {
   return kNames.at(static_cast<std::size_t>(stop));
 }
 
-// A search in single precision reaches a bound only to within its rounding.
+// A float32 search reaches a bound only to within its rounding. In a narrow range far from zero,
+// that much slack would cover the whole range, so it is also limited to a small share of it.
 inline bool is_at_bound(double x, double lower, double upper) {
+  constexpr double kFloat32Rounding = 2e-7;
+  constexpr double kMostShare = 1e-4;
   const auto near = [&](double bound) {
-    const double slack = std::min(2e-7 * std::abs(bound), 1e-4 * (upper - lower));
+    const double slack = std::min(kFloat32Rounding * std::abs(bound), kMostShare * (upper - lower));
     return std::isfinite(bound) && std::abs(x - bound) <= slack;
   };
   return lower < upper && (near(lower) || near(upper));

@@ -1,6 +1,7 @@
 #include "search/engine.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "backends/devices.hpp"
@@ -49,19 +50,21 @@ struct Swarms {
 Engine::Engine(Plan plan, const Observer& observer, int polish_evaluations)
     : plan_(with_interrupt(std::move(plan), observer)),
       observer_(observer),
-      backend_(backends::make_backend(plan_)),
+      backend_(backends::make_backend(plan_, plan_.problem.rows)),
       setup_ms_(watch_.milliseconds()),
       polish_evaluations_(polish_share(plan_, polish_evaluations)) {
   // The first slice is a guess, and a device may be far slower than the guess.
   const double work = plan_.iteration_work() * static_cast<double>(backend_->capacity());
   slice_ = std::min(kSliceMs / 1e3 / 10 * backends::work_per_second(plan_) / work,
                     kFirstSliceIterations);
-  if (plan_.problem.black_box) slice_ = 1;
+  if (plan_.problem.is_black_box()) slice_ = 1;
 }
 
 bool Engine::solve(std::size_t first_row, std::vector<Effort>& efforts, const Finish& finish) {
   allot(first_row, efforts.size(), plan_.problem.rows);
-  return run(backends::row_numbers(first_row, efforts.size()), efforts, finish, first_row == 0);
+  std::vector<Uint32> numbers(efforts.size());
+  std::iota(numbers.begin(), numbers.end(), static_cast<Uint32>(first_row));
+  return run(numbers, efforts, finish, first_row == 0);
 }
 
 void Engine::allot(std::size_t first, std::size_t count, std::size_t total) {
@@ -77,7 +80,6 @@ void Engine::allot(std::size_t first, std::size_t count, std::size_t total) {
 
 bool Engine::run(std::span<const Uint32> numbers, std::vector<Effort>& efforts,
                  const Finish& finish, bool traced) {
-  backend_->load(numbers);
   std::vector<int> limits(efforts.size());
   int restart = 0;
   const checkpoint::Kept kept(observer_.checkpoint, "restarts", efforts.size(), restart, efforts);
@@ -86,7 +88,7 @@ bool Engine::run(std::span<const Uint32> numbers, std::vector<Effort>& efforts,
     std::ranges::transform(efforts, limits.begin(),
                            [&](const Effort& effort) { return limit_for(effort); });
     if (std::ranges::max(limits) < 0) break;
-    account(search(seed_for(plan_.seed, restart), restart, limits, traced), efforts);
+    account(search(seed_for(plan_.seed, restart), numbers, restart, limits, traced), efforts);
     if (!plan_.abandoned()) finish(plan_.interrupted() ? 0 : polish_evaluations_);
     interrupted_ = plan_.interrupted();
     if (interrupted_ || out_of_time() || restart == plan_.restarts) break;
@@ -103,8 +105,8 @@ bool Engine::run(std::span<const Uint32> numbers, std::vector<Effort>& efforts,
 
 Progress<double> Engine::search_alone(Uint32 number, int limit) {
   allot(0, 1, 1);
-  backend_->load(backends::row_numbers(0, 1));
-  return search(seed_for(plan_.seed, number), 0, {&limit, 1}, true).front();
+  const Uint32 row = 0;
+  return search(seed_for(plan_.seed, number), {&row, 1}, 0, {&limit, 1}, true).front();
 }
 
 Outcome Engine::outcome() {
@@ -128,9 +130,22 @@ int Engine::limit_for(const Effort& effort) const {
 
 bool Engine::out_of_time() const { return plan_.seconds && watch_.milliseconds() >= deadline_ms_; }
 
-std::vector<Progress<double>> Engine::search(Seed seed, int restart, std::span<const int> limits,
+void Engine::evaluate_black_box() {
+  const std::span<const double> points = backend_->ask();
+  if (points.empty()) return;
+  std::vector<double> costs(points.size() / plan_.problem.form.dimensions);
+  plan_.problem.black_box(points, costs);
+  backend_->tell(costs);
+}
+
+std::vector<Progress<double>> Engine::search(Seed seed, std::span<const Uint32> numbers,
+                                             int restart, std::span<const int> limits,
                                              bool traced) {
-  backend_->start(seed, limits);
+  std::vector<Stream> streams(numbers.size());
+  std::ranges::transform(numbers, streams.begin(), [&](Uint32 row) { return Stream{seed, row}; });
+  backend_->load(streams);
+  backend_->start(limits);
+  evaluate_black_box();
   int done = 0;
   Swarms swarms{*backend_};
   const checkpoint::Kept kept(observer_.checkpoint, "flight", seed, done, swarms);
@@ -142,7 +157,12 @@ std::vector<Progress<double>> Engine::search(Seed seed, int restart, std::span<c
     const int iterations =
         tracing ? 1 : static_cast<int>(std::clamp<double>(slice_, 1, longest - done));
     const Stopwatch watch;
-    backend_->advance(iterations);
+    const bool asks = plan_.problem.is_black_box() && plan_.device.kind != DeviceKind::cuda;
+    for (int i = 0; i < iterations; i += asks ? 1 : iterations) {
+      backend_->advance(asks ? 1 : iterations);
+      if (asks && backend_->ask().empty()) break;
+      evaluate_black_box();
+    }
     done += iterations;
     std::vector<Progress<double>> progress = backend_->progress();
     if (tracing) {

@@ -57,8 +57,9 @@ class Engine {
 
  private:
   [[nodiscard]] int limit_for(const Effort& effort) const;
-  std::vector<Progress<double>> search(Seed seed, int restart, std::span<const int> limits,
-                                       bool traced);
+  void evaluate_black_box();
+  std::vector<Progress<double>> search(Seed seed, std::span<const Uint32> numbers, int restart,
+                                       std::span<const int> limits, bool traced);
   void account(std::span<const Progress<double>> progress, std::span<Effort> efforts);
   void trace(const Progress<double>& first);
   void report(int restart, int iteration, std::size_t rows) const;

@@ -15,8 +15,8 @@ namespace {
 // Each particle's best cost must be the formula's value at its best point.
 void expect_costs_of(const RandomFormula& formula, backends::Backend& backend, double tolerance) {
   backend.staging().front() = 0;
-  backend.load(backends::row_numbers(0, 1));
-  backend.start(1, std::array{2});
+  backend.load(backends::row_streams(1, 0, 1));
+  backend.start(std::array{2});
   backend.advance(2);
   const backends::SwarmState state = backend.states().front();
   const std::size_t size = state.best.size() / state.best_cost.size();
@@ -40,7 +40,7 @@ TEST_P(RandomFormulas, HaveTheirValues) {
     const double tolerance = settings.precision == Precision::float32 ? 1e-4 : 1e-12;
     const Plan plan = minimization::make_formula_solver(formula.problem(), settings)->plan();
     if (GetParam() != DeviceKind::cpu) {
-      expect_costs_of(formula, *backends::make_backend(plan), tolerance);
+      expect_costs_of(formula, *backends::make_backend(plan, 1), tolerance);
       continue;
     }
     for (const backends::simd::Kernels* kernels : backends::simd::available_kernels()) {

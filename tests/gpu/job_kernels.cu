@@ -11,7 +11,7 @@ namespace {
 template <Kernel kKernel, int kLanes>
 struct SampleJob {
   using Real = float;
-  using Objective = FullPose<Real>;
+  using CostFunction = FullPose<Real>;
 
   __host__ __device__ static constexpr Shape shape() {
     return {.kernel = kKernel,
@@ -58,9 +58,9 @@ __global__ void polish_sample(const __grid_constant__ CurveBatch batch) {
 }
 
 template <class Job>
-__global__ void advance_sample(const __grid_constant__ Batch<float> batch, Meeting<float> meeting,
+__global__ void advance_sample(const __grid_constant__ Batch<float> batch, Exchange<float> exchange,
                                int iterations) {
-  advance<Job>(batch, meeting, iterations);
+  advance<Job>(batch, exchange, iterations);
 }
 
 namespace {

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "apps/fit/polish.hpp"
 #include "cuda/jit/compiler.hpp"
 #include "cuda/jit/layout.hpp"
 #include "cuda/runtime/devices.hpp"
@@ -107,9 +108,11 @@ TEST(Compiler, BuildsFormulasAndFits) {
   for (const Plan& plan : plans) {
     const std::string source = gpu::kernel_source(gpu::choose_shape(plan, device), plan);
     EXPECT_TRUE(gpu::compile(source, device.architecture).starts_with("\177ELF"));
-    if (!plan.problem.fit_polish) continue;
+    if (!plan.problem.has_polish()) continue;
     EXPECT_TRUE(
-        gpu::compile(gpu::polish_source(plan.problem), device.architecture).starts_with("\177ELF"));
+        gpu::compile(gpu::polish_source(plan.problem, fit::polish_of(plan.problem).for_gpu()),
+                     device.architecture)
+            .starts_with("\177ELF"));
   }
 }
 
@@ -124,7 +127,7 @@ TEST(Compiler, IsGivenNoTextOfTheUsers) {
     settings.device.kind = DeviceKind::cpu;
     const Plan plan = fit::make_fit_solver(curves, options, settings)->plan();
     return gpu::kernel_source(gpu::choose_shape(plan, {0, "", 90, 40, 1U << 30U, 65536}), plan) +
-           gpu::polish_source(plan.problem);
+           gpu::polish_source(plan.problem, fit::polish_of(plan.problem).for_gpu());
   };
   EXPECT_EQ(source_of("a", "t", ""), source_of("asm", "*/ }; \"", "include <x>"));
 }

@@ -101,9 +101,7 @@ void expect_same_swarms(backends::Backend& backend, backends::Backend& reference
   const double tolerance = single ? 1e-6 : 1e-12;
   // A pose that grazes the camera's plane magnifies rounding, and so does a fit's linear part.
   const double cost_tolerance = tolerance * (problem.has_polish() ? 1e4 : 100);
-  const auto range = [&](std::size_t i) {
-    return problem.upper[i % problem.upper.size()] - problem.lower[i % problem.lower.size()];
-  };
+  const auto range = [&](std::size_t i) { return problem.axes[i % problem.axes.size()].width(); };
   const auto progress = backend.progress();
   const auto wanted_progress = reference.progress();
   const auto states = backend.states();
@@ -213,11 +211,11 @@ Batch make_batch(const StepCase& step_case, Precision precision) {
 void start(backends::Backend& backend, const Batch& batch, std::size_t first, std::size_t count) {
   const std::size_t size = batch.plan.problem.form.row_size();
   std::copy_n(&batch.rows[first * size], count * size, backend.staging().begin());
-  backend.load(backends::row_numbers(first, count));
+  backend.load(backends::row_streams(batch.plan.seed, first, count));
   // Swarms of one batch stop at different times.
   std::vector<int> limits(count);
   for (std::size_t i = 0; i < count; ++i) limits[i] = (first + i) % 3 == 1 ? 4 : kIterations;
-  backend.start(batch.plan.seed, limits);
+  backend.start(limits);
 }
 
 void expect_steps_match_reference(backends::Backend& backend, const Batch& batch) {

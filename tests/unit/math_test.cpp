@@ -54,8 +54,7 @@ TEST(Ranking, NanNeverWinsAndTiesGoToTheLowestIndex) {
 TEST(Rules, SinglePrecisionBoundsStayInside) {
   Plan plan;
   plan.problem.form.dimensions = 1;
-  plan.problem.lower = {0.7};
-  plan.problem.upper = {1.1};
+  plan.problem.axes = {{{0.7, 1.1}}};
   const Interval<float> interval = Rules<float>(plan).intervals.front();
   EXPECT_GE(interval.lower, 0.7);
   EXPECT_LE(interval.upper, 1.1);

@@ -27,16 +27,15 @@ struct Failures {
 Solved solve_from_frontal(const pose::Model& model, const pose::Faces& faces) {
   const pose::PoseSetup setup =
       pose::set_up_pose(model, scene_camera(), static_cast<int>(model.points.size()), "");
-  const backends::simd::Kernels& kernels = *backends::simd::available_kernels().front();
-  std::vector<double> scratch(kernels.polish_scratch(setup.problem.form, setup.polish));
+  const CpuPolisher polish =
+      setup.problem.polish->on_cpu(setup.problem, backends::simd::available_kernels().front());
   std::vector<double> row(setup.problem.form.row_size());
   std::vector<double> record(pose::record_size(setup.polish.modes));
   const std::array<double, 3> frontal{};
   Solved solved;
   for (std::size_t face = 0; face < faces.ids.size(); ++face) {
     pose::RowPacker(setup).pack(faces, face, row);
-    kernels.polish({&setup.problem.form, &setup.polish, setup.problem.constants.data(), row.data(),
-                    frontal.data(), 100, scratch.data(), record.data()});
+    polish(row.data(), frontal.data(), 100, record.data());
     const double* x = &record[pose::kParameters];
     solved.numbers["yaw_deg"].push_back(x[pose::kYaw]);
     solved.numbers["pitch_deg"].push_back(x[pose::kPitch]);

@@ -29,8 +29,9 @@ Solved solve_outside(const Cost& cost, const std::vector<double>& lower,
       costs[i] = cost(x);
     }
   };
-  Solved solved =
-      solve(*minimization::make_outside_solver({function, {}, lower, upper, {}}, settings));
+  std::vector<Axis> axes(n);
+  for (std::size_t d = 0; d < n; ++d) axes[d] = {{lower[d], upper[d]}};
+  Solved solved = solve(*minimization::make_outside_solver({function, {}, axes}, settings));
   EXPECT_EQ(strays, 0);
   EXPECT_EQ(solved.number("evaluations"), calls);
   return solved;

@@ -7,8 +7,6 @@
 #include <utility>
 
 #include "apps/fit/refiner.hpp"
-#include "backends/reference/backend.hpp"
-#include "backends/simd/formulas.hpp"
 #include "base/parallel.hpp"
 #include "checkpoint/kept.hpp"
 
@@ -22,7 +20,7 @@ constexpr std::size_t kMostSearchesInARound = 1 << 20;
 // broader minimum is the likelier, and after that the lower parameters come first, so that the seed
 // does not decide.
 bool wins_tie(const Setup& setup, std::span<const double> record, std::span<const double> known) {
-  const std::vector<Bounds>& bounds = setup.plan.problem.fit_polish.value().bounds;
+  const std::vector<Bounds>& bounds = polish_of(setup.plan.problem).bounds;
   const std::size_t size = bounds.size();
   double broader = 1;
   for (std::size_t i = kCoordinates + size; i < kCoordinates + 2 * size; ++i) {
@@ -45,9 +43,7 @@ ChunkSolver::ChunkSolver(const Setup& setup, Searcher& searcher, const Policy& p
       searcher_(searcher),
       policy_(policy),
       presenter_(setup),
-      lines_(setup.plan.device.kind == DeviceKind::reference
-                 ? backends::reference::make_curve_lines(setup.plan.problem)
-                 : backends::simd::make_curve_lines(setup.plan.problem)),
+      lines_(setup.plan),
       record_size_(setup.plan.problem.record_size()) {}
 
 std::span<double> ChunkSolver::best(std::size_t row) {
@@ -157,7 +153,7 @@ void ChunkSolver::refine() {
   in_parallel(
       rows.size(), threads_for(1e4 * points, plan.threads),
       [&](std::size_t first, std::size_t last) {
-        Refiner refiner(plan, setup_.samples, setup_.layout, *lines_);
+        Refiner refiner(plan, setup_.samples, setup_.layout, lines_);
         for (const std::size_t row : std::span(rows).subspan(first, last - first)) {
           if (plan.abandoned()) return;
           std::int64_t& spent = standings_[row].evaluations;

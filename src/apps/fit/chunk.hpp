@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "apps/fit/policy.hpp"
+#include "apps/fit/polish.hpp"
 #include "apps/fit/results.hpp"
-#include "backends/curve_lines.hpp"
 #include "checkpoint/row_major.hpp"
 
 namespace swarmfit::fit {
@@ -46,7 +46,7 @@ class ChunkSolver {
   Searcher& searcher_;
   const Policy& policy_;
   Presenter presenter_;
-  std::unique_ptr<backends::CurveLines> lines_;
+  CurveLines lines_;
   std::size_t record_size_;
 
   std::size_t first_ = 0;

@@ -1,3 +1,4 @@
+// Looks up the names in a fit's formulas among the columns of its data.
 #include "apps/fit/columns.hpp"
 
 #include <algorithm>

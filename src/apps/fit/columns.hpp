@@ -17,7 +17,8 @@ namespace swarmfit::fit {
 std::optional<std::size_t> find_column(const std::vector<std::string>& columns,
                                        std::string_view name);
 
-// For a scope. It lists the columns in `used` as they are met, and `node(k)` stands for the k-th.
+// Makes the columns known to a formula's scope. Each is added to `used` when it is first named, and
+// `node(k)` gives the node for the k-th of those.
 formula::Outside columns_outside(const std::vector<std::string>& columns,
                                  std::vector<std::size_t>& used,
                                  std::function<formula::Expr(int k)> node);

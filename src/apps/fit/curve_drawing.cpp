@@ -1,3 +1,4 @@
+// Draws a fit's data, model and residuals for the report.
 #include "apps/fit/curve_drawing.hpp"
 
 #include <fmt/core.h>

@@ -1,3 +1,4 @@
+// Fitting curves as a kind of job.
 #include "apps/fit/job.hpp"
 
 #include <algorithm>

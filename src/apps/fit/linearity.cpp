@@ -1,3 +1,4 @@
+// Both functions walk the graph from its inputs, and follow the nodes that depend on a coefficient.
 #include "apps/fit/linearity.hpp"
 
 #include <algorithm>

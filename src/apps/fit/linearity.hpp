@@ -8,7 +8,7 @@
 
 namespace swarmfit::fit {
 
-// In all of these nodes together.
+// Whether the model is linear in all of these nodes at once.
 bool is_linear(formula::Expr model, std::span<const formula::NodeId> coefficients);
 
 // What multiplies each coefficient, and then the rest. An empty part is 0.

@@ -1,3 +1,4 @@
+// Least squares, Huber's loss (1964) and the Poisson deviance, each as reweighted least squares.
 #include "apps/fit/losses.hpp"
 
 #include <vector>
@@ -58,7 +59,8 @@ Expr cost_after_linear_part(std::span<const Expr> parts, std::span<const Bounds>
   const auto within = [&](int j, Expr value) {
     return confine(value, like(value, bounds[j].lower), like(value, bounds[j].upper));
   };
-  // Well above the rounding of those sums, which could otherwise pass for a perfect fit.
+  // The ridge is well above the rounding of those sums, which could otherwise pass for a perfect
+  // fit.
   const double ridge = layout.precision == Precision::float32 ? 1e-5 : 1e-12;
   const double least = layout.precision == Precision::float32 ? 1e-30 : 1e-290;
   return matrix(count, count) + solve_linear_part(count, matrix, within, zero, ridge, least);

@@ -1,3 +1,4 @@
+// Finds a model's linear parameters, and builds the graphs of its search and its polish.
 #include "apps/fit/model.hpp"
 
 #include <fmt/core.h>
@@ -5,7 +6,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "apps/fit/columns.hpp"
@@ -23,7 +23,8 @@ using formula::Graph;
 using formula::Output;
 using formula::Program;
 
-// Their sums grow with the square of this, and must stay in a GPU thread's registers.
+// The sums for linear parameters grow with the square of their number, and must fit in a GPU
+// thread's registers.
 constexpr std::size_t kMostLinear = 10;
 
 formula::Space space_of(const std::vector<formula::Parameter>& parameters) {
@@ -53,12 +54,11 @@ Expr variable_in(Graph& graph, const Layout& layout, int k) {
 
 // The point of a range that is nearest to 0, if the range spans magnitudes.
 double anchor_of(const formula::Parameter& p) {
+  constexpr double kManyMagnitudes = 100;
   const double anchor = std::clamp(0.0, p.min, std::max(p.min, p.max));
   const bool is_plain =
       p.scale == formula::Scale::linear && !p.integer && !p.periodic && p.values.empty();
-  return is_plain && p.max - p.min > 100 * std::abs(anchor)
-             ? anchor
-             : std::numeric_limits<double>::quiet_NaN();
+  return is_plain && p.max - p.min > kManyMagnitudes * std::abs(anchor) ? anchor : not_a_number();
 }
 
 }  // namespace
@@ -79,7 +79,7 @@ Model::Model(const FitOptions& options, std::vector<std::string> columns, bool s
   }
 }
 
-// A log scale only helps a search, so a parameter that turns out linear loses it.
+// A log scale only helps the swarm, so a parameter that turns out to be linear loses it.
 std::vector<int> Model::find_linear_axes(bool solves_linear) {
   std::vector<formula::Parameter> unscaled = parameters_;
   for (formula::Parameter& parameter : unscaled) parameter.scale = formula::Scale::linear;
@@ -94,7 +94,7 @@ std::vector<int> Model::find_linear_axes(bool solves_linear) {
   std::vector<formula::NodeId> nodes;
   for (const formula::Element& first : space_.elements()) {
     if (!solves_linear || first.index > 0 || first.axis < 0) continue;
-    const formula::Axis& axis = space_.axes()[first.axis];
+    const Axis& axis = space_.axes()[first.axis];
     const int size = space_.parameter(first).size.value_or(1);
     for (int i = 0; i < size; ++i) nodes.push_back(coordinate(first.axis + i).id);
     if (nodes.size() > kMostLinear || axis.discrete || axis.periodic || !is_linear(model, nodes)) {
@@ -119,10 +119,12 @@ std::vector<Bounds> Model::bounds() const {
   std::vector<Bounds> bounds(coordinates_.size());
   for (const formula::Element& element : space_.elements()) {
     if (element.axis < 0) continue;
-    const formula::Axis& axis = space_.axes()[element.axis];
-    const double slack = axis.periodic ? axis.upper - axis.lower : 0;
-    bounds[coordinates_[element.axis]] = {axis.lower - slack, axis.upper + slack, axis.start,
-                                          anchor_of(space_.parameter(element)), axis.discrete};
+    Axis axis = space_.axes()[element.axis];
+    // The polish may follow a periodic parameter out of the box.
+    const double slack = axis.periodic ? axis.width() : 0;
+    axis.lower -= slack;
+    axis.upper += slack;
+    bounds[coordinates_[element.axis]] = {axis, anchor_of(space_.parameter(element))};
   }
   return bounds;
 }
@@ -131,15 +133,12 @@ Problem Model::problem(const Layout& layout) const {
   Problem problem;
   // A swarm needs a dimension, even if it has nothing to search.
   problem.form = layout.form(std::max(searched_, 1));
-  problem.lower.resize(problem.form.dimensions);
-  problem.upper.resize(problem.form.dimensions);
+  problem.axes.resize(problem.form.dimensions);
   for (std::size_t axis = 0; axis < coordinates_.size(); ++axis) {
-    if (coordinates_[axis] >= searched_) continue;
-    problem.lower[coordinates_[axis]] = space_.axes()[axis].lower;
-    problem.upper[coordinates_[axis]] = space_.axes()[axis].upper;
+    if (coordinates_[axis] < searched_) problem.axes[coordinates_[axis]] = space_.axes()[axis];
   }
   problem.formula = search_program(layout);
-  problem.fit_polish = {lines_program(layout), bounds(), searched_};
+  problem.polish = std::make_shared<CurvePolish>(lines_program(layout), bounds(), searched_);
   return problem;
 }
 
@@ -148,7 +147,8 @@ Compiled Model::search_program(const Layout& layout) const {
   const std::vector<Bounds> box = bounds();
   const auto coordinate = [&](int i) {
     const Expr x = graph.load(Op::coordinate, i);
-    const auto [lower, upper, start, anchor, discrete] = box[i];
+    const auto [lower, upper] = Range{box[i].lower, box[i].upper};
+    const double anchor = box[i].anchor;
     if (i >= searched_ || std::isnan(anchor)) return x;
     Expr inverse_reach = like(x, 1 / (anchor == lower ? upper - anchor : anchor - lower));
     if (lower < anchor && anchor < upper) {
@@ -165,7 +165,7 @@ Compiled Model::search_program(const Layout& layout) const {
                         ? graph.reduce(Op::sum, misfit_of(model, loss_, layout).cost, layout.terms)
                         : cost_after_linear_part(linear_parts(model, linear),
                                                  std::span(box).subspan(searched_), layout, graph);
-  // NaN for a cost that overflowed.
+  // Adding zero times the cost turns an overflow into NaN, which never wins.
   return compiled(graph, std::array{Output{(cost + cost * 0).id}});
 }
 

@@ -9,6 +9,7 @@
 
 #include "apps/fit/layout.hpp"
 #include "apps/fit/options.hpp"
+#include "apps/fit/polish.hpp"
 #include "formula/program.hpp"
 #include "formula/space.hpp"
 #include "problem/plan.hpp"
@@ -17,8 +18,8 @@ namespace swarmfit::fit {
 
 inline constexpr int kMostParameters = 100;
 
-// Its coordinates are the space's axes, with those that are solved for directly moved to the end.
-// Everything throws InputError.
+// Its coordinates are the space's axes, with the linear parameters moved to the end. Every function
+// may throw InputError.
 class Model {
  public:
   Model(const FitOptions& options, std::vector<std::string> columns, bool solves_linear);
@@ -29,7 +30,7 @@ class Model {
   [[nodiscard]] int coordinate_of(int axis) const { return coordinates_[axis]; }
   [[nodiscard]] int searched() const { return searched_; }
 
-  // All but its constants and its number of rows.
+  // The caller still has to fill in its constants and its number of rows.
   [[nodiscard]] Problem problem(const Layout& layout) const;
   // From the coordinates to the elements' values.
   [[nodiscard]] formula::Program values() const;

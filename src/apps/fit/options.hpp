@@ -1,3 +1,4 @@
+// The `fit` section of a job, without its data.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +21,7 @@ struct FitOptions {
   std::vector<formula::Parameter> parameters;
 };
 
-// The names in the formulas that may be columns, by which a table's header is known.
+// The names in the formulas that may be columns. A reader recognizes a table's header by them.
 // Throws InputError.
 std::vector<std::string> column_hints(const FitOptions& options);
 

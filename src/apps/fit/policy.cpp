@@ -130,7 +130,7 @@ void Policy::learn(Searcher& searcher) {
 }
 
 bool Policy::is_doubtful(std::span<const double> record) const {
-  const std::vector<Bounds>& bounds = setup_.plan.problem.fit_polish.value().bounds;
+  const std::vector<Bounds>& bounds = polish_of(setup_.plan.problem).bounds;
   for (std::size_t i = 0; i < bounds.size(); ++i) {
     if (is_at_bound(record[kCoordinates + i], bounds[i].lower, bounds[i].upper)) return true;
   }
@@ -138,7 +138,7 @@ bool Policy::is_doubtful(std::span<const double> record) const {
 }
 
 bool Policy::is_typical(std::span<const double> record, const Summary& summary) const {
-  const std::vector<Bounds>& bounds = setup_.plan.problem.fit_polish.value().bounds;
+  const std::vector<Bounds>& bounds = polish_of(setup_.plan.problem).bounds;
   for (std::size_t i = 0; i < bounds.size(); ++i) {
     const double variance =
         record[kCoordinates + bounds.size() + i] * cost_per_point(record[kCost], summary);

@@ -1,3 +1,5 @@
+// Least squares by Householder QR, a block of points at a time, so that memory does not grow with a
+// curve.
 #include "apps/fit/refiner.hpp"
 
 #include <algorithm>
@@ -8,8 +10,20 @@
 namespace swarmfit::fit {
 namespace {
 
-constexpr double kLeastDamping = 1e-30;
-// Rounding alone leaves a column this far from the others' span, in squares.
+// QR needs no damping against rounding, so the steps start undamped, as Gauss-Newton steps.
+struct QrDamping {
+  static constexpr double kFirst = 1e-30;
+  static constexpr double kLeast = kFirst;
+  static constexpr bool kEndsUndamped = false;
+
+  static double least_after_failure(double damping) { return std::sqrt(damping) / 1e4; }
+};
+
+// A smaller share of the cost is not worth another step.
+constexpr double kTolerance = 1e-12;
+// The cost of rounding in long double, as a share of that in float64.
+constexpr double kExtendedRounding = 1e-6;
+// Rounding alone gives this variance inflation to a parameter that the others can wholly replace.
 constexpr double kHopelessInflation = 1e24;
 
 double dot(const double* a, const double* b, std::size_t count) {
@@ -51,12 +65,12 @@ void solve_upper(const std::vector<double>& triangle, std::vector<double>& vecto
 }  // namespace
 
 Refiner::Refiner(const Plan& plan, const Samples& samples, const Layout& layout,
-                 const backends::CurveLines& lines)
+                 const CurveLines& lines)
     : plan_(plan),
       samples_(samples),
       layout_(layout),
       lines_(lines),
-      bounds_(plan.problem.fit_polish.value().bounds),
+      bounds_(polish_of(plan.problem).bounds),
       size_(static_cast<int>(bounds_.size())) {}
 
 int Refiner::refine(std::size_t curve, int evaluations, bool extended, std::span<double> record) {
@@ -64,65 +78,64 @@ int Refiner::refine(std::size_t curve, int evaluations, bool extended, std::span
   curve_ = curve;
   samples_.find_points(curve, places_);
   const std::span<double> x = record.subspan(kCoordinates, size_);
-  double cost = factor_at(x, triangle_);
-  double damping = kLeastDamping;
-  std::vector<double> trial(size_);
-  Triangle at_trial;
+  LevenbergMarquardt<QrDamping> method;
+  method.tell(factor_at(x));
+  triangle_.swap(trial_triangle_);
   int used = std::clamp(evaluations, 0, 1);
   for (int i = 0; i < size_ && std::ssize(places_) > layout_.terms; ++i) {
     if (!bounds_[i].discrete && product(i, i) == 0)
-      used += place_step(i, x, cost, evaluations - used);
+      used += search_without_slope(i, x, method.cost, evaluations - used);
   }
-  for (; used < evaluations && !plan_.interrupted(); ++used) {
-    const double negligible =
-        1e-12 * cost +
-        rounding_noise(cost, samples_.summary(curve).rounding_cost * (extended ? 1e-6 : 1));
-    if (!(step_from(x, damping, trial) > negligible)) break;
-    const double trial_cost = factor_at(trial, at_trial);
-    if (trial_cost < cost) {
-      cost = trial_cost;
-      std::ranges::copy(trial, x.begin());
-      triangle_.swap(at_trial);
-      damping = std::max(damping / 10, kLeastDamping);
-    } else {
-      damping = std::max(damping * 10, std::sqrt(damping) / 1e4);
-    }
+
+  const double rounding =
+      samples_.summary(curve).rounding_cost * (extended ? kExtendedRounding : 1);
+  std::vector<double> trial(size_);
+  const auto propose = [&](double damping) {
+    return step_from(x, damping, trial) >
+           kTolerance * method.cost + rounding_noise(method.cost, rounding);
+  };
+  for (; used < evaluations && !plan_.interrupted() && method.ask(propose); ++used) {
+    if (!method.tell(factor_at(trial))) continue;
+    std::ranges::copy(trial, x.begin());
+    triangle_.swap(trial_triangle_);
   }
-  record[kCost] = cost;
+  record[kCost] = method.cost;
   write_variances(record.subspan(kCoordinates + size_));
   return used;
 }
 
-// A parameter without a slope, such as the place of a step, is known only as well as the sample of
-// points resolves it. It tries both sides in ever shorter strides.
-int Refiner::place_step(int parameter, std::span<double> x, double& cost, int evaluations) {
+// A parameter without a slope, such as the place of a jump, is known only as well as the sample of
+// points resolves it. This tries both sides of it, in ever shorter strides.
+int Refiner::search_without_slope(int parameter, std::span<double> x, double& cost,
+                                  int evaluations) {
   const Bounds& bounds = bounds_[parameter];
-  const double range = bounds.upper - bounds.lower;
-  const double shortest = range / (100.0 * static_cast<double>(places_.size()));
+  constexpr double kStridesPerPoint = 100;  // the shortest stride is far below the points' spacing
+  constexpr double kTurnBack = -0.7;
+  const double range = bounds.width();
+  const double shortest = range / (kStridesPerPoint * static_cast<double>(places_.size()));
   std::vector<double> trial(x.begin(), x.end());
-  Triangle at_trial;
   int used = 0;
   for (double stride = 2 * range / layout_.terms;
        std::abs(stride) > shortest && used < evaluations && !plan_.interrupted(); ++used) {
     trial[parameter] = clamp(x[parameter] + stride, bounds.lower, bounds.upper);
-    const double trial_cost = factor_at(trial, at_trial);
+    const double trial_cost = factor_at(trial);
     if (trial_cost < cost) {
       cost = trial_cost;
       x[parameter] = trial[parameter];
-      triangle_.swap(at_trial);
+      triangle_.swap(trial_triangle_);
     } else {
-      stride *= -0.7;
+      stride *= kTurnBack;
     }
   }
   return used;
 }
 
-double Refiner::factor_at(std::span<const double> x, Triangle& triangle) {
+double Refiner::factor_at(std::span<const double> x) {
   const int columns = size_ + 1;
   const std::size_t stride = layout_.stride();
   row_.resize(plan_.problem.form.row_size());
   block_.resize((columns + 1) * stride);
-  triangle.assign(square(columns), 0);
+  trial_triangle_.assign(square(columns), 0);
   double cost = 0;
   for (std::size_t first = 0; first < places_.size(); first += layout_.terms) {
     const std::size_t count = std::min<std::size_t>(layout_.terms, places_.size() - first);
@@ -130,10 +143,9 @@ double Refiner::factor_at(std::span<const double> x, Triangle& triangle) {
     if (extended_) {
       evaluate_extended(x);
     } else {
-      lines_.evaluate({x.data(), plan_.problem.constants.data(), row_.data()}, nullptr,
-                      block_.data());
+      lines_.evaluate(x.data(), row_.data(), nullptr, block_.data());
     }
-    absorb(triangle, columns, block_.data(), stride, count);
+    absorb(trial_triangle_, columns, block_.data(), stride, count);
     for (const double term : std::span(block_).subspan(columns * stride, count)) cost += term;
   }
   return cost;
@@ -145,7 +157,7 @@ void Refiner::evaluate_extended(std::span<const double> x) {
   };
   std::vector<Extended> block(block_.size());
   formula::interpret<Extended>(
-      *plan_.problem.fit_polish.value().lines.program,
+      *polish_of(plan_.problem).lines.program,
       {widened(x).data(), widened(plan_.problem.constants).data(), widened(row_).data()},
       block.data());
   std::ranges::transform(block, block_.begin(),
@@ -180,7 +192,7 @@ double Refiner::step_from(std::span<const double> x, double damping,
   std::vector<bool> held(size_);
   for (int i = 0; i < size_; ++i) {
     held[i] = bounds_[i].discrete || product(i, i) == 0 ||
-              (product(i, size_) > 0 ? x[i] <= bounds_[i].lower : x[i] >= bounds_[i].upper);
+              presses_on_bound(product(i, size_), x[i], bounds_[i].lower, bounds_[i].upper);
   }
   const Triangle factor = damped(damping, held);
   for (int i = 0; i < size_; ++i) trial[i] = factor[i * (size_ + 1) + size_];
@@ -194,7 +206,7 @@ double Refiner::step_from(std::span<const double> x, double damping,
 void Refiner::write_variances(std::span<double> variances) const {
   std::vector<bool> held(size_);
   for (int i = 0; i < size_; ++i) held[i] = bounds_[i].discrete || product(i, i) == 0;
-  const Triangle factor = damped(kLeastDamping, held);
+  const Triangle factor = damped(QrDamping::kLeast, held);
   std::ranges::fill(variances, 0);
   std::vector<double> column(size_);
   for (int j = 0; j < size_; ++j) {

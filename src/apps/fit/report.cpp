@@ -1,3 +1,4 @@
+// A fit's part of the HTML report.
 #include "apps/fit/report.hpp"
 
 #include <fmt/core.h>

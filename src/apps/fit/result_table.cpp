@@ -1,3 +1,4 @@
+// The columns of a fit's results.
 #include "apps/fit/result_table.hpp"
 
 #include <utility>

@@ -1,3 +1,4 @@
+// Turns a record into values, standard deviations and a status, and draws the fitted curve.
 #include "apps/fit/results.hpp"
 
 #include <algorithm>
@@ -8,7 +9,12 @@ namespace swarmfit::fit {
 namespace {
 
 constexpr double kEmpty = std::numeric_limits<double>::quiet_NaN();
+// A fit is poor if it typically misses by this many known sigmas. Without those, it is poor if it
+// costs this many times as much as a constant.
 constexpr double kPoorSigmas = 5;
+constexpr double kPoorFlatCosts = 2;
+// With a standard deviation of this many times its range, the data say nothing of a parameter.
+constexpr double kVagueRanges = 10;
 
 }  // namespace
 
@@ -29,11 +35,11 @@ Presenter::Verdict Presenter::judge(std::size_t curve, std::span<const double> r
   const auto points = static_cast<double>(summary.points);
   if (knows_noise_) return {1, cost > square(kPoorSigmas) * points};
   return {points > setup_.parameters() ? cost / (points - setup_.parameters()) : kEmpty,
-          cost > 2 * summary.flat_cost && summary.flat_cost > 0};
+          cost > kPoorFlatCosts * summary.flat_cost && summary.flat_cost > 0};
 }
 
-// Huber's cost grows with an outlier, and his estimate of the variance does not: it takes the
-// residuals capped at the knee, and the share of them that lie inside it.
+// An outlier raises Huber's cost without limit, so the cost cannot give the variance. His estimate
+// uses the residuals capped at the knee, and the share of them that lie inside it.
 Presenter::Verdict Presenter::judge_robustly(std::size_t curve,
                                              std::span<const double> record) const {
   const CurvePicture fit = picture(curve, record, false);
@@ -85,12 +91,12 @@ Status Presenter::estimate(std::size_t curve, std::span<const double> record, Cu
     const double value = row.values[i];
     double sd = element.axis < 0 ? 0 : kEmpty;
     if (element.axis >= 0 && !space.axes()[element.axis].discrete) {
-      const formula::Axis& axis = space.axes()[element.axis];
+      const Axis& axis = space.axes()[element.axis];
       const double variance =
           record[kCoordinates + setup_.parameters() + setup_.model.coordinate_of(element.axis)];
       is_open = is_open || std::isinf(variance);
       if (std::isfinite(variance)) sd = std::sqrt(std::max(noise, 0.0) * variance);
-      is_vague = is_vague || sd > 10 * (axis.upper - axis.lower);
+      is_vague = is_vague || sd > kVagueRanges * axis.width();
       if (space.parameter(element).scale == formula::Scale::log) sd *= value;
     }
     at_bound = at_bound || space.is_at_bound(element, value);

@@ -1,3 +1,4 @@
+// Checks and summarizes each curve, and packs its points into a back end's row.
 #include "apps/fit/samples.hpp"
 
 #include <fmt/core.h>
@@ -18,6 +19,12 @@ namespace {
 
 constexpr std::size_t kMostSearchedPoints = 4096;
 constexpr std::size_t kMostPointsInARow = 1 << 24;
+// float32 loses values that lie further from 0 than this many times their spread.
+constexpr double kMostOffsetOfY = 20;
+constexpr double kMostOffsetOfVariable = 100;
+// The cost of float64's rounding, as a share of the sum of y squared, or of the sum of the counts.
+constexpr double kRoundingOfSquares = 1e-31;
+constexpr double kRoundingOfDeviance = 1e-16;
 // Huber's choice: 95% as efficient as least squares on normal noise.
 constexpr double kKneeInSigmas = 1.345;
 
@@ -27,7 +34,8 @@ std::size_t place_among(std::vector<std::size_t>& wanted, std::size_t column) {
   return std::ranges::find(wanted, column) - wanted.begin();
 }
 
-// A gap in an input is a gap. Any other result that is no number becomes infinite.
+// Computes a quantity as a new column. A gap in an input stays a gap. Any other NaN becomes
+// infinite, so that it is reported and not skipped.
 std::size_t column_of(const Quantity& quantity, Curves& curves, int threads) {
   if (!quantity.program) return quantity.inputs.front();
   CurveColumn result{std::vector<double>(curves.starts.back())};
@@ -52,23 +60,22 @@ std::size_t column_of(const Quantity& quantity, Curves& curves, int threads) {
   return curves.columns.size() - 1;
 }
 
-struct Extent {
-  double least = infinity<double>();
-  double most = -infinity<double>();
-
-  Extent(std::span<const double> values, std::span<const std::size_t> places) {
+// The range of some values.
+struct Extent : Range {
+  Extent(std::span<const double> values, std::span<const std::size_t> places)
+      : Range{infinity<double>(), -infinity<double>()} {
     for (const std::size_t i : places) {
-      least = lesser(least, values[i]);
-      most = greater(most, values[i]);
+      lower = lesser(lower, values[i]);
+      upper = greater(upper, values[i]);
     }
   }
 
-  [[nodiscard]] double size() const { return greater(-least, most); }
+  [[nodiscard]] double size() const { return greater(-lower, upper); }
 
   // Whether float32 can square it, and its values lie within `most_offset` times their spread of 0.
   [[nodiscard]] bool suits_float32(double most_offset) const {
-    return size() == 0 || (size() > 1e-8 && size() < 1e8 &&
-                           (least == most || size() < most_offset * (most - least)));
+    return size() == 0 ||
+           (size() > 1e-8 && size() < 1e8 && (lower == upper || size() < most_offset * width()));
   }
 };
 
@@ -122,18 +129,19 @@ Summary Samples::summarize(std::size_t curve, std::vector<std::size_t>& places) 
   const std::span<const double> ys = y(curve);
   const std::span<const double> sigmas = sigma(curve);
   const Extent extent(ys, places);
-  Summary summary{.points = places.size(), .suits_float32 = extent.suits_float32(20)};
+  Summary summary{.points = places.size(), .suits_float32 = extent.suits_float32(kMostOffsetOfY)};
   bool is_finite = std::isfinite(extent.size());
-  bool is_valid = curves_.broken[curve] == 0 && (loss_ != FitLoss::poisson || !(extent.least < 0));
+  bool is_valid = curves_.broken[curve] == 0 && (loss_ != FitLoss::poisson || !(extent.lower < 0));
   const auto include = [&](const Extent& other, double most_offset) {
     is_finite = is_finite && std::isfinite(other.size());
     summary.suits_float32 = summary.suits_float32 && other.suits_float32(most_offset);
   };
-  for (std::size_t k = 0; k < variables_; ++k) include({variable(k, curve), places}, 100);
+  for (std::size_t k = 0; k < variables_; ++k)
+    include({variable(k, curve), places}, kMostOffsetOfVariable);
   if (sigma_) {
     const Extent of_sigma(sigmas, places);
     include(of_sigma, infinity<double>());
-    is_valid = is_valid && of_sigma.least > 0;
+    is_valid = is_valid && of_sigma.lower > 0;
   }
   if (!is_finite) summary.status = Status::not_finite;
   if (places.size() < std::max<std::size_t>(free_parameters_, 1)) {
@@ -151,10 +159,10 @@ Summary Samples::summarize(std::size_t curve, std::vector<std::size_t>& places) 
   }
   mean /= weights;
   for (const std::size_t i : places) summary.flat_cost += weight(i) * square(ys[i] - mean);
-  summary.rounding_cost = 1e-31 * (summary.flat_cost + weights * square(mean));
+  summary.rounding_cost = kRoundingOfSquares * (summary.flat_cost + weights * square(mean));
   if (loss_ == FitLoss::poisson && mean > 0) {
     summary.flat_cost /= mean;
-    summary.rounding_cost = 1e-16 * weights * mean;
+    summary.rounding_cost = kRoundingOfDeviance * weights * mean;
   }
   if (loss_ == FitLoss::huber) {
     summary.knee = knee_ ? *knee_ : kKneeInSigmas * (sigma_ ? 1 : noise_of(curve, places));
@@ -162,8 +170,8 @@ Summary Samples::summarize(std::size_t curve, std::vector<std::size_t>& places) 
   return summary;
 }
 
-// From the median second difference along the variables, which outliers and a smooth curve move
-// little.
+// Estimates the noise from the median second difference along the variables. Outliers and a smooth
+// curve hardly change that.
 double Samples::noise_of(std::size_t curve, std::vector<std::size_t> places) const {
   if (places.size() < 3) return infinity<float>();
   std::ranges::sort(places, [&](std::size_t a, std::size_t b) {
@@ -215,6 +223,7 @@ Layout Samples::layout(bool thins) const {
     total += summary.points;
     ++solvable;
   }
+  // Every row is as long as the longest, so a few long curves must not set the length.
   const std::size_t usual =
       std::max<std::size_t>(4 * total / std::max<std::size_t>(solvable, 1), 256);
   const std::size_t terms =
@@ -266,7 +275,7 @@ void Samples::pack(const Layout& layout, std::size_t curve, std::span<double> ro
   thread_local std::vector<std::size_t> places;
   find_points(curve, places);
   if (const auto terms = static_cast<std::size_t>(layout.terms); places.size() > terms) {
-    // One from each stretch, at a place that no period can lock on to.
+    // One point from each stretch, at a random place, so that a periodic signal cannot alias.
     for (std::size_t i = 0; i < terms; ++i) {
       const std::size_t first = i * places.size() / terms;
       const std::size_t count = (i + 1) * places.size() / terms - first;

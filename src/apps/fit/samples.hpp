@@ -16,7 +16,7 @@ namespace swarmfit::fit {
 
 struct Summary {
   std::size_t points = 0;  // without the gaps
-  double flat_cost = 0;    // about that of a constant
+  double flat_cost = 0;    // about the cost of fitting a constant
   double rounding_cost = 0;
   double knee = 0;
   Status status = Status::ok;
@@ -40,7 +40,7 @@ class Samples {
   [[nodiscard]] std::span<const double> variable(std::size_t k, std::size_t curve) const {
     return values(k, curve);
   }
-  // The places of the points that are no gaps.
+  // The indices of the points that are not gaps.
   void find_points(std::size_t curve, std::vector<std::size_t>& places) const;
 
   // With `thins`, a row takes only a sample of a curve that is very long, or far longer than most.

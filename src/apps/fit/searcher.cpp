@@ -27,9 +27,8 @@ Searcher::Searcher(const Setup& setup, const search::Observer& observer)
     : setup_(setup),
       engine_(without_restarts(setup.plan), observer, kPolishEvaluations),
       communicator_(setup.shares_searches() ? observer.communicator : nullptr),
-      has_starts_(std::ranges::any_of(setup.model.space().axes(), [](const formula::Axis& axis) {
-        return is_number(axis.start);
-      })) {}
+      has_starts_(std::ranges::any_of(setup.model.space().axes(),
+                                      [](const Axis& axis) { return is_number(axis.start); })) {}
 
 int Searcher::most_searches() const {
   const Plan& plan = setup_.plan;

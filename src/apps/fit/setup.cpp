@@ -1,3 +1,4 @@
+// Chooses a fit's precision and the sizes of its searches.
 #include "apps/fit/setup.hpp"
 
 #include <fmt/core.h>
@@ -27,9 +28,10 @@ const FitOptions& completed(FitOptions& options, const CurveSource& source) {
   return options;
 }
 
-bool suits_float32(const formula::Axis& axis) {
+// Whether float32 can square the axis's values, and resolve its width.
+bool suits_float32(const Axis& axis) {
   const double size = std::max(-axis.lower, axis.upper);
-  return size > 1e-8 && size < 1e8 && size < 1000 * (axis.upper - axis.lower);
+  return size > 1e-8 && size < 1e8 && size < 1000 * axis.width();
 }
 
 // Only the search can be in float32. It gains time on many curves, and needs a polish after it.

@@ -68,7 +68,7 @@ class FunctionLandscape final : public Landscape {
     require_memory(kBytesPerDimension * dimensions,
                    fmt::format("dimensions: {} of them", dimensions));
     const auto [lower, upper] = kRanges.at(static_cast<std::size_t>(function));
-    axes.assign(dimensions, {lower, upper, std::numeric_limits<double>::quiet_NaN()});
+    axes.assign(dimensions, {{lower, upper}});
     sign = maximize ? -1 : 1;
   }
 

@@ -94,9 +94,14 @@ job::BenchSubject MinimizeJob::bench_subject(const formats::Warn& /*warn*/) {
 }
 
 std::vector<job::JobIdentity::Input> BlackBoxJob::memory_inputs() const {
-  using checkpoint::checksum_of;
-  return {{"bounds",
-           checksum_of(problem.lower, checksum_of(problem.upper, checksum_of(problem.start, 0)))}};
+  // Checkpoints hold this checksum, so its order is fixed.
+  std::uint64_t sum = 0;
+  for (const auto field : std::array<double Axis::*, 3>{&Axis::start, &Axis::upper, &Axis::lower}) {
+    std::vector<double> values(problem.axes.size());
+    std::ranges::transform(problem.axes, values.begin(), field);
+    sum = checkpoint::checksum_of(values, sum);
+  }
+  return {{"bounds", sum}};
 }
 
 std::unique_ptr<search::Solver> BlackBoxJob::open(const Settings& settings,

@@ -20,10 +20,7 @@ double miss_of(const Landscape::Constraint& constraint, double value) {
 Problem problem_on(const Form& form, std::span<const Axis> axes) {
   Problem problem;
   problem.form = form;
-  for (const Axis& axis : axes) {
-    problem.lower.push_back(axis.lower);
-    problem.upper.push_back(axis.upper);
-  }
+  problem.axes.assign(axes.begin(), axes.end());
   return problem;
 }
 

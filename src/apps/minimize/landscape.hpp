@@ -11,8 +11,6 @@
 
 namespace swarmfit::minimization {
 
-using formula::Axis;
-
 // A point with its cost, which is lower the better it is, for `maximize` too.
 struct Point {
   std::vector<double> x;

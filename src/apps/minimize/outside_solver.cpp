@@ -20,10 +20,9 @@ constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 class OutsideLandscape final : public Landscape {
  public:
   explicit OutsideLandscape(const BlackBox& stated) : kernel_(stated.on_gpu) {
-    if (stated.lower.empty()) throw InputError("bounds: expected a pair for each dimension");
-    for (std::size_t d = 0; d < stated.lower.size(); ++d) {
-      const Axis axis{stated.lower[d], stated.upper[d],
-                      stated.start.empty() ? kNaN : stated.start[d]};
+    if (stated.axes.empty()) throw InputError("bounds: expected a pair for each dimension");
+    for (std::size_t d = 0; d < stated.axes.size(); ++d) {
+      const Axis& axis = stated.axes[d];
       if (!std::isfinite(axis.upper - axis.lower) || axis.lower > axis.upper) {
         throw InputError(fmt::format("x[{}]: the bounds {} to {} are reversed or not finite", d,
                                      axis.lower, axis.upper));
@@ -139,7 +138,7 @@ std::unique_ptr<search::Solver> make_outside_solver(const BlackBox& problem, Set
   OutsideLandscape& landscape = *owned;
   auto solver = make_point_solver(std::move(owned), settings, parts);
   if (const Device device = solver->settings().device; device.kind == DeviceKind::cuda) {
-    landscape.evaluate_with(gpu::through_gpu(problem.on_gpu, problem.lower.size(), device.index));
+    landscape.evaluate_with(gpu::through_gpu(problem.on_gpu, problem.axes.size(), device.index));
   }
   return solver;
 }

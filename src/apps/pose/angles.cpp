@@ -1,3 +1,4 @@
+// Converts Euler angles and their standard deviations between conventions.
 #include "apps/pose/angles.hpp"
 
 #include <algorithm>

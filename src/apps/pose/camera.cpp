@@ -1,3 +1,4 @@
+// Works out an image's size, principal point and focal length from whatever is stated.
 #include "apps/pose/camera.hpp"
 
 #include <fmt/format.h>
@@ -26,7 +27,8 @@ Size size_in_force(const Camera& camera, Size image) {
   return {camera.calibration->width, camera.calibration->height};
 }
 
-// Another shape means a crop or a turn, and the sizes do not tell which.
+// Scales a calibration to the image. Another aspect ratio means a crop or a rotation, and the sizes
+// do not tell which, so the result is then empty.
 std::optional<Pinhole> calibrated(const Calibration& calibration, Size size) {
   constexpr double kRoundingPx = 1;
   const bool sized = calibration.width > 0;

@@ -1,3 +1,5 @@
+// Checks units, reports assumptions about the camera, and refits poor faces under the usual
+// mix-ups.
 #include "apps/pose/diagnosis.hpp"
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Draws a face's landmarks and fitted model for the report.
 #include "apps/pose/face_drawing.hpp"
 
 #include <fmt/core.h>

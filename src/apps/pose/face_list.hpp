@@ -1,3 +1,4 @@
+// Faces in memory, as a source of landmarks.
 #pragma once
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Fitting poses as a kind of job.
 #include "apps/pose/job.hpp"
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// The keys below `pose`.
+// The keys of a job's `pose` section.
 #include <vector>
 
 #include "apps/pose/job.hpp"

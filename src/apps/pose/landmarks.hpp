@@ -1,3 +1,4 @@
+// The landmarks of faces, and the interface of whatever reads them.
 #pragma once
 
 #include <cstddef>

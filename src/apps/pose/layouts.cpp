@@ -1,3 +1,4 @@
+// Tables that link the common landmark layouts to the 68-point one, and the symmetry of a face.
 #include "apps/pose/layouts.hpp"
 
 #include <fmt/format.h>
@@ -124,7 +125,8 @@ bool is_symmetric(const Model& model) {
     asymmetry += distance_in_mirror(a, b, middle);
     width += std::abs(a[0] - b[0]);
   }
-  return asymmetry < 0.2 * width;
+  constexpr double kMostAsymmetry = 0.2;  // of the distance between opposite points
+  return asymmetry < kMostAsymmetry * width;
 }
 
 }  // namespace

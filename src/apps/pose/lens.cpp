@@ -1,3 +1,4 @@
+// The distortion polynomials with their derivatives, and their inversion by Newton's method.
 #include "apps/pose/lens.hpp"
 
 #include <algorithm>
@@ -48,7 +49,7 @@ std::optional<Point2> Lens::undistort(Point2 seen) const {
   return Point2{stretch * ray->x, stretch * ray->y};
 }
 
-// Outside the calibrated field a polynomial turns back, and the roots beyond that are no rays.
+// Finds the radius at which the polynomial turns back. Solutions beyond it are not real rays.
 void Lens::find_reach(double limit) {
   constexpr double kStep = 1e-3;
   double reached = 0;

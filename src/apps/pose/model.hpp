@@ -1,3 +1,4 @@
+// The 3D model whose pose is sought: a mean shape and its linear modes.
 #pragma once
 
 #include <array>

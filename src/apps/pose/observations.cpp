@@ -1,3 +1,4 @@
+// Normalizes and weighs a face's landmarks, and estimates where the head must be for the search.
 #include "apps/pose/observations.hpp"
 
 #include <Eigen/LU>
@@ -15,9 +16,9 @@ namespace {
 constexpr int kFewestPoints = 4;
 // A detector's usual error, as a share of the landmarks' radius.
 constexpr double kAssumedNoise = 0.03;
-// Landmarks beyond this many radii are taken for wild while the search places the head.
+// When the search places the head, landmarks beyond this many radii count as outliers.
 constexpr double kPlausibleRadii = 2.5;
-// Squares of larger coordinates leave single precision no room.
+// The squares of larger coordinates could overflow float32.
 constexpr double kLargestCoordinate = 1e12;
 
 }  // namespace
@@ -98,7 +99,8 @@ void RowPacker::remove_distortion(const Calibration& calibration) {
   std::erase_if(seen_, [](const Landmark& landmark) { return landmark.weight == 0; });
 }
 
-// Only the ratios count. Otherwise a doubtful face's misses would shrink, and it would look better.
+// Confidences are scaled to a mean of 1. Otherwise low ones would shrink a face's errors, and make
+// its fit look better.
 void RowPacker::weigh(std::span<const double> confidences) {
   const auto confidence = [&](const Landmark& landmark) {
     const double stated = confidences[setup_.sources[landmark.index]];
@@ -112,7 +114,8 @@ void RowPacker::weigh(std::span<const double> confidences) {
   for (Landmark& landmark : seen_) landmark.weight *= confidence(landmark) / mean;
 }
 
-// By medians where there are enough landmarks to outvote wild ones.
+// The landmarks' centre and radius: by medians if there are enough landmarks to resist outliers,
+// else by means.
 RowPacker::Extent RowPacker::measure() {
   const auto typical = [&](const auto& value) {
     scratch_.resize(seen_.size());
@@ -137,7 +140,8 @@ bool RowPacker::on_a_line() const {
     products += offset * offset.transpose();
   }
   const Eigen::Matrix2d spread = products - sum * sum.transpose() / seen_.size();
-  return spread.determinant() < 1e-4 * square(spread.trace());
+  constexpr double kThinnest = 1e-4;  // about the ratio of the two principal variances
+  return spread.determinant() < kThinnest * square(spread.trace());
 }
 
 // A landmark at (a, b) on the plane z = 1 asks that c = R p + t meet c.x = a c.z and c.y = b c.z.
@@ -164,7 +168,8 @@ void RowPacker::place_by_rotation(const Extent& extent, double focal, double* pl
   }
 }
 
-// Where the job sets no bounds: generously around the place that the face's size suggests.
+// Where the job sets no bounds, the search covers a wide range around the place that the face's
+// size suggests.
 void RowPacker::place_in_ranges(const Extent& extent, double* placement) const {
   const double radius = setup_.model_radius;
   const double millimetres_per_pixel = radius / extent.radius;

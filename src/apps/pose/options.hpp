@@ -13,7 +13,7 @@
 
 namespace swarmfit::pose {
 
-// A shorter focal length was meant in millimetres.
+// A focal length below this was probably given in millimetres by mistake.
 inline constexpr double kShortestFocalPx = 20;
 
 // What a calibration file holds, in pixels.

@@ -1,3 +1,4 @@
+// A pose job's part of the HTML report.
 #include "apps/pose/report.hpp"
 
 #include <fmt/core.h>

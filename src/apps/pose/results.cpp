@@ -1,3 +1,4 @@
+// Judges a face's fit, and writes its pose in the job's convention.
 #include "apps/pose/results.hpp"
 
 #include <Eigen/Geometry>
@@ -12,10 +13,11 @@
 namespace swarmfit::pose {
 namespace {
 
-// A typical miss above this share of the landmarks' radius is no detector's error.
+// No detector typically misses by more than this share of the landmarks' radius.
 constexpr double kPoorMiss = 0.1;
 // No face is this many standard deviations from the mean, taken over all modes together.
 constexpr double kPoorShape = 5;
+// An angle with a larger standard deviation, in degrees, is not determined.
 constexpr double kUnknownAngle = 45;
 
 Eigen::Vector3d rodrigues_vector(const Rotation<double>& r) {
@@ -24,9 +26,9 @@ Eigen::Vector3d rodrigues_vector(const Rotation<double>& r) {
   return turn.angle() * turn.axis();
 }
 
-// The polish lets an unbounded angle wind on.
+// The polish may turn an unbounded angle past a half turn, so it is wrapped back.
 Angles tidy_angles(const PoseSetup& setup, const double* x, const Rotation<double>& rotation) {
-  const auto unbounded = [&](int i) { return std::isinf(setup.polish.upper[i]); };
+  const auto unbounded = [&](int i) { return std::isinf(setup.polish.bounds[i].upper); };
   const bool all_unbounded =
       unbounded(pose::kYaw) && unbounded(pose::kPitch) && unbounded(pose::kRoll);
   const auto wrapped = [&](int i) { return unbounded(i) ? std::remainder(x[i], 360) : x[i]; };
@@ -52,9 +54,9 @@ Status judge_fit(const PoseSetup& setup, std::span<const double> row,
   if (record[pose::kTypicalMiss] > allowed || distorted) return Status::poor_fit;
 
   const auto at_bound = [&](int i) {
-    return is_at_bound(x[i], setup.polish.lower[i], setup.polish.upper[i]);
+    return is_at_bound(x[i], setup.polish.bounds[i].lower, setup.polish.bounds[i].upper);
   };
-  // A face that meets the default limits is trying to look away from the camera.
+  // A fit that reaches the default limits would have the face look away from the camera.
   for (const int angle : {pose::kYaw, pose::kPitch}) {
     if (at_bound(angle) && !setup.options.bounds.at(angle)) return Status::poor_fit;
   }

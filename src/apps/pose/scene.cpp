@@ -1,3 +1,4 @@
+// Projects a model at random poses, and adds noise and outliers.
 #include "apps/pose/scene.hpp"
 
 #include <algorithm>
@@ -11,9 +12,9 @@ namespace swarmfit::pose {
 namespace {
 
 // The standard library's distributions differ from one implementation to the next.
-class Dice {
+class Random {
  public:
-  Dice(Seed seed, std::size_t face) : stream_{seed, static_cast<Uint32>(face)} {}
+  Random(Seed seed, std::size_t face) : stream_{seed, static_cast<Uint32>(face)} {}
 
   double between(double low, double high) {
     return low + (high - low) * uniform(draw(stream_, Uint32{0}, 0, round_++)[0]);
@@ -29,10 +30,10 @@ class Dice {
   Uint32 round_ = 0;
 };
 
-std::vector<Point3> random_shape(const Model& model, double deviation, Dice& dice) {
+std::vector<Point3> random_shape(const Model& model, double deviation, Random& random) {
   std::vector<Point3> points = model.points;
   for (const Mode& mode : model.modes) {
-    const double amount = deviation * dice.normal();
+    const double amount = deviation * random.normal();
     for (std::size_t i = 0; i < points.size(); ++i) {
       for (int axis = 0; axis < 3; ++axis) points[i][axis] += amount * mode.displacement[i][axis];
     }
@@ -40,15 +41,15 @@ std::vector<Point3> random_shape(const Model& model, double deviation, Dice& dic
   return points;
 }
 
-void throw_landmarks(const SceneOptions& options, std::size_t points, Dice& dice, double* face) {
+void add_outliers(const SceneOptions& options, std::size_t points, Random& random, double* face) {
   std::vector<std::size_t> order(points);
   std::iota(order.begin(), order.end(), 0);
   for (long thrown = std::lround(options.wild * static_cast<double>(points)); thrown > 0;
        --thrown) {
-    const double place = dice.between(0, static_cast<double>(order.size()));
+    const double place = random.between(0, static_cast<double>(order.size()));
     std::swap(order[std::min(static_cast<std::size_t>(place), order.size() - 1)], order.back());
-    face[2 * order.back()] = dice.between(0, options.width);
-    face[2 * order.back() + 1] = dice.between(0, options.height);
+    face[2 * order.back()] = random.between(0, options.width);
+    face[2 * order.back() + 1] = random.between(0, options.height);
     order.pop_back();
   }
 }
@@ -59,25 +60,25 @@ Scene generate_scene(const Model& model, const SceneOptions& options) {
   Scene scene;
   std::vector<double>& coordinates = scene.faces.coordinates;
   for (std::size_t face = 0; face < options.faces; ++face) {
-    Dice dice(options.seed, face);
-    const Angles angles{dice.within(options.most.yaw), dice.within(options.most.pitch),
-                        dice.within(options.most.roll)};
-    const double depth = dice.between(options.depth.lower, options.depth.upper);
+    Random random(options.seed, face);
+    const Angles angles{random.within(options.most.yaw), random.within(options.most.pitch),
+                        random.within(options.most.roll)};
+    const double depth = random.between(options.depth.lower, options.depth.upper);
     const double reach = options.field / 2 * depth / options.focal;
-    const Vector3<double> translation{dice.within(reach * options.width),
-                                      dice.within(reach * options.height), depth};
+    const Vector3<double> translation{random.within(reach * options.width),
+                                      random.within(reach * options.height), depth};
     const Rotation<double> rotation = rotation_of(angles.yaw, angles.pitch, angles.roll);
 
     const std::size_t first = coordinates.size();
-    for (const Point3& p : random_shape(model, options.shape, dice)) {
+    for (const Point3& p : random_shape(model, options.shape, random)) {
       const Vector3<double> c = transform(translation, rotation, Vector3<double>{p[0], p[1], p[2]});
       coordinates.push_back(options.width / 2 + options.focal * c.x / c.z);
       coordinates.push_back(options.height / 2 + options.focal * c.y / c.z);
     }
     for (std::size_t i = first; options.noise_px > 0 && i < coordinates.size(); ++i) {
-      coordinates[i] += options.noise_px * dice.normal();
+      coordinates[i] += options.noise_px * random.normal();
     }
-    throw_landmarks(options, model.points.size(), dice, &coordinates[first]);
+    add_outliers(options, model.points.size(), random, &coordinates[first]);
     scene.faces.ids.push_back("face" + std::to_string(face));
     scene.faces.broken.push_back(0);
     scene.truth.push_back({angles, translation});

@@ -1,3 +1,4 @@
+// Chooses a pose job's camera, modes, bounds and swarm, and lays its model out as a table.
 #include "apps/pose/setup.hpp"
 
 #include <fmt/format.h>
@@ -7,15 +8,19 @@
 #include <cmath>
 
 #include "apps/pose/layouts.hpp"
+#include "apps/pose/polish.hpp"
 #include "portable/models/pose_polish.hpp"
 #include "swarmfit/error.hpp"
 
 namespace swarmfit::pose {
 namespace {
 
-// Turned further, a face looks away. That pose is the one that swapped landmarks would choose.
+// A face that is turned further looks away from the camera. Landmarks with left and right swapped
+// would fit such a pose, so it is ruled out.
 constexpr double kFaceYaw = 110;
-constexpr int kWidestPack = 8;
+constexpr int kWidestPack = 8;  // float64 lanes of AVX-512
+// A model is nearly flat if its least variance is below this share of its greatest.
+constexpr double kFlatVariance = 0.02;
 
 void choose_camera(PoseSetup& setup, const Faces& sample, const std::string& file) {
   std::optional<Pinhole> first;
@@ -47,8 +52,9 @@ void choose_modes(PoseSetup& setup) {
   setup.model.modes.resize(modes);
 }
 
-// About a distant origin, rotation and translation fight each other. But bounds on the translation
-// speak of the model's own origin, so then it stays.
+// Measures the model and moves its origin to its centroid, because rotation about a distant origin
+// is strongly coupled with translation. Bounds on the translation refer to the model's own origin,
+// so with those it stays.
 void measure_model(PoseSetup& setup) {
   Eigen::Map<Eigen::Matrix3Xd> points(setup.model.points.front().data(), 3,
                                       std::ssize(setup.model.points));
@@ -60,8 +66,8 @@ void measure_model(PoseSetup& setup) {
   const Eigen::Vector3d flattest = axes.eigenvectors().col(0);
   setup.model_radius = std::sqrt(spread.trace());
   setup.polish.flattest = {flattest.x(), flattest.y(), flattest.z()};
-  setup.polish.try_twin =
-      points.cols() < PoseSetup::kFewPoints || axes.eigenvalues()[0] < 0.02 * axes.eigenvalues()[2];
+  setup.polish.try_twin = points.cols() < PoseSetup::kFewPoints ||
+                          axes.eigenvalues()[0] < kFlatVariance * axes.eigenvalues()[2];
 
   const auto& bounds = setup.options.bounds;
   if (bounds[pose::kTx] || bounds[pose::kTy] || bounds[pose::kTz]) return;
@@ -80,15 +86,11 @@ void set_bounds(PoseSetup& setup) {
                                                  {-pitch, pitch},
                                                  {-endless, endless},
                                                  setup.camera.focal}};
-  const auto add = [&](Range range) {
-    setup.problem.lower.push_back(range.lower);
-    setup.problem.upper.push_back(range.upper);
-  };
+  const auto add = [&](Range range) { setup.problem.axes.push_back({range}); };
   for (int i = 0; i < pose::kShape; ++i) {
     const bool is_stated = i < pose::kFocal && setup.options.bounds.at(i);
     const Range range = is_stated ? setup.options.bounds.at(i).value() : natural.at(i);
-    setup.polish.lower[i] = range.lower;
-    setup.polish.upper[i] = range.upper;
+    setup.polish.bounds[i] = range;
 
     if (i >= pose::kYaw && i <= pose::kRoll) {
       const double turn = i == pose::kPitch ? 90 : 180;
@@ -193,7 +195,7 @@ PoseSetup set_up_pose(const Model& model, const PoseOptions& options, int landma
   set_bounds(setup);
   append_lines(setup.model.points, setup.problem);
   for (const Mode& mode : setup.model.modes) append_lines(mode.displacement, setup.problem);
-  setup.problem.pose_polish = setup.polish;
+  setup.problem.polish = make_face_polish(setup.polish);
   return setup;
 }
 

@@ -1,4 +1,4 @@
-// A pose job as a problem for the engine.
+// A pose job as a problem for the back ends.
 #pragma once
 
 #include <optional>
@@ -9,7 +9,7 @@
 #include "apps/pose/landmarks.hpp"
 #include "apps/pose/model.hpp"
 #include "apps/pose/options.hpp"
-#include "portable/numeric/geometry.hpp"
+#include "portable/models/pose_residuals.hpp"
 #include "problem/plan.hpp"
 #include "search/resolve.hpp"
 

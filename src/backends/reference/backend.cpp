@@ -1,141 +1,112 @@
+// A ParticleSwarm for each row, and a loop that evaluates the points which it asks for.
 #include "backends/reference/backend.hpp"
 
-#include <algorithm>
-#include <numeric>
-#include <vector>
-
 #include "backends/host_backend.hpp"
-#include "backends/reference/swarm.hpp"
-#include "backends/reference/team.hpp"
 #include "formula/program.hpp"
+#include "methods/particle_swarm.hpp"
 #include "portable/models/objectives.hpp"
-#include "portable/models/pose_polish.hpp"
 
 namespace swarmfit::backends::reference {
 namespace {
-
-template <class Objective, class Real>
-Real cost_of(const Problem& problem, const Real* constants, const Real* row, const Real* x) {
-  return evaluate<Objective>(problem.form, constants, row, x);
-}
-
-template <class Real>
-Real formula_cost(const Problem& problem, const Real* constants, const Real* row, const Real* x) {
-  Real cost = 0;
-  formula::interpret<Real>(*problem.formula.program, {x, constants, row}, &cost);
-  return cost;
-}
-
-class InterpretedLines final : public CurveLines {
- public:
-  explicit InterpretedLines(const Problem& problem)
-      : program_(problem.fit_polish.value().lines.program),
-        form_(problem.form),
-        columns_(problem.fit_polish.value().parameters() + 1) {}
-
-  double evaluate(const CurveAt& at, double* normal, double* lines) const override {
-    std::vector<double> own(static_cast<std::size_t>(columns_ + 1) * form_.stride);
-    formula::interpret<double>(*program_, {at.point, at.shared, at.row}, own.data());
-    if (lines != nullptr) std::ranges::copy(own, lines);
-    const auto line = [&](int i) { return own.begin() + i * form_.stride; };
-    for (int i = 0; normal != nullptr && i < columns_; ++i) {
-      for (int j = 0; j <= i; ++j) {
-        normal[i * columns_ + j] = std::inner_product(line(i), line(i) + form_.terms, line(j), 0.0);
-      }
-    }
-    return std::accumulate(line(columns_), line(columns_) + form_.terms, 0.0);
-  }
-
- private:
-  std::shared_ptr<const formula::Program> program_;
-  Form form_;
-  int columns_;
-};
 
 template <class Real>
 class ReferenceBackend final : public HostBackend<Real> {
  public:
   ReferenceBackend(const Plan& plan, std::size_t rows)
-      : HostBackend<Real>(plan, swarms_in_memory(plan, swarm_bytes(plan), rows), 1) {
-    auto cost = visit_objective<Real>(plan.problem.form.kind, [](auto tag) {
-      return &cost_of<typename decltype(tag)::Type, Real>;
-    });
-    if (plan.problem.formula.program) cost = formula_cost<Real>;
-    if (plan.problem.fit_polish) this->curve_lines_ = make_curve_lines(plan.problem);
-    swarms_.assign(this->capacity(), Swarm<Real>(this->plan_, this->rules_, cost));
-  }
+      : HostBackend<Real>(plan, swarms_in_memory(plan, swarm_bytes(plan), rows), 1, nullptr),
+        built_in_(visit_objective<Real>(
+            plan.problem.form.kind,
+            [](auto tag) -> BuiltIn {
+              return evaluate<typename decltype(tag)::Type, const Real*, Real>;
+            })),
+        swarms_(this->capacity()) {}
 
   [[nodiscard]] std::string name() const override { return "reference"; }
 
  private:
+  using BuiltIn = Real (*)(const Form&, const Real*, const Real*, const Real* const&);
+
   static double swarm_bytes(const Plan& plan) {
-    constexpr double kBookkeeping = 200;
-    return plan.particles * (3.0 * plan.problem.form.dimensions * sizeof(Real) + kBookkeeping);
+    constexpr double kSpareBytesPerParticle = 200;
+    const double numbers = 3.0 * plan.problem.form.dimensions;
+    return plan.particles * (numbers * sizeof(Real) + kSpareBytesPerParticle);
+  }
+
+  void reset(std::size_t swarm) {
+    const Plan& plan = this->plan_;
+    const Rules<Real>& rules = this->rules_;
+    swarms_[swarm] = {
+        {plan.particles, plan.topology, plan.boundary, rules.motion, rules.stop, rules.intervals},
+        this->streams_[swarm],
+        this->progress_[swarm].limit};
   }
 
   void start_swarm(std::size_t swarm) override {
-    finish_iteration(swarm, swarms_[swarm].start(this->stream(swarm), this->row(swarm)));
+    reset(swarm);
+    iterate(swarm);
   }
 
   void advance_swarm(std::size_t swarm, int iterations) override {
     const Progress<Real>& progress = this->progress_[swarm];
     for (int i = 0; i < iterations && progress.running() && !this->plan_.interrupted(); ++i) {
-      finish_iteration(swarm,
-                       swarms_[swarm].iterate(this->stream(swarm), this->row(swarm),
-                                              progress.iteration + 1, progress.leader.particle));
+      iterate(swarm);
     }
+  }
+
+  void iterate(std::size_t swarm) {
+    const auto interrupted = [&] { return this->plan_.interrupted(); };
+    const std::span<const Real> points = swarms_[swarm].ask(interrupted);
+    if (this->plan_.problem.is_black_box()) {
+      this->asked_.assign(points.begin(), points.end());
+      return;
+    }
+    costs_.clear();
+    for (std::size_t i = 0; i < points.size() && (i == 0 || !interrupted());
+         i += this->form_.dimensions) {
+      costs_.push_back(cost_of(&points[i], this->row(swarm)));
+    }
+    tell_swarm(swarm, costs_);
+  }
+
+  Real cost_of(const Real* x, const Real* row) const {
+    const Real* constants = this->rules_.constants.data();
+    const auto& program = this->plan_.problem.formula.program;
+    if (!program) return built_in_(this->form_, constants, row, x);
+    Real cost = 0;
+    formula::interpret<Real>(*program, {x, constants, row}, &cost);
+    return cost;
+  }
+
+  void tell_swarm(std::size_t swarm, std::span<const Real> costs) override {
+    swarms_[swarm].tell(costs);
+    this->progress_[swarm] = swarms_[swarm].progress;
+    std::ranges::copy(swarms_[swarm].leader(), this->leader_of(swarm));
   }
 
   SwarmState state_of(std::size_t swarm) override {
-    SwarmState result;
-    const auto append = [](std::vector<double>& to, const std::vector<Real>& from) {
-      to.insert(to.end(), from.begin(), from.end());
+    const auto wide = [](const auto& from) {
+      return std::vector<double>(from.begin(), from.end());
     };
-    for (const Particle<Real>& particle : swarms_[swarm].particles) {
-      append(result.position, particle.position);
-      append(result.velocity, particle.velocity);
-      append(result.best, particle.best);
-    }
-    append(result.best_cost, swarms_[swarm].best_costs);
-    return result;
+    const ParticleSwarm<Real>& from = swarms_[swarm];
+    return {wide(from.position), wide(from.velocity), wide(from.best), wide(from.best_cost)};
   }
 
   void restore_swarm(std::size_t swarm, const SwarmState& state) override {
-    std::size_t first = 0;
-    const auto take = [&](std::vector<Real>& to, const std::vector<double>& from) {
-      std::copy_n(&from[first], to.size(), to.begin());
-    };
-    take(swarms_[swarm].best_costs, state.best_cost);
-    for (Particle<Real>& particle : swarms_[swarm].particles) {
-      take(particle.position, state.position);
-      take(particle.velocity, state.velocity);
-      take(particle.best, state.best);
-      first += this->form_.dimensions;
-    }
+    reset(swarm);
+    ParticleSwarm<Real>& to = swarms_[swarm];
+    to.position.assign(state.position.begin(), state.position.end());
+    to.velocity.assign(state.velocity.begin(), state.velocity.end());
+    to.best.assign(state.best.begin(), state.best.end());
+    to.best_cost.assign(state.best_cost.begin(), state.best_cost.end());
+    to.progress = this->progress_[swarm];
   }
 
-  void finish_iteration(std::size_t swarm, const Candidate<Real>& leader) {
-    this->progress_[swarm].finish_iteration(leader, this->rules_.stop);
-    std::ranges::copy(swarms_[swarm].particles[leader.particle].best, this->leader_of(swarm));
-  }
-
-  void polish_face(std::size_t swarm, const pose::Polish& settings, int evaluations,
-                   double* record) override {
-    using Polisher = pose::Polisher<Team>;
-    Team team;
-    std::vector<double> scratch(Polisher::scratch_size(this->form_, settings));
-    Polisher(team, this->form_, settings, this->plan_.problem.constants.data(), scratch.data())
-        .run(this->wide_row(swarm), this->leader_of(swarm), evaluations, record);
-  }
-
-  std::vector<Swarm<Real>> swarms_;
+  BuiltIn built_in_;
+  std::vector<ParticleSwarm<Real>> swarms_;
+  std::vector<Real> costs_;
 };
 
 }  // namespace
-
-std::unique_ptr<CurveLines> make_curve_lines(const Problem& problem) {
-  return std::make_unique<InterpretedLines>(problem);
-}
 
 std::unique_ptr<Backend> make_backend(const Plan& plan, std::size_t rows) {
   return make_in_precision<ReferenceBackend>(plan, rows);

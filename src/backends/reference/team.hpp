@@ -1,4 +1,4 @@
-// The polish's team as one scalar thread.
+// The team of a polish (see NormalEquations and pose::Residuals) as one scalar thread.
 #pragma once
 
 #include <Eigen/Cholesky>

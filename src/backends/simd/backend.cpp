@@ -1,3 +1,5 @@
+// Lays the swarms out in memory, and shares their tiles among threads. The arithmetic is in
+// search.hpp, which is compiled for each instruction set.
 #include "backends/simd/backend.hpp"
 
 #include <fmt/format.h>
@@ -9,7 +11,6 @@
 
 #include "backends/host_backend.hpp"
 #include "backends/simd/denormals.hpp"
-#include "backends/simd/formulas.hpp"
 #include "formula/bytecode.hpp"
 
 namespace swarmfit::backends::simd {
@@ -31,9 +32,9 @@ std::unique_ptr<T, AlignedDelete> allocate(std::size_t count) {
 template <class Real>
 SearchKernels<Real> search_kernels(const Kernels& kernels, const Plan& plan) {
   if constexpr (std::is_same_v<Real, float>) {
-    return kernels.single(plan.problem.form.kind);
+    return kernels.float32(plan.problem.form.kind);
   } else {
-    return kernels.twice(plan.problem.form.kind);
+    return kernels.float64(plan.problem.form.kind);
   }
 }
 
@@ -53,7 +54,7 @@ struct Layout {
   [[nodiscard]] std::size_t costs() const { return best_costs() + std::size_t{1} * tiles * lanes; }
   [[nodiscard]] std::size_t leader() const { return costs() + std::size_t{1} * tiles * lanes; }
   [[nodiscard]] std::size_t size() const {
-    constexpr std::size_t kLines = 32;
+    constexpr std::size_t kLines = 32;  // numbers: two cache lines of float32, as x86 fetches pairs
     return (leader() + tile_size / kFields / lanes + kLines - 1) / kLines * kLines;
   }
   [[nodiscard]] std::size_t at(int particle, std::size_t d, Field field) const {
@@ -73,15 +74,15 @@ class SimdBackend final : public HostBackend<Real> {
   }
 
  private:
-  // Below this much work an iteration, a thread loses more at the barriers than it adds.
+  // With less work than this in an iteration, a thread loses more at the barriers than it adds.
   static constexpr double kWorkPerTeammate = 1e5;
-  // An interrupt is noticed after at most this much.
+  // An interrupt is noticed after at most this much work.
   static constexpr double kWorkBetweenPolls = 1e8;
 
   SimdBackend(const Plan& plan, std::size_t rows, const Kernels& kernels, const Layout& layout)
       : HostBackend<Real>(
             plan, swarms_in_memory(plan, static_cast<double>(layout.size()) * sizeof(Real), rows),
-            plan.threads),
+            plan.threads, &kernels),
         kernels_(kernels),
         search_(search_kernels<Real>(kernels, plan)),
         layout_(layout),
@@ -92,11 +93,10 @@ class SimdBackend final : public HostBackend<Real> {
         swarms_(allocate<Real>(this->capacity() * layout.size())) {
     if (const auto& program = plan.problem.formula.program)
       code_ = bytecode_.emplace(*program).code();
-    if (plan.problem.fit_polish) this->curve_lines_ = make_curve_lines(plan.problem, kernels);
   }
 
   [[nodiscard]] bool splits_swarms() const override {
-    return this->progress_.size() < static_cast<std::size_t>(teammates_);
+    return this->running_ < static_cast<std::size_t>(teammates_);
   }
 
   SwarmView<Real> view(std::size_t swarm) {
@@ -106,7 +106,7 @@ class SimdBackend final : public HostBackend<Real> {
             .topology = this->plan_.topology,
             .boundary = this->plan_.boundary,
             .particles = this->plan_.particles,
-            .stream = this->stream(swarm),
+            .stream = this->streams_[swarm],
             .code = &code_,
             .intervals = this->rules_.intervals.data(),
             .constants = this->rules_.constants.data(),
@@ -184,31 +184,32 @@ class SimdBackend final : public HostBackend<Real> {
     return leader;
   }
 
-  // The function gets the whole swarm in one call, with no padding.
-  [[nodiscard]] Candidate<Real> ask_outside(const SwarmView<Real>& swarm, Candidate<Real> leader) {
-    gather(swarm.tiles, kPosition, outside_points_);
-    std::vector<double> costs(swarm.particles);
-    this->plan_.problem.black_box(outside_points_, costs);
-    costs.resize(static_cast<std::size_t>(layout_.tiles) * layout_.lanes);
-    std::ranges::copy(costs, swarm.costs);
-    return search_.remember(swarm, {0, layout_.tiles}, leader);
+  // A black box's swarm moves on one thread, and keeps its denormals as the function's owner
+  // expects.
+  void place_particles(std::size_t swarm) {
+    const SwarmView<Real> swarm_view = view(swarm);
+    const Progress<Real>& progress = this->progress_[swarm];
+    if (progress.iteration < 0) {
+      search_.start(swarm_view, {0, layout_.tiles});
+    } else {
+      search_.step(swarm_view, {0, layout_.tiles}, progress.iteration + 1, progress.leader.particle,
+                   progress.leader);
+    }
+    gather(swarm_view.tiles, kPosition, this->asked_);
   }
 
-  // On one thread, and with denormals, as the function's owner expects.
-  void advance_outside(std::size_t swarm, bool is_start) {
+  void tell_swarm(std::size_t swarm, std::span<const Real> costs) override {
     const SwarmView<Real> swarm_view = view(swarm);
-    const Tiles all{0, layout_.tiles};
     Progress<Real>& progress = this->progress_[swarm];
-    const Candidate<Real> leader = is_start
-                                       ? search_.start(swarm_view, all)
-                                       : search_.step(swarm_view, all, progress.iteration + 1,
-                                                      progress.leader.particle, progress.leader);
-    finish_iteration(swarm_view, ask_outside(swarm_view, leader), progress);
+    std::fill(std::ranges::copy(costs, swarm_view.costs).out, swarm_view.leader, Real(0));
+    // While no cost is finite, the first particle leads.
+    const Candidate<Real> known = better(progress.leader, {infinity<Real>(), 0});
+    finish_iteration(swarm_view, search_.remember(swarm_view, {0, layout_.tiles}, known), progress);
     std::copy_n(swarm_view.leader, this->form_.dimensions, this->leader_of(swarm));
   }
 
   void start_swarm(std::size_t swarm) override {
-    if (this->plan_.problem.black_box) return advance_outside(swarm, true);
+    if (this->plan_.problem.is_black_box()) return place_particles(swarm);
     [[maybe_unused]] const WithoutDenormals flushing;
     const SwarmView<Real> swarm_view = view(swarm);
     const auto start = [&](Tiles tiles, Candidate<Real> best) {
@@ -219,15 +220,14 @@ class SimdBackend final : public HostBackend<Real> {
   }
 
   void advance_swarm(std::size_t swarm, int iterations) override {
-    if (this->plan_.problem.black_box) {
-      while (iterations-- > 0 && this->progress_[swarm].running() && !this->plan_.interrupted()) {
-        advance_outside(swarm, false);
-      }
+    if (this->plan_.problem.is_black_box()) {
+      if (!this->plan_.interrupted()) place_particles(swarm);
       return;
     }
     [[maybe_unused]] const WithoutDenormals flushing;
     const SwarmView<Real> swarm_view = view(swarm);
-    Progress<Real> progress = this->progress_[swarm];  // its neighbours are other threads'
+    // A copy, because other threads write to the same cache line of the array.
+    Progress<Real> progress = this->progress_[swarm];
     for (int i = 0; i < iterations && progress.running() && !this->plan_.interrupted(); ++i) {
       Candidate<Real> leader = sweep(progress.leader, [&](Tiles tiles, Candidate<Real> best) {
         return search_.step(swarm_view, tiles, progress.iteration + 1, progress.leader.particle,
@@ -254,14 +254,6 @@ class SimdBackend final : public HostBackend<Real> {
     progress.finish_iteration(leader, this->rules_.stop);
   }
 
-  void polish_face(std::size_t swarm, const pose::Polish& settings, int evaluations,
-                   double* record) override {
-    const std::vector<double> particle = this->leader(swarm);
-    const auto scratch = allocate<double>(kernels_.polish_scratch(this->form_, settings));
-    kernels_.polish({&this->form_, &settings, this->plan_.problem.constants.data(),
-                     this->wide_row(swarm), particle.data(), evaluations, scratch.get(), record});
-  }
-
   const Kernels& kernels_;
   SearchKernels<Real> search_;
   Layout layout_;
@@ -270,7 +262,6 @@ class SimdBackend final : public HostBackend<Real> {
   std::unique_ptr<Real, AlignedDelete> swarms_;
   std::optional<formula::Bytecode> bytecode_;
   formula::Code code_{};
-  std::vector<double> outside_points_;
 };
 
 }  // namespace

@@ -1,3 +1,4 @@
+// Turns off denormal numbers for the length of a search.
 #pragma once
 
 #ifdef __SSE2__

@@ -8,7 +8,8 @@
 
 namespace swarmfit::backends::simd::SWARMFIT_ISA {
 
-// Adding it to a number below a third of it leaves the nearest integer in the mantissa's low bits.
+// Adding this to a much smaller number rounds that to an integer, which is left in the low bits of
+// the mantissa.
 template <class Real>
 inline constexpr Real kRounder = static_cast<Real>(3ULL << (std::numeric_limits<Real>::digits - 2));
 
@@ -42,7 +43,7 @@ SWARMFIT_MATH Pack<Real> logarithm(Pack<Real> x) {
 
   // log m = 2 atanh s
   const P s = (m - Real(1)) * reciprocal(m + Real(1));
-  constexpr int kLastPower = P::kSingle ? 7 : 19;
+  constexpr int kLastPower = P::kFloat32 ? 7 : 19;
   P series = Real(2.0 / kLastPower);
 #pragma GCC unroll 10
   for (int power = kLastPower - 2; power > 0; power -= 2) {
@@ -70,18 +71,18 @@ template <class Real>
 SWARMFIT_MATH Pack<Real> exponential(Pack<Real> x) {
   using P = Pack<Real>;
   // Far enough out to give 0 and infinity. NaN is the second operand, which both keep.
-  constexpr Real kReach = P::kSingle ? 110 : 760;
+  constexpr Real kReach = P::kFloat32 ? 110 : 760;
   x = lesser(P(kReach), greater(P(-kReach), x));
 
   // e^x = 2^n e^rest. The first part of ln 2 is short, so that its product with n is exact.
   // NOLINTNEXTLINE(modernize-use-std-numbers)
-  constexpr Real kLn2High = P::kSingle ? 0x1.63p-1 : 0x1.62e42feep-1;
+  constexpr Real kLn2High = P::kFloat32 ? 0x1.63p-1 : 0x1.62e42feep-1;
   constexpr auto kLn2Low =
-      static_cast<Real>(P::kSingle ? -2.1219444005e-4 : 1.9082149292705877e-10);
+      static_cast<Real>(P::kFloat32 ? -2.1219444005e-4 : 1.9082149292705877e-10);
   const P n = (x * std::numbers::log2e_v<Real> + kRounder<Real>)-kRounder<Real>;
   const P rest = (x - n * kLn2High) - n * kLn2Low;
 
-  constexpr int kLastPower = P::kSingle ? 6 : 13;
+  constexpr int kLastPower = P::kFloat32 ? 6 : 13;
   constexpr auto kTaylor = [] {
     Array<Real, kLastPower + 1> coefficients{};
     double factorial = 1;
@@ -105,7 +106,8 @@ SWARMFIT_MATH Pack<Real> exponential(Pack<Real> x) {
 #endif
 }
 
-// The rest have a fast way for ordinary arguments, and leave any pack with others to the C library.
+// The functions below are vectorized for ordinary arguments. A pack with any other goes to the C
+// library.
 template <class Real>
 SWARMFIT_MATH bool all_between(Pack<Real> x, Real low, Real high) {
   return (lanes_below(Pack<Real>(low), x) & lanes_below(x, Pack<Real>(high))) ==

@@ -1,4 +1,5 @@
-// Compiled once for each instruction set, with SWARMFIT_ISA naming it.
+// Runs bytecode for swarms and for fits. It is compiled once for each instruction set, which
+// SWARMFIT_ISA names.
 #include "backends/simd/formula_kernels.hpp"
 
 #include "backends/simd/machine.hpp"

@@ -1,3 +1,5 @@
+// Packs points into lanes for the bytecode machine, and holds what the kernels of all instruction
+// sets share.
 #include "backends/simd/formulas.hpp"
 
 #include <algorithm>
@@ -11,28 +13,9 @@ struct alignas(64) CacheLine {
   std::array<char, 64> bytes;
 };
 
-class BytecodeLines final : public CurveLines {
- public:
-  BytecodeLines(const Problem& problem, const Kernels& kernels)
-      : bytecode_(*problem.fit_polish.value().lines.program),
-        code_(bytecode_.code()),
-        stride_(problem.form.stride),
-        kernels_(kernels) {}
-
-  double evaluate(const CurveAt& at, double* normal, double* lines) const override {
-    return kernels_.fit_lines({&code_, at.point, at.shared, at.row}, normal, lines, stride_);
-  }
-
- private:
-  formula::Bytecode bytecode_;
-  formula::Code code_;
-  int stride_;
-  const Kernels& kernels_;
-};
-
 }  // namespace
 
-void* thread_registers(std::size_t bytes) {
+void* thread_scratch(std::size_t bytes) {
   thread_local std::vector<CacheLine> memory;
   if (memory.size() * sizeof(CacheLine) < bytes) memory.resize(bytes / sizeof(CacheLine) + 1);
   return memory.data();
@@ -41,17 +24,13 @@ void* thread_registers(std::size_t bytes) {
 float library_function(Op op, float x) { return operate(op, x, x, x); }
 double library_function(Op op, double x) { return operate(op, x, x, x); }
 
-std::unique_ptr<CurveLines> make_curve_lines(const Problem& problem, const Kernels& kernels) {
-  return std::make_unique<BytecodeLines>(problem, kernels);
-}
-
 FormulaCosts::FormulaCosts(const formula::Program& program, const Kernels& kernels)
     : bytecode_(program), kernels_(kernels) {}
 
 void FormulaCosts::evaluate(std::span<const double> points, const double* row,
                             std::span<double> costs) const {
   if (costs.empty()) return;
-  const std::size_t lanes = kernels_.twice(ObjectiveKind::formula).lanes;
+  const std::size_t lanes = kernels_.float64(ObjectiveKind::formula).lanes;
   const std::size_t dimensions = points.size() / costs.size();
   const formula::Code code = bytecode_.code();
   thread_local std::vector<double> pack;

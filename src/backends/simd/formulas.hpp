@@ -1,17 +1,12 @@
-// Bytecode for those who hold no swarm: polishes on the host.
+// Evaluates a formula with the SIMD bytecode machine, for methods that run on the host.
 #pragma once
 
-#include <memory>
 #include <span>
 
-#include "backends/curve_lines.hpp"
 #include "backends/simd/backend.hpp"
 #include "formula/bytecode.hpp"
 
 namespace swarmfit::backends::simd {
-
-std::unique_ptr<CurveLines> make_curve_lines(const Problem& problem,
-                                             const Kernels& kernels = *available_kernels().front());
 
 // A program with one output, at many points.
 class FormulaCosts {

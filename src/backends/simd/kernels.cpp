@@ -1,4 +1,4 @@
-// Compiled once for each instruction set, with SWARMFIT_ISA naming it.
+// The table of kernels. It is compiled once for each instruction set, which SWARMFIT_ISA names.
 #include "backends/simd/kernels.hpp"
 
 #include "backends/simd/search.hpp"
@@ -15,36 +15,27 @@ SearchKernels<Real> search_kernels(ObjectiveKind kind) {
     return {Pack<Real>::kLanes, Unevaluated<Real>::start, Unevaluated<Real>::step, remember<Real>};
   }
   const auto kernels_for = [](auto tag) {
-    using Chosen = Search<Real, typename decltype(tag)::Type>;
+    using Chosen = Evaluated<Real, typename decltype(tag)::Type>;
     return SearchKernels<Real>{Pack<Real>::kLanes, Chosen::start, Chosen::step, remember<Real>};
   };
   return kind == ObjectiveKind::formula ? kernels_for(Tag<formula::Code>{})
                                         : visit_objective<Pack<Real>>(kind, kernels_for);
 }
 
-int jacobian_size(const Form& form, const pose::Polish& settings) {
-  return Team::scratch_size(form.stride, pose::kShape + settings.modes + 1);
-}
-
-int polish_scratch(const Form& form, const pose::Polish& settings) {
-  return jacobian_size(form, settings) + pose::Polisher<Team>::scratch_size(form, settings);
-}
-
-__attribute__((flatten)) void polish(const PolishJob& job) {
-  Team team(job.scratch);
-  pose::Polisher<Team>(team, *job.form, *job.settings, job.constants,
-                       job.scratch + jacobian_size(*job.form, *job.settings))
+__attribute__((flatten)) void polish_face(const FaceJob& job) {
+  using Polisher = pose::Polisher<Team>;
+  const Form& form = *job.form;
+  const int jacobian = Team::scratch_size(form.stride, pose::kShape + job.settings->modes + 1);
+  auto* scratch = static_cast<double*>(
+      thread_scratch((jacobian + Polisher::scratch_size(form, *job.settings)) * sizeof(double)));
+  Team team(scratch);
+  Polisher(team, form, *job.settings, job.constants, scratch + jacobian)
       .run(job.row, job.particle, job.evaluations, job.record);
 }
 
 }  // namespace
 
-const Kernels kKernels{SWARMFIT_ISA_NAME,
-                       search_kernels<float>,
-                       search_kernels<double>,
-                       polish_scratch,
-                       polish,
-                       formula_costs,
-                       fit_lines};
+const Kernels kKernels{SWARMFIT_ISA_NAME, search_kernels<float>, search_kernels<double>,
+                       formula_costs,     polish_face,           fit_lines};
 
 }  // namespace swarmfit::backends::simd::SWARMFIT_ISA

@@ -8,7 +8,10 @@
 #include "portable/methods/motion.hpp"
 #include "portable/methods/ranking.hpp"
 #include "portable/models/objective.hpp"
-#include "portable/models/pose_residuals.hpp"
+
+namespace swarmfit::pose {
+struct Polish;
+}
 
 namespace swarmfit::backends::simd {
 
@@ -48,21 +51,20 @@ template <class Real>
 struct SearchKernels {
   int lanes;
   Candidate<Real> (*start)(const SwarmView<Real>&, Tiles);
-  // Moves and evaluates. Unless particles read only the leader, others still need their bests, so
-  // those change only in a later call of `remember`.
+  // Moves and evaluates. If particles read each other's bests, those must not change until all have
+  // moved, so a later call of `remember` updates them.
   Candidate<Real> (*step)(const SwarmView<Real>&, Tiles, int iteration, int last_leader,
                           Candidate<Real> leader);
   Candidate<Real> (*remember)(const SwarmView<Real>&, Tiles, Candidate<Real> leader);
 };
 
-struct PolishJob {
+struct FaceJob {
   const Form* form;
   const pose::Polish* settings;
   const double* constants;
   const double* row;
   const double* particle;
   int evaluations;
-  double* scratch;  // aligned to a vector
   double* record;
 };
 
@@ -82,8 +84,8 @@ struct DataJob {
   const double* row;
 };
 
-// Aligned memory of the calling thread, valid until its next call.
-void* thread_registers(std::size_t bytes);
+// Memory of the calling thread, aligned to a cache line. It is valid until that thread's next call.
+void* thread_scratch(std::size_t bytes);
 
 // For the operations of SWARMFIT_LIBRARY_OPERATIONS.
 float library_function(Op op, float x);
@@ -91,12 +93,11 @@ double library_function(Op op, double x);
 
 struct Kernels {
   const char* name;
-  SearchKernels<float> (*single)(ObjectiveKind);
-  SearchKernels<double> (*twice)(ObjectiveKind);
-  int (*polish_scratch)(const Form&, const pose::Polish&);
-  void (*polish)(const PolishJob&);
+  SearchKernels<float> (*float32)(ObjectiveKind);
+  SearchKernels<double> (*float64)(ObjectiveKind);
   void (*formula_costs)(const formula::Code&, const PackOfPoints<double>&, double* costs);
-  // See CurveLines.
+  // For the polishes in apps/: see pose::Polisher and fit::CurveLines.
+  void (*polish_face)(const FaceJob&);
   double (*fit_lines)(const DataJob&, double* normal, double* lines, int pitch);
 };
 

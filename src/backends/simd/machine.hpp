@@ -21,7 +21,7 @@ class Machine {
 
   SWARMFIT_MATH explicit Machine(const Code& code)
       : code_(code),
-        registers_(static_cast<P*>(thread_registers(std::size_t{1} * code.vectors * sizeof(P)))) {}
+        registers_(static_cast<P*>(thread_scratch(std::size_t{1} * code.vectors * sizeof(P)))) {}
 
   [[nodiscard]] SWARMFIT_MATH P at(Register source, int i = 0) const {
     return registers_[source.first + source.step * i];
@@ -84,13 +84,13 @@ class Machine {
     }
   }
 
-  // One copy of each long function is enough.
+  // Out of line, so that the code of a long function such as exp exists only once.
   template <Op kOp>
   __attribute__((noinline, flatten)) void map_apart(const Instruction& now, int count) const {
     map<kOp>(now, count);
   }
 
-  // In four chains, because an addition takes four cycles.
+  // Four independent sums, because an addition takes four cycles.
   template <bool kProduct>
   SWARMFIT_MATH void add_up(const Instruction& now, int count) const {
     const Register a = now.a;
@@ -128,7 +128,7 @@ class Machine {
   P* registers_;
 };
 
-// The only output of a program.
+// Returns the program's only output, for a point in each lane.
 template <class Real>
 __attribute__((noinline, flatten)) Pack<Real> run_on_particles(const Code& code,
                                                                const PackOfPoints<Real>& points) {

@@ -1,4 +1,4 @@
-// A vector of numbers that math/ can use wherever it uses one.
+// A SIMD vector of numbers, which the code in portable/ can use in place of one number.
 #pragma once
 
 #include <type_traits>
@@ -10,10 +10,10 @@ namespace swarmfit::backends::simd::SWARMFIT_ISA {
 
 template <class Real>
 struct Pack {
-  static constexpr bool kSingle = sizeof(Real) == 4;
+  static constexpr bool kFloat32 = sizeof(Real) == 4;
   static constexpr int kLanes = kVectorBytes / sizeof(Real);
-  using Vector = std::conditional_t<kSingle, Floats, Doubles>;
-  using Bits = std::conditional_t<kSingle, Words32, Words64>;
+  using Vector = std::conditional_t<kFloat32, Floats, Doubles>;
+  using Bits = std::conditional_t<kFloat32, Words32, Words64>;
   using Mask = decltype(Vector{} < Vector{});
 
   Vector v;

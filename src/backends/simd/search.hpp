@@ -1,4 +1,5 @@
-// The swarm's iteration, a tile at a time.
+// A particle swarm's iteration with a particle in each SIMD lane. It matches
+// methods/particle_swarm.hpp, a tile of particles at a time.
 #pragma once
 
 #include <cstddef>
@@ -44,11 +45,12 @@ class Tile {
 
   // `guide(d)` is what pulls the particles in dimension d.
   template <Boundary kBoundary, class W = Words<Real>, class Guide>
-  SWARMFIT_MATH void fly(int iteration, const Guide& guide) const {
+  SWARMFIT_MATH void follow(int iteration, const Guide& guide) const {
     const Motion<Real> motion = swarm_.motion;
     const Real inertia = motion.inertia(iteration);
     const W particles = W::counting_from(first_);
-    // Drawing ahead leaves two plain loops, each of whose passes the processor can overlap.
+    // Drawing first and moving afterwards gives two simple loops, whose passes the processor can
+    // overlap.
     constexpr int kAhead = 32;
     Array<Drawn<Real>, kAhead> words;
     for (int first = 0; first < dimensions(); first += kAhead) {
@@ -56,7 +58,7 @@ class Tile {
       for (int i = 0; i < count; i += kQuad) {
         const auto block = draw(swarm_.stream, particles, (first + i) / kQuad, round_of(iteration));
         for (int k = 0; k < kQuad; ++k) words[i + k] = Drawn<Real>(block[k]);
-        // A large swarm's memory would otherwise lie idle during the draws.
+        // Fetch a large swarm from memory while the draws keep the processor busy.
         const auto* quad = reinterpret_cast<const char*>(at(first + i, kPosition));
         for (int byte = 0; byte < kQuad * kFields * kVectorBytes; byte += 64)
           __builtin_prefetch(quad + byte);
@@ -74,7 +76,7 @@ class Tile {
     Array<const Real*, kLanes> bests{};
     for (int lane = 0; lane < kLanes; ++lane) {
       const int particle = first_ + lane < swarm_.particles ? first_ + lane : 0;
-      const int guide = Neighbourhood(society(iteration), particle).guide(swarm_.best_costs, 0);
+      const int guide = Neighbourhood(step_of(iteration), particle).guide(swarm_.best_costs, 0);
       bests[lane] = start_of(guide / kLanes) + kBest * kLanes + guide % kLanes;
     }
     return [bests](int d) {
@@ -86,7 +88,7 @@ class Tile {
 
   // Each lane has other particles to read in each dimension, so they go one by one.
   SWARMFIT_MATH void learn(int iteration, int leader) const {
-    const Society all = society(iteration);
+    const SwarmStep all = step_of(iteration);
     for (int lane = 0; lane < kLanes && first_ + lane < swarm_.particles; ++lane) {
       const Learner<Real> learner(all, swarm_.motion, first_ + lane, leader, swarm_.best_costs);
       Array<Uint32, kQuad> words{};
@@ -113,8 +115,8 @@ class Tile {
     P(infinity<Real>()).store(swarm_.best_costs + first_);
   }
 
-  // Keeps the positions that improved, and lets them challenge `champion`.
-  SWARMFIT_MATH void remember(P cost, Candidate<Real>& champion) const {
+  // Keeps the positions that improved, and updates `leading` with the best of them.
+  SWARMFIT_MATH void remember(P cost, Candidate<Real>& leading) const {
     const P known = P::load(swarm_.best_costs + first_);
     cost = select(P::lane_numbers() < Real(swarm_.particles - first_), cost, known);
     const unsigned gains = lanes_below(cost, known);
@@ -125,17 +127,17 @@ class Tile {
     for (int d = 0; d < dimensions(); ++d) {
       select(improved, (*this)[d], P::load(at(d, kBest))).store(at(d, kBest));
     }
-    for (unsigned lanes = gains & ~lanes_below(P(champion.cost), cost); lanes != 0;
+    for (unsigned lanes = gains & ~lanes_below(P(leading.cost), cost); lanes != 0;
          lanes &= lanes - 1) {
       const int particle = first_ + __builtin_ctz(lanes);
-      champion = better(champion, {swarm_.best_costs[particle], particle});
+      leading = better(leading, {swarm_.best_costs[particle], particle});
     }
   }
 
  private:
   [[nodiscard]] SWARMFIT_MATH int dimensions() const { return swarm_.form.dimensions; }
 
-  [[nodiscard]] SWARMFIT_MATH Society society(int iteration) const {
+  [[nodiscard]] SWARMFIT_MATH SwarmStep step_of(int iteration) const {
     return {swarm_.topology, swarm_.particles, swarm_.stream, iteration};
   }
 
@@ -158,18 +160,19 @@ class Tile {
 };
 
 template <class Real, Boundary kBoundary>
-__attribute__((flatten, noinline)) void fly(const SwarmView<Real>& shared, int index,
-                                            int iteration) {
-  // A copy, so that the compiler need not fear that a store to a tile has changed it.
+__attribute__((flatten, noinline)) void follow(const SwarmView<Real>& shared, int index,
+                                               int iteration) {
+  // A local copy: the compiler then knows that no store to a tile changes it.
   const SwarmView<Real> swarm = shared;
   const Tile<Real> tile(swarm, index);
   const auto leader = [&](int d) { return Pack<Real>(swarm.leader[d]); };
   if (swarm.topology != Topology::global) {
-    tile.template fly<kBoundary>(iteration, tile.local_guides(iteration));
-  } else if (Pack<Real>::kSingle && swarm.particles - index * Tile<Real>::kLanes <= kWordsPerPart) {
-    tile.template fly<kBoundary, Words<Real, 1>>(iteration, leader);
+    tile.template follow<kBoundary>(iteration, tile.local_guides(iteration));
+  } else if (Pack<Real>::kFloat32 &&
+             swarm.particles - index * Tile<Real>::kLanes <= kWordsPerPart) {
+    tile.template follow<kBoundary, Words<Real, 1>>(iteration, leader);
   } else {
-    tile.template fly<kBoundary>(iteration, leader);
+    tile.template follow<kBoundary>(iteration, leader);
   }
 }
 
@@ -181,13 +184,13 @@ __attribute__((flatten, noinline)) void learn(const SwarmView<Real>& shared, int
 }
 
 template <class Real>
-Candidate<Real> remember(const SwarmView<Real>& swarm, Tiles tiles, Candidate<Real> champion) {
+Candidate<Real> remember(const SwarmView<Real>& swarm, Tiles tiles, Candidate<Real> leading) {
   for (int index = tiles.first; index < tiles.last; ++index) {
     const auto costs = Pack<Real>::load(swarm.costs + index * Tile<Real>::kLanes);
     if (swarm.motion.forgets()) Tile<Real>(swarm, index).forget();
-    Tile<Real>(swarm, index).remember(costs, champion);
+    Tile<Real>(swarm, index).remember(costs, leading);
   }
-  return champion;
+  return leading;
 }
 
 template <class Real>
@@ -197,16 +200,16 @@ SWARMFIT_MATH void move_tiles(const SwarmView<Real>& swarm, Tiles tiles, int ite
     if (!swarm.motion.has_one_guide()) {
       learn(swarm, index, iteration, leader);
     } else if (swarm.boundary == Boundary::wrap) {
-      fly<Real, Boundary::wrap>(swarm, index, iteration);
+      follow<Real, Boundary::wrap>(swarm, index, iteration);
     } else if (swarm.boundary == Boundary::clamp) {
-      fly<Real, Boundary::clamp>(swarm, index, iteration);
+      follow<Real, Boundary::clamp>(swarm, index, iteration);
     } else {
-      fly<Real, Boundary::reflect>(swarm, index, iteration);
+      follow<Real, Boundary::reflect>(swarm, index, iteration);
     }
   }
 }
 
-// For an outside function, which the back end calls between these and `remember`.
+// For a black box, whose costs arrive between these and `remember`.
 template <class Real>
 struct Unevaluated {
   __attribute__((flatten)) static Candidate<Real> start(const SwarmView<Real>& swarm, Tiles tiles) {
@@ -215,40 +218,40 @@ struct Unevaluated {
   }
 
   static Candidate<Real> step(const SwarmView<Real>& swarm, Tiles tiles, int iteration, int leader,
-                              Candidate<Real> champion) {
+                              Candidate<Real> leading) {
     move_tiles(swarm, tiles, iteration, leader);
-    return champion;
+    return leading;
   }
 };
 
-template <class Real, class Objective>
-struct Search {
+template <class Real, class CostFunction>
+struct Evaluated {
   using View = SwarmView<Real>;
 
   SWARMFIT_MATH static Pack<Real> cost(const View& swarm, const Tile<Real>& tile) {
-    if constexpr (std::is_same_v<Objective, formula::Code>) {
+    if constexpr (std::is_same_v<CostFunction, formula::Code>) {
       Array<Real, Tile<Real>::kLanes> costs;
       formula_costs(*swarm.code, tile.points(), costs.items);
       return Pack<Real>::load(costs.items);
     } else {
-      return evaluate<Objective>(swarm.form, swarm.constants, swarm.row, tile);
+      return evaluate<CostFunction>(swarm.form, swarm.constants, swarm.row, tile);
     }
   }
 
   __attribute__((flatten)) static Candidate<Real> start(const View& swarm, Tiles tiles) {
-    Candidate<Real> champion{infinity<Real>(), tiles.first * Tile<Real>::kLanes};
+    Candidate<Real> leading{infinity<Real>(), tiles.first * Tile<Real>::kLanes};
     for (int index = tiles.first; index < tiles.last; ++index) {
       const Tile<Real> tile(swarm, index);
       tile.scatter();
-      tile.remember(cost(swarm, tile), champion);
+      tile.remember(cost(swarm, tile), leading);
     }
-    return champion;
+    return leading;
   }
 
-  // Remembering branches on the costs, at random. Done for a few tiles together, it leaves the
-  // processor free to overlap their long chains of arithmetic.
+  // `remember` has branches that cannot be predicted. Putting it off for a few tiles lets the
+  // processor overlap their long chains of arithmetic.
   static Candidate<Real> step(const View& swarm, Tiles tiles, int iteration, int leader,
-                              Candidate<Real> champion) {
+                              Candidate<Real> leading) {
     constexpr int kTogether = 3;
     for (int first = tiles.first; first < tiles.last; first += kTogether) {
       const Tiles group{first, tiles.last - first < kTogether ? tiles.last : first + kTogether};
@@ -256,9 +259,9 @@ struct Search {
       for (int index = group.first; index < group.last; ++index) {
         cost(swarm, Tile<Real>(swarm, index)).store(swarm.costs + index * Tile<Real>::kLanes);
       }
-      if (swarm.reads_only_leader()) champion = remember(swarm, group, champion);
+      if (swarm.reads_only_leader()) leading = remember(swarm, group, leading);
     }
-    return champion;
+    return leading;
   }
 };
 

@@ -1,4 +1,5 @@
-// The polish's team as one thread with a landmark in each lane.
+// The team of a face's polish (see NormalEquations and pose::Residuals) as one thread with a
+// landmark in each SIMD lane.
 #pragma once
 
 #include <cstddef>
@@ -13,7 +14,7 @@ class Team : public SoloTeam {
  public:
   using Number = Pack<double>;
 
-  // For the Jacobian.
+  // Numbers of scratch that the Jacobian needs.
   SWARMFIT_MATH static int scratch_size(int stride, int columns) {
     return 2 * stride * whole_blocks(columns);
   }
@@ -52,8 +53,8 @@ class Team : public SoloTeam {
     return (size + kLanes - 1) / kLanes * kLanes;
   }
 
-  // By hand, because Eigen takes several times as long at these sizes. The diagonal is left holding
-  // reciprocals, and the upper triangle zeros.
+  // Cholesky, written out because Eigen takes several times as long at these sizes. The diagonal is
+  // left holding reciprocals, and the upper triangle zeros.
   __attribute__((noinline)) static bool factor(double* matrix, int size) {
     const std::ptrdiff_t stride = pitch(size);
     for (int j = 0; j < size; ++j) {

@@ -51,7 +51,7 @@ struct Words {
     return product;
   }
 
-  // Rounded to single precision in both precisions, as the scalar one is.
+  // Rounded to float32 in both precisions, as the scalar `uniform` is.
   friend SWARMFIT_MATH Pack<Real> uniform(const Words& words) {
     const Floats floats = __builtin_convertvector(words.dense(), Floats) * 0x1p-32F + 0x1p-33F;
     typename Pack<Real>::Vector result{};
@@ -76,7 +76,7 @@ struct Drawn {
   Drawn() = default;
   template <int kParts>
   SWARMFIT_MATH explicit Drawn(const Words<Real, kParts>& words) {
-    if constexpr (Pack<Real>::kSingle) {
+    if constexpr (Pack<Real>::kFloat32) {
       bits = words.dense();
     } else {
       bits = words.parts[0];
@@ -90,7 +90,8 @@ SWARMFIT_MATH Pack<float> times_half(Drawn<float> words, float factor) {
   return __builtin_convertvector(bits_as<Ints>(half), Floats) * factor;
 }
 
-// As on the GPU, the bits are planted in a mantissa: only AVX-512 could convert them.
+// As on the GPU, the bits are written into a mantissa, because only AVX-512 can convert 64-bit
+// integers.
 template <int kHalf>
 SWARMFIT_MATH Pack<double> times_half(Drawn<double> words, double factor) {
   const Pack<double> rounder = kRounder<double>;

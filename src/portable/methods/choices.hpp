@@ -23,7 +23,7 @@ enum class ObjectiveKind : unsigned char {
   pose,
   rotation,
   formula,
-  black_box  // a function on the host
+  black_box  // a function of the caller's
 };
 
 // Why a search ended.

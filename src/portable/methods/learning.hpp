@@ -1,4 +1,5 @@
-// The rules under which a particle learns from more than its own best and one guide.
+// The variants of the particle swarm in which a particle learns from more than its own best and one
+// guide: fully informed, comprehensive learning and competitive.
 #pragma once
 
 #include "portable/methods/motion.hpp"
@@ -10,25 +11,26 @@ namespace swarmfit::inline methods {
 template <class Real>
 class Learner {
  public:
-  SWARMFIT_MATH Learner(const Society& society, const Motion<Real>& motion, int particle,
-                        int leader, const Real* best_costs)
+  SWARMFIT_MATH Learner(const SwarmStep& step, const Motion<Real>& motion, int particle, int leader,
+                        const Real* best_costs)
       : motion_(motion),
-        inertia_(motion.inertia(society.iteration)),
-        neighbours_(society, particle),
+        inertia_(motion.inertia(step.iteration)),
+        neighbours_(step, particle),
         best_costs_(best_costs),
         particle_(particle),
-        particles_(society.particles) {
+        particles_(step.particles) {
     if (motion.rule == Rule::comprehensive) {
       const auto term =
-          static_cast<Uint32>(society.iteration + particle % kExemplarsStay) / kExemplarsStay;
-      lessons_ = draw(society.stream, static_cast<Uint32>(particle), kRuleQuad, term)[0];
+          static_cast<Uint32>(step.iteration + particle % kRefreshingGap) / kRefreshingGap;
+      exemplar_word_ = draw(step.stream, static_cast<Uint32>(particle), kRuleQuad, term)[0];
       partner_ = neighbours_.guide(best_costs, leader);
-      // From a twentieth for the first particle to a half for the last.
+      // The paper's learning probability: from 0.05 for the first particle to 0.5 for the last.
       const double place = static_cast<double>(particle) / particles_;
-      curiosity_ = static_cast<Uint32>(0x1p32 * (0.05 + 0.45 * exponential(10 * (place - 1))));
+      learning_probability_ =
+          static_cast<Uint32>(0x1p32 * (0.05 + 0.45 * exponential(10 * (place - 1))));
     } else if (motion.rule == Rule::competitive) {
-      // Mirroring the ring about a random point pairs everyone off.
-      const Uint32 word = draw(society.stream, 0U, kRuleQuad, round_of(society.iteration))[0];
+      // Reflecting the ring about a random point gives each particle one rival.
+      const Uint32 word = draw(step.stream, 0U, kRuleQuad, round_of(step.iteration))[0];
       partner_ = pick(word, particles_) - particle;
       if (partner_ < 0) partner_ += particles_;
     }
@@ -51,8 +53,8 @@ class Learner {
   }
 
  private:
-  static constexpr int kExemplarsStay = 7;
-  static constexpr Real kUnit = 0x1p-16;
+  static constexpr int kRefreshingGap = 7;  // iterations between new exemplars
+  static constexpr Real kUnit = 0x1p-16;    // scales half a word to [0, 1)
 
   [[nodiscard]] SWARMFIT_MATH Candidate<Real> candidate(int p) const { return {best_costs_[p], p}; }
 
@@ -68,18 +70,18 @@ class Learner {
     return velocity;
   }
 
-  // Liang, Qin, Suganthan and Baskar, 2006: some dimensions learn from the better of two random
-  // particles, each from another pair, for some iterations on end.
+  // Liang, Qin, Suganthan and Baskar, 2006: a dimension follows either the particle's own best or
+  // the better of two random particles. Each dimension draws its own pair.
   [[nodiscard]] SWARMFIT_MATH int exemplar(int dimension) const {
-    const Uint32 word = remix(lessons_, dimension);
-    if (word >= curiosity_) return particle_;
+    const Uint32 word = remix(exemplar_word_, dimension);
+    if (word >= learning_probability_) return particle_;
     return better(candidate(pick(remix(word, 0), particles_)),
                   candidate(pick(remix(word, 1), particles_)))
         .particle;
   }
 
-  // Cheng and Jin, 2015: the loser of a pair follows the winner and its neighbours' centre. Such a
-  // swarm `forgets`, so its bests are its positions.
+  // Cheng and Jin, 2015: the loser of a pair moves toward the winner and toward the centre of its
+  // neighbours. Such a swarm keeps no memory, so `best_of` gives positions.
   template <class BestOf>
   [[nodiscard]] SWARMFIT_MATH Real after_losing(Coordinate<Real> now, Uint32 word,
                                                 const BestOf& best_of) const {
@@ -100,8 +102,8 @@ class Learner {
   int particle_;
   int particles_;
   int partner_ = 0;  // its guide, or its rival
-  Uint32 lessons_ = 0;
-  Uint32 curiosity_ = 0;  // words below it send a dimension to learn from others
+  Uint32 exemplar_word_ = 0;
+  Uint32 learning_probability_ = 0;  // as a share of 2^32
 };
 
 }  // namespace swarmfit::inline methods

@@ -1,6 +1,6 @@
 // Many models are linear in some parameters: amplitudes, offsets, a polynomial's coefficients. For
-// given values of the others, least squares gives those directly, and the swarm need not search
-// them.
+// given values of the others, least squares gives those directly, so the swarm need not search
+// them. This is the idea of variable projection (Golub and Pereyra, 1973).
 #pragma once
 
 #include "portable/numeric/operations.hpp"
@@ -24,7 +24,7 @@ SWARMFIT_MATH T solve_linear_part(int size, const Matrix& matrix, const Clamp& c
       for (int i = k; i <= size; ++i) matrix(i, k) = matrix(i, k) - matrix(i, j) * factor;
     }
   }
-  // Each coefficient is the best for those already chosen, clamped or not.
+  // Back substitution. Each coefficient is chosen given the clamped values of those after it.
   T value = zero;
   for (int j = size - 1; j >= 0; --j) {
     const T inverse = 1.0 / matrix(j, j);
@@ -38,8 +38,8 @@ SWARMFIT_MATH T solve_linear_part(int size, const Matrix& matrix, const Clamp& c
   return value;
 }
 
-// Spreads a uniform coordinate over many magnitudes of its distance from `anchor`. `reach` is the
-// distance from there to the bound on x's side.
+// Moves x toward `anchor` by a fifth power, so that a uniform x covers many magnitudes of the
+// distance from it. The reach is the distance from the anchor to the bound on x's side.
 template <class T>
 SWARMFIT_MATH T toward_anchor(T x, T anchor, T inverse_reach) {
   return anchor + (x - anchor) * square(square((x - anchor) * inverse_reach));

@@ -1,4 +1,6 @@
-// How one coordinate of one particle starts and moves.
+// How one coordinate of one particle starts and moves. Every particle swarm here uses this one
+// velocity update: that of Kennedy and Eberhart (1995), with the inertia weight of Shi and Eberhart
+// (1998).
 #pragma once
 
 #include "portable/methods/choices.hpp"
@@ -7,7 +9,7 @@
 
 namespace swarmfit::inline methods {
 
-// One dimension of the search space. A fixed parameter has `lower == upper`.
+// An axis in the precision of the swarm, with its speed limit. A fixed one has `lower == upper`.
 template <class Real>
 struct Interval {
   Real lower;
@@ -15,7 +17,8 @@ struct Interval {
   Real max_speed;
 };
 
-// The constriction rule is this one with its factor folded into the three coefficients.
+// The coefficients of the velocity update. The constriction rule (Clerc and Kennedy, 2002) is the
+// same update, with its factor multiplied into them.
 template <class Real>
 struct Motion {
   Real inertia_from;
@@ -69,8 +72,9 @@ SWARMFIT_MATH Coordinate<T> travel(Boundary boundary, const Interval<RealOf<T>>&
           select(aim == inside, velocity, -velocity)};
 }
 
-// The two random weights are the halves of one word. They scale distances that shrink as the swarm
-// closes in, so 16 bits do not limit its precision, and Philox runs half as often.
+// The velocity update and its step. The two random weights are the halves of one word, so Philox
+// runs half as often. 16 bits do not limit the precision, because the weights scale distances that
+// shrink as the swarm converges.
 template <class T, class W>
 SWARMFIT_MATH Coordinate<T> move(const Motion<RealOf<T>>& motion, RealOf<T> inertia,
                                  Boundary boundary, const Interval<RealOf<T>>& interval,

@@ -10,20 +10,20 @@ namespace swarmfit::inline methods {
 template <class Real>
 struct StopRule {
   Real target;     // NaN: none
-  Real tolerance;  // a gain below this share of the cost counts as idle
-  int stall;       // idle iterations in a row that end the search
+  Real tolerance;  // a gain below this share of the cost does not count
+  int stall;       // iterations in a row without a gain that end the search
 };
 
 template <class Real>
 struct Progress {
   Candidate<Real> leader;
-  Real threshold;  // the cost to get under for the swarm not to be idle
+  Real threshold;  // a cost below this counts as a gain
   int last_gain;
   int iteration;  // completed ones; the scattered swarm is iteration 0
   int limit;
   Stop stop;
 
-  // A swarm that is yet to be scattered. With a negative limit it sits this search out.
+  // A swarm that is yet to be scattered. With a negative limit it is never started.
   SWARMFIT_MATH static Progress fresh(int limit) {
     const Stop stop = limit < 0 ? Stop::iterations : Stop::running;
     return {Candidate<Real>::none(), infinity<Real>(), 0, -1, limit, stop};

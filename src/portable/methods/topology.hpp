@@ -1,4 +1,5 @@
-// Whom a particle listens to.
+// Neighbourhood topologies: the particles whose bests a particle can see. Kennedy and Mendes (2002)
+// compare the global, ring and von Neumann ones.
 #pragma once
 
 #include "portable/methods/choices.hpp"
@@ -8,7 +9,7 @@
 namespace swarmfit::inline methods {
 
 // One swarm in one iteration.
-struct Society {
+struct SwarmStep {
   Topology topology;
   int particles;
   Stream stream;
@@ -18,9 +19,9 @@ struct Society {
 // The particle itself comes first. In a tiny swarm a member may be listed twice.
 class Neighbourhood {
  public:
-  SWARMFIT_MATH Neighbourhood(const Society& society, int particle)
-      : particle_(particle), particles_(society.particles), size_(particles_) {
-    switch (society.topology) {
+  SWARMFIT_MATH Neighbourhood(const SwarmStep& swarm, int particle)
+      : particle_(particle), particles_(swarm.particles), size_(particles_) {
+    switch (swarm.topology) {
       case Topology::global:
         everyone_ = true;
         break;
@@ -29,15 +30,15 @@ class Neighbourhood {
         steps_ = {1, particles_ - 1, 0, 0};
         break;
       case Topology::von_neumann: {
-        // A torus, wound from the ring so that any number of particles fills it.
+        // A grid on a torus. Its rows are pieces of the ring, so any number of particles fills it.
         const auto width = static_cast<int>(square_root(static_cast<double>(particles_)));
         size_ = 5;
         steps_ = {1, particles_ - 1, width, particles_ - width};
         break;
       }
       case Topology::random: {
-        const auto words = draw(society.stream, static_cast<Uint32>(particle), kInformantsQuad,
-                                static_cast<Uint32>(society.iteration / kInformantsStay));
+        const auto words = draw(swarm.stream, static_cast<Uint32>(particle), kInformantsQuad,
+                                static_cast<Uint32>(swarm.iteration / kInformantsStay));
         size_ = 4;
         steps_ = {pick(words[0], particles_), pick(words[1], particles_),
                   pick(words[2], particles_), 0};
@@ -53,7 +54,8 @@ class Neighbourhood {
     return step < particles_ - particle_ ? particle_ + step : step - (particles_ - particle_);
   }
 
-  // The member with the best best. For the whole swarm that is the leader, which is known.
+  // The member whose best cost is lowest. In the global topology that is the leader, which is
+  // known.
   template <class Real>
   SWARMFIT_MATH int guide(const Real* best_costs, int leader) const {
     if (everyone_) return leader;
@@ -63,14 +65,15 @@ class Neighbourhood {
   }
 
  private:
-  // Informants that changed every iteration would spread news as fast as the global topology.
+  // Iterations between changes of the random informants. Changing them in every iteration would
+  // spread a good point as fast as the global topology does.
   static constexpr int kInformantsStay = 20;
 
   int particle_;
   int particles_;
   int size_;
   bool everyone_ = false;
-  Array<int, 4> steps_{};  // around the ring
+  Array<int, 4> steps_{};  // how far ahead each neighbour is on the ring
 };
 
 }  // namespace swarmfit::inline methods

@@ -1,4 +1,5 @@
-// The polish of one curve, by one thread or by threads that all do the same.
+// The polish of one curve: Levenberg-Marquardt from its swarm's best point, by one thread or by
+// threads that all do the same.
 //
 // The model gives `size()` parameters, of which the swarm has searched the first `searched()`; the
 // rest are linear. `model.normal(x, matrix)` returns the cost, and writes the lower triangle of
@@ -7,15 +8,19 @@
 
 #include "portable/methods/levenberg_marquardt.hpp"
 #include "portable/methods/linear_part.hpp"
+#include "portable/numeric/range.hpp"
 #include "portable/numeric/solo_team.hpp"
 
 namespace swarmfit::fit {
 
-// A row's header. Its swarm may search across magnitudes, and its polish may begin at the starts.
+// A row's header: whether its swarm searches across magnitudes (see `toward_anchor`), whether its
+// polish begins at the user's starting values, the knee of the loss, and the cost of rounding
+// alone.
 enum Header : unsigned char { kAcrossMagnitudes, kFromStart, kKnee, kRoundingCost, kHeader };
 
 // A record is these, then each parameter's coordinate, then each one's variance for unit noise.
-// Inflation is the most that the other parameters multiply one's variance by.
+// kInflation is the largest variance inflation factor, which says how nearly collinear the
+// parameters are.
 enum Record : unsigned char { kCost, kEvaluations, kInflation, kCoordinates };
 
 SWARMFIT_MATH constexpr int record_size(int parameters) { return kCoordinates + 2 * parameters; }
@@ -25,15 +30,11 @@ SWARMFIT_MATH double rounding_noise(double cost, double rounding_cost) {
   return rounding_cost + square_root(magnitude(cost * rounding_cost));
 }
 
-struct Bounds {
-  double lower;
-  double upper;
-  double start;   // NaN: none
-  double anchor;  // see `toward_anchor`; NaN if the range spans few magnitudes
-  bool discrete;
+struct Bounds : Axis {
+  double anchor = 0;  // see `toward_anchor`; NaN if the range spans few magnitudes
 };
 
-// L D L', with reciprocals on the diagonal.
+// A team for small matrices. It factors them as L D L', and keeps the reciprocals of D.
 struct SmallTeam : SoloTeam {
   SWARMFIT_MATH static constexpr int pitch(int size) { return size; }
 
@@ -65,14 +66,12 @@ struct SmallTeam : SoloTeam {
 
 SWARMFIT_MATH constexpr int scratch_size(int parameters) {
   return 3 * parameters + 2 * (parameters + 1) * (parameters + 1) +
-         LevenbergMarquardt<SmallTeam, Bounds>::scratch_size(parameters);
+         NormalEquations<SmallTeam>::scratch_size(parameters);
 }
 
 template <class Model>
 class Polisher {
  public:
-  using Optimizer = LevenbergMarquardt<SmallTeam, Polisher, true>;
-
   SWARMFIT_MATH Polisher(const Model& model, double* scratch)
       : model_(model),
         x_(scratch),
@@ -97,16 +96,15 @@ class Polisher {
       upper_[i] = b.discrete ? x_[i] : b.upper;
     }
     left_ = evaluations;
-    SmallTeam team;
-    Optimizer optimizer(team, *this, lower_, upper_, linear_ + square(size() + 1));
-    record[kCost] = optimizer.minimize(x_, left_);
+    NormalEquations<SmallTeam> equations(size(), lower_, upper_, linear_ + square(size() + 1));
+    record[kCost] = equations.minimize<ThoroughDamping>(*this, x_, left_);
     record[kEvaluations] = evaluations - left_;
 
-    const bool factored = optimizer.factor_undamped();
+    const bool factored = equations.factor_undamped();
     double inflation = factored ? 1 : infinity<double>();
     for (int i = 0; i < size(); ++i) {
-      const double variance = factored ? optimizer.inverse_column(i)[i] : 0;
-      const double own = optimizer.curvature(i);
+      const double variance = factored ? equations.inverse_column(i)[i] : 0;
+      const double own = equations.curvature(i);
       if (lower_[i] < upper_[i]) {
         inflation = greater(inflation, own > 0 ? variance * own : infinity<double>());
       }
@@ -118,11 +116,13 @@ class Polisher {
 
   [[nodiscard]] SWARMFIT_MATH int size() const { return model_.size(); }
   [[nodiscard]] SWARMFIT_MATH double negligible() const {
-    return 1e-10 * cost_ + rounding_noise(cost_, rounding_cost_);
+    constexpr double kTolerance = 1e-10;
+    return kTolerance * cost_ + rounding_noise(cost_, rounding_cost_);
   }
 
-  // A step along a curved valley mostly fails because the linear parameters have fallen behind, so
-  // those are solved for before the point is given up. At the first point they always are.
+  // A step along a curved valley mostly fails because the linear parameters no longer suit the
+  // others. So a trial that fails gets a second chance with those solved for, and the first point
+  // always does.
   SWARMFIT_MATH double cost(double* x) {
     for (bool repeated = false;; repeated = true) {
       const double cost = model_.normal(x, latest_);
@@ -146,7 +146,7 @@ class Polisher {
   }
 
  private:
-  // Moves x if that changes the cost by less than `needed`.
+  // Solves for the linear parameters, and moves x if the change in the cost is below `needed`.
   SWARMFIT_MATH bool solve_linear(double* x, double needed) const {
     const int first = model_.searched();
     const int count = size() - first;
@@ -156,10 +156,13 @@ class Polisher {
         matrix(i, j) = latest_[(first + i) * (size() + 1) + first + j] * (i == count ? -1 : 1);
       }
     }
+    // Just enough on the diagonal for a singular matrix not to divide by zero.
+    constexpr double kRidge = 1e-14;
+    constexpr double kLeast = 1e-300;
     const auto within = [&](int j, double change) {
       return clamp(change, lower_[first + j] - x[first + j], upper_[first + j] - x[first + j]);
     };
-    if (count == 0 || !(solve_linear_part(count, matrix, within, 0.0, 1e-14, 1e-300) < needed)) {
+    if (count == 0 || !(solve_linear_part(count, matrix, within, 0.0, kRidge, kLeast) < needed)) {
       return false;
     }
     for (int i = first; i < size(); ++i) {

@@ -1,3 +1,4 @@
+// Robust losses, which limit the pull of outliers: Cauchy's, and that of Huber (1964).
 #pragma once
 
 #include "portable/methods/choices.hpp"

@@ -1,8 +1,8 @@
-// What an objective is to a back end: a sum of terms, which threads may share out.
+// What a cost function is to a kernel: a sum of terms, which threads may share out.
 //
-//   Objective<T> objective(form, header, x);   the work that all terms have in common
-//   objective.term(x, i, constants, observed)  one term, as a Tally; tallies `add` in any order
-//   objective.finish(x, tally)                 the cost
+//   CostFunction<T> f(form, header, x);  the work that all terms have in common
+//   f.term(x, i, constants, observed)    one term, as a Tally; tallies `add` in any order
+//   f.finish(x, tally)                   the cost
 //
 // T is a scalar or a SIMD pack. `x`, `constants` and `observed` are anything that can be indexed.
 // An objective is `kElementwise` if it has a term for each dimension and reads only x[i] there.
@@ -50,14 +50,14 @@ struct Sum {
 };
 
 // The whole objective on one thread.
-template <class Objective, class X, class Real>
+template <class CostFunction, class X, class Real>
 SWARMFIT_MATH auto evaluate(const Form& form, const Real* constants, const Real* row, const X& x) {
-  const Objective objective(form, row, x);
+  const CostFunction objective(form, row, x);
   const Real* observations = row + form.header;
-  typename Objective::Tally tally;
+  typename CostFunction::Tally tally;
   for (int i = 0; i < form.terms; ++i) {
     // An objective without tables has a stride of 0 and reads neither.
-    const int column = Objective::kHasTables ? i : 0;
+    const int column = CostFunction::kHasTables ? i : 0;
     tally.add(objective.term(x, i, Strided<Real>{constants + column, form.stride},
                              Strided<Real>{observations + column, form.stride}));
   }

@@ -1,4 +1,4 @@
-// From an objective's kind to its type.
+// From an objective's kind to the type that computes it.
 #pragma once
 
 #include "portable/methods/choices.hpp"
@@ -12,7 +12,7 @@ struct Tag {
   using Type = T;
 };
 
-// Both call `visitor(Tag<Objective<T>>{})`. The first knows only the test functions.
+// Both call `visitor(Tag<CostFunction<T>>{})`. The first knows only the test functions.
 template <class T, class Visitor>
 constexpr auto visit_function(ObjectiveKind kind, Visitor visitor) {
   switch (kind) {

@@ -12,8 +12,8 @@ namespace swarmfit::pose {
 // The parameters in order; one coefficient for each mode follows.
 enum Parameter : unsigned char { kTx, kTy, kTz, kYaw, kPitch, kRoll, kFocal, kShape };
 
-// A landmark's observations, from the principal point. A missing one has no weight.
-// Its constants are x, y and z of the mean shape, then of each mode.
+// A landmark's observations, measured from the principal point. A missing one has no weight. Its
+// constants are x, y and z of the mean shape, then of each mode.
 enum Observation : unsigned char { kU, kV, kWeight, kObservations };
 
 // A face's header.
@@ -25,7 +25,7 @@ enum Header : unsigned char {
   kNoise,      // in pixels: stated, or assumed from the face's size
   kRadius,     // the landmarks' spread in the image, in pixels
   kPoints,     // how many were seen
-  kPlacement,  // how a particle's coordinates give the translation: see the two objectives
+  kPlacement,  // from here on: see FullPose and RotationOnly
 };
 inline constexpr int kFullHeader = 16;
 inline constexpr int kRotationHeader = 36;
@@ -93,8 +93,8 @@ struct Reprojection {
 
 namespace swarmfit::inline models {
 
-// The swarm moves every parameter. The placement is an offset and a scale for tx, ty and tz, which
-// lets each face have a range of its own where the job sets none.
+// The swarm moves every parameter. The header's placement holds an offset and a scale for tx, ty
+// and tz. That lets each face have a range of its own where the job sets none.
 template <class T>
 class FullPose : public pose::Reprojection<T> {
  public:

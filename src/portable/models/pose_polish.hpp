@@ -1,4 +1,4 @@
-// From a swarm's best particle to a face's final record, always in double precision.
+// The polish of one face: Levenberg-Marquardt from its swarm's best particle, always in float64.
 #pragma once
 
 #include "portable/methods/levenberg_marquardt.hpp"
@@ -8,6 +8,7 @@
 
 namespace swarmfit::pose {
 
+// The numbers in a face's record.
 enum Record : unsigned char {
   kCost,
   kEvaluations,
@@ -46,9 +47,9 @@ class Polisher {
         upper_(lower_ + size_) {}
 
   // With no evaluations to spend, this only measures the particle.
-  template <class Real>
-  SWARMFIT_MATH void run(const double* row, const Real* particle, int evaluations, double* record) {
-    start_from(row, Widened<Real>{particle});
+  SWARMFIT_MATH void run(const double* row, const double* particle, int evaluations,
+                         double* record) {
+    start_from(row, particle);
     Polish polish = polish_;
     polish.estimate_noise = polish.estimate_noise && evaluations > 0;
 
@@ -57,8 +58,8 @@ class Polisher {
     for (int attempt = 0; attempt < (polish.try_twin && left > 0 ? 2 : 1); ++attempt) {
       if (attempt > 0) switch_to_twin();
       Residuals<Team> residuals(team_, form_, polish, constants_, row, errors_);
-      Solver solver(team_, residuals, lower_, upper_, solver_scratch_);
-      const double cost = solver.minimize(x_, left);
+      Solver solver(size_, lower_, upper_, solver_scratch_);
+      const double cost = solver.minimize(residuals, x_, left);
       if (attempt > 0 && !(cost < best_cost)) break;
       best_cost = cost;
       write(residuals, solver, cost, record);
@@ -67,24 +68,17 @@ class Polisher {
   }
 
  private:
-  using Solver = LevenbergMarquardt<Team, Residuals<Team>>;
+  using Solver = NormalEquations<Team>;
 
-  template <class Real>
-  struct Widened {
-    const Real* values;
-
-    SWARMFIT_MATH double operator[](int i) const { return values[i]; }
-  };
-
-  template <class X>
-  SWARMFIT_MATH void start_from(const double* row, const X& particle) {
+  SWARMFIT_MATH void start_from(const double* row, const double* particle) {
     const bool full = form_.kind == ObjectiveKind::pose;
     View<double> view = full ? FullPose<double>(form_, row, particle).view
                              : RotationOnly<double>(form_, row, particle).view;
     if (polish_.fit_focal && !full) {
-      // Where the depth is bounded, the focal length makes up for it.
-      const double depth = clamp(view.translation.z, polish_.lower[kTz], polish_.upper[kTz]);
-      view.focal *= depth / greater(view.translation.z, polish_.lower[kTz] * 1e-6);
+      // If a bound changes the depth, the focal length changes with it, so the face keeps its size.
+      const Range& allowed = polish_.bounds[kTz];
+      const double depth = clamp(view.translation.z, allowed.lower, allowed.upper);
+      view.focal *= depth / greater(view.translation.z, allowed.lower * 1e-6);
     }
     const int angles = full ? kYaw : 0;
     team_.each(1, [&](int) {
@@ -95,8 +89,8 @@ class Polisher {
       x_[kFocal] = view.focal;
       for (int i = 0; i < kShape; ++i) {
         const bool pinned = i == kFocal && !polish_.fit_focal;
-        lower_[i] = pinned ? view.focal : polish_.lower[i];
-        upper_[i] = pinned ? view.focal : polish_.upper[i];
+        lower_[i] = pinned ? view.focal : polish_.bounds[i].lower;
+        upper_[i] = pinned ? view.focal : polish_.bounds[i].upper;
       }
     });
     team_.each(polish_.modes, [&](int mode) {
@@ -118,7 +112,7 @@ class Polisher {
   }
 
   // A nearly flat object looks much the same when it is tilted the opposite way about the line of
-  // sight. The two minima can be closer in cost than a short search resolves.
+  // sight. That pose is the twin. A short search cannot tell which of the two costs less.
   SWARMFIT_MATH void switch_to_twin() {
     team_.each(1, [&](int) {
       const Rotation<double> r = rotation_of(x_[kYaw], x_[kPitch], x_[kRoll]);

@@ -10,10 +10,11 @@
 #include "portable/models/objective.hpp"
 #include "portable/models/pose.hpp"
 #include "portable/numeric/geometry.hpp"
+#include "portable/numeric/range.hpp"
 
 namespace swarmfit::pose {
 
-// The same for every face of a job.
+// The settings of the polish, which are the same for every face of a job.
 struct Polish {
   int modes;
   bool shape_prior;
@@ -21,8 +22,7 @@ struct Polish {
   bool fit_focal;
   bool try_twin;
   Vector3<double> flattest;  // the direction in which the model is thinnest
-  Array<double, kShape> lower;
-  Array<double, kShape> upper;
+  Array<Range, kShape> bounds;
 };
 
 // A model's errors repeat from one landmark to the next, so they hold less information about the
@@ -51,9 +51,11 @@ class Residuals {
 
   [[nodiscard]] SWARMFIT_MATH int size() const { return kShape + polish_.modes; }
 
-  // A stated or assumed noise may be far above the true one, and says nothing about when to stop.
+  // A gain is negligible beside the noise if that is measured. A stated or assumed noise may be far
+  // above the true one, so the cost is the yardstick then.
   [[nodiscard]] SWARMFIT_MATH double negligible() const {
-    return estimates_ ? 1e-3 * variance_ : 1e-7 * cost_ + square(kLeastNoise * radius_);
+    return estimates_ ? kNegligibleVariance * variance_
+                      : kNegligibleCost * cost_ + square(kLeastNoise * radius_);
   }
 
   SWARMFIT_MATH double cost(const double* x) {
@@ -93,18 +95,22 @@ class Residuals {
     });
   }
 
-  // A smooth median of the weighted squared errors at the point last costed: the s for which
-  // e / (e + s) averages one half. Wild landmarks barely move it, and it needs no sorting.
+  // A smooth median of the weighted squared errors at the point last costed: the s for which e / (e
+  // + s) averages one half. Outliers barely move it, and it needs no sorting.
   SWARMFIT_MATH double typical_error() {
     const double floor = square(kLeastNoise * radius_);
-    for (int round = 0; round < 40; ++round) {
+    constexpr int kMostRounds = 40;
+    constexpr double kMostChange = 1e4;  // in one round
+    constexpr double kTolerance = 0.02;
+    for (int round = 0; round < kMostRounds; ++round) {
       const double total = team_.sum_terms(form_.terms, [&](int i) {
         const Number error = Team::load(errors_ + i);
         return error * reciprocal(error + typical_);
       });
       const double odds = total / greater(points_ - total, 1e-9);
-      typical_ = greater(typical_ * clamp(odds * square_root(odds), 1e-4, 1e4), floor);
-      if (magnitude(odds - 1) < 0.02 || typical_ == floor) break;
+      typical_ =
+          greater(typical_ * clamp(odds * square_root(odds), 1 / kMostChange, kMostChange), floor);
+      if (magnitude(odds - 1) < kTolerance || typical_ == floor) break;
     }
     return typical_;
   }
@@ -130,10 +136,13 @@ class Residuals {
   }
 
  private:
-  static constexpr double kLeastSpare = 12;            // fewer cannot tell the noise
+  static constexpr double kLeastSpare = 12;            // degrees of freedom, to measure the noise
   static constexpr double kLeastNoise = 1e-7;          // of the face's radius
   static constexpr double kWidestKnee = 0.25;          // of the same
   static constexpr double kTypicalPerVariance = 1.22;  // for Gaussian noise on two coordinates
+  static constexpr double kFirstTypicalMiss = 0.05;    // of the radius
+  static constexpr double kNegligibleVariance = 1e-3;
+  static constexpr double kNegligibleCost = 1e-7;
 
   struct Column {
     const double* first;
@@ -149,7 +158,7 @@ class Residuals {
     return {observations_ + i, form_.stride};
   }
 
-  // Coordinates seen, less parameters.
+  // The degrees of freedom: coordinates seen, less parameters.
   [[nodiscard]] SWARMFIT_MATH double spare() const {
     return 2 * points_ - size() + (polish_.fit_focal ? 0 : 1);
   }
@@ -160,7 +169,8 @@ class Residuals {
 
   SWARMFIT_MATH void set_variance(double variance) {
     variance_ = variance;
-    // While the pose is still rough, wild landmarks must not talk the knee up to their own size.
+    // While the pose is rough the estimated noise is large. The knee is capped so that outliers
+    // still lose their weight.
     const double most = estimates_ ? square(kWidestKnee * radius_) : infinity<double>();
     const double knee = lesser(square(kKneeInDeviations) * variance, most);
     loss_ = {form_.loss, knee, 1 / knee};
@@ -227,7 +237,7 @@ class Residuals {
   double radius_;
   double points_;
   bool estimates_;
-  double typical_ = square(0.05 * radius_);
+  double typical_ = square(kFirstTypicalMiss * radius_);
   double variance_ = 0;
   double prior_weight_ = 0;
   double cost_ = 0;

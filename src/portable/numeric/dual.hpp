@@ -1,4 +1,5 @@
-// A number that carries one derivative through the functions of scalar.hpp.
+// Dual numbers, for forward-mode automatic differentiation: each carries one derivative through the
+// functions of scalar.hpp.
 #pragma once
 
 #include "portable/numeric/scalar.hpp"

@@ -1,3 +1,5 @@
+// Vectors and rotations in three dimensions.
+//
 // The camera looks along z, with x to the right and y down. A frontal head has the same axes.
 // R = Ry(yaw) Rx(pitch) Rz(roll), in degrees, and a model point p lands at R p + t.
 #pragma once
@@ -90,11 +92,13 @@ SWARMFIT_MATH Angles angles_of(const Rotation<double>& r) {
           arc_tangent(r.x.y, r.y.y) / kRadiansPerDegree};
 }
 
-// One over a point's depth. A point behind the camera is put just in front of it, far outside the
-// image, so that the mirror solution back there never looks good.
+// One over a point's depth. A point behind the camera counts as just in front of it, and so lands
+// far outside the image. Otherwise a mirrored pose behind the camera would fit as well as the true
+// one.
 template <class T>
 SWARMFIT_MATH T nearness(const Vector3<T>& point) {
-  return reciprocal(greater(point.z, T(RealOf<T>(1e-3))));
+  constexpr RealOf<T> kLeastDepth = 1e-3;
+  return reciprocal(greater(point.z, T(kLeastDepth)));
 }
 
 }  // namespace swarmfit::inline numeric

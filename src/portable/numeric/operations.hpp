@@ -4,8 +4,8 @@
 
 #include "portable/numeric/scalar.hpp"
 
-// Those that SIMD packs have too. Truth is 1 or 0, and `or_zero` turns NaN into 0. `confine` clamps
-// away a rounding error, so its derivative is 1.
+// The operations that SIMD packs have too. A truth value is 1 or 0, and `or_zero` turns NaN into 0.
+// `confine` is a clamp that only removes rounding errors, so its derivative is taken to be 1.
 // clang-format off
 #define SWARMFIT_PACKED_OPERATIONS(X) \
   X(add) X(subtract) X(multiply) X(divide) X(multiply_add) X(negate) X(abs) X(sqrt) X(min) X(max) \

@@ -1,5 +1,6 @@
-// Philox 4x32-10 (Salmon et al., 2011), addressed as cuRAND addresses it. A draw depends only on
-// where it is used, so no thread, chunk or back end can change it.
+// Random numbers from Philox 4x32-10 (Salmon, Moraes, Dror and Shaw, 2011), addressed as cuRAND
+// addresses it. A draw depends only on where it is used, so no thread, chunk or back end can change
+// it.
 #pragma once
 
 #include "portable/numeric/scalar.hpp"
@@ -18,7 +19,7 @@ SWARMFIT_MATH Uint32 round_of(int iteration) {
   return kVelocityRound + static_cast<Uint32>(iteration);
 }
 
-// Draws that belong to no dimension have quads that no dimension has.
+// Draws that belong to no dimension use negative quads, which cannot collide with a dimension's.
 inline constexpr int kInformantsQuad = -1;
 inline constexpr int kRuleQuad = -2;
 
@@ -66,7 +67,7 @@ SWARMFIT_MATH int pick(Uint32 word, int count) {
   return static_cast<int>(multiply_wide(word, static_cast<Uint32>(count)).high);
 }
 
-// The k-th of any number of words that one word can stand for: two of Philox's products.
+// Derives further words from one, a different word for each k, with two of Philox's products.
 SWARMFIT_MATH Uint32 remix(Uint32 word, int k) {
   const Product<Uint32> first =
       multiply_wide(word + 0x9E3779B9U * static_cast<Uint32>(k + 1), 0xD2511F53U);
@@ -81,7 +82,7 @@ SWARMFIT_MATH float uniform(Uint32 word) { return static_cast<float>(word) * 0x1
 template <int kHalf, class Real>
 SWARMFIT_MATH Real times_half(Uint32 word, Real factor) {
 #ifdef __CUDA_ARCH__
-  // The bits are planted in a mantissa, because the conversion unit is slow.
+  // The bits are written into a mantissa, because the GPU converts integers slowly.
   constexpr Uint32 kBytes = kHalf == 0 ? 0x7610 : 0x7632;
   if constexpr (sizeof(Real) == 4) {
     return fmaf(__uint_as_float(__byte_perm(word, 0x4B000000, kBytes)), factor, -0x1p23F * factor);

@@ -19,9 +19,9 @@ struct Range {
 
 // One coordinate of the box that is searched.
 struct Axis : Range {
-  double start = 0;       // the user's guess, or NaN
-  bool discrete = false;  // a polish must leave it where it is
-  bool periodic = false;  // a polish may leave the box
+  double start = not_a_number();  // the user's guess, or NaN
+  bool discrete = false;          // a polish must leave it where it is
+  bool periodic = false;          // a polish may leave the box
 };
 
 }  // namespace swarmfit::inline numeric

@@ -1,8 +1,10 @@
-// The functions that the mathematics may call, for `float` and `double`. simd/ has the same
-// set for vectors. Nothing in math/ includes a system header, so that NVRTC compiles it quickly.
+// The functions that portable code may call, for `float` and `double`. backends/simd has the same
+// set for vectors. Nothing in portable/ includes a system header, so that NVRTC compiles it
+// quickly.
 #pragma once
 
-// Everything is inlined: a copy compiled for one instruction set must never serve another.
+// Everything is inlined. Otherwise the linker could give code for a plain CPU the AVX-512 copy of a
+// function.
 #ifdef __CUDACC__
 #define SWARMFIT_MATH __host__ __device__ __forceinline__
 #else
@@ -83,7 +85,7 @@ SWARMFIT_MATH T sine_series(T x_squared) {
 
 #ifdef __CUDA_ARCH__
 
-// Single precision only ever searches, so it takes the hardware's approximations.
+// float32 is used only to search, never for a result, so the hardware's approximations will do.
 SWARMFIT_MATH float logarithm(float x) { return __logf(x); }
 SWARMFIT_MATH float reciprocal(float x) { return __fdividef(1.0F, x); }
 SWARMFIT_MATH float sin_pi(float x) { return __sinf(x * static_cast<float>(kPi)); }
@@ -102,7 +104,7 @@ SWARMFIT_MATH double sin_pi(double x) {
 }
 SWARMFIT_MATH double cos_pi(double x) { return sin_pi(x + 0.5); }
 
-// Past 2^51 half-turns an angle has lost its phase, and counts as 0.
+// Beyond 2^51 half-turns, rounding has erased an angle's phase, so it counts as 0.
 SWARMFIT_MATH double with_phase(double turns) {
   const unsigned exponent = __double2hiint(turns) & 0x7FF00000U;
   return exponent - 0x43200000U < 0x7FF00000U - 0x43200000U ? 0 : turns;
@@ -135,12 +137,12 @@ SWARMFIT_MATH double cosine(double x) { return __builtin_cos(x); }
 SWARMFIT_MATH double lesser(double a, double b) { return a < b ? a : b; }
 SWARMFIT_MATH double greater(double a, double b) { return a > b ? a : b; }
 
-// A pack's `logarithm` takes only positive numbers, and this one takes all.
+// For any argument. A SIMD pack's `logarithm` is valid only for positive ones.
 SWARMFIT_MATH float any_logarithm(float x) { return logarithm(x); }
 SWARMFIT_MATH double any_logarithm(double x) { return logarithm(x); }
 
 #ifndef __CUDACC__
-// For the last digits of a fit that is all but exact.
+// For the last digits of a fit whose residuals are near the rounding of float64.
 using Extended = long double;
 SWARMFIT_MATH Extended magnitude(Extended x) { return __builtin_fabsl(x); }
 SWARMFIT_MATH Extended square_root(Extended x) { return __builtin_sqrtl(x); }
@@ -162,11 +164,20 @@ SWARMFIT_MATH Real infinity() {
 #endif
 }
 
+SWARMFIT_MATH double not_a_number() {
+#ifdef __CUDA_ARCH__
+  return __longlong_as_double(0x7FF8000000000000LL);
+#else
+  return __builtin_nan("");
+#endif
+}
+
 template <class T>
 SWARMFIT_MATH T square(T x) {
   return x * x;
 }
 
+// NaN gives `lower`.
 template <class T>
 SWARMFIT_MATH T clamp(T x, RealOf<T> lower, RealOf<T> upper) {
   return lesser(greater(x, T(lower)), T(upper));

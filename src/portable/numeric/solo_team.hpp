@@ -1,5 +1,4 @@
-// The part of a team (portable/methods/levenberg_marquardt.hpp) that is the same for any single
-// thread.
+// The loops of a team that is a single thread: see NormalEquations.
 #pragma once
 
 #include "portable/numeric/scalar.hpp"

@@ -1,3 +1,4 @@
+// Reads a whole clip, and groups its rows by person and frame.
 #include "apps/pose/tracking/clip.hpp"
 
 #include <fmt/format.h>

@@ -1,6 +1,7 @@
-// Parabolas are fitted around each reading, over windows of several widths. Stein's unbiased
-// estimate of each width's squared error, summed over the neighbourhood, says how much it counts.
-// Leaving the reading alone competes on the same terms, and wins wherever the motion is fast.
+// Local quadratic regression with an adaptive window. Parabolas are fitted around each reading,
+// over windows of several widths. Each width is weighted by Stein's unbiased estimate of its
+// squared error (1981), summed over the neighbourhood. A width of zero leaves the reading alone,
+// and wins wherever the motion is fast.
 #include "apps/pose/tracking/filter.hpp"
 
 #include <algorithm>
@@ -92,10 +93,11 @@ std::vector<Run> split_at_gaps_and_cuts(Run readings) {
   return runs;
 }
 
-// The share of the readings' variances that changes from one to the next. The rest is an error
-// that lasts, such as the model's: smoothing cannot remove it, and would flatten motion in trying.
+// The share of the readings' variances that is independent from one reading to the next. The rest
+// is a lasting error, such as the model's. Smoothing cannot remove that, and would only flatten the
+// motion.
 double scatter_of(const std::vector<Run>& runs) {
-  constexpr double kWild = 9;
+  constexpr double kWild = 9;  // an outlier counts as three standard deviations at most
   double found = 0;
   double expected = 0;
   for (const Run run : runs) {

@@ -1,8 +1,10 @@
+// Refits and linearizes one frame, with the scalar code of the reference.
 #include "apps/pose/tracking/frame.hpp"
 
 #include <algorithm>
 #include <cmath>
 
+#include "apps/pose/polish.hpp"
 #include "apps/pose/results.hpp"
 #include "backends/reference/team.hpp"
 #include "portable/models/pose_polish.hpp"
@@ -12,10 +14,10 @@ namespace {
 
 using backends::reference::Team;
 using Residuals = pose::Residuals<Team>;
-using Descent = LevenbergMarquardt<Team, Residuals>;
+using Equations = NormalEquations<Team>;
 
 constexpr int kFrameEvaluations = 6;
-// Of the face's radius. One frame that fits exactly must not outweigh all others.
+// As a share of the face's radius. Without it, a frame that fits exactly would outweigh all others.
 constexpr double kLeastNoise = 1e-4;
 
 // Residuals, with the memory that they work in.
@@ -53,8 +55,8 @@ FrameProblem::FrameProblem(const PoseSetup& setup, std::span<const double> row,
   row_[pose::kNoise] = std::max(noise_at(setup, row, x_), kLeastNoise * row[pose::kRadius]);
   polish_.estimate_noise = false;
   for (int i = 0; i < pose::kFocal; ++i) {
-    lower_[i] = polish_.lower[i];
-    upper_[i] = polish_.upper[i];
+    lower_[i] = polish_.bounds[i].lower;
+    upper_[i] = polish_.bounds[i].upper;
   }
   lower_[pose::kFocal] = upper_[pose::kFocal] = x_[pose::kFocal];
 }
@@ -71,10 +73,11 @@ double FrameProblem::fit_given(std::span<const double> values) {
       clamp(x_[pose::kTz] * x_[pose::kFocal] / old_focal, lower_[pose::kTz], upper_[pose::kTz]);
 
   Workspace space(*setup_, polish_, row_);
-  std::vector<double> scratch(Descent::scratch_size(space.residuals.size()));
-  Descent descent(space.team, space.residuals, lower_.data(), upper_.data(), scratch.data());
+  const int size = space.residuals.size();
+  std::vector<double> scratch(Equations::scratch_size(size));
+  Equations equations(size, lower_.data(), upper_.data(), scratch.data());
   int evaluations = kFrameEvaluations;
-  return descent.minimize(x_.data(), evaluations) / variance();
+  return equations.minimize(space.residuals, x_.data(), evaluations) / variance();
 }
 
 SweptMatrix FrameProblem::eliminate_own() const {
@@ -140,17 +143,14 @@ std::vector<double> refit_at(const PoseSetup& setup, std::span<const double> row
                              int evaluations) {
   pose::Polish held = setup.polish;
   held.try_twin = false;
-  for (int i = 0; i < pose::kFocal; ++i) held.lower[i] = held.upper[i] = pose[i];
+  for (int i = 0; i < pose::kFocal; ++i) held.bounds[i] = {pose[i], pose[i]};
   // The bounds decide the pose. Of the particle, only the modes and the focal factor count.
   std::vector<double> particle(record.begin() + pose::kParameters, record.end());
   particle.at(pose::kFocal) = 1;
 
-  Team team;
-  const Form& form = setup.problem.form;
-  std::vector<double> scratch(pose::Polisher<Team>::scratch_size(form, held));
   std::vector<double> refitted(record.size());
-  pose::Polisher<Team>(team, form, held, setup.problem.constants.data(), scratch.data())
-      .run(row.data(), particle.data(), evaluations, refitted.data());
+  make_face_polish(held)->on_cpu(setup.problem, nullptr)(row.data(), particle.data(), evaluations,
+                                                         refitted.data());
   return refitted;
 }
 

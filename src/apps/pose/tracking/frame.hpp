@@ -51,8 +51,8 @@ class FrameProblem {
   std::vector<double> upper_;
 };
 
-// Like `judge_fit`, whose limit on the misses is meant for a face with every mode free. A frame
-// that misses more only because it shares its identity with others is no poor fit.
+// Like `judge_fit`, but a frame is a poor fit only if it is still one with every mode free. Sharing
+// an identity with other frames makes it miss by more, and that must not count against it.
 Status judge_frame(const PoseSetup& setup, std::span<const double> row, std::vector<double> record);
 
 // The record of `pose` (translation and angles) with its modes fitted anew, or only measured if

@@ -1,3 +1,5 @@
+// A small bundle adjustment: Levenberg-Marquardt on the shared parameters, with each frame's own
+// eliminated.
 #include "apps/pose/tracking/identity.hpp"
 
 #include <algorithm>
@@ -26,23 +28,23 @@ class JointFit {
     for (const int parameter : shared) {
       const bool is_mode = parameter >= pose::kShape;
       prior_.push_back(is_mode && setup.polish.shape_prior ? 1 : 0);
-      lower_.push_back(is_mode ? -limit : setup.polish.lower[parameter]);
-      upper_.push_back(is_mode ? limit : setup.polish.upper[parameter]);
+      lower_.push_back(is_mode ? -limit : setup.polish.bounds[parameter].lower);
+      upper_.push_back(is_mode ? limit : setup.polish.bounds[parameter].upper);
     }
   }
 
   void minimize(std::vector<double>& values) {
-    using Descent = LevenbergMarquardt<backends::reference::Team, JointFit>;
-    backends::reference::Team team;
-    std::vector<double> scratch(Descent::scratch_size(size()));
+    using Equations = NormalEquations<backends::reference::Team>;
+    std::vector<double> scratch(Equations::scratch_size(size()));
     int evaluations = kIdentityEvaluations;
-    Descent(team, *this, lower_.data(), upper_.data(), scratch.data())
-        .minimize(values.data(), evaluations);
+    Equations(size(), lower_.data(), upper_.data(), scratch.data())
+        .minimize(*this, values.data(), evaluations);
   }
 
-  // Noise averages out over the frames, but the model's own error does not, and would drown the
-  // prior. Its share shows as the correlation of each frame's residuals with the next one's.
-  // If that is 1, the whole sample is worth one frame.
+  // Noise averages out over the frames. The model's own error does not, and counted once for each
+  // frame it would outweigh the prior. So the frames are weighted down by the correlation of each
+  // one's residuals with the next one's. At a correlation of 1, the whole sample counts as one
+  // frame.
   void discount_repeated_errors() {
     std::vector<double> previous;
     double products = 0;
@@ -63,7 +65,7 @@ class JointFit {
   [[nodiscard]] std::vector<double> covariance(const std::vector<double>& values) const {
     SweptMatrix inverse(size() + 1);
     linearize(values.data(), inverse.data());
-    // Where the frames say nothing, the bounds still do.
+    // The bounds act as a uniform prior, whose variance is a twelfth of the squared width.
     for (int i = 0; i < size(); ++i) inverse(i, i) += 12 / square(upper_[i] - lower_[i]);
     for (int i = 0; i < size(); ++i) inverse.sweep(i);
 
@@ -79,7 +81,7 @@ class JointFit {
   }
 
   [[nodiscard]] int size() const { return static_cast<int>(shared_.size()); }
-  [[nodiscard]] static double negligible() { return 0.05; }
+  [[nodiscard]] static double negligible() { return 0.05; }  // in variances of the noise
 
   double cost(const double* values) {
     double prior = 0;

@@ -1,3 +1,4 @@
+// Estimates what stays the same through a person's frames: the shape and the focal length.
 #pragma once
 
 #include <span>

@@ -1,3 +1,4 @@
+// Holds finished frames until all earlier rows of the file are finished too.
 #include "apps/pose/tracking/output.hpp"
 
 #include <utility>

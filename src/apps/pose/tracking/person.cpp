@@ -1,9 +1,11 @@
+// Builds a person's identity into the model and the camera.
 #include "apps/pose/tracking/person.hpp"
 
 #include <algorithm>
 #include <cstddef>
 #include <string_view>
 
+#include "apps/pose/polish.hpp"
 #include "portable/models/pose_polish.hpp"
 
 namespace swarmfit::pose::tracking {
@@ -21,10 +23,8 @@ void fix_focal(double focal, PoseSetup& setup) {
   setup.camera.focal = {focal, focal};
   setup.options.camera.focal_px = setup.camera.focal;
   setup.polish.fit_focal = false;
-  setup.polish.lower[pose::kFocal] = setup.polish.upper[pose::kFocal] = focal;
-  if (setup.searches_all()) {
-    setup.problem.lower[pose::kFocal] = setup.problem.upper[pose::kFocal] = 1;  // times the scale
-  }
+  setup.polish.bounds[pose::kFocal] = {focal, focal};
+  if (setup.searches_all()) setup.problem.axes[pose::kFocal] = {{1, 1}};  // times the scale
 }
 
 void fix_mode(int mode, double value, PoseSetup& setup) {
@@ -46,8 +46,7 @@ void fix_mode(int mode, double value, PoseSetup& setup) {
     --problem.form.modes;
     --problem.form.dimensions;
     problem.form.constants -= 3;
-    problem.lower.pop_back();
-    problem.upper.pop_back();
+    problem.axes.pop_back();
   }
 }
 
@@ -76,7 +75,7 @@ PoseSetup personal_setup(const PoseSetup& setup, const Identity& identity) {
       fix_mode(identity.parameters[i] - pose::kShape, identity.values[i], personal);
     }
   }
-  personal.problem.pose_polish = personal.polish;
+  personal.problem.polish = make_face_polish(personal.polish);
   return personal;
 }
 

@@ -1,3 +1,4 @@
+// Measures each frame's uncertainty, smooths the poses over time, and refits the expressions.
 #include "apps/pose/tracking/poses.hpp"
 
 #include <algorithm>
@@ -19,8 +20,9 @@ constexpr int kRefitEvaluations = 10;
 // A pose that raises a frame's cost by this many variances is one that its landmarks rule out.
 constexpr double kImplausibleCost = 60;
 
-// The translation and the angles, but tx and ty divided by tz. An error in depth moves a face along
-// the line of sight, so these six can be smoothed one by one where the parameters could not.
+// What is smoothed: tx / tz, ty / tz, tz and the three angles. An error in depth moves a face along
+// the line of sight, which changes tx and ty but not these ratios. So each can be smoothed by
+// itself.
 constexpr int kChannels = pose::kFocal;
 using Channels = std::array<double, kChannels>;
 
@@ -88,11 +90,12 @@ void smooth_channel(int channel, std::span<const double> times, std::span<Frame>
   }
 }
 
-Channels pose_of(const Frame& frame, const pose::Polish& bounds) {
+Channels pose_of(const Frame& frame, const pose::Polish& polish) {
   Channels x = frame.value;
   x[pose::kTx] *= x[pose::kTz];
   x[pose::kTy] *= x[pose::kTz];
-  for (int i = 0; i < kChannels; ++i) x[i] = clamp(x[i], bounds.lower[i], bounds.upper[i]);
+  for (int i = 0; i < kChannels; ++i)
+    x[i] = clamp(x[i], polish.bounds[i].lower, polish.bounds[i].upper);
   return x;
 }
 

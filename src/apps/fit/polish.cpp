@@ -1,0 +1,87 @@
+// The polish of a curve on the CPU, and the model that it evaluates there.
+#include "apps/fit/polish.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "backends/simd/backend.hpp"
+
+namespace swarmfit::fit {
+namespace {
+
+// With a size that the compiler knows, small matrices take half the time. 0 stands for any size.
+template <int kSize>
+struct HostModel {
+  const CurvePolish& polish;
+  const CurveLines& lines;
+  const double* row;
+
+  [[nodiscard]] int size() const { return kSize > 0 ? kSize : polish.parameters(); }
+  [[nodiscard]] int searched() const { return polish.searched; }
+  double normal(const double* x, double* matrix) const {
+    return lines.evaluate(x, row, matrix, nullptr);
+  }
+};
+
+template <int kSize>
+CpuPolisher sized_polisher(const CurvePolish& polish, const std::shared_ptr<CurveLines>& lines) {
+  return
+      [&polish, lines](const double* row, const double* leader, int evaluations, double* record) {
+        thread_local std::vector<double> scratch;
+        scratch.resize(scratch_size(polish.parameters()));
+        const HostModel<kSize> model{polish, *lines, row};
+        Polisher(model, scratch.data()).run(polish.bounds.data(), row, leader, evaluations, record);
+      };
+}
+
+}  // namespace
+
+// The program, a product for each data point and entry of the normal equations, and their
+// factorization. All of it is in float64 and only part of it is vectorized.
+double CurvePolish::work(const Problem& problem) const {
+  constexpr double kSlowdown = 3;
+  const double size = parameters() + 1;
+  return kSlowdown * (lines.work + size * size * (problem.form.terms + 150 + 5 * size));
+}
+
+CpuPolisher CurvePolish::on_cpu(const Problem& problem,
+                                const backends::simd::Kernels* kernels) const {
+  constexpr std::array kBySize{sized_polisher<0>, sized_polisher<0>, sized_polisher<2>,
+                               sized_polisher<3>, sized_polisher<4>, sized_polisher<5>,
+                               sized_polisher<6>};
+  return kBySize.at(parameters() < std::ssize(kBySize) ? parameters() : 0)(
+      *this, std::make_shared<CurveLines>(problem, kernels));
+}
+
+CurveLines::CurveLines(const Problem& problem, const backends::simd::Kernels* kernels)
+    : problem_(problem), polish_(polish_of(problem)), kernels_(kernels) {
+  if (kernels != nullptr) code_ = bytecode_.emplace(*polish_.lines.program).code();
+}
+
+CurveLines::CurveLines(const Plan& plan)
+    : CurveLines(plan.problem, plan.device.kind == DeviceKind::reference
+                                   ? nullptr
+                                   : backends::simd::available_kernels().front()) {}
+
+double CurveLines::evaluate(const double* x, const double* row, double* normal,
+                            double* lines) const {
+  const Form& form = problem_.form;
+  const double* constants = problem_.constants.data();
+  if (kernels_ != nullptr) {
+    return kernels_->fit_lines({&code_, x, constants, row}, normal, lines, form.stride);
+  }
+  const int columns = polish_.parameters() + 1;
+  std::vector<double> own(static_cast<std::size_t>(columns + 1) * form.stride);
+  formula::interpret<double>(*polish_.lines.program, {x, constants, row}, own.data());
+  if (lines != nullptr) std::ranges::copy(own, lines);
+  const auto line = [&](int i) { return own.begin() + i * form.stride; };
+  for (int i = 0; normal != nullptr && i < columns; ++i) {
+    for (int j = 0; j <= i; ++j) {
+      normal[i * columns + j] = std::inner_product(line(i), line(i) + form.terms, line(j), 0.0);
+    }
+  }
+  return std::accumulate(line(columns), line(columns) + form.terms, 0.0);
+}
+
+}  // namespace swarmfit::fit

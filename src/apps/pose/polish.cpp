@@ -1,0 +1,59 @@
+// Picks the team that polishes a face: one scalar thread, SIMD lanes or a warp.
+#include "apps/pose/polish.hpp"
+
+#include "backends/reference/team.hpp"
+#include "backends/simd/kernels.hpp"
+#include "cuda/polisher.hpp"
+#include "portable/models/pose_polish.hpp"
+
+namespace swarmfit::pose {
+namespace {
+
+class FacePolish final : public RowPolish {
+ public:
+  explicit FacePolish(const Polish& settings) : settings_(settings) {}
+
+  [[nodiscard]] std::size_t record_size() const override {
+    return pose::record_size(settings_.modes);
+  }
+
+  // Each landmark's derivatives and their products, then a Cholesky factorization.
+  [[nodiscard]] double work(const Problem& problem) const override {
+    const double size = kShape + settings_.modes;
+    return problem.form.stride * (300 + size * (size + 20)) + size * size * (size + 60) / 3;
+  }
+
+  [[nodiscard]] CpuPolisher on_cpu(const Problem& problem,
+                                   const backends::simd::Kernels* kernels) const override {
+    return [this, &problem, kernels](const double* row, const double* leader, int evaluations,
+                                     double* record) {
+      const double* constants = problem.constants.data();
+      if (kernels != nullptr) {
+        kernels->polish_face(
+            {&problem.form, &settings_, constants, row, leader, evaluations, record});
+        return;
+      }
+      using Scalar = Polisher<backends::reference::Team>;
+      backends::reference::Team team;
+      std::vector<double> scratch(Scalar::scratch_size(problem.form, settings_));
+      Scalar(team, problem.form, settings_, constants, scratch.data())
+          .run(row, leader, evaluations, record);
+    };
+  }
+
+  [[nodiscard]] GpuPolisher on_gpu(const Problem& problem, const gpu::Gpu& gpu,
+                                   std::size_t /*capacity*/) const override {
+    return gpu::make_face_polisher(problem.form, settings_, gpu);
+  }
+
+ private:
+  Polish settings_;
+};
+
+}  // namespace
+
+std::shared_ptr<const RowPolish> make_face_polish(const Polish& settings) {
+  return std::make_shared<FacePolish>(settings);
+}
+
+}  // namespace swarmfit::pose
