@@ -1,4 +1,4 @@
-// swarmfit._core: the public C++ interface, for the package around it.
+// The extension module swarmfit._core, which binds the public C++ interface for the Python package.
 #include <algorithm>
 #include <chrono>
 #include <exception>
@@ -61,9 +61,10 @@ class Call {
     }
   }
 
-  // Seldom, because a busy Python thread keeps the GIL for 5 ms.
+  // This checks only now and then, because a busy Python thread keeps the GIL for 5 ms.
   bool has_signal() {
-    if (Clock::now() - polled_ < std::chrono::milliseconds(50)) return false;
+    constexpr std::chrono::milliseconds kPollEvery(50);
+    if (Clock::now() - polled_ < kPollEvery) return false;
     const bool is_quiet = goes_on([] {
       if (PyErr_CheckSignals() != 0) throw nb::python_error();
       return true;
@@ -100,7 +101,8 @@ nb::tuple minimize_function(nb::handle costs_of, nb::handle pairs, nb::handle x0
       [&](const Options& options) { return minimize(batch, bounds, options); }, warnings));
 }
 
-// The GIL stays with the caller: a step is short, and that keeps other threads out of it.
+// These calls keep the GIL. Each is short, and holding it stops two threads from using one swarm at
+// once.
 struct SizedSwarm : Swarm {
   SizedSwarm(nb::handle pairs, nb::handle x0, const nb::dict& keys)
       : Swarm(bounds_of(pairs, x0), settings_of(keys)), dimensions(nb::len(pairs)) {}

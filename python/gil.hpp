@@ -1,4 +1,4 @@
-// Letting go of Python's lock, and calling back into Python, on the thread that called us.
+// Releases Python's global interpreter lock while solving, and takes it back for callbacks.
 #pragma once
 
 #include <cxxabi.h>
@@ -9,8 +9,8 @@
 
 namespace swarmfit::python {
 
-// An exiting Python ends a daemon thread that asks for the GIL by unwinding its stack, which C++
-// destructors do not survive. The thread sleeps until the process ends instead.
+// When Python exits, it ends a daemon thread that asks for the GIL by unwinding its stack. That is
+// not safe in C++ destructors, so here the thread sleeps until the process ends.
 template <class Body>
 auto unless_exiting(const Body& body) {
   try {
@@ -20,10 +20,10 @@ auto unless_exiting(const Body& body) {
   }
 }
 
-// It starts as held.
+// Tracks whether this thread holds the GIL. At first it does.
 class Gil {
  public:
-  // Lets go of a held one, or takes one that is not, for as long as it lives.
+  // For its lifetime, releases the GIL if it is held, or takes it if it is not.
   class Switch {
    public:
     explicit Switch(Gil& gil) : gil_(gil) { gil_.flip(); }

@@ -21,7 +21,7 @@ namespace nb = nanobind;
 using Numbers = nb::ndarray<nb::numpy, double>;
 using Costs = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
-// An array of its own, which a user's function may keep or change.
+// Makes a copy, since a user's function may keep or change the array.
 inline Numbers copy_of(std::span<const double> numbers, std::initializer_list<std::size_t> shape) {
   auto* owned = new std::vector<double>(numbers.begin(), numbers.end());
   const nb::capsule owner(

@@ -1,3 +1,4 @@
+// Turns the library's keys and arrays into overrides of a job.
 #include "api/jobs.hpp"
 
 #include <fmt/core.h>
@@ -17,7 +18,7 @@ std::vector<job::Override> overrides_of(const std::vector<Setting>& keys) {
   std::vector<job::Override> overrides;
   overrides.reserve(keys.size());
   for (const auto& [key, value] : keys) {
-    // An array stands in the job under its key's name, which messages then call it by.
+    // The job takes an array's key as its file name, and messages call the array by that.
     job::Override& change = overrides.emplace_back(job::Override{key, key, kOrigin, true});
     if (std::holds_alternative<ArrayView>(value) && key.starts_with(kColumns)) {
       // A dot in a column's name would split the key. `FitJob::attach` puts the dots back.

@@ -1,4 +1,4 @@
-// `run` and `minimize`.
+// The public `run` and `minimize`: each solves a job, and keeps its results in memory.
 #include <omp.h>
 #include <pthread.h>
 
@@ -14,7 +14,8 @@
 namespace swarmfit {
 namespace {
 
-// A forked child has none of OpenMP's threads, and would wait for them for ever.
+// A forked child has none of OpenMP's threads, and would wait for them for ever. Ending them before
+// the fork lets both processes start new ones.
 __attribute__((constructor)) void end_threads_before_a_fork() {
   pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
 }
@@ -94,7 +95,7 @@ Results solve_job(job::Job job, const Options& options, const Stopwatch& watch) 
   return results;
 }
 
-// Among the cells of its kind.
+// The cell's index in `texts` or in `numbers`.
 std::size_t place_of(const Results& results, std::size_t row, std::string_view column,
                      bool is_text) {
   if (row >= results.rows)
@@ -133,7 +134,8 @@ Results run_file(const std::filesystem::path& job, const Options& options) {
 Minimum minimize(const Function& function, const std::vector<Bounds>& bounds,
                  const Options& options) {
   const Stopwatch watch;
-  // By reference, since a mutable function must not be forked into copies.
+  // The function is passed by reference, since copies of a mutable one would each have their own
+  // state.
   const Results row = solve_job(
       job_of(std::ref(function.of_batch_), function.on_gpu_, bounds, options.keys), options, watch);
   std::vector<double> x;

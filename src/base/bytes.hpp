@@ -1,6 +1,7 @@
-// Values as bytes, for checkpoints and for other ranks.
+// Turns values into bytes and back, for checkpoints and for messages between MPI ranks.
 //
-// Every `serialize` that reaches a checkpoint is part of its format: see io/checkpoint_file.hpp.
+// A `serialize` that reaches a checkpoint is part of its format: see
+// checkpoint/checkpoint_file.hpp.
 #pragma once
 
 #include <cereal/archives/binary.hpp>

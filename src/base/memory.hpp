@@ -1,11 +1,12 @@
+// A check of the machine's memory before a large allocation.
 #pragma once
 
 #include <string_view>
 
 namespace swarmfit::inline base {
 
-// Refuses at once what would otherwise run the machine out of memory. Throws MachineError, whose
-// message starts with `what`.
+// Throws MachineError if `bytes` would not fit, so that the user gets a message and not a killed
+// process. The message starts with `what`.
 void require_memory(double bytes, std::string_view what);
 
 }  // namespace swarmfit::inline base

@@ -1,3 +1,4 @@
+// Loops that are shared among OpenMP threads.
 #pragma once
 
 #include <algorithm>
@@ -5,9 +6,9 @@
 
 namespace swarmfit::inline base {
 
-// As many of `most` threads as the work keeps busy. Waking one costs some microseconds.
+// How many threads, up to `most`, are worth starting for `work` arithmetic operations.
 inline int threads_for(double work, int most) {
-  constexpr double kWorkPerThread = 2e6;
+  constexpr double kWorkPerThread = 2e6;  // well above the microseconds that waking a thread costs
   return static_cast<int>(std::clamp<double>(work / kWorkPerThread, 1, most));
 }
 
@@ -18,7 +19,8 @@ void in_parallel(std::size_t count, int threads, const Body& body) {
     body(std::size_t{0}, count);
     return;
   }
-  const std::size_t pieces = std::min(count, static_cast<std::size_t>(threads) * 64);
+  constexpr std::size_t kPiecesPerThread = 64;  // many, so that uneven pieces even out
+  const std::size_t pieces = std::min(count, kPiecesPerThread * threads);
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
   for (std::size_t piece = 0; piece < pieces; ++piece) {
     body(count * piece / pieces, count * (piece + 1) / pieces);

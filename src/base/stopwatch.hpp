@@ -1,3 +1,4 @@
+// Timing on the host's steady clock.
 #pragma once
 
 #include <chrono>
@@ -15,7 +16,7 @@ class Stopwatch {
   Clock::time_point start_ = Clock::now();
 };
 
-// Adds its own lifetime to a total.
+// Times a scope, and adds the result to a total.
 class HostPhase {
  public:
   explicit HostPhase(double& total_ms) : total_ms_(total_ms) {}

@@ -1,3 +1,4 @@
+// Text helpers. Spelling suggestions go by Levenshtein distance.
 #include "base/text.hpp"
 
 #include <fmt/format.h>
@@ -14,8 +15,6 @@ namespace {
 
 constexpr std::size_t kLongestExcerpt = 60;
 
-bool continues_a_character(char c) { return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U; }
-
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -29,8 +28,8 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   return row.back();
 }
 
-// A word that was cut short, such as `yaw` for `yaw_deg`, counts as one slip.
-std::size_t slips(std::string_view word, std::string_view known) {
+// A word that was cut short, such as `yaw` for `yaw_deg`, counts as one typo.
+std::size_t typos(std::string_view word, std::string_view known) {
   const std::string typed = lowercase(excerpt(word));
   const std::size_t distance = edit_distance(typed, known);
   return typed.size() > 1 && known.starts_with(typed) ? std::min<std::size_t>(distance, 1)
@@ -57,7 +56,7 @@ std::optional<double> parse_number(std::string_view text) {
 
 std::string excerpt(std::string_view text) {
   std::size_t length = std::min(text.size(), kLongestExcerpt);
-  while (length > 0 && length < text.size() && continues_a_character(text[length])) --length;
+  while (length > 0 && length < text.size() && is_continuation(text[length])) --length;
   std::string shown(text.substr(0, length));
   std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
   return length < text.size() ? shown + "..." : shown;
@@ -65,12 +64,12 @@ std::string excerpt(std::string_view text) {
 
 bool resembles(std::string_view word, std::string_view known) {
   return word.size() < kLongestExcerpt &&
-         2 * slips(word, known) <= std::max(word.size(), known.size());
+         2 * typos(word, known) <= std::max(word.size(), known.size());
 }
 
 std::string suggest(std::string_view word, std::span<const std::string_view> known) {
   const auto nearest = std::ranges::min_element(
-      known, {}, [&](std::string_view other) { return slips(word, other); });
+      known, {}, [&](std::string_view other) { return typos(word, other); });
   if (nearest != known.end() && resembles(word, *nearest)) {
     return fmt::format("did you mean '{}'?", *nearest);
   }

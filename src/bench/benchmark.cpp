@@ -1,3 +1,5 @@
+// The stages of a benchmark: check and time each device, race them to one cost, and sweep the
+// sizes.
 #include "bench/benchmark.hpp"
 
 #include <fmt/core.h>
@@ -55,7 +57,8 @@ class Benchmark {
     return request;
   }
 
-  // The fastest first: their runs tell the scaled ones how long a whole search is.
+  // The fastest go first. Their runs show how long a whole search is, which is needed to scale up
+  // the shortened runs of slower devices.
   std::vector<Contender> line_up() {
     const Settings& settings = workload_.job().settings;
     const auto wanted = [&](DeviceKind kind) {
@@ -134,14 +137,15 @@ class Benchmark {
     return *one_thread_;
   }
 
-  // A search that even the reference can finish.
+  // A search that is short enough for the reference to finish.
   [[nodiscard]] Request race_request(const Contender& contender) const {
     Extent extent = findings_.checked;
     extent.rows = findings_.rows;
     return with_fixed_work(resized(contender.request, extent));
   }
 
-  // The target is the worst cost at which any device ends, so a rerun with that seed reaches it.
+  // The target is the worst final cost of any device, so that each reaches it when run again with
+  // the same seed.
   void race() {
     double target = -infinity<double>();
     for (const Contender& contender : findings_.contenders) {

@@ -1,3 +1,4 @@
+// Small loops whose speed is limited only by memory, or only by arithmetic.
 #include "bench/cpu_limits.hpp"
 
 #include <algorithm>
@@ -75,7 +76,7 @@ InstructionSet widest_instruction_set() {
   return {add_baseline, multiply_add_baseline};
 }
 
-// A limit is the best that was seen: whatever else the machine does can only slow a pass.
+// Takes the best pass, since other work on the machine can only slow one down.
 template <class Pass>
 double passes_per_second(const Pass& pass) {
   double best = 0;
@@ -90,7 +91,7 @@ double passes_per_second(const Pass& pass) {
 // Two arrays of 128 to 512 MB. More cores bring more cache, which the arrays have to outgrow.
 std::size_t elements_for(int threads) { return std::clamp(threads, 2, 8) * (std::size_t{1} << 24); }
 
-// A piece always goes to the same thread, which has its pages nearby.
+// A piece always goes to the same thread, so that its pages stay in that thread's NUMA node.
 template <class Body>
 void for_pieces(int threads, const Body& body) {
   const std::size_t elements = elements_for(threads);

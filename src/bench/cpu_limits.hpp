@@ -1,3 +1,4 @@
+// Measures the CPU's memory bandwidth and its peak rate of multiply-adds.
 #pragma once
 
 #include "backends/limits.hpp"
@@ -5,7 +6,7 @@
 
 namespace swarmfit::bench {
 
-// With the widest vectors that this CPU has. Throws MachineError if a loop's result is wrong.
+// Uses the widest vectors that this CPU has. Throws MachineError if a loop's result is wrong.
 backends::Limits measure_cpu_limits(int threads, Precision precision);
 
 }  // namespace swarmfit::bench

@@ -1,3 +1,4 @@
+// Figures that are derived from the measurements: speed-ups, throughput and the crossover.
 #include "bench/findings.hpp"
 
 namespace swarmfit::bench {

@@ -1,4 +1,4 @@
-// All that a benchmark found. What was not measured is empty.
+// The results of a benchmark. What was not measured is empty.
 #pragma once
 
 #include <algorithm>
@@ -59,7 +59,7 @@ struct Sweep {
   [[nodiscard]] std::optional<double> crossover(bool with_startup) const;
 };
 
-// Equal work as a rate, and as a share of the device's limits.
+// The speed of the equal-work run, as a rate and as a share of the device's limit.
 struct Throughput {
   double bytes_per_second = 0;
   double bandwidth_share = 0;

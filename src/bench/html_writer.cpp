@@ -1,3 +1,4 @@
+// A benchmark's results as a page with charts.
 #include "bench/sections.hpp"
 #include "bench/writers.hpp"
 #include "report/chart.hpp"

@@ -1,3 +1,4 @@
+// A benchmark's results as JSON.
 #include <nlohmann/json.hpp>
 
 #include "bench/writers.hpp"

@@ -1,3 +1,4 @@
+// Shortens a task to fit a budget of time, and scales its timings back up.
 #include "bench/measure.hpp"
 
 #include <algorithm>
@@ -10,21 +11,24 @@
 namespace swarmfit::bench {
 namespace {
 
-constexpr std::int64_t kFewestIterations = 8;
+constexpr std::int64_t kFewestIterations = 8;  // with fewer, the start would dominate
+constexpr double kRowsToFillAGpu = 16384;
+constexpr double kRowsPerThread = 4;
 constexpr int kMostPilots = 8;
-constexpr double kMostGrowth = 32;
+constexpr double kMostGrowth = 32;  // from one pilot to the next, since a tiny run is timed badly
 
 constexpr std::array kPhases{&Timing::setup_ms, &Timing::upload_ms, &Timing::search_ms,
                              &Timing::polish_ms, &Timing::download_ms};
 
-// Fewer would leave part of the device idle, and scale up to too long a time.
+// With fewer rows part of the device would be idle, and the scaled time would be too long.
 double fewest_rows(const Settings& settings) {
-  if (settings.device.kind == DeviceKind::cuda) return 16384;
+  if (settings.device.kind == DeviceKind::cuda) return kRowsToFillAGpu;
   const int threads = settings.threads.value_or(1);
-  return settings.device.kind == DeviceKind::cpu && threads > 1 ? 4.0 * threads : 1;
+  return settings.device.kind == DeviceKind::cpu && threads > 1 ? kRowsPerThread * threads : 1;
 }
 
-// Rows go first, since they are independent; particles last, since they change the memory traffic.
+// Shortens a task to `evaluations`. Rows are cut first, since they are independent. Particles are
+// cut last, since their number changes the memory traffic.
 Extent cut(const Task& task, double evaluations) {
   Extent extent = extent_of(task.request);
   const auto shrink = [&]<class Count>(Count& count, double fewest) {
@@ -53,7 +57,7 @@ double busy_ms(const Workload& workload, const Timing& timing) {
   return workload.is_batch() ? timing.total_ms - timing.setup_ms : timing.search_ms;
 }
 
-// `start_ms` is what scattering the swarms took: a longer search does that no more often.
+// `start_ms` is the time to initialise the swarms, which does not grow with the iterations.
 Timing scale_up(Timing timing, const Measurement& sizes, double longer, double start_ms) {
   const double rows = static_cast<double>(sizes.whole.rows) / static_cast<double>(sizes.ran.rows);
   const double particles = static_cast<double>(sizes.whole.particles) / sizes.ran.particles;
@@ -128,7 +132,7 @@ Request resized(Request request, const Extent& extent) {
     swarm.restarts = static_cast<int>(std::max<std::int64_t>(extent.iterations / each - 1, 0));
     swarm.iterations = static_cast<int>(std::min(extent.iterations, each));
   }
-  // A budget of evaluations must buy a smaller swarm no more iterations.
+  // Scale the budget of evaluations with the swarm, so that the iterations stay the same.
   if (auto& evaluations = request.settings.stop.evaluations) {
     const int particles = swarm.particles.value_or(1);
     if (extent.particles != particles) *evaluations = *evaluations / particles * extent.particles;

@@ -34,7 +34,8 @@ struct Task {
   Trial (Workload::*run)(const Request&) const = &Workload::solve;
   double budget_ms = 0;      // for one run
   bool keeps_swarm = false;  // only rows may be left out
-  // What the whole task took on another device. A shortened search cannot know when it would stall.
+  // The iterations that the whole task took on another device. A shortened search cannot find out
+  // when it would have stalled.
   std::optional<double> iterations = std::nullopt;
 };
 
@@ -62,7 +63,7 @@ struct Measurement {
   }
 };
 
-// As much of the task as fits its budget. The runs that find out also warm the device up.
+// Finds how much of the task fits its budget. The pilot runs also warm the device up.
 Extent affordable_extent(const Workload& workload, const Task& task);
 
 // One run, with nothing before it.

@@ -1,3 +1,4 @@
+// The flags of `swarmfit bench`.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// One function for each section of a benchmark's output.
 #include "bench/sections.hpp"
 
 #include <fmt/core.h>

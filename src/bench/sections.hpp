@@ -1,4 +1,4 @@
-// Findings as tables and sentences, the same for the terminal and for the page.
+// A benchmark's results as tables and sentences, which the terminal and the page share.
 #pragma once
 
 #include <cstdint>
@@ -30,7 +30,7 @@ struct Section {
 };
 
 std::string describe_job(const Findings& findings);
-// Only those that have something to say.
+// Leaves out the sections that would be empty.
 std::vector<Section> make_sections(const Findings& findings);
 
 // Three digits or more, and no exponent.

@@ -1,3 +1,4 @@
+// Times a job at sizes that grow by a constant factor.
 #include "bench/sweep.hpp"
 
 #include <fmt/core.h>
@@ -33,7 +34,7 @@ std::size_t largest_size(const Findings& findings) {
   return std::min<std::size_t>(particles, findings.plan.evaluations.value_or(kMostElements));
 }
 
-// Larger sizes would only scale the same runs up further.
+// Whether to stop, because larger sizes would only scale the same runs up further.
 bool has_answered(const Sweep& sweep) {
   const SweepPoint& last = sweep.points.back();
   if (last.cpu && last.gpu) {

@@ -1,3 +1,4 @@
+// A benchmark's results as text for a terminal.
 #include <algorithm>
 
 #include "base/text.hpp"

@@ -1,3 +1,4 @@
+// The two checks: one step must agree closely, and whole runs must be about as good.
 #include "bench/verify.hpp"
 
 #include <fmt/core.h>
@@ -13,9 +14,11 @@ namespace {
 
 constexpr std::size_t kSteppedRows = 8;
 constexpr int kMostSteppedElements = 1 << 22;
-// In a large swarm a few particles meet a tie, or a bound, that rounding decides the other way.
+// The share of particles that may differ. In a large swarm, rounding decides a few ties and bounds
+// the other way.
 constexpr double kStrayShare = 1e-3;
-// Chance can fail a sound device: a tie for the lead, or a run of local minima. It gets two tries.
+// A sound device can fail by chance, through a tie for the lead or a run of local minima. So it
+// gets a second try.
 constexpr int kTries = 2;
 
 struct Agreement {
@@ -92,13 +95,14 @@ QualityCheck::QualityCheck(const Workload& workload, const Request& reference, d
       reference_(sample(resized(reference, extent_))) {
   Request unmoved = resized(reference, {1, extent_.particles, 0});
   unmoved.settings.polish = false;
-  // A short run may end with no feasible point, which sets no standard.
+  // A short run may find no feasible point. Such runs are ignored here.
   const auto finite = [](double cost) { return std::isfinite(cost) ? cost : -infinity<double>(); };
   const double worst = std::ranges::max(reference_, {}, finite);
   const double unmoved_cost = median(sample(unmoved));
   const double gain =
       std::isfinite(unmoved_cost) ? std::max(unmoved_cost - worst, 0.0) : 10 * std::abs(worst);
-  // Twice the worst cost, but well short of an unmoved swarm's. Near zero, only rounding differs.
+  // The limit is twice the reference's worst cost, but well short of the cost before any move. Near
+  // a cost of zero it allows for rounding.
   const double slack = std::min(std::abs(worst) + 1e-6 * gain, 0.1 * gain + 1e-4 * std::abs(worst));
   limit_ = std::isfinite(worst) ? worst + slack : worst;
 }

@@ -1,21 +1,22 @@
-// Whether a device's answers deserve to be timed. The checks throw MachineError if they do not.
+// Checks a device against the reference before it is timed. A failed check throws MachineError.
 #pragma once
 
 #include "bench/measure.hpp"
 
 namespace swarmfit::bench {
 
-// Scatters and moves swarms once, beside the reference, and compares them particle by particle.
-// Returns the largest error in a position, as a share of its range.
+// Initialises and moves swarms once, on the device and on the reference, and compares each
+// particle. Returns the largest error in a position, as a share of its range.
 double check_step(const Workload& workload, const Request& request);
 
-// Rounding sends swarms on different paths, so whole runs can only be compared as samples.
+// Compares whole runs by their median cost, since rounding soon sends equal swarms on different
+// paths.
 class QualityCheck {
  public:
   // Samples the reference, on as much of the job as it does in `budget_ms` for each run.
   QualityCheck(const Workload& workload, const Request& reference, double budget_ms);
 
-  // Of one run in the sample.
+  // The size of one run in the sample.
   [[nodiscard]] const Extent& extent() const { return extent_; }
   // The worst median cost that passes.
   [[nodiscard]] double limit() const { return workload_.sign() * limit_; }

@@ -1,4 +1,4 @@
-// The three forms in which findings leave the program.
+// A benchmark's results as text, JSON or HTML.
 #pragma once
 
 #include <string>

@@ -1,3 +1,4 @@
+// `swarmfit bench`: times a job, and writes what was found.
 #include <cmath>
 
 #include "base/text.hpp"

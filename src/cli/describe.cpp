@@ -1,4 +1,4 @@
-// The commands that solve nothing.
+// The commands that solve nothing: `check`, `init` and `devices`.
 #include <fmt/format.h>
 #include <omp.h>
 

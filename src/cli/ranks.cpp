@@ -1,3 +1,4 @@
+// Detects mpirun from the environment, and loads the MPI module only then.
 #include "cli/ranks.hpp"
 
 #include <dlfcn.h>
@@ -24,7 +25,8 @@ int launcher_says(const std::string& name) {
 }
 
 extern "C" void leave_late(int /*signal*/) {
-  sleep(2);
+  constexpr unsigned kSecondsToSave = 2;
+  sleep(kSecondsToSave);
   _exit(kInterrupted);
 }
 
@@ -54,7 +56,7 @@ void outlive_interrupts() {
 void share_cores(Settings& settings) {
   const int ranks = launcher_says("LOCAL_SIZE");
   if (ranks == 0 || settings.threads || std::getenv("OMP_NUM_THREADS") != nullptr) return;
-  // mpirun binds a rank to some of the cores that it has itself.
+  // mpirun may bind a rank to a few cores. Its own affinity shows all that the job may use.
   const int own = omp_get_max_threads();
   cpu_set_t cores;
   const bool is_known = sched_getaffinity(getppid(), sizeof(cores), &cores) == 0;

@@ -1,4 +1,4 @@
-// Being one of several processes that mpirun has started.
+// What the program does differently when mpirun has started it.
 #pragma once
 
 #include <memory>
@@ -15,8 +15,8 @@ std::unique_ptr<runtime::Communicator> join_ranks();
 int own_rank();
 int rank_on_machine();
 
-// For the other ranks: mpirun kills the leader as soon as one of them ends, so on Ctrl-C or SIGTERM
-// they wait for it to save.
+// For every rank but the first. mpirun kills rank 0 as soon as another rank ends, so on Ctrl-C or
+// SIGTERM the others wait while it saves.
 void outlive_interrupts();
 
 // Unless the job sets its threads, the ranks on a machine divide its cores.

@@ -16,7 +16,8 @@
 namespace swarmfit::cli {
 namespace {
 
-// Takes the progress bar off the screen before results reach it, and copies them to the report.
+// Passes results to the writer and the report. If they go to the screen, it first clears the
+// progress bar.
 class Destinations final : public ResultSink {
  public:
   Destinations(ResultSink& writer, Terminal* terminal, report::RunReport* report)

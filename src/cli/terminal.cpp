@@ -1,3 +1,4 @@
+// Signal handling, and drawing on stderr.
 #include "cli/terminal.hpp"
 
 #include <fmt/format.h>
@@ -37,10 +38,11 @@ void Terminal::warn(const std::string& message) {
 }
 
 void Terminal::show_progress(double share) {
+  constexpr double kRedrawMs = 100;
   constexpr int kWidth = 30;
   const double now = watch_.milliseconds();
   if (!draws_ || now < next_draw_ms_) return;
-  next_draw_ms_ = now + 100;
+  next_draw_ms_ = now + kRedrawMs;
   drawn_ = true;
   const std::string bar(static_cast<std::size_t>(share * kWidth), '#');
   std::fputs(

@@ -1,4 +1,4 @@
-// Everything that the program says or hears besides its results.
+// The terminal apart from results: warnings, the progress bar, Ctrl-C and exit codes.
 #pragma once
 
 #include <atomic>
@@ -37,7 +37,7 @@ class Terminal {
   bool draws_;
   bool drawn_ = false;
   Stopwatch watch_;
-  double next_draw_ms_ = 500;
+  double next_draw_ms_ = 500;  // so that a short run shows no bar
 };
 
 // To stdout. Throws MachineError if that fails.

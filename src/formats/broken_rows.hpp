@@ -13,7 +13,7 @@ inline constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 
 using Warn = std::function<void(const std::string&)>;
 
-// Tells of the first few broken rows, and builds no message for the rest.
+// Warns of the first few broken rows. The others are only counted, since a file may have millions.
 class BrokenRows {
  public:
   static constexpr std::size_t kMostWarnings = 5;

@@ -1,3 +1,4 @@
+// Cells as spreadsheets write them: quoted, padded, and with either decimal mark.
 #include "formats/cells.hpp"
 
 #include <fmt/format.h>
@@ -19,7 +20,7 @@ constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 
 char other_mark(char decimal_mark) { return decimal_mark == '.' ? ',' : '.'; }
 
-// Unlike a loop, memchr does not mispredict the end of every cell.
+// memchr is faster than a loop, whose exit would be mispredicted at the end of every cell.
 const char* find_byte(const char* at, const char* end, char byte) {
   const void* const found = std::memchr(at, byte, end - at);
   return found == nullptr ? end : static_cast<const char*>(found);

@@ -1,4 +1,5 @@
-// From a row's text to its cells and their values. Only `unquote` allocates for each cell.
+// Splits a row of a text table into cells, and reads their numbers. Only `unquote` allocates for
+// each cell.
 #pragma once
 
 #include <array>
@@ -21,18 +22,18 @@ struct Dialect {
 // Trimmed views into a row, still in their quotes.
 using Cells = std::vector<std::string_view>;
 
-// Of the quoted text that `text` starts with, both quotes included. 0 if it is never closed.
+// The length of the quoted text at the start of `text`, with both quotes. 0 if it is never closed.
 std::size_t quoted_length(std::string_view text);
 
 void split_cells(std::string_view row, char separator, Cells& cells);
 
-// How many cells are left without the empty ones at the end.
+// The number of cells, not counting empty ones at the end.
 std::size_t filled_width(const Cells& cells);
 
 std::string unquote(std::string_view cell);
 
-// NaN for an empty cell and for words such as NA. Nothing if the cell is not a finite number, or
-// if it could be two: 1,234 where the decimal mark is a point, and 1.234 where it is a comma.
+// Gives NaN for an empty cell and for words such as NA. Gives nothing if the cell is no finite
+// number, or is ambiguous: 1,234 where the decimal mark is a point, or 1.234 where it is a comma.
 std::optional<double> any_cell_number(std::string_view cell, char decimal_mark);
 
 // The same, but faster on short decimals. Up to 15 digits and their power of ten are

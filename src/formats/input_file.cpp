@@ -1,3 +1,4 @@
+// Reading files as bytes and as UTF-8 text.
 #include "formats/input_file.hpp"
 
 #include <fmt/format.h>

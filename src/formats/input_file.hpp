@@ -1,3 +1,4 @@
+// Opens and reads input files, with messages that name the file and the cause.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// Builds the tree from nlohmann's SAX events, with limits on its depth and size.
 #include "formats/json_tree.hpp"
 
 #include <fmt/format.h>
@@ -7,6 +8,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "formats/broken_rows.hpp"
 #include "formats/cells.hpp"
 #include "formats/input_file.hpp"
 #include "swarmfit/error.hpp"
@@ -14,15 +16,15 @@
 namespace swarmfit::formats {
 namespace {
 
+// These bound the stack and the memory that a wrong file can take.
 constexpr std::size_t kMostLevels = 32;
 constexpr std::size_t kMostValues = 5'000'000;
-constexpr double kNull = std::numeric_limits<double>::quiet_NaN();
 
 class TreeBuilder final : public nlohmann::json::json_sax_t {
  public:
   TreeBuilder(std::string name, Json& root) : name_(std::move(name)), root_(&root) {}
 
-  bool null() override { return add_number(kNull, ""); }
+  bool null() override { return add_number(kMissing, ""); }
   bool boolean(bool value) override { return add_number(value ? 1 : 0, value ? "true" : "false"); }
   bool number_integer(number_integer_t value) override {
     return add_number(static_cast<double>(value), std::to_string(value));
@@ -52,7 +54,7 @@ class TreeBuilder final : public nlohmann::json::json_sax_t {
 
   bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
                    const nlohmann::json::exception& error) override {
-    // Without the library's error code before the cause, and the raw input after it.
+    // The library's message starts with an error code and ends with raw input. Both are left out.
     std::string_view cause = error.what();
     cause.remove_prefix(cause.find(' ') + 1);
     refuse(fmt::format("not valid JSON: {:.200}", cause.substr(0, cause.find("; last read"))));
@@ -98,7 +100,7 @@ class TreeBuilder final : public nlohmann::json::json_sax_t {
 
   std::string name_;
   Json* root_;
-  std::vector<Json*> open_;  // only the last one grows, so none of them moves
+  std::vector<Json*> open_;  // only the last one grows, so the pointers stay valid
   std::string key_;
   std::size_t values_ = 0;
 };

@@ -1,3 +1,4 @@
+// The .npy format: a magic string, a version, a header in Python's syntax, and then the raw values.
 #include "formats/npy_file.hpp"
 
 #include <fmt/format.h>
@@ -17,10 +18,11 @@ namespace {
 
 constexpr std::string_view kNpyMagic = "\x93NUMPY";
 constexpr std::string_view kDamagedHeader = "the .npy header is damaged";
-// A piece stays in the cache between the read and its use.
+// Small enough to stay in the cache between being read and being converted.
 constexpr std::size_t kNpyPieceBytes = std::size_t{1} << 17;
 
-// The header is a Python dictionary. Commas and blanks say nothing that its brackets do not.
+// Reads the header, which is a Python dictionary. Its brackets give the structure, so commas and
+// blanks are skipped.
 class PythonLiteral {
  public:
   PythonLiteral(std::string_view text, const NpyFile& file) : rest_(text), file_(file) {}
@@ -163,7 +165,7 @@ void NpyFile::require_whole() {
   const std::streamoff end = stream_.seekg(0, std::ios::end).tellg();
   if (end < 0) refuse("an array must be a file, not a pipe");
   if (std::ranges::count(shape_, 0) > 0) return;
-  // Dividing cannot overflow.
+  // Multiplying the sizes could overflow, so this divides by them.
   const std::size_t stored = static_cast<std::size_t>(end - data_start_) / item_size_;
   std::size_t copies = stored;
   for (const std::size_t size : shape_) copies /= size;

@@ -1,4 +1,4 @@
-// The one reader of NumPy's .npy files, and of arrays in memory that stand in for them.
+// Reads NumPy's .npy files, and arrays in memory that stand in for them.
 #pragma once
 
 #include <cstddef>
@@ -12,15 +12,16 @@
 
 namespace swarmfit::formats {
 
-// Values at even distances in the file: a plain array's, or one field's of a structured array.
+// Evenly spaced values in the file: all of a plain array, or one field of a structured array.
 struct NpyField {
   std::string name;
   NpyType type;
-  std::size_t offset = 0;  // this and the next are bytes
+  std::size_t offset = 0;  // in bytes, as is `step`
   std::size_t step = 0;
 };
 
-// By its first bytes or, so that a damaged one gets the right message, by its extension.
+// Goes by the first bytes, and also by the extension, so that a damaged file gets the right
+// message.
 bool is_numpy_file(const std::filesystem::path& file);
 
 class NpyFile {
@@ -36,7 +37,7 @@ class NpyFile {
   // A plain array has one, without a name.
   [[nodiscard]] const std::vector<NpyField>& fields() const { return fields_; }
 
-  // Both count in the file's order. Numbers go into every `stride`th double.
+  // `first` and `count` are in the file's own order. Numbers go into every `stride`th double.
   void read_numbers(const NpyField& field, std::size_t first, std::size_t count, double* into,
                     std::size_t stride = 1);
   std::string read_elements(const NpyField& field, std::size_t first, std::size_t count);

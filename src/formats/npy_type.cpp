@@ -1,7 +1,9 @@
+// Converts each of NumPy's element types, in either byte order, to a double or to text.
 #include "formats/npy_type.hpp"
 
 #include <fmt/format.h>
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -16,23 +18,12 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-struct HalfFloat {
-  std::uint16_t bits;
-};
-
 template <class Number>
 Number native_value(Number number) {
   return number;
 }
 
-float native_value(HalfFloat half) {
-  const int exponent = (half.bits >> 10) & 31;
-  const auto fraction = static_cast<float>(half.bits & 1023);
-  float size =
-      exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
-  if (exponent == 31) size = fraction == 0 ? INFINITY : NAN;
-  return half.bits >> 15 == 0 ? size : -size;
-}
+float native_value(Eigen::half half) { return static_cast<float>(half); }
 
 template <class Number>
 auto load_element(const char* bytes, bool swapped) {
@@ -49,7 +40,7 @@ std::string utf8_of(const char* bytes, std::size_t characters, bool swapped) {
     if (c == 0) break;
     text += c > 0x10FFFF || (c >= 0xD800 && c < 0xE000) ? U'\uFFFD' : c;
   }
-  return std::filesystem::path(text).string();  // the standard library's one converter
+  return std::filesystem::path(text).string();  // converts UTF-32 to UTF-8
 }
 
 }  // namespace
@@ -94,7 +85,7 @@ std::optional<NpyType> NpyType::parse(std::string_view code) {
   type.adopt<std::uint32_t>("u4");
   type.adopt<std::int64_t>("i8");
   type.adopt<std::uint64_t>("u8");
-  type.adopt<HalfFloat>("f2");
+  type.adopt<Eigen::half>("f2");
   type.adopt<float>("f4");
   type.adopt<double>("f8");
   return type;

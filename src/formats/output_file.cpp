@@ -1,3 +1,4 @@
+// Atomic output, through a locked temporary file and a rename.
 #include "formats/output_file.hpp"
 
 #include <fcntl.h>
@@ -66,7 +67,7 @@ bool has_name(int descriptor, const fs::path& path) {
          opened.st_ino == named.st_ino;
 }
 
-// A temporary file is locked for as long as its writer lives.
+// A writer locks its temporary file, so one that can be locked here was abandoned.
 void remove_if_abandoned(const fs::path& path) {
   const int descriptor = open(path.c_str(), O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
   if (descriptor < 0) return;
@@ -121,7 +122,7 @@ void OutputFile::open_temporary() {
     stream_ = {std::fopen(temporary_.c_str(), "wbxe"), close_file};
     if (!stream_ && errno != EEXIST) return;
     if (!stream_) continue;
-    // Until it was locked, another run may have taken it for abandoned.
+    // Another run may have removed the file before it was locked. If so, try again.
     flock(fileno(stream_.get()), LOCK_EX);
     if (has_name(fileno(stream_.get()), temporary_)) return;
   }

@@ -1,3 +1,4 @@
+// Writes a file so that it appears complete or not at all.
 #pragma once
 
 #include <cstdio>
@@ -8,9 +9,9 @@
 
 namespace swarmfit::formats {
 
-// A file that appears complete or not at all: until it is committed, the text goes to a temporary
-// file beside it. One that a killed run left behind is removed by the next run with that output.
-// Devices, pipes and `-` (stdout) are written in place.
+// Until it is committed, the text goes to a temporary file in the same folder. If a killed run
+// leaves that behind, the next run with the same output removes it. Devices, pipes and `-` (stdout)
+// are written in place.
 class OutputFile {
  public:
   // Throws InputError if `path` cannot be written or is one of `inputs`.

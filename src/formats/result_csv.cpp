@@ -13,7 +13,7 @@ bool spreadsheet_would_run(std::string_view text) {
   return text.find_first_of("=+-@") == 0 && !parse_number(text);
 }
 
-// Also for the separators of other locales, where a cell would otherwise start inside the text.
+// Semicolons and tabs need quotes too, since spreadsheets in other locales split at them.
 bool needs_quotes(std::string_view text) {
   const auto is_special = [](char c) {
     return c == ',' || c == '"' || c == '\n' || c == '\r' || c == ';' || c == '\t';

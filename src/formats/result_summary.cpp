@@ -22,10 +22,13 @@ constexpr std::string_view kSeeAll = "(--output FILE writes them all)";
 constexpr std::size_t kFirstColumnsShown = 12;
 constexpr std::size_t kLastColumnsShown = 5;
 
+// An overview gives larger numbers an exponent, to keep its columns narrow.
+constexpr double kWidestFixed = 1e7;
+
 using Line = std::vector<std::string>;
 
 std::size_t characters(std::string_view text) {
-  return std::ranges::count_if(text, [](unsigned char c) { return (c & 0xC0U) != 0x80U; });
+  return text.size() - std::ranges::count_if(text, is_continuation);
 }
 
 std::string align(const std::vector<Line>& lines, const std::vector<bool>& to_the_left) {
@@ -116,7 +119,7 @@ class SummaryWriter final : public ResultWriter {
   [[nodiscard]] std::string format_number(double value, const Column& column) const {
     if (std::isnan(value)) return "-";
     if (is_overview()) {
-      const bool any_size = column.name == "cost" || std::abs(value) >= 1e7;
+      const bool any_size = column.name == "cost" || std::abs(value) >= kWidestFixed;
       return any_size ? fmt::format("{:.5g}", value) : fmt::format("{:.2f}", value);
     }
     if (has_errors_ && column.kind == ColumnKind::number) return fmt::format("{:.6g}", value);

@@ -1,3 +1,4 @@
+// Chooses the writer for an output, and formats numbers and blocks of rows for all of them.
 #include "formats/result_writer.hpp"
 
 #include <fmt/compile.h>

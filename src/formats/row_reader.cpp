@@ -1,3 +1,4 @@
+// Finds the ends of rows in a buffer, minding line breaks inside quotes.
 #include "formats/row_reader.hpp"
 
 #include <fmt/format.h>
@@ -23,7 +24,8 @@ bool fills_an_empty_row(char c) {
   return c == ',' || c == ';' || c == '|' || c == '"' || c == '\x1A' || is_blank(c);
 }
 
-// Quotes hide line breaks only if they enclose a whole cell, so a stray one spoils just its row.
+// Quotes hide line breaks only if they enclose a whole cell. A stray quote thus spoils only its own
+// row.
 std::size_t skip_quoted(std::string_view text, std::size_t quote) {
   if (quote > 0 && !borders_a_cell(text[quote - 1])) return quote + 1;
   const std::size_t end = quote + quoted_length(text.substr(quote, RowReader::kLongestRow / 2));
@@ -35,7 +37,7 @@ std::size_t skip_quoted(std::string_view text, std::size_t quote) {
 std::size_t row_length(std::string_view text, std::size_t& lines) {
   std::size_t at = 0;
   while (true) {
-    // The library's vectorised search. The buffer ends in a NUL.
+    // strcspn is vectorised. It is safe here because the buffer ends in a NUL.
     at += std::strcspn(text.begin() + at, "\"\r\n");
     if (at == text.size() || text[at] == '\r' || text[at] == '\n') return at;
     const std::size_t end = text[at] == '"' ? skip_quoted(text, at) : at + 1;
@@ -58,7 +60,7 @@ std::span<Row> RowReader::next() {
   rows_.clear();
   while (rows_.empty() && !(at_end() && uncut_.empty())) {
     if (!at_end()) refill();
-    // With this much in reserve no row can be cut short by the end of the buffer.
+    // Keeping the longest row's length in reserve ensures that the buffer's end cuts no row.
     const std::size_t reserve = at_end() ? 0 : kLongestRow + 2;
     while (uncut_.size() > reserve) cut_row();
   }

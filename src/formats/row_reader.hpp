@@ -1,5 +1,5 @@
-// Cuts a stream of text into a table's rows, without looking into the cells: that part can then
-// run in parallel.
+// Cuts a stream of text into a table's rows. It does not look into the cells, so that the caller
+// can parse those in parallel.
 #pragma once
 
 #include <cstddef>

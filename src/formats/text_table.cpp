@@ -1,3 +1,4 @@
+// Guesses a table's dialect and header from its first rows.
 #include "formats/text_table.hpp"
 
 #include <fmt/format.h>
@@ -15,7 +16,7 @@
 namespace swarmfit::formats {
 namespace {
 
-constexpr std::size_t kPreviewRows = 50;
+constexpr std::size_t kPreviewRows = 50;  // enough to get past a preamble
 
 struct Census {
   std::size_t numbers = 0;
@@ -50,8 +51,8 @@ bool is_numeric(const Row& row, char separator) {
   return census.numbers > std::max<std::size_t>(census.words, 1);
 }
 
-// Blanks also split what another separator has padded, and commas split 1,5;2,5 into as many
-// numbers as semicolons do. So those two must win clearly.
+// Blanks and commas must win by a margin. Blanks also split a padded table with another separator,
+// and commas split 1,5;2,5 into as many numbers as semicolons do.
 std::size_t separator_weight(char separator) {
   if (separator == ' ') return 2;
   return separator == ',' ? 3 : 4;
@@ -148,18 +149,18 @@ bool TextTable::skip_to_header(const IsHeader& is_header) {
   split(preview().back(), cells);
   const std::size_t usual_width = filled_width(cells);
   const Row* best = nullptr;
-  std::size_t best_mark = 0;
+  std::size_t best_score = 0;
   for (const Row& row : preview()) {
     if (best != nullptr && is_numeric(row, dialect_.separator)) break;
     // NumPy writes the header as a comment.
     split_cells(row.text.substr(row.text.starts_with("# ") ? 2 : 0), dialect_.separator, cells);
     std::vector<std::string> names(filled_width(cells));
     for (std::size_t i = 0; i < names.size(); ++i) names[i] = trim(unquote(cells[i]));
-    // Of two with the same mark, the one as wide as the table wins.
-    const std::size_t mark = 2 * is_header(names) + (names.size() == usual_width ? 1 : 0);
-    if (mark < 2 || mark <= best_mark) continue;
+    // Between equal scores, the row that is as wide as the table wins.
+    const std::size_t score = 2 * is_header(names) + (names.size() == usual_width ? 1 : 0);
+    if (score < 2 || score <= best_score) continue;
     best = &row;
-    best_mark = mark;
+    best_score = score;
     header_ = std::move(names);
   }
   if (best == nullptr) return false;
@@ -188,7 +189,7 @@ void TextTable::add_missing_heading() {
 
 void TextTable::skip_to_numbers() {
   Cells cells;
-  // The most common number of cells is the table's, less the trailing ones that no row fills.
+  // The table's width is the most common number of cells, less any at the end that no row fills.
   using RowsAndWidth = std::pair<std::size_t, std::size_t>;
   std::map<std::size_t, RowsAndWidth> by_cell_count;
   RowsAndWidth commonest;

@@ -1,4 +1,5 @@
-// The one reader of tables, as programs, spreadsheets and people write them.
+// Reads tables as programs, spreadsheets and people write them. It finds the separator, the decimal
+// mark and the header by itself.
 #pragma once
 
 #include <cstddef>
@@ -17,8 +18,8 @@ namespace swarmfit::formats {
 
 class TextTable {
  public:
-  // Only the caller knows what tells its header from a title above it. 0 is no header, and among
-  // the rows above the numbers the highest mark wins.
+  // Scores a row as the header, since only the caller can tell that from a title. 0 means that it
+  // is none. Of the rows above the numbers, the highest score wins.
   using IsHeader = std::function<std::size_t(const std::vector<std::string>& names)>;
 
   TextTable(const std::filesystem::path& file, const IsHeader& is_header);
@@ -28,9 +29,11 @@ class TextTable {
   TextTable(const std::filesystem::path& file, std::vector<std::string> names);
 
   [[nodiscard]] const std::string& name() const { return reader_.name(); }
-  // The columns' names. Empty if no row passed for a header: the table then starts at its numbers.
+  // The columns' names. If no header was found this is empty, and the table starts at its first row
+  // of numbers.
   [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
-  // The row that named the columns, or seemed to although `is_header` refused it. Else 0.
+  // The line of the header, or of a row that looked like one although `is_header` refused it. 0 if
+  // there is neither.
   [[nodiscard]] std::size_t header_line() const { return header_line_; }
   [[nodiscard]] std::size_t width() const { return width_; }
   // Exact for a small file, extrapolated from the first megabytes of a large one.

@@ -1,3 +1,4 @@
+// Fuses multiplies with adds, and then assigns registers in one scan, by each value's last use.
 #include "formula/bytecode.hpp"
 
 #include <algorithm>
@@ -7,7 +8,7 @@
 namespace swarmfit::formula {
 namespace {
 
-// An instruction that still names nodes.
+// An instruction before registers are assigned: its operands are still nodes.
 struct Draft {
   Node node;
   NodeId target;
@@ -43,7 +44,8 @@ class Drafter {
   }
 
  private:
-  // Which operand is a product that this node alone uses, and can compute on the way.
+  // The operand that can be fused into this node: a product that nothing else uses. -1 if there is
+  // none.
   [[nodiscard]] int product_in(const Node& node) const {
     if (node.op != Op::add && node.op != Op::sum) return -1;
     for (int which = 0; which < std::ssize(node.inputs()); ++which) {
@@ -117,7 +119,8 @@ Bytecode::Bytecode(const Program& program) : table_(program.table) {
       drafts.push_back({{.value = start_of<double>(program.nodes[id].op)}, id, false});
     }
     const int body = here();
-    // In the graph's order, a reduction frees its operand soon after that is made.
+    // Keeping the graph's order puts a reduction soon after its operand, which frees that register
+    // early.
     std::vector<NodeId> loop(stage.body.size() + stage.reductions.size());
     std::ranges::merge(stage.body, stage.reductions, loop.begin());
     drafter.append(loop, true, drafts);

@@ -1,3 +1,4 @@
+// Translates a program into register bytecode for the SIMD back end.
 #pragma once
 
 #include <vector>
@@ -7,7 +8,7 @@
 
 namespace swarmfit::formula {
 
-// For a program whose outputs are all scalars, or all in one loop.
+// The program's outputs must all be scalars, or all be in one loop.
 class Bytecode {
  public:
   explicit Bytecode(const Program& program);

@@ -1,3 +1,4 @@
+// The derivative of each operation, and the backward pass.
 #include "formula/derivative.hpp"
 
 #include <numbers>
@@ -68,8 +69,8 @@ Expr product_of_others(Expr x) {
   return same(zeros, is_zero) * rest / (x + is_zero);
 }
 
-// What y, which the sum changes with by `slope`, passes on to one of its operands.
-Expr passed_on(Expr y, int which, Expr slope) {
+// The chain rule: what y, whose adjoint is `slope`, adds to the adjoint of one of its operands.
+Expr chain_rule(Expr y, int which, Expr slope) {
   const Op op = y.node().op;
   const Expr a = y.operand(0);
   const Expr b = y.operand(1);
@@ -107,16 +108,16 @@ Expr passed_on(Expr y, int which, Expr slope) {
   }
 }
 
-bool moves_with(Op op, int which) {
+bool depends_on(Op op, int which) {
   if (op == Op::choose) return which > 0;
   if (op == Op::confine) return which == 0;
   return op != Op::lookup && op != Op::less && op != Op::less_equal && op != Op::equal &&
          op != Op::floor && op != Op::round;
 }
 
-// A slope of 0 times an infinite or undefined one is NaN, where the true product is 0: the branch
-// not taken, a root at t = 0, an exponential that overflowed below a fraction bar. Such a share is
-// dropped before it can spoil a sum.
+// 0 times an infinite or undefined derivative is NaN, where the true product is 0. That happens in
+// a branch that is not taken, at sqrt(0), and when an exponential overflows in a denominator. Such
+// a term is set to 0 before it is added to others.
 bool can_be_undefined(Op op) {
   return op != Op::add && op != Op::subtract && op != Op::negate && op != Op::multiply &&
          op != Op::sum && op != Op::sin && op != Op::cos && op != Op::confine;
@@ -124,12 +125,14 @@ bool can_be_undefined(Op op) {
 
 struct Adjoint {
   Expr slope;
-  bool doubtful = false;  // it may be NaN now
-  bool exposed = false;   // it may be 0 or infinite, and so become NaN
+  bool may_be_nan = false;      // if so, it counts as 0
+  bool may_be_extreme = false;  // 0 or infinite, which a product may turn into NaN
 
-  [[nodiscard]] Expr sound() const { return doubtful ? apply(Op::or_zero, slope) : slope; }
+  [[nodiscard]] Expr without_nan() const { return may_be_nan ? apply(Op::or_zero, slope) : slope; }
   void add(const Adjoint& share) {
-    *this = slope ? Adjoint{sound() + share.sound(), false, exposed || share.exposed} : share;
+    *this = slope ? Adjoint{without_nan() + share.without_nan(), false,
+                            may_be_extreme || share.may_be_extreme}
+                  : share;
   }
 };
 
@@ -141,29 +144,30 @@ std::vector<Slope> differentiate(std::span<const Slope> seeds, bool pointwise) {
   for (const Slope& seed : seeds) roots.push_back(seed.of.id);
   const std::vector<NodeId> order = graph.sources(roots);
 
-  std::vector<bool> moves(order.back() + 1);
+  std::vector<bool> is_active(order.back() + 1);
   for (const NodeId id : order) {
     const Node& node = graph[id];
-    moves[id] = node.op == Op::coordinate;
+    is_active[id] = node.op == Op::coordinate;
     for (int i = 0; i < std::ssize(node.inputs()); ++i) {
-      if (moves[node.operands[i]] && moves_with(node.op, i)) moves[id] = true;
+      if (is_active[node.operands[i]] && depends_on(node.op, i)) is_active[id] = true;
     }
   }
 
-  std::vector<Adjoint> adjoints(moves.size());
+  std::vector<Adjoint> adjoints(is_active.size());
   for (const Slope& seed : seeds) adjoints[seed.of.id].add({seed.slope});
   std::vector<Slope> slopes;
   for (const NodeId id : order | std::views::reverse) {
-    if (!moves[id] || !adjoints[id].slope) continue;
+    if (!is_active[id] || !adjoints[id].slope) continue;
     const Node node = graph[id];
-    if (node.op == Op::coordinate) slopes.push_back({{&graph, id}, adjoints[id].sound()});
+    if (node.op == Op::coordinate) slopes.push_back({{&graph, id}, adjoints[id].without_nan()});
     for (int i = 0; i < std::ssize(node.inputs()); ++i) {
       const NodeId input = node.operands[i];
-      if (!moves[input] || !moves_with(node.op, i)) continue;
-      const bool exposed = adjoints[id].exposed || can_be_undefined(node.op);
-      Adjoint share{passed_on({&graph, id}, i, adjoints[id].slope), exposed, exposed};
+      if (!is_active[input] || !depends_on(node.op, i)) continue;
+      const bool may_be_extreme = adjoints[id].may_be_extreme || can_be_undefined(node.op);
+      Adjoint share{chain_rule({&graph, id}, i, adjoints[id].slope), may_be_extreme,
+                    may_be_extreme};
       if (!pointwise && node.length > graph[input].length) {
-        share = {graph.reduce(Op::sum, share.sound(), node.length), false, exposed};
+        share = {graph.reduce(Op::sum, share.without_nan(), node.length), false, may_be_extreme};
       }
       adjoints[input].add(share);
     }

@@ -1,4 +1,5 @@
-// Exact derivatives, as more nodes of the same graph. One backward pass gives all of them.
+// Reverse-mode automatic differentiation. One backward pass adds all the derivatives to the same
+// graph.
 #pragma once
 
 #include <span>
@@ -8,17 +9,17 @@
 
 namespace swarmfit::formula {
 
-// A node, and how much the differentiated sum changes with it.
+// A node and its adjoint: the derivative of the differentiated sum with respect to it.
 struct Slope {
   Expr of;
   Expr slope;
 };
 
-// Differentiates the sum of `slope * of` over the seeds, and over their elements, by each
-// coordinate node that it uses. With `pointwise`, nothing is summed over elements: a vector seed
-// then gives a vector of slopes for a scalar coordinate, which is a column of a Jacobian.
+// Differentiates the sum of `slope * of`, over all seeds and their elements, by each coordinate
+// that it uses. With `pointwise`, elements are not summed: a vector seed then gives a column of the
+// Jacobian for each scalar coordinate.
 //
-// At a kink it is the slope on one side, and a step has none.
+// A kink gets the derivative of one side, and a step gets 0.
 std::vector<Slope> differentiate(std::span<const Slope> seeds, bool pointwise = false);
 
 }  // namespace swarmfit::formula

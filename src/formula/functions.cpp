@@ -1,3 +1,4 @@
+// The table of functions, each with the rule that writes it into the graph.
 #include "formula/functions.hpp"
 
 #include <fmt/core.h>
@@ -16,7 +17,7 @@ namespace {
 using Numbers = std::span<const Expr>;
 using Values = std::span<const Value>;
 
-// One of the two rules is set.
+// A function works either element by element (`for_each`) or on whole vectors (`for_all`).
 struct Function {
   std::string_view name;
   std::size_t arguments;
@@ -42,11 +43,11 @@ Expr dot(const Value& a, const Value& b) {
   return Value::map(std::array{a, b}, plain<Op::multiply>).reduce(Op::sum);
 }
 
-// As Python's.
+// Works like Python's range.
 Value range(Values x) {
   const std::int64_t first = x.size() > 1 ? whole_number(x[0]) : 0;
   const std::int64_t end = whole_number(x.back());
-  if (end <= first) throw Misuse("this range is empty");
+  if (end <= first) throw FormulaError("this range is empty");
   Graph& graph = x[0].graph();
   graph.spend(end - first);
   std::vector<Expr> elements;
@@ -123,10 +124,11 @@ constexpr auto kFunctions = std::to_array<Function>(
     }
   }
   if (counts.empty()) {
-    throw Misuse(fmt::format("unknown function '{}'; {}", excerpt(name), suggest(name, names)));
+    throw FormulaError(
+        fmt::format("unknown function '{}'; {}", excerpt(name), suggest(name, names)));
   }
-  throw Misuse(fmt::format("{} takes {} argument{}, and has {}", name, counts,
-                           counts == "1" ? "" : "s", given));
+  throw FormulaError(fmt::format("{} takes {} argument{}, and has {}", name, counts,
+                                 counts == "1" ? "" : "s", given));
 }
 
 }  // namespace
@@ -146,7 +148,7 @@ Value call(std::string_view name, Values arguments) {
     if (function.for_each != nullptr) return Value::map(arguments, function.for_each);
     const bool of_column = arguments[0].size() == 0 && arguments[0].whole().length() > 0;
     if (of_column && name != "range") {
-      throw Misuse(fmt::format(
+      throw FormulaError(fmt::format(
           "{} works on a vector; a fit's formula sees a column one point at a time", name));
     }
     return function.for_all(arguments);

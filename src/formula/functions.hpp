@@ -10,7 +10,7 @@ namespace swarmfit::formula {
 
 bool is_function(std::string_view name);
 
-// There is at least one argument. Throws Misuse.
+// There is at least one argument. Throws FormulaError.
 Value call(std::string_view name, std::span<const Value> arguments);
 
 }  // namespace swarmfit::formula

@@ -1,3 +1,4 @@
+// Builds the graph, with constant folding and hash-consing.
 #include "formula/graph.hpp"
 
 #include <algorithm>
@@ -11,7 +12,8 @@ namespace {
 
 bool is_value(Expr x, double value) { return x.is_constant() && x.node().value == value; }
 
-// Nothing if no rule applies. 0 * x stays, since x may be NaN.
+// Simplifies an identity such as x + 0, or returns an empty Expr. 0 * x is not one, since x may be
+// NaN.
 Expr shortcut(Op op, Expr a, Expr b, Expr c) {
   switch (op) {
     case Op::add:
@@ -153,7 +155,7 @@ std::vector<NodeId> Graph::sources(std::span<const NodeId> roots, bool within_lo
 }
 
 Expr raise(Expr base, Expr exponent) {
-  constexpr double kMostMultiplied = 16;
+  constexpr double kMostMultiplied = 16;  // each product adds a rounding error
   const double halves = 2 * std::abs(exponent.node().value);
   if (!exponent.is_constant() || base.is_constant() || halves == 0 ||
       halves > 2 * kMostMultiplied || halves != std::floor(halves)) {

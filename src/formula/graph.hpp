@@ -1,7 +1,7 @@
-// What a formula computes: operations on scalars and vectors, each stored once.
+// A formula as a graph of operations on scalars and vectors. Equal subexpressions are stored once.
 //
-// A vector is a rule for its element i, so its size costs no nodes. Operands come before their
-// users, which lets every pass be a loop.
+// A vector is one node that says how to compute element i, so its size costs no nodes. Operands
+// come before their users, so every pass over the graph is a plain loop.
 #pragma once
 
 #include <array>
@@ -35,13 +35,13 @@ struct Node {
 
 class Graph;
 
-// A node, to write arithmetic with.
+// A handle to a node, with arithmetic operators that add more nodes.
 struct Expr {
   Graph* graph = nullptr;
   NodeId id = kNoNode;
 
   explicit operator bool() const { return id != kNoNode; }
-  // A copy, since the graph grows.
+  // Returns a copy, since a reference would dangle when the graph grows.
   [[nodiscard]] Node node() const;
   [[nodiscard]] int length() const { return node().length; }
   [[nodiscard]] bool is_constant() const { return node().op == Op::constant; }
@@ -55,7 +55,8 @@ class Graph {
  public:
   static constexpr std::size_t kMostOperations = 2'000'000;
 
-  // With `hoists_divisions`, a vector is divided by a variable scalar through its reciprocal.
+  // With `hoists_divisions`, dividing a vector by a scalar becomes one division and a product for
+  // each element.
   explicit Graph(bool hoists_divisions = false) : hoists_divisions_(hoists_divisions) {}
   Graph(const Graph&) = delete;
   Graph& operator=(const Graph&) = delete;
@@ -65,14 +66,14 @@ class Graph {
   Expr load(Op source, int offset, int length = 0, int step = 1);
   Expr list(std::span<const double> values);
   Expr lookup(std::span<const double> values, Expr position);
-  // Folds constants, and drops what cannot change a value.
+  // Folds constants, and simplifies identities such as x + 0.
   Expr apply(Op op, Expr a, Expr b = {}, Expr c = {});
   // A scalar `body` stands for `length` copies of itself.
   Expr reduce(Op reduction, Expr body, int length);
   // Elements first, first + step, ... of a vector. With a count of 0, just the first, as a scalar.
   Expr slice(Expr vector, int first, int step, int count);
 
-  // All that the roots are computed from, in order. `within_loop` stops at scalars.
+  // The roots and all the nodes that they depend on, in order. `within_loop` leaves out scalars.
   [[nodiscard]] std::vector<NodeId> sources(std::span<const NodeId> roots,
                                             bool within_loop = false) const;
 
@@ -115,7 +116,7 @@ inline Expr operator-(double a, Expr b) { return like(b, a) - b; }
 inline Expr operator/(double a, Expr b) { return like(b, a) / b; }
 inline Expr operator<(double a, Expr b) { return like(b, a) < b; }
 
-// As in math/, so that its templates can write graphs.
+// These have the same names as in portable/numeric, so that its templates can build graphs.
 inline Expr select(Expr condition, Expr yes, Expr no) {
   return apply(Op::choose, condition, yes, no);
 }

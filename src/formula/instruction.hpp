@@ -16,7 +16,7 @@ struct Register {
   int step = 0;   // 1 for a block, 0 for a scalar
 };
 
-// A `sum` adds up a * b if `is_product`. After a load, `offset` and `step` are the node's.
+// With `is_product`, a `sum` adds up a * b. A load has the `offset` and `step` of its node.
 struct Instruction {
   Op op;
   bool is_product;

@@ -1,3 +1,4 @@
+// Sorts a graph's nodes into stages, and interprets them.
 #include "formula/program.hpp"
 
 #include <algorithm>
@@ -7,12 +8,17 @@
 namespace swarmfit::formula {
 namespace {
 
+// Rough costs, in arithmetic operations. They only have to rank devices and numbers of threads.
+constexpr double kPlainWork = 2;
+constexpr double kVectorFunctionWork = 10;  // added for exp, log and others with SIMD versions
+constexpr double kLibraryCallWork = 200;    // for those that call the C library for each lane
+
 double work_of(const Program& program, const std::vector<NodeId>& nodes) {
   double work = 0;
   for (const NodeId id : nodes) {
     const Op op = program.nodes[id].op;
-    work += op >= Op::atan2 ? 200 : 2;
-    if (op >= Op::exp && op <= Op::pow) work += 10;
+    work += op >= Op::atan2 ? kLibraryCallWork : kPlainWork;
+    if (op >= Op::exp && op <= Op::pow) work += kVectorFunctionWork;
   }
   return work;
 }
@@ -43,8 +49,8 @@ Program::Program(const Graph& graph, std::span<const Output> outputs) {
     return static_cast<NodeId>(std::ranges::lower_bound(used, id) - used.begin());
   };
 
-  // A node's level is the number of loops that must end before it can be computed. All that is
-  // ready at one level shares a loop for each length.
+  // A node's level is the number of loops that must end before it can be computed. Loops of the
+  // same level and length are fused.
   std::vector<int> levels;
   std::map<std::pair<int, int>, Stage> by_level_and_length;
   std::map<std::pair<int, int>, std::vector<NodeId>> loop_roots;
@@ -123,7 +129,7 @@ void append_outputs(std::span<const Expr> pieces, int offset, std::vector<Output
 
 template <class Real>
 void interpret(const Program& program, const Inputs<Real>& inputs, Real* out) {
-  // One place to spare, for operands that a node lacks.
+  // There is one spare place at index -1, which a missing operand reads.
   thread_local std::vector<Real> memory;
   memory.resize(std::max(memory.size(), program.nodes.size() + 1));
   Real* const values = memory.data() - kNoNode;

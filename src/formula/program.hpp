@@ -1,5 +1,5 @@
-// The part of a graph that some outputs need, in an order to compute it: stages of scalars and
-// loops. The reference runs it as it is; bytecode.hpp and the GPU translate it.
+// A program is the part of a graph that some outputs need, sorted into stages of scalars and loops.
+// The reference back end interprets it, and bytecode.hpp and the GPU translate it.
 #pragma once
 
 #include <span>
@@ -9,8 +9,8 @@
 
 namespace swarmfit::formula {
 
-// Adds the node's element i to `out[offset + step * i]`. With a length of 0 it is one number; with
-// more, the node may still be a scalar.
+// Adds the node's element i to `out[offset + step * i]`. A length of 0 means one number. With a
+// longer one, a scalar node is added to each element.
 struct Output {
   NodeId node;
   int offset = 0;
@@ -35,7 +35,7 @@ struct Program {
   [[nodiscard]] double work() const;
   // The stage with the longest loop, which threads may share out.
   [[nodiscard]] const Stage& main_stage() const;
-  // Whether only that loop reads the point, and in pass i only coordinate i.
+  // Whether only that loop reads the point, and its pass i reads only coordinate i.
   [[nodiscard]] bool is_elementwise(int dimensions) const;
 
   std::vector<Node> nodes;
@@ -43,7 +43,7 @@ struct Program {
   std::vector<Stage> stages;
 };
 
-// Outputs for pieces that follow each other, from `offset` on.
+// Appends an output for each piece. They fill consecutive places, starting at `offset`.
 void append_outputs(std::span<const Expr> pieces, int offset, std::vector<Output>& outputs);
 
 // What a program reads.
@@ -54,7 +54,7 @@ struct Inputs {
   const Real* row = nullptr;
 };
 
-// One node after another, with the C library's functions.
+// Evaluates one node after another, with the C library's functions. It adds to `out`.
 template <class Real>
 void interpret(const Program& program, const Inputs<Real>& inputs, Real* out);
 

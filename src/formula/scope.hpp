@@ -1,4 +1,4 @@
-// Gives a formula's names their meaning, and writes it into a graph.
+// Resolves the names in a formula, and translates it into a graph.
 #pragma once
 
 #include <functional>
@@ -14,7 +14,7 @@
 
 namespace swarmfit::formula {
 
-// Its elements must be at most 0, below 0, or 0.
+// A constraint: each element of `value` must be at most 0, below 0, or equal to 0.
 struct Condition {
   enum class Kind : std::uint8_t { at_most, below, equal };
 
@@ -22,17 +22,17 @@ struct Condition {
   Kind kind;
 };
 
-// The columns of a fit: asked about each name that is neither a parameter nor a named value.
-struct Outside {
+// Resolves the names that are neither parameters nor named values. A fit uses it for its columns.
+struct ExternalNames {
   std::function<std::optional<Expr>(std::string_view)> find;
   std::vector<std::string> names;
 };
 
-// Named values stay in it for later formulas. Everything throws InputError.
+// A value that one formula names can be used by later ones. Every member may throw InputError.
 class Scope {
  public:
-  explicit Scope(Graph& graph, Outside outside = {})
-      : graph_(graph), outside_(std::move(outside)) {}
+  explicit Scope(Graph& graph, ExternalNames external = {})
+      : graph_(graph), external_(std::move(external)) {}
 
   void define(const std::string& name, const Value& value) { names_[name] = value; }
 
@@ -40,16 +40,16 @@ class Scope {
   std::vector<Condition> conditions(const Formula& formula);
 
  private:
-  std::vector<Value> translate(const Formula& formula, const std::vector<Phrase>& phrases);
-  Value meaning(const Phrase& phrase, const std::vector<Value>& earlier);
+  std::vector<Value> translate(const Formula& formula, const std::vector<SyntaxNode>& nodes);
+  Value meaning(const SyntaxNode& node, const std::vector<Value>& earlier);
   Value named(std::string_view name);
 
   Graph& graph_;
-  Outside outside_;
+  ExternalNames external_;
   std::map<std::string, Value, std::less<>> names_;
 };
 
-// The message for a TooLarge.
+// Throws the InputError for a formula that made its graph TooLarge.
 [[noreturn]] void refuse_size(const Formula& formula);
 
 }  // namespace swarmfit::formula

@@ -1,3 +1,4 @@
+// Checks parameters, and converts between their values and their coordinates.
 #include "formula/space.hpp"
 
 #include <fmt/core.h>
@@ -44,7 +45,7 @@ void check_start(const Parameter& p, double start) {
           fmt::format("start {} is not a whole number", start));
 }
 
-// Neighbours in the search are then neighbours in value.
+// Also sorts a list of values, so that neighbours in the search are neighbours in value.
 void check_and_order(Parameter& p) {
   const bool logarithmic = p.scale == Scale::log;
   if (!p.values.empty()) {
@@ -78,13 +79,14 @@ Axis axis_of(const Parameter& p, double start) {
     return {
         {0, static_cast<double>(p.values.size())}, std::isnan(start) ? start : place + 0.5, true};
   }
-  // The end values of an integer get a whole share each. A period overlaps itself, so that every
-  // phase lies somewhere clear of the walls.
+  // An integer's range is widened by a half, so that its end values are as likely as the others. A
+  // period is widened by a quarter at each end, so that every phase lies somewhere away from the
+  // bounds.
   double margin = p.integer ? 0.5 : 0;
   if (p.periodic) margin = (p.max - p.min) / 4;
   Axis axis{{p.min - margin, p.max + margin}, start, p.integer, p.periodic};
   if (p.scale == Scale::log) {
-    // A little wide, for exp to reach the bounds themselves.
+    // Widened a little, so that exp reaches the bounds despite rounding.
     const auto widened = [](double bound, double sign) {
       return std::log(bound) + sign * 1e-15 * (1 + std::abs(std::log(bound)));
     };
@@ -107,7 +109,7 @@ Expr value_of(const Parameter& p, Expr x) {
 
 Space::Space(std::vector<Parameter> parameters, const Table& columns)
     : parameters_(std::move(parameters)) {
-  // The axes, a polish's history and the result's columns, before any swarm.
+  // What an element needs besides the swarm: its axis, the polish's history and its result column.
   constexpr double kBytesPerElement = 600;
   double count = 0;
   for (Parameter& p : parameters_) {

@@ -1,4 +1,5 @@
-// Parameters of every kind as coordinates in a box, which is all that a swarm knows.
+// Maps parameters of every kind (logarithmic, integer, periodic or listed) to coordinates in a box,
+// since a search knows only boxes.
 #pragma once
 
 #include <functional>
@@ -36,8 +37,9 @@ class Space {
   // Whether a wider range might have given a better result.
   [[nodiscard]] bool is_at_bound(const Element& element, double value) const;
 
-  // Names the parameters in the scope, and returns all elements' values in order, in pieces. With
-  // `coordinate`, vectors are written out, and it supplies each axis.
+  // Defines the parameters in the scope. Returns nodes that hold the values of all elements, in
+  // order. If `coordinate` is given it supplies each axis, and vectors are written out element by
+  // element.
   std::vector<Expr> define(Graph& graph, Scope& scope,
                            const std::function<Expr(int axis)>& coordinate = {}) const;
 

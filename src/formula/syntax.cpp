@@ -1,4 +1,6 @@
-// Recursive descent. From loosest to tightest: or, and, not, comparisons, + -, * /, a sign, ^, [ ].
+// A recursive-descent parser for formulas.
+//
+// Precedence, from loosest to tightest: or, and, not, comparisons, + -, * /, a sign, ^, [ ].
 #include "formula/syntax.hpp"
 
 #include <fmt/core.h>
@@ -18,14 +20,14 @@ class Parser {
  public:
   explicit Parser(const Formula& formula) : formula_(formula), tokens_(split_tokens(formula)) {}
 
-  std::vector<Phrase> statements() && {
+  std::vector<SyntaxNode> statements() && {
     while (true) {
       const bool defines = peek().kind == Token::Kind::name && tokens_[next_ + 1].is("=");
       const Token name = peek();
       if (defines) next_ += 2;
       sign_at_line_start_.reset();
       const int value = expression();
-      if (defines) add(Phrase::Kind::definition, name, {value});
+      if (defines) add(SyntaxNode::Kind::definition, name, {value});
 
       const bool separated = take({";"}) || peek().starts_line;
       if (peek().kind == Token::Kind::end) {
@@ -34,7 +36,7 @@ class Parser {
                  "this could continue the line above, or be the result; end that line with ';' or "
                  "with this sign");
         }
-        return std::move(phrases_);
+        return std::move(nodes_);
       }
       if (!separated || !defines) refuse_next();
     }
@@ -55,13 +57,13 @@ class Parser {
     return peek().starts_line && brackets_ == 0 ? std::nullopt : take({bracket});
   }
 
-  int add(Phrase::Kind kind, const Token& token, std::vector<int> parts) {
-    phrases_.push_back({kind, token.text, token.place, std::move(parts), token.value});
-    return static_cast<int>(phrases_.size()) - 1;
+  int add(SyntaxNode::Kind kind, const Token& token, std::vector<int> parts) {
+    nodes_.push_back({kind, token.text, token.place, std::move(parts), token.value});
+    return static_cast<int>(nodes_.size()) - 1;
   }
 
   int call(const Token& token, std::vector<int> parts) {
-    return add(Phrase::Kind::call, token, std::move(parts));
+    return add(SyntaxNode::Kind::call, token, std::move(parts));
   }
 
   [[noreturn]] void refuse_next() const {
@@ -101,9 +103,9 @@ class Parser {
     if (++depth_ > kMostDepth + 1) {
       refuse(formula_, peek().place, fmt::format("it is nested deeper than {} levels", kMostDepth));
     }
-    const int phrase = (this->*rule)();
+    const int node = (this->*rule)();
     --depth_;
-    return phrase;
+    return node;
   }
 
   int expression() { return deeper(&Parser::disjunction); }
@@ -117,7 +119,7 @@ class Parser {
     return symbol ? call(*symbol, {deeper(&Parser::negation)}) : comparison();
   }
 
-  // a < b < c is a < b and b < c.
+  // As in Python, a < b < c means a < b and b < c.
   int comparison() {
     int left = addition();
     std::optional<int> all;
@@ -138,7 +140,7 @@ class Parser {
     const int base = indexed();
     if (take({"²"})) {
       const Token two{Token::Kind::number, "^", tokens_[next_ - 1].place, false, 2};
-      return call(two, {base, add(Phrase::Kind::number, two, {})});
+      return call(two, {base, add(SyntaxNode::Kind::number, two, {})});
     }
     const auto symbol = take({"^"});
     return symbol ? call(*symbol, {base, deeper(&Parser::signed_power)}) : base;
@@ -154,7 +156,7 @@ class Parser {
       close(*bracket, "]");
       const bool is_slice = parts.size() > 2;
       parts.resize(is_slice ? 4 : 2, kOmitted);
-      value = add(is_slice ? Phrase::Kind::slice : Phrase::Kind::element, *bracket, parts);
+      value = add(is_slice ? SyntaxNode::Kind::slice : SyntaxNode::Kind::element, *bracket, parts);
     }
     return value;
   }
@@ -173,12 +175,13 @@ class Parser {
       refuse(formula_, token.place, next_ == 0 ? "it is empty" : "it ends too soon");
     }
     ++next_;
-    if (token.kind == Token::Kind::number) return add(Phrase::Kind::number, token, {});
+    if (token.kind == Token::Kind::number) return add(SyntaxNode::Kind::number, token, {});
     if (token.kind == Token::Kind::name) {
       const auto bracket = take_attached("(");
-      return bracket ? call(token, arguments(*bracket, ")")) : add(Phrase::Kind::name, token, {});
+      return bracket ? call(token, arguments(*bracket, ")"))
+                     : add(SyntaxNode::Kind::name, token, {});
     }
-    if (token.is("[")) return add(Phrase::Kind::list, token, arguments(token, "]"));
+    if (token.is("[")) return add(SyntaxNode::Kind::list, token, arguments(token, "]"));
     if (!token.is("(")) {
       refuse(formula_, token.place,
              fmt::format("expected a number, a name or '(', and not '{}'", excerpt(token.text)));
@@ -191,7 +194,7 @@ class Parser {
 
   const Formula& formula_;
   std::vector<Token> tokens_;
-  std::vector<Phrase> phrases_;
+  std::vector<SyntaxNode> nodes_;
   std::size_t next_ = 0;
   int depth_ = 0;
   int brackets_ = 0;
@@ -200,6 +203,6 @@ class Parser {
 
 }  // namespace
 
-std::vector<Phrase> parse(const Formula& formula) { return Parser(formula).statements(); }
+std::vector<SyntaxNode> parse(const Formula& formula) { return Parser(formula).statements(); }
 
 }  // namespace swarmfit::formula

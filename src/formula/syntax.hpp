@@ -1,4 +1,4 @@
-// A formula as it was written, before its names mean anything.
+// A formula's syntax tree, before its names are resolved.
 #pragma once
 
 #include <cstddef>
@@ -10,10 +10,10 @@
 
 namespace swarmfit::formula {
 
-inline constexpr int kMostDepth = 200;
+inline constexpr int kMostDepth = 200;  // keeps the recursive parser well within a thread's stack
 inline constexpr int kOmitted = -1;
 
-struct Phrase {
+struct SyntaxNode {
   enum class Kind : std::uint8_t {
     number,
     name,
@@ -31,8 +31,8 @@ struct Phrase {
   double value = 0;
 };
 
-// Parts come before the phrases that use them, and the last phrase is the result. They point into
-// the formula's text. Throws InputError.
-std::vector<Phrase> parse(const Formula& formula);
+// Children come before their parents, and the last node is the result. The nodes point into the
+// formula's text. Throws InputError.
+std::vector<SyntaxNode> parse(const Formula& formula);
 
 }  // namespace swarmfit::formula

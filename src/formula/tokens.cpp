@@ -1,3 +1,4 @@
+// The lexer. It also accepts the mathematical symbols of text that was pasted from a paper.
 #include "formula/tokens.hpp"
 
 #include <fmt/core.h>
@@ -18,7 +19,7 @@ struct Spelling {
   std::string_view symbol;  // empty for a space
 };
 
-// Longer spellings come first. Those outside ASCII arrive with text pasted from a paper.
+// Longer spellings come first, so that they match before their prefixes.
 constexpr auto kSpellings = std::to_array<Spelling>(
     {{"**", "^"},  {"<=", "<="}, {">=", ">="},   {"==", "=="}, {"!=", "!="}, {"&&", "and"},
      {"||", "or"}, {"−", "-"},   {"–", "-"},     {"×", "*"},   {"·", "*"},   {"≤", "<="},
@@ -32,8 +33,6 @@ const Spelling* spelling_at(std::string_view text) {
       kSpellings, [&](const Spelling& spelling) { return text.starts_with(spelling.written); });
   return found == kSpellings.end() ? nullptr : found;
 }
-
-bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80; }
 
 std::size_t name_length(std::string_view text) {
   std::size_t length = 0;
@@ -115,7 +114,7 @@ std::vector<Token> split_tokens(const Formula& formula) {
 }
 
 void refuse(const Formula& formula, std::size_t place, std::string_view cause) {
-  constexpr std::size_t kAround = 45;
+  constexpr std::size_t kAround = 45;  // bytes on each side, so that the line fits a terminal
   const std::string_view text = formula.text;
   std::size_t first = place;
   while (first > 0 && text[first - 1] != '\n' && place - first < kAround) --first;

@@ -1,3 +1,4 @@
+// Splits a formula into tokens, and points at the place of an error.
 #pragma once
 
 #include <cstddef>
@@ -25,7 +26,7 @@ struct Token {
   }
 };
 
-// The last one is `end`. They point into the formula's text. Throws InputError.
+// The last token is `end`. The tokens point into the formula's text. Throws InputError.
 std::vector<Token> split_tokens(const Formula& formula);
 
 // Whether a formula can use it without back quotes.

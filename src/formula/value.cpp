@@ -1,3 +1,4 @@
+// Operations on values. A vector stays one node wherever it can.
 #include "formula/value.hpp"
 
 #include <fmt/core.h>
@@ -65,7 +66,8 @@ Value Value::map(std::span<const Value> arguments, const Rule& rule) {
   bool has_vector_node = false;
   for (const Value& argument : arguments) {
     if (size > 0 && argument.size_ > 0 && argument.size_ != size) {
-      throw Misuse(fmt::format("these vectors differ in size: {} and {}", size, argument.size_));
+      throw FormulaError(
+          fmt::format("these vectors differ in size: {} and {}", size, argument.size_));
     }
     size = std::max(size, argument.size_);
     has_vector_node = has_vector_node || (argument.size_ > 0 && !argument.items_);
@@ -88,11 +90,11 @@ Value Value::map(std::span<const Value> arguments, const Rule& rule) {
 
 int whole_number(const Value& value) {
   if (value.size() > 0 || !value.whole().is_constant()) {
-    throw Misuse("expected one whole number that no parameter or column changes");
+    throw FormulaError("expected one whole number that no parameter or column changes");
   }
   const double number = value.whole().node().value;
   if (!(std::abs(number) <= 1e9) || number != std::floor(number)) {
-    throw Misuse(fmt::format("expected a whole number up to 1e9, and not {}", number));
+    throw FormulaError(fmt::format("expected a whole number up to 1e9, and not {}", number));
   }
   return static_cast<int>(number);
 }

@@ -11,13 +11,13 @@
 
 namespace swarmfit::formula {
 
-// A fault whose place in the text only the caller knows.
-struct Misuse : std::runtime_error {
+// An error in a formula. The caller catches it, and adds the place in the text.
+struct FormulaError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// A vector is one node that holds for every element, or else a list of them. A fit's column is a
-// number here, although its node has a length.
+// A vector is either one node that computes every element, or a list with a node for each. A fit's
+// column counts as a number, since the formula sees one point of it at a time.
 class Value {
  public:
   Value() = default;
@@ -30,15 +30,15 @@ class Value {
   [[nodiscard]] Graph& graph() const { return *(items_ ? items_->front() : whole_).graph; }
   // Empty for a list.
   [[nodiscard]] Expr whole() const { return whole_; }
-  // A number is every element of itself.
+  // A number gives itself for any `i`.
   [[nodiscard]] Expr element(int i) const;
   [[nodiscard]] Value slice(int first, int step, int count) const;
   [[nodiscard]] Expr reduce(Op reduction) const;
-  // As few nodes as hold all of it, in order.
+  // The fewest nodes that hold all its elements, in order.
   [[nodiscard]] std::vector<Expr> pieces() const;
 
   using Rule = std::function<Expr(std::span<const Expr>)>;
-  // Element by element. Throws Misuse if vectors differ in size.
+  // Element by element. Throws FormulaError if vectors differ in size.
   static Value map(std::span<const Value> arguments, const Rule& rule);
 
  private:
@@ -50,7 +50,7 @@ class Value {
   std::shared_ptr<const std::vector<Expr>> items_;
 };
 
-// Throws Misuse unless it is a whole number that no parameter or column changes.
+// Throws FormulaError unless it is a whole number that no parameter or column changes.
 int whole_number(const Value& value);
 
 }  // namespace swarmfit::formula

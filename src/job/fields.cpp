@@ -1,9 +1,10 @@
+// Reads and prints the basic kinds of value, and gives advice on unknown keys.
 #include "job/fields.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
+
 #include <cmath>
 
 #include "base/text.hpp"
@@ -122,9 +123,8 @@ std::size_t read_word(const Node& node, std::span<const std::string_view> words)
 std::uint64_t read_count(const Node& node, std::uint64_t least, std::uint64_t most) {
   const std::string expected = fmt::format("a whole number from {} to {}", least, most);
   const std::string_view text = scalar(node, expected);
-  std::uint64_t value = 0;
-  const auto [stop, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc{} || stop != text.end()) {
+  std::optional<std::uint64_t> value = parse_integer<std::uint64_t>(text);
+  if (!value) {
     constexpr double kLargestExact = 0x1p53;
     const double real = read_number(node);  // such as 1e5
     if (real < 0 || real > kLargestExact || real != std::floor(real)) {
@@ -132,8 +132,8 @@ std::uint64_t read_count(const Node& node, std::uint64_t least, std::uint64_t mo
     }
     value = static_cast<std::uint64_t>(real);
   }
-  if (value < least || value > most) node.refuse("expected " + expected);
-  return value;
+  if (*value < least || *value > most) node.refuse("expected " + expected);
+  return *value;
 }
 
 void check_bounds(const Node& node, double min, double max) {

@@ -1,4 +1,4 @@
-// The parts that a job's keys are declared with. One declaration both reads and prints a key, so
+// The building blocks for declaring a job's keys. One declaration both reads and prints a key, so
 // the two cannot drift apart.
 #pragma once
 

@@ -1,3 +1,4 @@
+// The forms that formulas and parameters may be written in.
 #include "job/formula_keys.hpp"
 
 #include <fmt/format.h>
@@ -31,7 +32,7 @@ Node print_formula(const formula::Formula& formula) {
   return make_node(Node::Kind::formula, formula.text);
 }
 
-// As YAML, Python and C write them.
+// Whether it is infinity or NaN, as YAML, Python or C writes them.
 bool spells_no_finite_number(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of("+-."), text.size()));
   const std::string word = lowercase(text);

@@ -1,3 +1,4 @@
+// Computes a job's identity, and names the first difference between two.
 #include "job/identity.hpp"
 
 #include <fmt/core.h>

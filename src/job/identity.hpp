@@ -1,5 +1,5 @@
-// What makes two runs the same job: for a checkpoint and its resumer, and for the ranks of a
-// communicator.
+// What makes two runs the same job. A resumed run is compared with its checkpoint, and each MPI
+// rank with rank 0.
 #pragma once
 
 #include <cstdint>
@@ -23,8 +23,8 @@ struct JobIdentity {
     void serialize(auto& archive) { archive(name, checksum); }
   };
 
-  // "key: value" for each that is not at its default, so that a later release's keys do not count.
-  // Threads change no result, and are left out.
+  // "key: value" for each key that is not at its default, so that keys added by a later release do
+  // not count. `threads` is left out, since it changes no result.
   std::vector<std::string> keys;
   std::vector<Input> inputs;
   DeviceKind device = DeviceKind::automatic;

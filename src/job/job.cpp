@@ -1,3 +1,4 @@
+// Puts a job together from its sections, and prints it again.
 
 #include "job/job.hpp"
 

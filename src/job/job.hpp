@@ -27,7 +27,7 @@ Override parse_assignment(std::string_view assignment);
 // None of these opens the files that the job names. All throw InputError.
 Job read_job(const std::filesystem::path& file, const std::vector<Override>& overrides = {});
 Job make_job(const std::vector<Override>& overrides, std::string origin = "the command line");
-// For a problem that no job can state.
+// The settings alone, for a problem that no job file can state.
 Settings make_settings(const std::vector<Override>& overrides);
 
 // Opens the job's files, and fills in its defaults. The solver draws into `report`, if there is

@@ -1,3 +1,4 @@
+// The keys at the top of a job, and those below `swarm` and `stop`.
 #include "job/settings_keys.hpp"
 
 #include <fmt/format.h>

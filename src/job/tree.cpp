@@ -1,3 +1,4 @@
+// Between YAML text and the tree, with limits on size and advice on common mistakes.
 #include "job/tree.hpp"
 
 #include <fmt/format.h>
@@ -14,6 +15,7 @@
 namespace swarmfit::job {
 namespace {
 
+// Far above any real job. They bound the time and the memory that a wrong file can take.
 constexpr std::size_t kLargestJob = std::size_t{256} * 1024;
 constexpr std::size_t kMostValues = 50'000;
 constexpr int kDeepest = 16;
@@ -25,7 +27,7 @@ std::string join_keys(std::string_view parent, std::string_view key) {
 constexpr std::string_view kQuoteIt =
     "put the formula in quotes, or write a block list, with each item on a line after '- '";
 
-// What people get wrong in YAML, judged by where the parser stopped.
+// Advice on the usual mistakes in YAML, chosen by where the parser stopped.
 std::string advice_on_syntax(const std::string& text, const YAML::Mark& mark) {
   if (text.find("\n\t") != std::string::npos) return " (indent with spaces, not tabs)";
   if (mark.pos <= 0 || std::cmp_greater_equal(mark.pos, text.size())) return {};
@@ -45,7 +47,8 @@ std::ptrdiff_t open_parentheses(const YAML::Node& yaml) {
   return std::ranges::count(yaml.Scalar(), '(') - std::ranges::count(yaml.Scalar(), ')');
 }
 
-// Copies yaml-cpp's graph into a tree. Aliases expand here, so this is where size is limited.
+// Copies yaml-cpp's graph into a tree. The size is limited here, because aliases can make a small
+// file expand without bound.
 class TreeBuilder {
  public:
   static TreeBuilder for_file(const std::filesystem::path& file) {
@@ -77,7 +80,7 @@ class TreeBuilder {
     throw InputError(fmt::format("{}: {}", place(mark), cause));
   }
 
-  // The parser would ignore it silently.
+  // yaml-cpp would silently ignore a second document.
   void refuse_second_document(const std::string& text, const YAML::Mark& first) const {
     const std::size_t marker = text.find("\n---", first.pos);
     if (marker == std::string::npos || YAML::Load(text.substr(marker)).IsNull()) return;
@@ -86,7 +89,7 @@ class TreeBuilder {
     refuse(mark, "a second YAML document starts here; a file holds one job");
   }
 
-  // Inside [...] and {...}, YAML makes two items of max(a, b).
+  // Inside [...] and {...}, YAML cuts a formula such as max(a, b) in two at the comma.
   void refuse_cut_formula(const YAML::Node& flow, const std::string& path) const {
     std::vector<YAML::Node> parts;
     for (const auto& entry : flow) {
@@ -101,7 +104,7 @@ class TreeBuilder {
                                       excerpt(start->Scalar()), kQuoteIt));
   }
 
-  // The parser keeps no text for the key `null`, which is a name like any other here.
+  // yaml-cpp drops the text of a key that is spelt `null`, but here that is a name like any other.
   std::string key_text(const YAML::Node& key) {
     const std::size_t start = std::min<std::size_t>(key.Mark().pos, text_.size());
     const std::string_view word = text_.substr(start, 4);
@@ -185,7 +188,7 @@ Node& child_for(Node& parent, std::string_view key, const std::string& origin) {
   return child;
 }
 
-// Whether a `|` block gives the text back, but for the line break that it adds at the end.
+// Whether the text reads back unchanged from a `|` block, apart from a final line break.
 bool suits_a_block(std::string_view text) {
   const auto is_plain = [](char c) { return c == '\n' || (c >= ' ' && c <= '~'); };
   return text.find('\n') != std::string_view::npos && text.front() > ' ' &&

@@ -11,8 +11,8 @@
 namespace swarmfit::job {
 
 struct Node {
-  // Reading gives `text` for every scalar. `plain` marks printed numbers and booleans, and
-  // `formula` a printed text that has lines of its own.
+  // Every scalar is read as `text`. Printing also uses `plain`, for numbers and booleans, and
+  // `formula`, for a text that may span lines.
   enum class Kind : std::uint8_t { empty, text, plain, formula, list, map };
 
   Kind kind = Kind::empty;

@@ -1,3 +1,4 @@
+// The table's storage: one vector for each column.
 #include "problem/table.hpp"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Line and bar charts as inline SVG.
 #include "report/chart.hpp"
 
 #include <fmt/core.h>
@@ -12,6 +13,8 @@ namespace {
 constexpr double kTop = 32;     // room for the legend
 constexpr double kBottom = 44;  // room for the horizontal axis
 constexpr double kLetterWidth = 7;
+constexpr double kPixelsPerTick = 40;        // the least that keeps labels apart
+constexpr std::size_t kMostLargeDots = 200;  // more would hide each other
 constexpr std::size_t kColours = 6;
 constexpr std::size_t kMostMarkers = 40;
 
@@ -27,7 +30,7 @@ class PixelScale {
     const double low = values.empty() ? 0 : warp(std::ranges::min(values));
     double high = values.empty() ? 1 : warp(std::ranges::max(values));
     if (high - low <= 1e-11 * std::abs(high) + 1e-300) high = low + std::max(std::abs(low), 1.0);
-    const double most_steps = std::clamp(std::abs(to - from) / 40, 3.0, 6.0);
+    const double most_steps = std::clamp(std::abs(to - from) / kPixelsPerTick, 3.0, 6.0);
     step_ = logarithmic ? std::ceil((high - low) / 8) : round_step((high - low) / most_steps);
     low_ = std::floor(low / step_);
     steps_ = static_cast<int>(std::clamp(std::ceil(high / step_) - low_, 1.0, 16.0));
@@ -46,7 +49,7 @@ class PixelScale {
     return values;
   }
 
-  // With enough digits to tell one timestamp from the next.
+  // An axis far from zero, such as one of timestamps, needs more digits to tell its ticks apart.
   [[nodiscard]] std::string label(double tick) const {
     return fmt::format("{:.{}g}", tick, std::abs(low_) > 1e5 ? 13 : 7);
   }
@@ -169,7 +172,8 @@ Svg line_chart(const ChartAxis& x, const ChartAxis& y, const std::vector<Series>
       }
       canvas.add(fmt::format(R"(<path class="series{}" stroke="currentColor" stroke-width="{}" )"
                              R"(stroke-linecap="round" d="{}"/>)",
-                             i % kColours, series[i].points.size() > 200 ? 2.5 : 5, path));
+                             i % kColours, series[i].points.size() > kMostLargeDots ? 2.5 : 5,
+                             path));
       continue;
     }
     std::string markers;

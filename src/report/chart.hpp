@@ -19,7 +19,7 @@ struct ChartPoint {
   bool hollow = false;  // an estimate among measurements
 };
 
-// A long one is drawn without markers.
+// A series with many points is drawn without markers.
 struct Series {
   std::string name;
   std::vector<ChartPoint> points;

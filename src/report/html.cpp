@@ -1,3 +1,4 @@
+// The page's style sheet and its elements.
 #include "report/html.hpp"
 
 #include <fmt/core.h>

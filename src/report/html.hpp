@@ -1,4 +1,4 @@
-// A page that needs no other file. Whatever is passed as text stays text.
+// Builds an HTML page that needs no other file. All text is escaped, so no input can add markup.
 #pragma once
 
 #include <string>

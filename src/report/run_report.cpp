@@ -1,3 +1,4 @@
+// The parts of the page that all kinds of job share.
 #include "report/run_report.hpp"
 
 #include <fmt/core.h>
@@ -6,6 +7,8 @@
 #include <cmath>
 
 #include <utility>
+
+#include "base/text.hpp"
 
 namespace swarmfit::report {
 namespace {
@@ -21,8 +24,8 @@ constexpr std::size_t kLongestName = 80;
 std::string shortened(const std::string& text) {
   if (text.size() <= kLongestName) return text;
   std::size_t start = text.size() - kLongestName;
-  // Never cut inside a UTF-8 character.
-  while (start < text.size() && (static_cast<unsigned char>(text[start]) & 0xC0U) == 0x80U) ++start;
+
+  while (start < text.size() && is_continuation(text[start])) ++start;
   return "..." + text.substr(start);
 }
 

@@ -1,3 +1,4 @@
+// Keeps a bounded sample of a long sequence, for charts.
 #pragma once
 
 #include <cstddef>
@@ -5,7 +6,7 @@
 
 namespace swarmfit::report {
 
-// An even sample of a sequence of unknown length, and its last item.
+// Keeps evenly spaced items and the last one, without knowing how many will come.
 template <class T>
 class Thinned {
  public:

@@ -21,9 +21,9 @@ std::optional<std::size_t> find_column(const std::vector<std::string>& columns,
   return found - columns.begin();
 }
 
-formula::Outside columns_outside(const std::vector<std::string>& columns,
-                                 std::vector<std::size_t>& used,
-                                 std::function<formula::Expr(int)> node) {
+formula::ExternalNames column_names_for(const std::vector<std::string>& columns,
+                                        std::vector<std::size_t>& used,
+                                        std::function<formula::Expr(int)> node) {
   const auto find = [&columns, &used, node = std::move(node)](std::string_view name) {
     const std::optional<std::size_t> column = find_column(columns, name);
     if (!column) return std::optional<formula::Expr>();
@@ -42,7 +42,7 @@ Quantity::Quantity(const formula::Formula& formula, const std::vector<std::strin
   // Vectors of one element, so that mean(y) is refused here as it is in the model.
   const auto node = [&](int k) { return graph.load(Op::row, k, 1); };
   const formula::Expr value =
-      formula::Scope(graph, columns_outside(columns, inputs, node)).number(formula);
+      formula::Scope(graph, column_names_for(columns, inputs, node)).number(formula);
   program.emplace(graph, std::array{formula::Output{value.id, 0, value.length()}});
 }
 
@@ -50,12 +50,12 @@ std::vector<std::string> column_hints(const FitOptions& options) {
   std::vector<std::string> hints;
   const auto add_names = [&](const formula::Formula& formula) {
     std::vector<std::string_view> defined{"pi"};
-    for (const formula::Phrase& phrase : formula::parse(formula)) {
-      if (phrase.kind == formula::Phrase::Kind::definition) defined.push_back(phrase.text);
-      if (phrase.kind == formula::Phrase::Kind::name &&
-          std::ranges::count(defined, phrase.text) + std::ranges::count(hints, phrase.text) == 0 &&
-          std::ranges::count(options.parameters, phrase.text, &formula::Parameter::name) == 0) {
-        hints.emplace_back(phrase.text);
+    for (const formula::SyntaxNode& node : formula::parse(formula)) {
+      if (node.kind == formula::SyntaxNode::Kind::definition) defined.push_back(node.text);
+      if (node.kind == formula::SyntaxNode::Kind::name &&
+          std::ranges::count(defined, node.text) + std::ranges::count(hints, node.text) == 0 &&
+          std::ranges::count(options.parameters, node.text, &formula::Parameter::name) == 0) {
+        hints.emplace_back(node.text);
       }
     }
   };

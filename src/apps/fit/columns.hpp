@@ -19,9 +19,9 @@ std::optional<std::size_t> find_column(const std::vector<std::string>& columns,
 
 // Makes the columns known to a formula's scope. Each is added to `used` when it is first named, and
 // `node(k)` gives the node for the k-th of those.
-formula::Outside columns_outside(const std::vector<std::string>& columns,
-                                 std::vector<std::size_t>& used,
-                                 std::function<formula::Expr(int k)> node);
+formula::ExternalNames column_names_for(const std::vector<std::string>& columns,
+                                        std::vector<std::size_t>& used,
+                                        std::function<formula::Expr(int k)> node);
 
 // `y` or `sigma`: a column, or a formula of columns.
 struct Quantity {

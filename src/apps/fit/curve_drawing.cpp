@@ -1,4 +1,4 @@
-// Draws a fit's data, model and residuals for the report.
+// Draws a curve's data, fit and residuals as SVG.
 #include "apps/fit/curve_drawing.hpp"
 
 #include <fmt/core.h>
@@ -36,7 +36,8 @@ Values residuals_of(const CurvePicture& picture) {
   return residuals;
 }
 
-// Of a long curve: an even sample, and the extremes of each stretch, so that no outlier is lost.
+// A long curve is drawn as an even sample, plus the extremes of each stretch so that no outlier is
+// lost.
 std::set<std::size_t> points_to_draw(const Values& x, const Values& residuals) {
   constexpr std::size_t kStretches = kMostDots / 10;
   const std::size_t count = x.size();
@@ -76,7 +77,8 @@ report::Svg draw_charts(const CurvePicture& picture, const Values& x, const std:
 }
 
 report::Svg draw_line(const CurvePicture& picture) {
-  // A pole between two points would flatten all else.
+  // Values far outside the data are left out, since a pole between two points would flatten the
+  // rest.
   const auto [y_low, y_high] = std::ranges::minmax(picture.y);
   const auto [fit_low, fit_high] = std::ranges::minmax(picture.fitted);
   const double low = std::min(y_low, fit_low);
@@ -103,7 +105,7 @@ class MapAxis {
     for (std::size_t i = 0; i < values.size() && distinct.size() <= kMostBins; ++i) {
       distinct.insert(values[i]);
     }
-    // Scattered points fill no fine grid.
+    // Scattered points would leave most of a fine grid empty.
     const auto side = static_cast<std::size_t>(std::sqrt(values.size()));
     count_ = distinct.size() > kMostBins ? std::min(side, kMostBins) : distinct.size();
     if (distinct.size() <= kMostBins) grid_.assign(distinct.begin(), distinct.end());

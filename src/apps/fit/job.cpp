@@ -1,4 +1,4 @@
-// Fitting curves as a kind of job.
+// The inputs of a fit job, and the way from them to its solver.
 #include "apps/fit/job.hpp"
 
 #include <algorithm>

@@ -85,8 +85,8 @@ std::vector<int> Model::find_linear_axes(bool solves_linear) {
   for (formula::Parameter& parameter : unscaled) parameter.scale = formula::Scale::linear;
   Graph graph;
   const auto coordinate = [&](int axis) { return graph.load(Op::coordinate, axis); };
-  formula::Scope scope(graph, columns_outside(columns_, variables_,
-                                              [&](int k) { return graph.load(Op::row, k, 1); }));
+  formula::Scope scope(graph, column_names_for(columns_, variables_,
+                                               [&](int k) { return graph.load(Op::row, k, 1); }));
   space_of(unscaled).define(graph, scope, coordinate);
   const Expr model = scope.number(formula_);
 
@@ -110,7 +110,7 @@ std::vector<int> Model::find_linear_axes(bool solves_linear) {
 
 Expr Model::write(Graph& graph, const Nodes& coordinate, const Nodes& variable) const {
   std::vector<std::size_t> used = variables_;
-  formula::Scope scope(graph, columns_outside(columns_, used, variable));
+  formula::Scope scope(graph, column_names_for(columns_, used, variable));
   space_.define(graph, scope, [&](int axis) { return coordinate(coordinates_[axis]); });
   return scope.number(formula_);
 }

@@ -1,4 +1,4 @@
-// A fit's part of the HTML report.
+// Chooses the curves to draw, and writes their captions.
 #include "apps/fit/report.hpp"
 
 #include <fmt/core.h>

@@ -1,4 +1,4 @@
-// The columns of a fit's results.
+// Names and fills the columns of a fit's results. To add a column, add it here.
 #include "apps/fit/result_table.hpp"
 
 #include <utility>

@@ -1,3 +1,4 @@
+// The keys below `minimize` and `maximize`, and the way from them to a solver.
 #include "apps/minimize/job.hpp"
 
 #include "apps/minimize/formula_solver.hpp"

@@ -1,3 +1,4 @@
+// Names and fills the columns of a minimum. To add a column, add it here.
 #include "apps/minimize/results.hpp"
 
 #include <algorithm>

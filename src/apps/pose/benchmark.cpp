@@ -16,16 +16,13 @@ constexpr std::size_t kKeptRows = 4096;
 
 class TiledFaces final : public LandmarkSource {
  public:
-  TiledFaces(std::string name, int points, const Faces& tile, std::size_t count)
-      : name_(std::move(name)), points_(points), tile_(tile), count_(count) {}
-
-  [[nodiscard]] std::string name() const override { return name_; }
-  [[nodiscard]] int points() const override { return points_; }
-  [[nodiscard]] std::size_t expected_faces() const override { return count_; }
+  TiledFaces(std::string name, int points, const Faces& tile, std::size_t count) : tile_(tile) {
+    describe(std::move(name), points, count);
+  }
 
   void read(std::size_t most, Faces& faces) override {
     faces.clear();
-    const std::size_t end = next_ + std::min(most, count_ - next_);
+    const std::size_t end = next_ + std::min(most, expected_faces() - next_);
     while (next_ < end) {
       const std::size_t first = next_ % tile_.ids.size();
       const std::size_t count = std::min(end - next_, tile_.ids.size() - first);
@@ -35,10 +32,7 @@ class TiledFaces final : public LandmarkSource {
   }
 
  private:
-  std::string name_;
-  int points_;
   const Faces& tile_;
-  std::size_t count_;
   std::size_t next_ = 0;
 };
 

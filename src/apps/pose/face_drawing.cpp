@@ -1,4 +1,4 @@
-// Draws a face's landmarks and fitted model for the report.
+// Draws a face's landmarks, its fitted model and its axes as SVG.
 #include "apps/pose/face_drawing.hpp"
 
 #include <fmt/core.h>

@@ -30,13 +30,10 @@ inline void append_faces(const Faces& from, std::size_t first, std::size_t last,
 class FaceList final : public LandmarkSource {
  public:
   FaceList(std::string name, int points, Faces faces, std::unique_ptr<LandmarkSource> rest = {})
-      : name_(std::move(name)), points_(points), faces_(std::move(faces)), rest_(std::move(rest)) {}
-
-  [[nodiscard]] std::string name() const override { return name_; }
-  [[nodiscard]] int points() const override { return points_; }
-  [[nodiscard]] bool normalized() const override { return rest_ && rest_->normalized(); }
-  [[nodiscard]] std::size_t expected_faces() const override {
-    return std::max(faces_.ids.size(), rest_ ? rest_->expected_faces() : 0);
+      : faces_(std::move(faces)), rest_(std::move(rest)) {
+    describe(std::move(name), points,
+             std::max(faces_.ids.size(), rest_ ? rest_->expected_faces() : 0));
+    if (rest_ && rest_->normalized()) mark_normalized();
   }
 
   void read(std::size_t most, Faces& faces) override {
@@ -56,8 +53,6 @@ class FaceList final : public LandmarkSource {
   }
 
  private:
-  std::string name_;
-  int points_;
   Faces faces_;
   std::size_t next_ = 0;
   std::unique_ptr<LandmarkSource> rest_;

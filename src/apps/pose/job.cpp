@@ -1,4 +1,4 @@
-// Fitting poses as a kind of job.
+// The inputs of a pose job, and the way from them to its solver.
 #include "apps/pose/job.hpp"
 
 #include <algorithm>

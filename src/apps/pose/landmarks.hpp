@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace swarmfit::pose {
@@ -42,14 +43,29 @@ class LandmarkSource {
   virtual ~LandmarkSource() = default;
 
   // What messages call this source.
-  [[nodiscard]] virtual std::string name() const = 0;
-  [[nodiscard]] virtual int points() const = 0;
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] int points() const { return points_; }
   // Whether the format itself says that coordinates are shares of the image's width and height.
-  [[nodiscard]] virtual bool normalized() const { return false; }
+  [[nodiscard]] bool normalized() const { return normalized_; }
+  void mark_normalized() { normalized_ = true; }
   // Exact for small files, close for large ones, and the same every time for the same file.
-  [[nodiscard]] virtual std::size_t expected_faces() const = 0;
+  [[nodiscard]] std::size_t expected_faces() const { return expected_faces_; }
   // Replaces the content of `faces` with the next `most` faces, or as many as are left.
   virtual void read(std::size_t most, Faces& faces) = 0;
+
+ protected:
+  // For the constructors of derived classes.
+  void describe(std::string name, std::size_t points, std::size_t expected_faces) {
+    name_ = std::move(name);
+    points_ = static_cast<int>(points);
+    expected_faces_ = expected_faces;
+  }
+
+ private:
+  std::string name_;
+  int points_ = 0;
+  bool normalized_ = false;
+  std::size_t expected_faces_ = 0;
 };
 
 }  // namespace swarmfit::pose

@@ -1,4 +1,4 @@
-// A pose job's part of the HTML report.
+// Chooses the faces to draw, and samples the angles for their charts.
 #include "apps/pose/report.hpp"
 
 #include <fmt/core.h>

@@ -1,4 +1,4 @@
-// Judges a face's fit, and writes its pose in the job's convention.
+// Judges each fitted face, and names and fills the columns. To add a column, add it here.
 #include "apps/pose/results.hpp"
 
 #include <Eigen/Geometry>

@@ -65,7 +65,8 @@ class CurveArrays final : public CurveSource {
   [[nodiscard]] std::vector<std::string> columns() const override { return names_; }
 
   Curves read(const std::vector<std::size_t>& columns) override {
-    double bytes = axes_ == 1 ? 0 : 9 * static_cast<double>(shape_[curve_axis()]);
+    constexpr double kBytesPerCurve = sizeof(std::size_t) + 1;  // its start and its `broken` flag
+    double bytes = axes_ == 1 ? 0 : kBytesPerCurve * static_cast<double>(shape_[curve_axis()]);
     for (const std::size_t column : columns) {
       require_unique_name(names_, column, name());
       double size = sizeof(double);
@@ -150,7 +151,7 @@ class CurveArrays final : public CurveSource {
 
   [[nodiscard]] std::size_t curve_axis() const { return axes_ == 3 ? 0 : 1; }
 
-  // One curve's, if all share the array.
+  // The shape to store. An array that all curves share is stored for one curve only.
   [[nodiscard]] Axes3 stored_shape(const Array& array) const {
     Axes3 shape = shape_;
     shape[curve_axis()] = array.shape[curve_axis()];
@@ -253,7 +254,7 @@ class CurveArrays final : public CurveSource {
     std::ranges::replace_if(values.values, is_infinite, formats::kMissing);
   }
 
-  std::deque<formats::NpyFile> files_;  // whose addresses last
+  std::deque<formats::NpyFile> files_;  // a deque, since `arrays_` points into it
   std::vector<std::string> names_;
   std::vector<Array> arrays_;
   std::vector<std::size_t> id_columns_;

@@ -1,3 +1,4 @@
+// Opens a fit's data, which is a table or NumPy arrays.
 #pragma once
 
 #include <filesystem>
@@ -27,8 +28,9 @@ struct CurveData {
   std::vector<std::string> by;       // a curve for each value of these columns
 };
 
-// A table's header is the row that has the most of `hints`. `warn` hears of the first few rows that
-// cannot be read. Throws InputError, and `read` throws MachineError if memory is too small.
+// A table's header is the row that has the most names from `hints`. `warn` is called for the first
+// few rows that cannot be read. Throws InputError, and `read` throws MachineError if memory is too
+// small.
 std::unique_ptr<CurveSource> open_curves(const CurveData& data,
                                          const std::vector<std::string>& hints,
                                          const formats::Warn& warn);

@@ -1,4 +1,4 @@
-// The readers behind `open_curves`, and what they share.
+// The readers that `open_curves` chooses from, and the parts that they share.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// Grouping by id, with an open-addressing hash table and a counting sort.
 #include "apps/fit/readers/curve_groups.hpp"
 
 #include <algorithm>
@@ -19,7 +20,7 @@ constexpr std::uint32_t kFreeSlot = std::numeric_limits<std::uint32_t>::max();
 
 void CurveGroups::start_run(std::size_t row, std::string id) {
   if (!run_curves_.empty() && curves_.ids[run_curves_.back()] == id) return;
-  // A table that is sorted by time goes through its curves again and again.
+  // A table that is sorted by time cycles through its curves, so try the next one before hashing.
   const Index next = run_curves_.empty() ? 0 : run_curves_.back() + 1;
   const bool is_next = next < curves_.ids.size() && curves_.ids[next] == id;
   run_starts_.push_back(run_starts_.empty() ? 0 : row);
@@ -98,7 +99,7 @@ void share_equal_columns(Curves& curves) {
     if (curves.points(curve) != points) return;
   }
   for (CurveColumn& column : curves.columns) {
-    // Each curve against the next, by their bits, so that a gap equals a gap.
+    // Compares each curve with the next. Comparing bits makes one NaN equal another.
     const double* const first = column.values.data();
     const std::size_t bytes = (column.values.size() - points) * sizeof(double);
     if (std::memcmp(first, first + points, bytes) != 0) continue;

@@ -1,4 +1,4 @@
-// From a table's rows, in any order, to curves.
+// Groups a table's rows, which may be in any order, into curves.
 #pragma once
 
 #include <cstddef>
@@ -10,14 +10,15 @@
 
 namespace swarmfit::fit::readers {
 
-// Joins the parts of an id until `finish` makes it a '/', so that a/b, c and a, b/c stay apart.
+// Joins the parts of an id while rows are grouped. A '/' would confuse (a/b, c) with (a, b/c), so
+// `finish` puts that in only at the end.
 inline constexpr char kIdJoint = '\0';
 
 class CurveGroups {
  public:
   // The rows from this one until the next call belong to `id`. Without a call all are one curve.
   void start_run(std::size_t row, std::string id);
-  // The curve of the latest run.
+  // Marks the curve of the latest run as broken.
   void mark_broken();
 
   // `columns` have a value for each row.
@@ -31,7 +32,7 @@ class CurveGroups {
   void regroup(std::vector<double>& values) const;
 
   Curves curves_;
-  // Where the rows are adjacent, these two have one entry for a curve.
+  // An entry for each run of rows with one id. A sorted table has one run for each curve.
   std::vector<std::size_t> run_starts_;
   std::vector<Index> run_curves_;
   // A hash table of places in `curves_.ids`, which takes a tenth of an unordered_map's memory.

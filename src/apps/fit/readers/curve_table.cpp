@@ -17,14 +17,17 @@
 namespace swarmfit::fit::readers {
 namespace {
 
+constexpr std::size_t kFewestPiecesForThreads =
+    8;  // with fewer, starting them costs more than it saves
 constexpr std::size_t kRowsInAPiece = 4096;
 constexpr std::string_view kExampleDecays =
 #include "embedded/data/decays.csv.inc"
     ;
 
-// A row of words alone may be the header too: messages can then name the table's columns.
-std::size_t header_mark(const std::vector<std::string>& names,
-                        const std::vector<std::string>& wanted) {
+// Scores a row as the header. Any row of words scores a little, so that a message about a missing
+// column can list those that the table has.
+std::size_t header_score(const std::vector<std::string>& names,
+                         const std::vector<std::string>& wanted) {
   std::vector<std::string> lower(names.size());
   std::ranges::transform(names, lower.begin(), lowercase);
   const std::size_t found = std::ranges::count_if(wanted, [&](const std::string& name) {
@@ -41,7 +44,7 @@ std::size_t header_mark(const std::vector<std::string>& names,
 formats::TextTable table_of(const CurveData& data, std::vector<std::string> wanted) {
   wanted.insert(wanted.end(), data.by.begin(), data.by.end());
   const auto mark = [&](const std::vector<std::string>& names) {
-    return header_mark(names, wanted);
+    return header_score(names, wanted);
   };
   if (!data.file) return {kExampleDecays, "example", mark};
   return data.columns.empty() ? formats::TextTable(*data.file, mark)
@@ -74,7 +77,7 @@ class CurveTable final : public CurveSource {
     }
     skip_units();
     values_.resize(asked_.size());
-    // Pages that stay untouched cost nothing, and growing later would copy it all.
+    // Reserve generously: untouched pages cost nothing, but growing later would copy everything.
     reserve(table_.expected_rows(), table_.expected_rows() / 4);
     while (true) {
       const std::span<const formats::Row> rows =
@@ -87,7 +90,8 @@ class CurveTable final : public CurveSource {
   }
 
  private:
-  // What the threads leave to be done in order: a row starts a run of one id, or it is broken.
+  // Something that a thread found, to be handled later in the order of the rows: a new id, or a
+  // broken row.
   struct Event {
     std::size_t row;
     bool broken;
@@ -112,7 +116,8 @@ class CurveTable final : public CurveSource {
                                  formats::filled_width(cells), table_.width()));
   }
 
-  // Units may be any words, so they are known by their place, and by having no number.
+  // Skips a row of units. Those may be any words, so the row is known by coming first and having no
+  // number.
   void skip_units() {
     formats::Cells cells;
     const formats::Row& row = table_.preview().front();
@@ -136,7 +141,7 @@ class CurveTable final : public CurveSource {
     reserve(rows_ + rows.size(), rows_);
     for (CurveColumn& column : values_) column.values.resize(rows_ + rows.size());
     std::vector<std::vector<Event>> events((rows.size() + kRowsInAPiece - 1) / kRowsInAPiece);
-    const int threads = events.size() < 8 ? 1 : omp_get_max_threads();
+    const int threads = events.size() < kFewestPiecesForThreads ? 1 : omp_get_max_threads();
     in_parallel(events.size(), threads, [&](std::size_t first, std::size_t last) {
       for (std::size_t piece = first; piece < last; ++piece) {
         const std::size_t start = piece * kRowsInAPiece;

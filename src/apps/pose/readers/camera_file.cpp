@@ -1,3 +1,4 @@
+// Calibration files from OpenCV and ROS, whose keys have many spellings.
 #include "apps/pose/readers/camera_file.hpp"
 
 #include <fmt/format.h>
@@ -43,7 +44,7 @@ struct Entry {
     return *parsed;
   }
 
-  // Of a list, a list of rows, or a matrix with its `data`.
+  // The value may be a list, a list of rows, or a matrix with its `data`.
   [[nodiscard]] std::vector<double> numbers() const {
     const YAML::Node list = value.IsMap() ? value["data"] : value;
     if (!list || !list.IsSequence()) refuse("expected a list of numbers, or a matrix with data");
@@ -156,7 +157,8 @@ class CalibrationReader {
     calibration_.lens = fisheye ? Lens::fisheye(std::span(d).first<4>()) : Lens::standard(d);
   }
 
-  // A matrix alone is a fair calibration, but a lens under another name must not be dropped.
+  // A file need not have a lens. But if it has one under a key that we do not know, ignoring that
+  // would give wrong poses.
   void refuse_unknown_distortion(bool fisheye) const {
     if (fisheye) throw InputError(calibration_.file + ": a fisheye needs distortion_coefficients");
     for (const Entry& entry : entries_) {

@@ -1,3 +1,4 @@
+// Reads a camera's calibration.
 #pragma once
 
 #include <filesystem>

@@ -7,7 +7,8 @@
 namespace swarmfit::pose::readers {
 namespace {
 
-// WholeBody's points in one list: 23 of the body and feet, 68 of the face, 42 of the hands.
+// COCO-WholeBody has all points in one list: 23 of the body and feet, 68 of the face, and 42 of the
+// hands.
 void keep_the_face_of_a_whole_body(ParsedFace& face) {
   constexpr std::ptrdiff_t kFirst = 23;
   constexpr std::size_t kFacePoints = 68;
@@ -29,7 +30,7 @@ std::unique_ptr<LandmarkSource> open_landmark_coco(const std::filesystem::path& 
 
   const std::vector<formats::Json>& annotations =
       (root.is_list ? root : root["annotations"]).children;
-  // Beside face_kpts, keypoints are those of the body.
+  // If a file has `face_kpts`, its `keypoints` are those of the body.
   bool has_face_kpts = false;
   for (const formats::Json& annotation : annotations)
     has_face_kpts = has_face_kpts || annotation.find("face_kpts") != nullptr;

@@ -1,3 +1,4 @@
+// Checks parsed faces, and pads them to one layout.
 #include "apps/pose/readers/landmark_collector.hpp"
 
 #include <fmt/format.h>
@@ -13,7 +14,7 @@
 namespace swarmfit::pose::readers {
 namespace {
 
-// Absent points take memory too, so the file's size is no bound.
+// Missing points take memory too, so a small file could otherwise ask for a great deal.
 constexpr std::size_t kMostPointsInAll = 50'000'000;
 
 void append_padded(std::vector<double> values, std::size_t size, double padding,
@@ -50,6 +51,12 @@ std::size_t commonest_point_count(const std::vector<ParsedFace>& parsed) {
   return commonest.second;
 }
 
+void check_point_count(const std::string& file, std::size_t points) {
+  if (points <= kMostPoints) return;
+  throw InputError(
+      fmt::format("{}: {} points to a face is over the limit of {}", file, points, kMostPoints));
+}
+
 void check_face_counts(const std::filesystem::path& file, const std::vector<ParsedFace>& parsed,
                        std::size_t points) {
   const std::string name = file.string();
@@ -60,10 +67,7 @@ void check_face_counts(const std::filesystem::path& file, const std::vector<Pars
                          ? fmt::format("{}: no faces with landmarks found", name)
                          : fmt::format("{}: {}: {}", name, excerpt(broken->image), broken->fault));
   }
-  if (points > kMostPoints) {
-    throw InputError(
-        fmt::format("{}: {} points to a face is over the limit of {}", name, points, kMostPoints));
-  }
+  check_point_count(name, points);
   if (parsed.size() * points > kMostPointsInAll) {
     throw InputError(fmt::format("{}: {} faces of {} points are over the limit of {} points in all",
                                  name, parsed.size(), points, kMostPointsInAll));
@@ -104,7 +108,7 @@ std::unique_ptr<LandmarkSource> collect_faces(const std::filesystem::path& file,
     }
     if (face.person) {
       faces.persons.push_back(*face.person);
-      faces.frames.push_back(formats::kMissing);  // only its place in a folder can tell
+      faces.frames.push_back(formats::kMissing);  // a folder's reader fills this in
     }
   }
   return std::make_unique<FaceList>(name, static_cast<int>(points), std::move(faces));

@@ -1,4 +1,4 @@
-// Gathers the faces of a file that is parsed whole into a source.
+// Makes a LandmarkSource of faces that were all parsed at once, as XML, JSON and .pts are.
 #pragma once
 
 #include <array>
@@ -22,7 +22,7 @@ struct ParsedFace {
   void set_keypoints(const formats::Json& list);
 };
 
-// The number of points that most faces with any have, or 0.
+// The most common number of points among the faces that have any, or 0.
 std::size_t commonest_point_count(const std::vector<ParsedFace>& parsed);
 
 // Throws InputError if there are no points, or too many.

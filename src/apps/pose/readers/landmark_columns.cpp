@@ -1,10 +1,11 @@
+// Recognises columns of landmarks by their headings, or by position if there is no header.
 #include "apps/pose/readers/landmark_columns.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
-#include <charconv>
+
 #include <initializer_list>
 #include <map>
 #include <numeric>
@@ -42,10 +43,8 @@ std::optional<Coordinate> coordinate_named(std::string_view heading) {
   if (!name.starts_with('x') && !name.starts_with('y')) return std::nullopt;
   const std::string_view number =
       std::string_view(name).substr(1, name.size() - (name.ends_with("px") ? 3 : 1));
-  Coordinate coordinate{.axis = name[0]};
-  const auto [stop, error] = std::from_chars(number.begin(), number.end(), coordinate.point);
-  if (error != std::errc{} || stop != number.end()) return std::nullopt;
-  return coordinate;
+  const auto point = parse_integer<std::size_t>(number);
+  return point ? std::optional(Coordinate{*point, name[0]}) : std::nullopt;
 }
 
 bool holds_words(const formats::TextTable& table, std::size_t column) {
@@ -67,7 +66,8 @@ std::optional<std::size_t> first_column(const formats::TextTable& table,
 std::vector<std::size_t> image_size_columns(const formats::TextTable& table) {
   auto width = first_column(table, {"image_width", "img_width"});
   auto height = first_column(table, {"image_height", "img_height"});
-  // Beside a corner, a plain width and height are those of the face's box.
+  // If the table has a box's corner, a plain `width` and `height` are the box's and not the
+  // image's.
   if (!width && !first_column(table, {"left", "top", "x", "y"})) {
     width = table.column("width");
     height = table.column("height");
@@ -88,7 +88,7 @@ std::optional<std::size_t> id_column(const formats::TextTable& table) {
 LandmarkColumns columns_from_header(const formats::TextTable& table) {
   const std::vector<std::string>& header = table.header();
   const std::string place = table.place(table.header_line());
-  // Beside numbered points, a nose_x is some other measurement.
+  // If the table has numbered points, a column such as nose_x is some other measurement.
   const auto is_numbered = [](const std::string& name) {
     return coordinate_named(name) && std::ranges::any_of(name, is_digit);
   };
@@ -102,7 +102,7 @@ LandmarkColumns columns_from_header(const formats::TextTable& table) {
     if (header[column][0] == header[earlier->second][0]) {
       throw InputError(fmt::format("{}: column {} appears twice", place, excerpt(header[column])));
     }
-    // Where both are given, x_0 is in the image and X_0 in space.
+    // OpenFace writes both: x_0 is in the image, and X_0 is in space.
     if (header[column][0] == coordinate->axis) earlier->second = column;
   }
 

@@ -1,4 +1,4 @@
-// Which columns of a table hold what. This is all that sets the tabular formats apart.
+// Finds which columns of a table hold what. The tabular formats differ in nothing else.
 #pragma once
 
 #include <cstddef>

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
+
 #include <map>
 #include <pugixml.hpp>
 
@@ -24,9 +24,8 @@ using Parts = std::map<std::size_t, std::array<double, 2>>;
 std::string read_parts(pugi::xml_node box, Parts& parts) {
   for (const pugi::xml_node part : box.children("part")) {
     const std::string_view name = trim(part.attribute("name").value());
-    std::size_t point = 0;
-    const auto [stop, error] = std::from_chars(name.begin(), name.end(), point);
-    if (error != std::errc{} || stop != name.end() || point >= kMostPoints) {
+    const std::size_t point = parse_integer<std::size_t>(name).value_or(kMostPoints);
+    if (point >= kMostPoints) {
       return fmt::format("a part is named '{}'; expected its number, from 0 to {}", excerpt(name),
                          kMostPoints - 1);
     }

@@ -19,7 +19,8 @@ namespace fs = std::filesystem;
 
 enum class Syntax : std::uint8_t { table, npy, pts, xml, json };
 
-// In lower case and without white space. Empty for a pipe, which can be read only once.
+// The start of the file, in lower case and without white space. Empty for a pipe, which can be read
+// only once.
 std::string first_characters(const fs::path& file) {
   std::error_code ignored;
   if (!fs::is_regular_file(file, ignored)) return {};
@@ -38,7 +39,7 @@ Syntax recognise_syntax(const fs::path& file) {
   if (start.starts_with("{\"") || start.starts_with("[{")) return Syntax::json;
   if (start.find("n_points:") != std::string::npos) return Syntax::pts;
 
-  // A damaged file gets its message from the reader that it was meant for.
+  // Fall back on the extension, so that a damaged file gets its message from the right reader.
   const std::string extension = lowercase(file.extension().string());
   if (extension == ".npy") return Syntax::npy;
   if (extension == ".xml") return Syntax::xml;
@@ -81,7 +82,7 @@ std::unique_ptr<LandmarkSource> open_reader(const fs::path& file, formats::Warn 
 
 std::unique_ptr<LandmarkSource> with_units(std::unique_ptr<LandmarkSource> source,
                                            LandmarkFormat format) {
-  if (format == LandmarkFormat::mediapipe) return as_mediapipe(std::move(source));
+  if (format == LandmarkFormat::mediapipe) source->mark_normalized();
   if (format == LandmarkFormat::automatic) return recognise_mediapipe(std::move(source));
   return source;
 }

@@ -1,3 +1,4 @@
+// Opens landmarks in any of the supported formats.
 #pragma once
 
 #include <cstdint>
@@ -27,7 +28,7 @@ enum class LandmarkFormat : std::uint8_t {
 };
 
 // `path` is a file, a folder or a glob. Throws InputError unless it holds at least one face. `warn`
-// hears of the first few rows that cannot be read, here or on the thread that calls `read`.
+// is called for the first few rows that cannot be read, either now or during `read`.
 std::unique_ptr<LandmarkSource> open_landmarks(const std::filesystem::path& path,
                                                formats::Warn warn,
                                                LandmarkFormat format = LandmarkFormat::automatic);

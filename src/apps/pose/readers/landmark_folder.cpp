@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t kFilesSurveyed = 32;
+constexpr std::size_t kFilesSurveyed = 32;  // enough to outvote a few odd files
 
 // What all files must agree on.
 struct Kind {
@@ -26,26 +26,20 @@ Kind kind_of(const LandmarkSource& source) {
   return {.points = source.points(), .normalized = source.normalized()};
 }
 
-std::string describe(Kind kind) {
+std::string text_of(Kind kind) {
   return fmt::format("{} points{}", kind.points, kind.normalized ? " as shares of the image" : "");
 }
 
 class LandmarkFolder final : public LandmarkSource {
  public:
   LandmarkFolder(const fs::path& path, formats::Warn warn, LandmarkFormat format)
-      : name_(path.string()),
-        folder_(fixed_folder(path)),
+      : folder_(fixed_folder(path)),
         files_(landmark_files(path)),
         format_(format),
         broken_rows_(std::move(warn)) {
-    if (files_.empty()) throw InputError(fmt::format("{}: no landmark files found", name_));
-    survey();
+    if (files_.empty()) throw InputError(fmt::format("{}: no landmark files found", path.string()));
+    survey(path.string());
   }
-
-  [[nodiscard]] std::string name() const override { return name_; }
-  [[nodiscard]] int points() const override { return kind_.points; }
-  [[nodiscard]] bool normalized() const override { return kind_.normalized; }
-  [[nodiscard]] std::size_t expected_faces() const override { return expected_faces_; }
 
   void read(std::size_t most, Faces& faces) override {
     faces.clear();
@@ -65,8 +59,8 @@ class LandmarkFolder final : public LandmarkSource {
   }
 
  private:
-  // The first readable files settle what a face consists of.
-  void survey() {
+  // The first readable files decide how many points and which optional columns every face has.
+  void survey(const std::string& name) {
     std::map<Kind, std::size_t> files_of;
     std::string first_fault;
     std::size_t tried = 0;
@@ -88,11 +82,12 @@ class LandmarkFolder final : public LandmarkSource {
       }
     }
     if (files_of.empty())
-      throw InputError(fmt::format("{}: no file can be read; {}", name_, first_fault));
+      throw InputError(fmt::format("{}: no file can be read; {}", name, first_fault));
     kind_ = std::ranges::max_element(files_of, {}, [](const auto& entry) {
               return entry.second;
             })->first;
-    expected_faces_ = faces * files_.size() / std::max<std::size_t>(tried, 1);
+    describe(name, kind_.points, faces * files_.size() / std::max<std::size_t>(tried, 1));
+    if (kind_.normalized) mark_normalized();
   }
 
   // A file that cannot be read becomes one broken row.
@@ -104,7 +99,7 @@ class LandmarkFolder final : public LandmarkSource {
       auto source = open_landmark_file(file, warn, format_);
       if (kind_of(*source) == kind_) return source;
       warn(fmt::format("{}: {}, but the other files have {}", file.string(),
-                       describe(kind_of(*source)), describe(kind_)));
+                       text_of(kind_of(*source)), text_of(kind_)));
     } catch (const InputError& error) {
       warn(error.what());
     }
@@ -141,7 +136,6 @@ class LandmarkFolder final : public LandmarkSource {
     }
   }
 
-  std::string name_;
   fs::path folder_;
   std::vector<fs::path> files_;
   LandmarkFormat format_;
@@ -151,7 +145,6 @@ class LandmarkFolder final : public LandmarkSource {
   bool has_sizes_ = false;
   bool has_frames_ = false;
   bool has_persons_ = false;
-  std::size_t expected_faces_ = 0;
   std::size_t file_ = 0;
   std::unique_ptr<LandmarkSource> source_;  // of files_[file_], once that is open
 };

@@ -1,4 +1,4 @@
-// The readers behind `open_landmarks`, one to a file, and what they share.
+// The readers that `open_landmarks` chooses from, and the parts that they share.
 #pragma once
 
 #include <cmath>
@@ -40,9 +40,12 @@ std::unique_ptr<LandmarkSource> open_landmark_openpose(const std::filesystem::pa
                                                        const formats::Json& root,
                                                        formats::Warn warn);
 
-// The same faces, marked as normalized: always, or if they look like MediaPipe's.
-std::unique_ptr<LandmarkSource> as_mediapipe(std::unique_ptr<LandmarkSource> source);
+// Marks the source as normalized if its faces look like MediaPipe's.
+
 std::unique_ptr<LandmarkSource> recognise_mediapipe(std::unique_ptr<LandmarkSource> source);
+
+// Throws InputError if it is above `kMostPoints`.
+void check_point_count(const std::string& file, std::size_t points);
 
 bool is_folder_or_glob(const std::filesystem::path& path);
 // The folder itself, or the part of a glob before its wildcards.
@@ -60,13 +63,13 @@ class FaceIds {
   std::unordered_map<std::string, std::size_t> counts_;
 };
 
-// Both are NaN unless both are usable.
+// Sets both the width and the height to NaN unless both are usable.
 inline void drop_half_size(std::span<double, 2> size) {
   const bool usable = size[0] > 0 && size[1] > 0;
   if (!usable) size[0] = size[1] = formats::kMissing;
 }
 
-// A point that lacks one coordinate lacks both.
+// If a point lacks one coordinate, this removes the other too.
 inline void drop_half_points(std::span<double> coordinates) {
   for (std::size_t i = 0; i < coordinates.size(); i += 2) {
     if (std::isunordered(coordinates[i], coordinates[i + 1])) {

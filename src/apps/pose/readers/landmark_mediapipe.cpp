@@ -7,21 +7,7 @@
 namespace swarmfit::pose::readers {
 namespace {
 
-class Normalized final : public LandmarkSource {
- public:
-  explicit Normalized(std::unique_ptr<LandmarkSource> source) : source_(std::move(source)) {}
-
-  [[nodiscard]] std::string name() const override { return source_->name(); }
-  [[nodiscard]] int points() const override { return source_->points(); }
-  [[nodiscard]] bool normalized() const override { return true; }
-  [[nodiscard]] std::size_t expected_faces() const override { return source_->expected_faces(); }
-  void read(std::size_t most, Faces& faces) override { source_->read(most, faces); }
-
- private:
-  std::unique_ptr<LandmarkSource> source_;
-};
-
-// A face may reach out of the image, and a few points may be wild.
+// This goes by the majority, since a face may reach out of the image and a few points may be wild.
 bool look_like_shares(const std::vector<double>& coordinates) {
   const auto shares =
       std::ranges::count_if(coordinates, [](double value) { return std::abs(value) <= 2; });
@@ -33,10 +19,6 @@ bool look_like_shares(const std::vector<double>& coordinates) {
 
 }  // namespace
 
-std::unique_ptr<LandmarkSource> as_mediapipe(std::unique_ptr<LandmarkSource> source) {
-  return std::make_unique<Normalized>(std::move(source));
-}
-
 std::unique_ptr<LandmarkSource> recognise_mediapipe(std::unique_ptr<LandmarkSource> source) {
   constexpr int kMeshPoints = 468;
   constexpr int kMeshAndIrisPoints = 478;
@@ -46,9 +28,9 @@ std::unique_ptr<LandmarkSource> recognise_mediapipe(std::unique_ptr<LandmarkSour
 
   Faces first;
   source->read(kFacesExamined, first);
-  const bool shares = look_like_shares(first.coordinates);
+  if (look_like_shares(first.coordinates)) source->mark_normalized();
   std::string name = source->name();
-  if (shares) source = as_mediapipe(std::move(source));
+
   return std::make_unique<FaceList>(std::move(name), points, std::move(first), std::move(source));
 }
 

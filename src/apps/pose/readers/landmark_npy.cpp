@@ -16,11 +16,8 @@ class LandmarkNpy final : public LandmarkSource {
     if (file_.is_structured()) file_.refuse("expected a plain array, without named fields");
     file_.require_numbers(file_.fields().front());
     set_shape(file_.shape());
+    describe(file_.name(), points_, faces_);
   }
-
-  [[nodiscard]] std::string name() const override { return file_.name(); }
-  [[nodiscard]] int points() const override { return static_cast<int>(points_); }
-  [[nodiscard]] std::size_t expected_faces() const override { return faces_; }
 
   void read(std::size_t most, Faces& faces) override {
     const std::size_t count = std::min(most, faces_ - next_face_);
@@ -68,10 +65,7 @@ class LandmarkNpy final : public LandmarkSource {
           fmt::join(shape, ", ")));
     }
     if (faces_ == 0 || points_ == 0) file_.refuse("no faces found: the array is empty");
-    if (points_ > kMostPoints) {
-      file_.refuse(
-          fmt::format("{} points to a face is over the limit of {}", points_, kMostPoints));
-    }
+    check_point_count(file_.name(), points_);
   }
 
   void read_values(std::size_t first, std::size_t count, double* into, std::size_t stride) {

@@ -40,7 +40,8 @@ std::vector<fs::path> matching_files(const fs::path& folder, const fs::path& pat
   return files;
 }
 
-// Landmark files lie among images, notes and earlier results.
+// A folder may also hold images, notes and earlier results. Only the commonest kind of landmark
+// file is kept.
 void keep_commonest_kind(std::vector<fs::path>& files) {
   constexpr std::array<std::string_view, 7> kExtensions{".pts", ".json", ".xml", ".npy",
                                                         ".csv", ".tsv",  ".txt"};

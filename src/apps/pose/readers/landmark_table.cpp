@@ -13,6 +13,7 @@ namespace {
 
 // Below this, starting threads costs more than they save.
 constexpr std::size_t kFewestCellsForThreads = 200'000;
+constexpr std::size_t kRowsInATask = 64;  // enough to outweigh the cost of handing it out
 
 // Empty if the table has no such column, or the row stops short of it.
 std::string_view cell_at(const formats::Cells& cells, std::optional<std::size_t> column) {
@@ -28,17 +29,10 @@ class LandmarkTable final : public LandmarkSource {
     if (table_.expected_rows() == 0) {
       throw InputError(fmt::format("{}: no faces found below the header", table_.name()));
     }
-    if (columns_.coordinates.size() > 2 * kMostPoints) {
-      throw InputError(fmt::format("{}: {} points to a face is over the limit of {}", table_.name(),
-                                   columns_.coordinates.size() / 2, kMostPoints));
-    }
+    const std::size_t points = columns_.coordinates.size() / 2;
+    check_point_count(table_.name(), points);
+    describe(table_.name(), points, table_.expected_rows());
   }
-
-  [[nodiscard]] std::string name() const override { return table_.name(); }
-  [[nodiscard]] int points() const override {
-    return static_cast<int>(columns_.coordinates.size() / 2);
-  }
-  [[nodiscard]] std::size_t expected_faces() const override { return table_.expected_rows(); }
 
   void read(std::size_t most, Faces& faces) override {
     const std::size_t likely = std::min(most, expected_faces());
@@ -47,7 +41,8 @@ class LandmarkTable final : public LandmarkSource {
     while (count < most) {
       const std::span<const formats::Row> rows = table_.next(most - count);
       if (rows.empty()) break;
-      // Never shrinks here: a block that is used again would be zeroed again, on one thread.
+      // Shrink only at the end. Growing a reused block again would fill it with zeros, on one
+      // thread.
       resize(faces, std::max(count + rows.size(), faces.ids.size()));
       convert(rows, faces, count);
       count += rows.size();
@@ -68,10 +63,11 @@ class LandmarkTable final : public LandmarkSource {
 
   void convert(std::span<const formats::Row> rows, Faces& faces, std::size_t first) {
     const std::size_t stride = columns_.coordinates.size();
-#pragma omp parallel if (expected_faces() * stride >= kFewestCellsForThreads && rows.size() > 64)
+#pragma omp parallel if (expected_faces() * stride >= kFewestCellsForThreads && \
+                             rows.size() > kRowsInATask)
     {
       formats::Cells cells;
-#pragma omp for schedule(dynamic, 64) nowait
+#pragma omp for schedule(dynamic, kRowsInATask) nowait
       for (std::size_t i = 0; i < rows.size(); ++i) {
         const bool readable =
             table_.split(rows[i], cells) && convert_numbers(cells, faces, first + i);

@@ -1,9 +1,10 @@
+// Reads meshes and lists of vertices word by word.
 #include "apps/pose/readers/mesh_file.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
+
 #include <string>
 #include <string_view>
 
@@ -77,11 +78,8 @@ std::vector<int> read_vertex_list(const std::filesystem::path& file) {
   std::vector<int> vertices;
   for (WordReader reader(file, " \t,;[]"); reader.next_line();) {
     for (std::string_view word = reader.next_word(); !word.empty(); word = reader.next_word()) {
-      int vertex = 0;
-      const auto [stop, error] = std::from_chars(word.begin(), word.end(), vertex);
-      if (error != std::errc{} || stop != word.end() || vertex < 0) {
-        reader.refuse("a vertex's number, counted from 0", word);
-      }
+      const int vertex = parse_integer<int>(word).value_or(-1);
+      if (vertex < 0) reader.refuse("a vertex's number, counted from 0", word);
       vertices.push_back(vertex);
     }
   }

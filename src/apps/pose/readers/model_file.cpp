@@ -1,3 +1,4 @@
+// Models as tables: a row for each point, and three columns for each mode of shape.
 #include "apps/pose/readers/model_file.hpp"
 
 #include <fmt/format.h>
@@ -116,7 +117,8 @@ class ModelReader {
     model_.weights.push_back(weight);
   }
 
-  // Rows meet the landmarks by position, so a pasted copy of one would shift all that follow.
+  // Rows are matched to landmarks by position, so a row that was pasted twice would shift all that
+  // follow.
   void check_unique(const formats::Row& row) {
     if (!label_ || cells_[*label_].empty()) return;
     const auto [earlier, is_new] =

@@ -1,3 +1,4 @@
+// Reads a 3D model from a table, and holds the built-in face.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// Picks a model's landmarks, and converts its units and axes.
 #include "apps/pose/readers/model_source.hpp"
 
 #include <fmt/format.h>

@@ -23,7 +23,7 @@ enum class Axes : std::uint8_t {
 // The model's points that are landmarks, counted from 0, or a file that lists them.
 using LandmarkList = std::variant<std::vector<int>, std::filesystem::path>;
 
-// How to take a model file.
+// How to interpret a model file.
 struct ModelOptions {
   std::optional<LandmarkList> landmarks;  // empty: every point
   std::optional<Units> units;             // empty: millimetres
