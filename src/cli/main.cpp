@@ -1,4 +1,6 @@
 // The command line: from arguments to a command, and from errors to exit codes.
+#include <malloc.h>
+
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstdio>
@@ -203,6 +205,15 @@ int dispatch(int argc, char** argv) {
   return kBadInput;
 }
 
+// A batch frees each block of results just before it allocates the next. By default glibc returns
+// that memory to the system, and the page faults then cost a large fit about 3% of its time.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);  // the most that it allows
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+#endif
+}
+
 int fail(const char* message, ExitCode code) {
   if (own_rank() > 0) {
     std::fprintf(stderr, "swarmfit: rank %d: %s\n", own_rank(), message);
@@ -218,6 +229,7 @@ int fail(const char* message, ExitCode code) {
 int main(int argc, char** argv) {
   namespace cli = swarmfit::cli;
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on a file's size is then reported like a full disk
+  cli::keep_freed_memory();
   try {
     return cli::dispatch(argc, argv);
   } catch (const swarmfit::InputError& error) {
