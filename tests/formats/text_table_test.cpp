@@ -5,7 +5,7 @@
 #include <cmath>
 #include <random>
 
-#include "scratch.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace swarmfit {
 namespace {

@@ -1,6 +1,6 @@
 #include "apps/minimize/job.hpp"
 #include "job/job.hpp"
-#include "scratch.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace swarmfit {
 namespace {

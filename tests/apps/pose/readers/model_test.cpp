@@ -1,5 +1,5 @@
 #include "apps/pose/readers/model_file.hpp"
-#include "scratch.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace swarmfit {
 namespace {

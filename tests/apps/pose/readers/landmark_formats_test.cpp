@@ -7,7 +7,7 @@
 #include "apps/pose/readers/landmark_file.hpp"
 #include "formats/output_file.hpp"
 #include "job/job.hpp"
-#include "scratch.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace swarmfit {
 namespace {

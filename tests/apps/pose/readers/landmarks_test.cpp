@@ -3,8 +3,8 @@
 #include <limits>
 
 #include "apps/pose/readers/landmark_file.hpp"
-#include "npy_bytes.hpp"
-#include "scratch.hpp"
+#include "tests/support/npy_bytes.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace swarmfit {
 namespace {

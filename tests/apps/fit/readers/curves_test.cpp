@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include "apps/fit/readers/curve_file.hpp"
-#include "npy_bytes.hpp"
-#include "scratch.hpp"
+#include "tests/support/npy_bytes.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace swarmfit {
 namespace {

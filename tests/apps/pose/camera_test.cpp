@@ -10,7 +10,7 @@
 
 #include "apps/pose/readers/camera_file.hpp"
 #include "apps/pose/readers/model_file.hpp"
-#include "tests/io/scratch.hpp"
+#include "tests/support/scratch.hpp"
 #include "tests/support/solving.hpp"
 
 namespace swarmfit::test {

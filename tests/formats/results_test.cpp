@@ -13,7 +13,7 @@
 #include "checkpoint/row_major.hpp"
 #include "formats/result_writer.hpp"
 #include "job/job.hpp"
-#include "scratch.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace swarmfit {
 namespace {

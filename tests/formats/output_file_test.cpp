@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 
-#include "scratch.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace swarmfit {
 namespace {

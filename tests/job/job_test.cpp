@@ -5,7 +5,7 @@
 #include "apps/minimize/job.hpp"
 #include "apps/pose/job.hpp"
 #include "job/words.hpp"
-#include "scratch.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace swarmfit {
 namespace {
