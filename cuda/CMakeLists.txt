@@ -12,9 +12,8 @@ add_library(swarmfit_gpu STATIC
   jit/layout.cpp
   jit/source.cpp
   kernels/general.cu
-  kernels/limits.cu
   kernels/polish.cu
-  limits.cpp
+  limits.cu
   polisher.cpp
   runtime/check.cpp
   runtime/devices.cpp

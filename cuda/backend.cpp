@@ -50,11 +50,11 @@ class CudaBackend final : public backends::Backend {
       : gpu_(gpu),
         shape_(shape),
         capacity_(swarms_in_device_memory<Real>(plan, gpu, shape, rows)),
-        row_size_(shape.form.row_size()) {
+        row_size_(shape.form.row_size()),
+        record_size_(plan.problem.record_size()) {
     const Rules<Real> rules(plan);
     allocate(plan, rules);
     load_kernels(plan);
-    if (plan.problem.has_polish()) allocate_polish(plan.problem);
     wait(queue_);
   }
 
@@ -88,22 +88,20 @@ class CudaBackend final : public backends::Backend {
       numbers[i] = streams[i].row;
     }
     timer_.time("upload", timing_.upload_ms, [&] {
-      copy(row_numbers_.get(), numbers.data(), rows, queue_);
+      copy(row_numbers_, numbers.data(), rows, queue_);
       if (rows <= uploaded_rows_) return;
       uploaded_rows_ = rows;
-      copy(wide_rows_.get(), staging_.get(), rows * row_size_, queue_);
-      General<Real>::narrow(wide_rows_.get(), rows_.get(),
-                            Index{batch_.swarms} * shape_.form.row_size(), queue_.get());
+      copy(wide_rows_, staging_.get(), rows * row_size_, queue_);
+      convert(wide_rows_, rows_, Index{batch_.swarms} * shape_.form.row_size(), queue_.get());
     });
   }
 
   void start(std::span<const int> limits) override {
     ensure(std::ssize(limits) == batch_.swarms, "a limit for each loaded row");
     timer_.time("upload", timing_.upload_ms,
-                [&] { copy(limits_.get(), limits.data(), limits.size(), queue_); });
-    timer_.time("start", timing_.search_ms, [&] {
-      General<Real>::start(batch_, evaluation_, limits_.get(), bests_.get(), queue_.get());
-    });
+                [&] { copy(limits_, limits.data(), limits.size(), queue_); });
+    timer_.time("start", timing_.search_ms,
+                [&] { General<Real>::start(batch_, evaluation_, limits_, bests_, queue_.get()); });
   }
 
   void advance(int iterations) override {
@@ -113,28 +111,27 @@ class CudaBackend final : public backends::Backend {
         return;
       }
       for (int i = 0; i < iterations; ++i)
-        General<Real>::iterate(batch_, evaluation_, bests_.get(), queue_.get());
+        General<Real>::iterate(batch_, evaluation_, bests_, queue_.get());
     });
   }
 
   std::span<const double> polish(int evaluations) override {
     ensure(polisher_ != nullptr, "a problem with a polish");
     timer_.time("polish", timing_.polish_ms, [&] {
-      General<Real>::widen(batch_.leaders, wide_leaders_.get(), Index{batch_.swarms} * batch_.pitch,
-                           queue_.get());
+      convert(batch_.leaders, wide_leaders_, Index{batch_.swarms} * batch_.pitch, queue_.get());
       polisher_({.swarms = batch_.swarms,
                  .evaluations = evaluations,
-                 .constants = wide_constants_.get(),
-                 .rows = wide_rows_.get(),
-                 .leaders = wide_leaders_.get(),
+                 .constants = wide_constants_,
+                 .rows = wide_rows_,
+                 .leaders = wide_leaders_,
                  .pitch = batch_.pitch,
-                 .limits = limits_.get(),
-                 .records = records_.get()},
+                 .limits = limits_,
+                 .records = records_},
                 queue_.get());
     });
     const std::size_t count = batch_.swarms * record_size_;
     timer_.time("download", timing_.download_ms,
-                [&] { copy(host_records_.get(), records_.get(), count, queue_); });
+                [&] { copy(host_records_.get(), records_, count, queue_); });
     timer_.collect();
     return {host_records_.get(), count};
   }
@@ -169,7 +166,7 @@ class CudaBackend final : public backends::Backend {
 
   Timing timing() override {
     Cycles cycles{};
-    if (shape_.counts_cycles) copy(&cycles, cycles_.get(), 1, queue_);
+    if (shape_.counts_cycles) copy(&cycles, batch_.cycles, 1, queue_);
     timer_.collect();
     const auto mean = [&](Phase phase) {
       return static_cast<double>(cycles[phase]) /
@@ -204,35 +201,36 @@ class CudaBackend final : public backends::Backend {
       job_kernel_.emplace(*module_, shape_, gpu_, plan.particles);
   }
 
-  void allocate_polish(const Problem& problem) {
-    record_size_ = problem.record_size();
-    wide_constants_ = device_copy<double>(problem.constants, queue_);
-    records_ = device_array<double>(capacity_ * record_size_);
-    host_records_ = pinned_array<double>(capacity_ * record_size_);
+  // Device memory for as long as the back end lives. Kernels also compute on padding and on idle
+  // swarms, so it is all zeroed.
+  template <class T>
+  T* zeroed(std::size_t count) {
+    void* array = memory_.emplace_back(device_array<char>(count * sizeof(T))).get();
+    if (count > 0) SWARMFIT_CUDA(cudaMemsetAsync(array, 0, count * sizeof(T), queue_.get()));
+    return static_cast<T*>(array);
+  }
+
+  template <class T>
+  T* uploaded(const std::vector<T>& values) {
+    T* array = zeroed<T>(values.size());
+    copy(array, values.data(), values.size(), queue_);
+    return array;
   }
 
   void allocate(const Plan& plan, const Rules<Real>& rules) {
     const std::size_t particles = capacity_ * plan.particles;
     const std::size_t leaders = capacity_ * shape_.pitch;
-    // Kernels also compute on padding and on idle swarms, so all of it must be initialized.
-    const auto zeroed = [&](std::size_t count) {
-      state_.push_back(device_array<Real>(count));
-      SWARMFIT_CUDA(cudaMemsetAsync(state_.back().get(), 0, count * sizeof(Real), queue_.get()));
-      return state_.back().get();
-    };
-    intervals_ = device_copy<Interval<Real>>(rules.intervals, queue_);
-    constants_ = device_copy<Real>(rules.constants, queue_);
     staging_ = pinned_array<double>(capacity_ * row_size_);
-    wide_rows_ = device_array<double>(capacity_ * row_size_);
-    rows_ = device_array<Real>(capacity_ * row_size_);
-    wide_leaders_ = device_array<double>(leaders);
-    row_numbers_ = device_array<Uint32>(capacity_);
-    limits_ = device_array<int>(capacity_);
-    progress_ = device_array<Progress<Real>>(capacity_);
     host_progress_ = pinned_array<Progress<Real>>(capacity_);
-    bests_ = device_array<Candidate<Real>>(capacity_ * General<Real>::segments(plan.particles));
-    at_best_ = device_array<bool>(shape_.kernel == Kernel::stream ? particles : 0);
-    cycles_ = device_copy<Cycles>(std::array<Cycles, 1>{}, queue_);
+    host_records_ = pinned_array<double>(capacity_ * record_size_);
+    wide_constants_ = uploaded(plan.problem.constants);
+    wide_rows_ = zeroed<double>(capacity_ * row_size_);
+    rows_ = zeroed<Real>(capacity_ * row_size_);
+    row_numbers_ = zeroed<Uint32>(capacity_);
+    limits_ = zeroed<int>(capacity_);
+    bests_ = zeroed<Candidate<Real>>(capacity_ * General<Real>::segments(plan.particles));
+    wide_leaders_ = zeroed<double>(leaders);
+    records_ = zeroed<double>(capacity_ * record_size_);
     batch_ = {.form = shape_.form,
               .motion = rules.motion,
               .stop = rules.stop,
@@ -242,54 +240,50 @@ class CudaBackend final : public backends::Backend {
               .particles = plan.particles,
               .pitch = shape_.pitch,
               .seed = 0,
-              .intervals = intervals_.get(),
-              .constants = constants_.get(),
-              .rows = rows_.get(),
-              .row_numbers = row_numbers_.get(),
-              .position = zeroed(particles * shape_.pitch),
-              .velocity = zeroed(particles * shape_.pitch),
-              .best = zeroed(particles * shape_.pitch),
-              .best_cost = zeroed(particles),
-              .leaders = zeroed(leaders),
-              .progress = progress_.get(),
-              .at_best = at_best_.get(),
-              .cycles = cycles_.get()};
+              .intervals = uploaded(rules.intervals),
+              .constants = uploaded(rules.constants),
+              .rows = rows_,
+              .row_numbers = row_numbers_,
+              .position = zeroed<Real>(particles * shape_.pitch),
+              .velocity = zeroed<Real>(particles * shape_.pitch),
+              .best = zeroed<Real>(particles * shape_.pitch),
+              .best_cost = zeroed<Real>(particles),
+              .leaders = zeroed<Real>(leaders),
+              .progress = zeroed<Progress<Real>>(capacity_),
+              .at_best = zeroed<bool>(shape_.kernel == Kernel::stream ? particles : 0),
+              .cycles = zeroed<Cycles>(1)};
   }
 
   Gpu gpu_;
   Shape shape_;
   std::size_t capacity_;
   std::size_t row_size_;
+  std::size_t record_size_;
   std::size_t uploaded_rows_ = 0;  // of those that are staged now
   Queue queue_ = make_queue();
   EventTimer timer_{queue_};
   Timing timing_;
 
   Batch<Real> batch_{};
-  std::vector<DeviceArray<Real>> state_;
-  DeviceArray<Interval<Real>> intervals_;
-  DeviceArray<Real> constants_;
   PinnedArray<double> staging_;
-  DeviceArray<double> wide_rows_;
-  DeviceArray<Real> rows_;
-  DeviceArray<double> wide_leaders_;
-  DeviceArray<Uint32> row_numbers_;
-  DeviceArray<int> limits_;
-  DeviceArray<Progress<Real>> progress_;
   PinnedArray<Progress<Real>> host_progress_;
-  DeviceArray<Candidate<Real>> bests_;
-  DeviceArray<bool> at_best_;
-  DeviceArray<Cycles> cycles_;
+  PinnedArray<double> host_records_;
+
+  // The pointers below, and those of the batch, point into it. "Wide" arrays are in float64.
+  std::vector<DeviceArray<char>> memory_;
+  double* wide_constants_ = nullptr;
+  double* wide_rows_ = nullptr;
+  Real* rows_ = nullptr;
+  Uint32* row_numbers_ = nullptr;
+  int* limits_ = nullptr;
+  Candidate<Real>* bests_ = nullptr;
+  double* wide_leaders_ = nullptr;
+  double* records_ = nullptr;
 
   std::optional<Module> module_;
   Evaluation evaluation_;
   std::optional<JobKernel<Real>> job_kernel_;
-
   GpuPolisher polisher_;
-  std::size_t record_size_ = 0;
-  DeviceArray<double> wide_constants_;
-  DeviceArray<double> records_;
-  PinnedArray<double> host_records_;
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Launches the two polish kernels, and owns the scratch memory that they work in.
+// Compiles and launches the polish of a batch of curves, and owns the scratch that it works in.
 #include "cuda/polisher.hpp"
 
 #include <algorithm>
@@ -7,7 +7,6 @@
 #include "cuda/jit/layout.hpp"
 #include "cuda/jit/module.hpp"
 #include "cuda/kernels/curve_batch.hpp"
-#include "cuda/kernels/polish.hpp"
 
 namespace swarmfit::gpu {
 namespace {
@@ -48,19 +47,6 @@ class CurvePolisher {
 };
 
 }  // namespace
-
-GpuPolisher make_face_polisher(const Form& form, const pose::Polish& settings, const Gpu& gpu) {
-  const std::size_t scratch = polish_scratch_bytes(form, settings);
-  std::shared_ptr<double> spill;
-  if (scratch <= gpu.shared_memory) {
-    prepare_polish(gpu.shared_memory);
-  } else {
-    spill = device_array<double>(kSpillingBlocks * scratch / sizeof(double));
-  }
-  return [form, settings, spill](const PolishBatch& batch, void* stream) {
-    polish_faces({batch, form, settings, spill.get()}, static_cast<cudaStream_t>(stream));
-  };
-}
 
 GpuPolisher make_curve_polisher(const Problem& problem, const FitProgram& program, const Gpu& gpu,
                                 std::size_t capacity) {

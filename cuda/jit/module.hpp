@@ -5,24 +5,12 @@
 #include <string>
 
 #include "cuda/backend.hpp"
-#include "cuda/jit/cache.hpp"
 #include "cuda/jit/compiler.hpp"
 #include "cuda/kernels/general.hpp"
 #include "cuda/runtime/owners.hpp"
 #include "swarmfit/error.hpp"
 
 namespace swarmfit::gpu {
-
-// Nothing if it is not in the cache and there is no compiler. Any thread may call it.
-inline std::optional<std::string> machine_code(const std::string& source, int architecture) {
-  const CacheEntry entry(source, architecture);
-  std::optional<std::string> code = entry.read();
-  if (!code && compiler_obstacle().empty()) {
-    code = compile(source, architecture);
-    entry.write(*code);
-  }
-  return code;
-}
 
 class Module {
  public:

@@ -192,13 +192,6 @@ unsigned element_blocks(const Batch<Real>& batch) {
   return blocks_for(static_cast<Index>(batch.swarms) * batch.particles * batch.form.dimensions);
 }
 
-template <class From, class To>
-void convert(const From* from, To* to, Index count, cudaStream_t stream) {
-  if (count == 0) return;
-  convert_numbers<<<blocks_for(count), kThreads, 0, stream>>>(from, to, count);
-  SWARMFIT_CUDA(cudaGetLastError());
-}
-
 template <class... Kernels>
 void load(Kernels... kernels) {
   cudaFuncAttributes attributes{};
@@ -224,14 +217,11 @@ void General<Real>::preload(KernelHandle evaluator) {
        update_leaders<Real>);
 }
 
-template <class Real>
-void General<Real>::narrow(const double* from, Real* to, Index count, cudaStream_t stream) {
-  convert(from, to, count, stream);
-}
-
-template <class Real>
-void General<Real>::widen(const Real* from, double* to, Index count, cudaStream_t stream) {
-  convert(from, to, count, stream);
+template <class From, class To>
+void convert(const From* from, To* to, Index count, cudaStream_t stream) {
+  if (count == 0) return;
+  convert_numbers<<<blocks_for(count), kThreads, 0, stream>>>(from, to, count);
+  SWARMFIT_CUDA(cudaGetLastError());
 }
 
 template <class Real>
@@ -252,6 +242,9 @@ void General<Real>::iterate(const Batch<Real>& batch, const Evaluation& evaluati
   select_leaders(batch, evaluation, bests, stream);
 }
 
+template void convert(const double*, float*, Index, cudaStream_t);
+template void convert(const float*, double*, Index, cudaStream_t);
+template void convert(const double*, double*, Index, cudaStream_t);
 template struct General<float>;
 template struct General<double>;
 

@@ -16,6 +16,10 @@ struct Evaluation {
   KernelFunction black_box;       // if there is one, it runs first, and `kernel` takes its costs
 };
 
+// Between float64 and the swarm's precision, in device memory.
+template <class From, class To>
+void convert(const From* from, To* to, Index count, cudaStream_t stream);
+
 template <class Real>
 struct General {
   // Particles that one block searches for their best.
@@ -27,9 +31,6 @@ struct General {
 
   // Loads the kernels now, which would otherwise happen during their first timed launch.
   static void preload(KernelHandle evaluator);
-
-  static void narrow(const double* from, Real* to, Index count, cudaStream_t stream);
-  static void widen(const Real* from, double* to, Index count, cudaStream_t stream);
 
   // `bests` is scratch, with room for the segments of all swarms.
   static void start(const Batch<Real>& batch, const Evaluation& evaluation, const int* limits,

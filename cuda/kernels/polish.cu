@@ -1,16 +1,25 @@
-// The kernel that runs pose::Polisher with a warp as its team.
-#include "cuda/kernels/polish.hpp"
+// The polish of a batch of faces: pose::Polisher, with a warp as the team of each.
 
 #include <algorithm>
 
 #include "cuda/kernels/warp_team.cuh"
-#include "cuda/runtime/check.hpp"
+#include "cuda/polisher.hpp"
+#include "cuda/runtime/owners.hpp"
 #include "portable/models/pose_polish.hpp"
 
 namespace swarmfit::gpu {
 namespace {
 
 using Polisher = pose::Polisher<WarpTeam>;
+
+struct FaceBatch : PolishBatch {
+  Form form;
+  pose::Polish settings;
+  double* spill;  // scratch for each block, if it does not fit in shared memory
+};
+
+// Blocks that run at a time when they spill.
+constexpr int kSpillingBlocks = 512;
 
 SWARMFIT_MATH int jacobian_size(const pose::Polish& settings) {
   return WarpTeam::scratch_size(pose::kShape + settings.modes + 1);
@@ -39,24 +48,27 @@ __global__ void __launch_bounds__(kWarp) polish_kernel(const __grid_constant__ F
 
 }  // namespace
 
-std::size_t polish_scratch_bytes(const Form& form, const pose::Polish& settings) {
-  return scratch_size(form, settings) * sizeof(double);
-}
-
-void prepare_polish(std::size_t shared_bytes) {
-  SWARMFIT_CUDA(cudaFuncSetAttribute(polish_kernel<false>,
-                                     cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                     static_cast<int>(shared_bytes)));
-}
-
-void polish_faces(const FaceBatch& batch, cudaStream_t stream) {
-  if (batch.spill != nullptr) {
-    polish_kernel<true><<<std::min(batch.swarms, kSpillingBlocks), kWarp, 0, stream>>>(batch);
+GpuPolisher make_face_polisher(const Form& form, const pose::Polish& settings, const Gpu& gpu) {
+  const std::size_t bytes = scratch_size(form, settings) * sizeof(double);
+  std::shared_ptr<double> spill;
+  if (bytes <= gpu.shared_memory) {
+    SWARMFIT_CUDA(cudaFuncSetAttribute(polish_kernel<false>,
+                                       cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                       static_cast<int>(gpu.shared_memory)));
   } else {
-    const std::size_t shared = polish_scratch_bytes(batch.form, batch.settings);
-    polish_kernel<false><<<batch.swarms, kWarp, shared, stream>>>(batch);
+    spill = device_array<double>(kSpillingBlocks * bytes / sizeof(double));
   }
-  SWARMFIT_CUDA(cudaGetLastError());
+  return [form, settings, bytes, spill](const PolishBatch& rows, void* queue) {
+    const FaceBatch batch{rows, form, settings, spill.get()};
+    auto* const stream = static_cast<cudaStream_t>(queue);
+    if (spill) {
+      polish_kernel<true>
+          <<<std::min(batch.swarms, int{kSpillingBlocks}), kWarp, 0, stream>>>(batch);
+    } else {
+      polish_kernel<false><<<batch.swarms, kWarp, bytes, stream>>>(batch);
+    }
+    SWARMFIT_CUDA(cudaGetLastError());
+  };
 }
 
 }  // namespace swarmfit::gpu

@@ -67,7 +67,7 @@ class HostBackend : public Backend {
     const double work = plan_.polish_work() * std::min(evaluations + 1, kUsualTrials);
     for_swarms(work * static_cast<double>(progress_.size()), [&](std::size_t swarm) {
       if (progress_[swarm].limit < 0 || plan_.abandoned()) return;
-      polisher_(wide_row(swarm), leader_of(swarm), evaluations, &records_[swarm * size]);
+      polisher_(wide_row(swarm), leader(swarm).data(), evaluations, &records_[swarm * size]);
     });
     return records_;
   }
@@ -76,10 +76,6 @@ class HostBackend : public Backend {
     std::vector<Progress<double>> result(progress_.size());
     std::ranges::transform(progress_, result.begin(), converted<double, Real>);
     return result;
-  }
-
-  std::vector<double> leader(std::size_t swarm) override {
-    return {leader_of(swarm), leader_of(swarm) + form_.dimensions};
   }
 
   std::vector<SwarmState> states() override {
@@ -98,9 +94,6 @@ class HostBackend : public Backend {
     for (std::size_t swarm = 0; swarm < states.size(); ++swarm) {
       if (progress[swarm].limit < 0) continue;
       progress_[swarm] = converted<Real>(progress[swarm]);
-      const std::size_t leader = progress[swarm].leader.particle;
-      std::copy_n(&states[swarm].best[leader * form_.dimensions], form_.dimensions,
-                  leader_of(swarm));
       restore_swarm(swarm, states[swarm]);
     }
   }
@@ -115,8 +108,7 @@ class HostBackend : public Backend {
         capacity_(capacity),
         row_size_(form_.row_size()),
         staging_(capacity * row_size_),
-        rows_(capacity * row_size_),
-        leaders_(capacity * form_.dimensions) {
+        rows_(capacity * row_size_) {
     ensure(capacity == 1 || !plan.problem.is_black_box(), "one row for a black box");
     if (plan.problem.polish) polisher_ = plan.problem.polish->on_cpu(plan_.problem, kernels);
   }
@@ -134,7 +126,6 @@ class HostBackend : public Backend {
   [[nodiscard]] const Real* row(std::size_t swarm) const {
     return rows_.data() + swarm * row_size_;
   }
-  double* leader_of(std::size_t swarm) { return leaders_.data() + swarm * form_.dimensions; }
 
   // Whether the back end shares out each swarm among its threads, when so few are running.
   [[nodiscard]] virtual bool splits_swarms() const { return false; }
@@ -173,7 +164,6 @@ class HostBackend : public Backend {
   std::size_t row_size_;
   std::vector<double> staging_;
   std::vector<Real> rows_;
-  std::vector<double> leaders_;
   CpuPolisher polisher_;
   std::vector<double> records_;
   Timing timing_;

@@ -66,8 +66,9 @@ class ParticleSwarm {
     progress.finish_iteration(found, options_.stop);
   }
 
-  // The best point of all, after the first `tell`.
+  // The best point of all. It is empty before the first `tell`.
   [[nodiscard]] std::span<const Real> leader() const {
+    if (progress.iteration < 0) return {};
     return std::span(best).subspan(at(progress.leader.particle), dimensions());
   }
 
@@ -102,19 +103,20 @@ class ParticleSwarm {
   void move_particle(int p) {
     const Motion<Real> motion = options_.motion;
     const SwarmStep step{options_.topology, size(), stream_, progress.iteration + 1};
+    const Boundary boundary = options_.boundary;
+    const Interval<Real>* intervals = options_.intervals.data();
     const int leader = progress.leader.particle;
     if (motion.has_one_guide()) {
       const Real inertia = motion.inertia(step.iteration);
       const Real* own = &best[at(p)];
       const Real* guide = &best[at(Neighbourhood(step, p).guide(best_cost.data(), leader))];
       move_coordinates(p, [&](int d, Coordinate<Real> now, Uint32 word) {
-        return move<Real>(motion, inertia, options_.boundary, options_.intervals[d], now, own[d],
-                          guide[d], word);
+        return move<Real>(motion, inertia, boundary, intervals[d], now, own[d], guide[d], word);
       });
     } else {
       const Learner<Real> learner(step, motion, p, leader, best_cost.data());
       move_coordinates(p, [&](int d, Coordinate<Real> now, Uint32 word) {
-        return learner.move(options_.boundary, options_.intervals[d], now, d, word,
+        return learner.move(boundary, intervals[d], now, d, word,
                             [&](int other) { return best[at(other) + d]; });
       });
     }

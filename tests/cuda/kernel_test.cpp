@@ -1,5 +1,8 @@
 #include <gtest/gtest.h>
 
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
 #include <set>
 
 #include "apps/fit/polish.hpp"
@@ -114,6 +117,26 @@ TEST(Compiler, BuildsFormulasAndFits) {
                      device.architecture)
             .starts_with("\177ELF"));
   }
+}
+
+TEST(Compiler, ReusesCachedCodeAndReplacesADamagedEntry) {
+  namespace fs = std::filesystem;
+  std::string home = (fs::temp_directory_path() / "swarmfit-cache-XXXXXX").string();
+  ASSERT_NE(mkdtemp(home.data()), nullptr);
+  setenv("XDG_CACHE_HOME", home.c_str(), 1);
+  const std::string source = "__global__ void nothing() {}";
+  const std::string code = gpu::machine_code(source, 90).value();
+  const fs::path entry = *fs::directory_iterator(fs::path(home) / "swarmfit");
+  const auto written = fs::last_write_time(entry);
+  const auto size = fs::file_size(entry);
+  EXPECT_EQ(gpu::machine_code(source, 90), code);
+  EXPECT_EQ(fs::last_write_time(entry), written);
+
+  std::ofstream(entry, std::ios::app) << "damage";
+  EXPECT_EQ(gpu::machine_code(source, 90), code);
+  EXPECT_EQ(fs::file_size(entry), size);
+  unsetenv("XDG_CACHE_HOME");
+  fs::remove_all(home);
 }
 
 TEST(Compiler, IsGivenNoTextOfTheUsers) {

@@ -37,29 +37,29 @@ Status RowPacker::pack(const Faces& faces, std::size_t face, std::span<double> r
   const Form& form = setup_.problem.form;
   double* observations = row.data() + form.header;
   for (const Landmark& landmark : seen_) {
-    observations[pose::kU * form.stride + landmark.index] = landmark.u;
-    observations[pose::kV * form.stride + landmark.index] = landmark.v;
-    observations[pose::kWeight * form.stride + landmark.index] = landmark.weight;
+    observations[kU * form.stride + landmark.index] = landmark.u;
+    observations[kV * form.stride + landmark.index] = landmark.v;
+    observations[kWeight * form.stride + landmark.index] = landmark.weight;
   }
 
   const double assumed = kAssumedNoise * extent.radius;
   const double noise = setup_.options.noise_px.value_or(assumed);
   // The search for the rotation ignores the shape, whose errors are of the assumed size.
   const double search_noise = setup_.searches_all() ? noise : std::max(noise, assumed);
-  row[pose::kKnee] = square(pose::kKneeInDeviations * search_noise);
-  row[pose::kInverseKnee] = 1 / row[pose::kKnee];
-  row[pose::kPriorWeight] = setup_.options.shape_prior ? square(noise) : 0;
-  row[pose::kNoise] = noise;
-  row[pose::kRadius] = extent.radius;
-  row[pose::kPoints] = static_cast<double>(seen_.size());
+  row[kKnee] = square(kKneeInDeviations * search_noise);
+  row[kInverseKnee] = 1 / row[kKnee];
+  row[kPriorWeight] = setup_.options.shape_prior ? square(noise) : 0;
+  row[kNoise] = noise;
+  row[kRadius] = extent.radius;
+  row[kPoints] = static_cast<double>(seen_.size());
 
   const double focal = camera_.fits_focal() ? std::sqrt(camera_.focal.lower * camera_.focal.upper)
                                             : camera_.focal.lower;
-  row[pose::kFocalScale] = setup_.searches_all() && camera_.fits_focal() ? 1 : focal;
+  row[kFocalScale] = setup_.searches_all() && camera_.fits_focal() ? 1 : focal;
   if (setup_.searches_all()) {
-    place_in_ranges(extent, &row[pose::kPlacement]);
+    place_in_ranges(extent, &row[kPlacement]);
   } else {
-    place_by_rotation(extent, focal, &row[pose::kPlacement]);
+    place_by_rotation(extent, focal, &row[kPlacement]);
   }
   return on_a_line() ? Status::unidentifiable : Status::ok;
 }

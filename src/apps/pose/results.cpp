@@ -29,43 +29,42 @@ Eigen::Vector3d rodrigues_vector(const Rotation<double>& r) {
 // The polish may turn an unbounded angle past a half turn, so it is wrapped back.
 Angles tidy_angles(const PoseSetup& setup, const double* x, const Rotation<double>& rotation) {
   const auto unbounded = [&](int i) { return std::isinf(setup.polish.bounds[i].upper); };
-  const bool all_unbounded =
-      unbounded(pose::kYaw) && unbounded(pose::kPitch) && unbounded(pose::kRoll);
+  const bool all_unbounded = unbounded(kYaw) && unbounded(kPitch) && unbounded(kRoll);
   const auto wrapped = [&](int i) { return unbounded(i) ? std::remainder(x[i], 360) : x[i]; };
-  if (all_unbounded && std::abs(wrapped(pose::kPitch)) > 90) return angles_of(rotation);
-  return {wrapped(pose::kYaw), wrapped(pose::kPitch), wrapped(pose::kRoll)};
+  if (all_unbounded && std::abs(wrapped(kPitch)) > 90) return angles_of(rotation);
+  return {wrapped(kYaw), wrapped(kPitch), wrapped(kRoll)};
 }
 
 }  // namespace
 
 Status judge_fit(const PoseSetup& setup, std::span<const double> row,
                  std::span<const double> record) {
-  const std::span<const double> x = record.subspan(pose::kParameters);
+  const std::span<const double> x = record.subspan(kParameters);
   const auto finite = [](double value) { return std::isfinite(value); };
-  if (!finite(record[pose::kCost]) || !std::ranges::all_of(x, finite)) return Status::not_finite;
+  if (!finite(record[kCost]) || !std::ranges::all_of(x, finite)) return Status::not_finite;
 
   double shape = 0;
-  for (const double coefficient : x.subspan(pose::kShape)) shape += square(coefficient);
+  for (const double coefficient : x.subspan(kShape)) shape += square(coefficient);
   const bool distorted =
       setup.options.shape_prior && setup.is_sparse() && shape > square(kPoorShape);
   // Few landmarks leave few residuals, since the pose absorbs six of their coordinates.
-  const double absorbed = std::sqrt(1 - 3 / row[pose::kPoints]);
-  const double allowed = std::max(kPoorMiss * row[pose::kRadius], 3 * row[pose::kNoise]) * absorbed;
-  if (record[pose::kTypicalMiss] > allowed || distorted) return Status::poor_fit;
+  const double absorbed = std::sqrt(1 - 3 / row[kPoints]);
+  const double allowed = std::max(kPoorMiss * row[kRadius], 3 * row[kNoise]) * absorbed;
+  if (record[kTypicalMiss] > allowed || distorted) return Status::poor_fit;
 
   const auto at_bound = [&](int i) {
     return is_at_bound(x[i], setup.polish.bounds[i].lower, setup.polish.bounds[i].upper);
   };
   // A fit that reaches the default limits would have the face look away from the camera.
-  for (const int angle : {pose::kYaw, pose::kPitch}) {
+  for (const int angle : {kYaw, kPitch}) {
     if (at_bound(angle) && !setup.options.bounds.at(angle)) return Status::poor_fit;
   }
 
-  if (!std::ranges::all_of(record.subspan(pose::kDeviations, 3),
+  if (!std::ranges::all_of(record.subspan(kDeviations, 3),
                            [](double deviation) { return deviation < kUnknownAngle; })) {
     return Status::unidentifiable;
   }
-  for (int i = 0; i < pose::kShape; ++i) {
+  for (int i = 0; i < kShape; ++i) {
     if (at_bound(i)) return Status::at_bound;
   }
   return Status::ok;

@@ -70,7 +70,7 @@ void measure_model(PoseSetup& setup) {
                           axes.eigenvalues()[0] < kFlatVariance * axes.eigenvalues()[2];
 
   const auto& bounds = setup.options.bounds;
-  if (bounds[pose::kTx] || bounds[pose::kTy] || bounds[pose::kTz]) return;
+  if (bounds[kTx] || bounds[kTy] || bounds[kTz]) return;
   setup.pivot = {centroid.x(), centroid.y(), centroid.z()};
   points = centred;
 }
@@ -79,30 +79,30 @@ void set_bounds(PoseSetup& setup) {
   const auto endless = infinity<double>();
   const double yaw = setup.is_face ? kFaceYaw : endless;
   const double pitch = setup.is_face ? 90 : endless;
-  const std::array<Range, pose::kShape> natural{{{-endless, endless},
-                                                 {-endless, endless},
-                                                 {setup.model_radius / 100, endless},
-                                                 {-yaw, yaw},
-                                                 {-pitch, pitch},
-                                                 {-endless, endless},
-                                                 setup.camera.focal}};
+  const std::array<Range, kShape> natural{{{-endless, endless},
+                                           {-endless, endless},
+                                           {setup.model_radius / 100, endless},
+                                           {-yaw, yaw},
+                                           {-pitch, pitch},
+                                           {-endless, endless},
+                                           setup.camera.focal}};
   const auto add = [&](Range range) { setup.problem.axes.push_back({range}); };
-  for (int i = 0; i < pose::kShape; ++i) {
-    const bool is_stated = i < pose::kFocal && setup.options.bounds.at(i);
+  for (int i = 0; i < kShape; ++i) {
+    const bool is_stated = i < kFocal && setup.options.bounds.at(i);
     const Range range = is_stated ? setup.options.bounds.at(i).value() : natural.at(i);
     setup.polish.bounds[i] = range;
 
-    if (i >= pose::kYaw && i <= pose::kRoll) {
-      const double turn = i == pose::kPitch ? 90 : 180;
+    if (i >= kYaw && i <= kRoll) {
+      const double turn = i == kPitch ? 90 : 180;
       add(std::isfinite(range.upper) ? range : Range{-turn, turn});
-    } else if (setup.searches_all() && i == pose::kFocal) {
+    } else if (setup.searches_all() && i == kFocal) {
       add(setup.camera.fits_focal() ? range : Range{1, 1});  // times the header's focal scale
     } else if (setup.searches_all()) {
       add(is_stated ? range : Range{-1, 1});  // the header's placement scales it
     }
   }
   for (int mode = 0; mode < setup.problem.form.modes; ++mode) {
-    add({-pose::kShapeLimit, pose::kShapeLimit});
+    add({-kShapeLimit, kShapeLimit});
   }
 }
 
@@ -110,12 +110,12 @@ Form make_form(const PoseSetup& setup, int points) {
   const bool all = setup.searches_all();
   const int modes = all ? setup.polish.modes : 0;
   return {.kind = all ? ObjectiveKind::pose : ObjectiveKind::rotation,
-          .dimensions = all ? pose::kShape + modes : 3,
+          .dimensions = all ? kShape + modes : 3,
           .terms = points,
           .stride = (points + kWidestPack - 1) / kWidestPack * kWidestPack,
           .constants = 3 * (1 + modes),
-          .observations = pose::kObservations,
-          .header = all ? pose::kFullHeader : pose::kRotationHeader,
+          .observations = kObservations,
+          .header = all ? kFullHeader : kRotationHeader,
           .modes = modes,
           .loss = setup.options.loss};
 }

@@ -17,14 +17,21 @@ class ReferenceBackend final : public HostBackend<Real> {
         built_in_(visit_objective<Real>(
             plan.problem.form.kind,
             [](auto tag) -> BuiltIn {
-              return evaluate<typename decltype(tag)::Type, const Real*, Real>;
+              return [](const Form& form, const Real* constants, const Real* row, const Real* x) {
+                return evaluate<typename decltype(tag)::Type>(form, constants, row, x);
+              };
             })),
         swarms_(this->capacity()) {}
 
   [[nodiscard]] std::string name() const override { return "reference"; }
 
+  std::vector<double> leader(std::size_t swarm) override {
+    const std::span<const Real> point = swarms_[swarm].leader();
+    return {point.begin(), point.end()};
+  }
+
  private:
-  using BuiltIn = Real (*)(const Form&, const Real*, const Real*, const Real* const&);
+  using BuiltIn = Real (*)(const Form&, const Real*, const Real*, const Real*);
 
   static double swarm_bytes(const Plan& plan) {
     constexpr double kSpareBytesPerParticle = 200;
@@ -80,7 +87,6 @@ class ReferenceBackend final : public HostBackend<Real> {
   void tell_swarm(std::size_t swarm, std::span<const Real> costs) override {
     swarms_[swarm].tell(costs);
     this->progress_[swarm] = swarms_[swarm].progress;
-    std::ranges::copy(swarms_[swarm].leader(), this->leader_of(swarm));
   }
 
   SwarmState state_of(std::size_t swarm) override {

@@ -73,6 +73,11 @@ class SimdBackend final : public HostBackend<Real> {
                        this->threads_ == 1 ? "" : "s");
   }
 
+  std::vector<double> leader(std::size_t swarm) override {
+    const Real* point = view(swarm).leader;
+    return {point, point + this->form_.dimensions};
+  }
+
  private:
   // With less work than this in an iteration, a thread loses more at the barriers than it adds.
   static constexpr double kWorkPerTeammate = 1e5;
@@ -153,7 +158,7 @@ class SimdBackend final : public HostBackend<Real> {
     spread(state.velocity, kVelocity, swarm_view.tiles);
     spread(state.best, kBest, swarm_view.tiles);
     std::ranges::copy(state.best_cost, swarm_view.best_costs);
-    std::copy_n(this->leader_of(swarm), this->form_.dimensions, swarm_view.leader);
+    copy_leader(swarm_view, this->progress_[swarm].leader.particle);
   }
 
   // Runs `kernel(tiles, leader)` over the whole swarm, and returns the new leader.
@@ -205,7 +210,6 @@ class SimdBackend final : public HostBackend<Real> {
     // While no cost is finite, the first particle leads.
     const Candidate<Real> known = better(progress.leader, {infinity<Real>(), 0});
     finish_iteration(swarm_view, search_.remember(swarm_view, {0, layout_.tiles}, known), progress);
-    std::copy_n(swarm_view.leader, this->form_.dimensions, this->leader_of(swarm));
   }
 
   void start_swarm(std::size_t swarm) override {
@@ -216,7 +220,6 @@ class SimdBackend final : public HostBackend<Real> {
       return better(best, search_.start(swarm_view, tiles));
     };
     finish_iteration(swarm_view, sweep(Candidate<Real>::none(), start), this->progress_[swarm]);
-    std::copy_n(swarm_view.leader, this->form_.dimensions, this->leader_of(swarm));
   }
 
   void advance_swarm(std::size_t swarm, int iterations) override {
@@ -241,16 +244,17 @@ class SimdBackend final : public HostBackend<Real> {
       finish_iteration(swarm_view, leader, progress);
     }
     this->progress_[swarm] = progress;
-    std::copy_n(swarm_view.leader, this->form_.dimensions, this->leader_of(swarm));
+  }
+
+  void copy_leader(const SwarmView<Real>& swarm_view, int particle) const {
+    const Real* best = swarm_view.tiles + layout_.at(particle, 0, kBest);
+    const std::size_t stride = layout_.at(0, 1, kPosition);
+    for (int d = 0; d < this->form_.dimensions; ++d) swarm_view.leader[d] = best[d * stride];
   }
 
   void finish_iteration(const SwarmView<Real>& swarm_view, const Candidate<Real>& leader,
                         Progress<Real>& progress) const {
-    if (beats(leader, progress.leader)) {
-      const Real* best = swarm_view.tiles + layout_.at(leader.particle, 0, kBest);
-      const std::size_t stride = layout_.at(0, 1, kPosition);
-      for (int d = 0; d < this->form_.dimensions; ++d) swarm_view.leader[d] = best[d * stride];
-    }
+    if (beats(leader, progress.leader)) copy_leader(swarm_view, leader.particle);
     progress.finish_iteration(leader, this->rules_.stop);
   }
 

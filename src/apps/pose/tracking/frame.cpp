@@ -22,7 +22,7 @@ constexpr double kLeastNoise = 1e-4;
 
 // Residuals, with the memory that they work in.
 struct Workspace {
-  Workspace(const PoseSetup& setup, const pose::Polish& polish, std::span<const double> row)
+  Workspace(const PoseSetup& setup, const Polish& polish, std::span<const double> row)
       : errors(setup.problem.form.stride),
         residuals(team, setup.problem.form, polish, setup.problem.constants.data(), row.data(),
                   errors.data()) {}
@@ -37,8 +37,8 @@ double noise_at(const PoseSetup& setup, std::span<const double> row, std::span<c
   space.residuals.accept(x.data(), space.residuals.cost(x.data()));
   // A parameter with a unit column has the variance of the noise itself.
   std::vector<double> unit(x.size());
-  unit.at(pose::kTx) = 1;
-  return std::sqrt(space.residuals.variance_of(pose::kTx, unit.data()));
+  unit.at(kTx) = 1;
+  return std::sqrt(space.residuals.variance_of(kTx, unit.data()));
 }
 
 }  // namespace
@@ -49,28 +49,27 @@ FrameProblem::FrameProblem(const PoseSetup& setup, std::span<const double> row,
       shared_(shared),
       polish_(setup.polish),
       row_(row.begin(), row.end()),
-      x_(record.begin() + pose::kParameters, record.end()),
-      lower_(x_.size(), polish_.shape_prior ? -infinity<double>() : -pose::kShapeLimit),
-      upper_(x_.size(), polish_.shape_prior ? infinity<double>() : pose::kShapeLimit) {
-  row_[pose::kNoise] = std::max(noise_at(setup, row, x_), kLeastNoise * row[pose::kRadius]);
+      x_(record.begin() + kParameters, record.end()),
+      lower_(x_.size(), polish_.shape_prior ? -infinity<double>() : -kShapeLimit),
+      upper_(x_.size(), polish_.shape_prior ? infinity<double>() : kShapeLimit) {
+  row_[kNoise] = std::max(noise_at(setup, row, x_), kLeastNoise * row[kRadius]);
   polish_.estimate_noise = false;
-  for (int i = 0; i < pose::kFocal; ++i) {
+  for (int i = 0; i < kFocal; ++i) {
     lower_[i] = polish_.bounds[i].lower;
     upper_[i] = polish_.bounds[i].upper;
   }
-  lower_[pose::kFocal] = upper_[pose::kFocal] = x_[pose::kFocal];
+  lower_[kFocal] = upper_[kFocal] = x_[kFocal];
 }
 
-double FrameProblem::variance() const { return square(row_[pose::kNoise]); }
+double FrameProblem::variance() const { return square(row_[kNoise]); }
 
 double FrameProblem::fit_given(std::span<const double> values) {
-  const double old_focal = x_[pose::kFocal];
+  const double old_focal = x_[kFocal];
   for (std::size_t i = 0; i < values.size(); ++i) {
     x_[shared_[i]] = lower_[shared_[i]] = upper_[shared_[i]] = values[i];
   }
   // The face keeps its size in the image.
-  x_[pose::kTz] =
-      clamp(x_[pose::kTz] * x_[pose::kFocal] / old_focal, lower_[pose::kTz], upper_[pose::kTz]);
+  x_[kTz] = clamp(x_[kTz] * x_[kFocal] / old_focal, lower_[kTz], upper_[kTz]);
 
   Workspace space(*setup_, polish_, row_);
   const int size = space.residuals.size();
@@ -102,19 +101,18 @@ SweptMatrix FrameProblem::eliminate_own() const {
 
 std::vector<double> FrameProblem::residuals() const {
   const Form& form = setup_->problem.form;
-  const Rotation<double> rotation = rotation_of(x_[pose::kYaw], x_[pose::kPitch], x_[pose::kRoll]);
-  const Vector3<double> translation{x_[pose::kTx], x_[pose::kTy], x_[pose::kTz]};
-  const double knee = square(pose::kKneeInDeviations) * variance();
+  const Rotation<double> rotation = rotation_of(x_[kYaw], x_[kPitch], x_[kRoll]);
+  const Vector3<double> translation{x_[kTx], x_[kTy], x_[kTz]};
+  const double knee = square(kKneeInDeviations) * variance();
   const RobustLoss<double> loss{form.loss, knee, 1 / knee};
 
   std::vector<double> residuals;
   for (int i = 0; i < form.terms; ++i) {
     const Strided<double> constants{&setup_->problem.constants[i], form.stride};
     const Strided<double> observed{&row_[form.header + i], form.stride};
-    const Vector3<double> point = pose::shaped<double>(constants, x_, polish_.modes);
-    const auto miss =
-        pose::miss(transform(translation, rotation, point), x_[pose::kFocal], observed);
-    const double weight = observed[pose::kWeight];
+    const Vector3<double> point = shaped<double>(constants, x_, polish_.modes);
+    const auto miss = pose::miss(transform(translation, rotation, point), x_[kFocal], observed);
+    const double weight = observed[kWeight];
     const double root = std::sqrt(weight * loss.slope(weight * miss.squared()) / variance());
     residuals.push_back(root * miss.u);
     residuals.push_back(root * miss.v);
@@ -134,19 +132,19 @@ Status judge_frame(const PoseSetup& setup, std::span<const double> row,
   if (status != Status::poor_fit) return status;
   FrameProblem alone(setup, row, record, {});
   alone.fit_given({});
-  record[pose::kTypicalMiss] = alone.typical_miss();
+  record[kTypicalMiss] = alone.typical_miss();
   return judge_fit(setup, row, record);
 }
 
 std::vector<double> refit_at(const PoseSetup& setup, std::span<const double> row,
                              std::span<const double> record, std::span<const double> pose,
                              int evaluations) {
-  pose::Polish held = setup.polish;
+  Polish held = setup.polish;
   held.try_twin = false;
-  for (int i = 0; i < pose::kFocal; ++i) held.bounds[i] = {pose[i], pose[i]};
+  for (int i = 0; i < kFocal; ++i) held.bounds[i] = {pose[i], pose[i]};
   // The bounds decide the pose. Of the particle, only the modes and the focal factor count.
-  std::vector<double> particle(record.begin() + pose::kParameters, record.end());
-  particle.at(pose::kFocal) = 1;
+  std::vector<double> particle(record.begin() + kParameters, record.end());
+  particle.at(kFocal) = 1;
 
   std::vector<double> refitted(record.size());
   make_face_polish(held)->on_cpu(setup.problem, nullptr)(row.data(), particle.data(), evaluations,

@@ -21,12 +21,12 @@ class JointFit {
  public:
   JointFit(const PoseSetup& setup, std::span<const int> shared, std::vector<FrameProblem> frames)
       : shared_(shared),
-        gradient_line_(pose::kShape + setup.polish.modes),
-        caution_(setup.polish.estimate_noise && !setup.is_sparse() ? pose::kPriorCaution : 1),
+        gradient_line_(kShape + setup.polish.modes),
+        caution_(setup.polish.estimate_noise && !setup.is_sparse() ? kPriorCaution : 1),
         frames_(std::move(frames)) {
-    const double limit = setup.polish.shape_prior ? infinity<double>() : pose::kShapeLimit;
+    const double limit = setup.polish.shape_prior ? infinity<double>() : kShapeLimit;
     for (const int parameter : shared) {
-      const bool is_mode = parameter >= pose::kShape;
+      const bool is_mode = parameter >= kShape;
       prior_.push_back(is_mode && setup.polish.shape_prior ? 1 : 0);
       lower_.push_back(is_mode ? -limit : setup.polish.bounds[parameter].lower);
       upper_.push_back(is_mode ? limit : setup.polish.bounds[parameter].upper);
@@ -135,11 +135,11 @@ class JointFit {
 double first_guess(const PoseSetup& setup, std::span<const FrameFit> sample, int parameter) {
   std::vector<double> values;
   for (const FrameFit& fit : sample) {
-    if (fit.is_trusted()) values.push_back(fit.record[pose::kParameters + parameter]);
+    if (fit.is_trusted()) values.push_back(fit.record[kParameters + parameter]);
   }
   if (values.empty()) {
     const Range focal = setup.camera.focal;
-    return parameter == pose::kFocal ? std::sqrt(focal.lower * focal.upper) : 0;
+    return parameter == kFocal ? std::sqrt(focal.lower * focal.upper) : 0;
   }
   std::ranges::sort(values);
   return values[values.size() / 2];

@@ -23,8 +23,8 @@ void fix_focal(double focal, PoseSetup& setup) {
   setup.camera.focal = {focal, focal};
   setup.options.camera.focal_px = setup.camera.focal;
   setup.polish.fit_focal = false;
-  setup.polish.bounds[pose::kFocal] = {focal, focal};
-  if (setup.searches_all()) setup.problem.axes[pose::kFocal] = {{1, 1}};  // times the scale
+  setup.polish.bounds[kFocal] = {focal, focal};
+  if (setup.searches_all()) setup.problem.axes[kFocal] = {{1, 1}};  // times the scale
 }
 
 void fix_mode(int mode, double value, PoseSetup& setup) {
@@ -54,12 +54,12 @@ void fix_mode(int mode, double value, PoseSetup& setup) {
 
 std::vector<int> shared_parameters(const PoseSetup& setup) {
   std::vector<int> parameters;
-  if (setup.polish.fit_focal) parameters.push_back(pose::kFocal);
+  if (setup.polish.fit_focal) parameters.push_back(kFocal);
   const std::vector<Mode>& modes = setup.model.modes;
   const bool marks_identity = std::ranges::any_of(modes, names_identity);
   for (int mode = 0; mode < setup.polish.modes; ++mode) {
     if (marks_identity ? names_identity(modes[mode]) : !names_expression(modes[mode])) {
-      parameters.push_back(pose::kShape + mode);
+      parameters.push_back(kShape + mode);
     }
   }
   return parameters;
@@ -69,10 +69,10 @@ PoseSetup personal_setup(const PoseSetup& setup, const Identity& identity) {
   PoseSetup personal = setup;
   // From the last, so that the modes before it keep their places.
   for (std::size_t i = identity.parameters.size(); i-- > 0;) {
-    if (identity.parameters[i] == pose::kFocal) {
+    if (identity.parameters[i] == kFocal) {
       fix_focal(identity.values[i], personal);
     } else {
-      fix_mode(identity.parameters[i] - pose::kShape, identity.values[i], personal);
+      fix_mode(identity.parameters[i] - kShape, identity.values[i], personal);
     }
   }
   personal.problem.polish = make_face_polish(personal.polish);
@@ -82,8 +82,8 @@ PoseSetup personal_setup(const PoseSetup& setup, const Identity& identity) {
 std::vector<double> full_record(std::span<const double> record, const Identity& identity) {
   std::vector<double> full(record.begin(), record.end());
   for (std::size_t i = 0; i < identity.parameters.size(); ++i) {
-    if (identity.parameters[i] == pose::kFocal) continue;
-    full.insert(full.begin() + pose::kParameters + identity.parameters[i], identity.values[i]);
+    if (identity.parameters[i] == kFocal) continue;
+    full.insert(full.begin() + kParameters + identity.parameters[i], identity.values[i]);
   }
   return full;
 }

@@ -23,7 +23,7 @@ constexpr double kImplausibleCost = 60;
 // What is smoothed: tx / tz, ty / tz, tz and the three angles. An error in depth moves a face along
 // the line of sight, which changes tx and ty but not these ratios. So each can be smoothed by
 // itself.
-constexpr int kChannels = pose::kFocal;
+constexpr int kChannels = kFocal;
 using Channels = std::array<double, kChannels>;
 
 struct Frame {
@@ -51,21 +51,20 @@ Frame measure(const Person& person, std::span<const double> row, const FrameFit&
                              person.identity.parameters);
   const SweptMatrix swept = problem.eliminate_own();
   Frame frame{.noise = problem.variance()};
-  for (int angle = pose::kYaw; angle <= pose::kRoll; ++angle) {
+  for (int angle = kYaw; angle <= kRoll; ++angle) {
     frame.inherited[angle] = inherited_variance(swept, person.identity, angle);
   }
-  const double* x = &fit.record[pose::kParameters];
-  if (!fit.is_trusted() || x[pose::kTz] <= 0) return frame;
+  const double* x = &fit.record[kParameters];
+  if (!fit.is_trusted() || x[kTz] <= 0) return frame;
 
   for (int i = 0; i < kChannels; ++i) {
     frame.value[i] = x[i];
     frame.variance[i] = -swept(i, i);
   }
-  for (const int i : {pose::kTx, pose::kTy}) {
-    const double slope = frame.value[i] = x[i] / x[pose::kTz];
-    frame.variance[i] +=
-        2 * slope * swept(i, pose::kTz) + square(slope) * frame.variance[pose::kTz];
-    frame.variance[i] /= square(x[pose::kTz]);
+  for (const int i : {kTx, kTy}) {
+    const double slope = frame.value[i] = x[i] / x[kTz];
+    frame.variance[i] += 2 * slope * swept(i, kTz) + square(slope) * frame.variance[kTz];
+    frame.variance[i] /= square(x[kTz]);
   }
   return frame;
 }
@@ -76,7 +75,7 @@ void smooth_channel(int channel, std::span<const double> times, std::span<Frame>
   for (std::size_t i = 0; i < frames.size(); ++i) {
     if (!(frames[i].variance[channel] > 0) || !std::isfinite(times[i])) continue;
     double value = frames[i].value[channel];
-    if (channel >= pose::kYaw && !readings.empty()) {
+    if (channel >= kYaw && !readings.empty()) {
       value = readings.back().value + std::remainder(value - readings.back().value, 360);
     }
     readings.push_back({times[i], value, frames[i].variance[channel]});
@@ -90,10 +89,10 @@ void smooth_channel(int channel, std::span<const double> times, std::span<Frame>
   }
 }
 
-Channels pose_of(const Frame& frame, const pose::Polish& polish) {
+Channels pose_of(const Frame& frame, const Polish& polish) {
   Channels x = frame.value;
-  x[pose::kTx] *= x[pose::kTz];
-  x[pose::kTy] *= x[pose::kTz];
+  x[kTx] *= x[kTz];
+  x[kTy] *= x[kTz];
   for (int i = 0; i < kChannels; ++i)
     x[i] = clamp(x[i], polish.bounds[i].lower, polish.bounds[i].upper);
   return x;
@@ -106,15 +105,15 @@ void settle(const Person& person, std::span<const double> row, const Frame& fram
   if (frame.smoothed) {
     std::vector<double> refitted =
         refit_at(person.setup, row, record, pose_of(frame, person.job.polish), evaluations);
-    moved = refitted[pose::kCost] - record[pose::kCost] < kImplausibleCost * frame.noise;
+    moved = refitted[kCost] - record[kCost] < kImplausibleCost * frame.noise;
     if (moved) record = std::move(refitted);
   }
   for (int angle = 0; angle < 3; ++angle) {
-    const int channel = pose::kYaw + angle;
-    const double own = square(fit.record[pose::kDeviations + angle]);
+    const int channel = kYaw + angle;
+    const double own = square(fit.record[kDeviations + angle]);
     const double variance =
         own * (moved ? frame.variance_left[channel] : 1) + frame.inherited[channel];
-    record[pose::kDeviations + angle] = std::min(std::sqrt(variance), 180.0);
+    record[kDeviations + angle] = std::min(std::sqrt(variance), 180.0);
   }
   fit.record = full_record(record, person.identity);
   fit.status = std::min(fit.status, judge_frame(person.job, row, fit.record));
