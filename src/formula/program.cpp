@@ -13,18 +13,8 @@ constexpr double kPlainWork = 2;
 constexpr double kVectorFunctionWork = 10;  // added for exp, log and others with SIMD versions
 constexpr double kLibraryCallWork = 200;    // for those that call the C library for each lane
 
-double work_of(const Program& program, const std::vector<NodeId>& nodes) {
-  double work = 0;
-  for (const NodeId id : nodes) {
-    const Op op = program.nodes[id].op;
-    work += op >= Op::atan2 ? kLibraryCallWork : kPlainWork;
-    if (op >= Op::exp && op <= Op::pow) work += kVectorFunctionWork;
-  }
-  return work;
-}
-
 double loop_work(const Program& program, const Stage& stage) {
-  return stage.length * (work_of(program, stage.body) + work_of(program, stage.reductions));
+  return stage.length * (program.work_of(stage.body) + program.work_of(stage.reductions));
 }
 
 // Keeps only the numbers that a node reads.
@@ -96,9 +86,19 @@ Program::Program(const Graph& graph, std::span<const Output> outputs) {
   stages.back().outputs = std::move(numbers);
 }
 
+double Program::work_of(std::span<const NodeId> ids) const {
+  double work = 0;
+  for (const NodeId id : ids) {
+    const Op op = nodes[id].op;
+    work += op >= Op::atan2 ? kLibraryCallWork : kPlainWork;
+    if (op >= Op::exp && op <= Op::pow) work += kVectorFunctionWork;
+  }
+  return work;
+}
+
 double Program::work() const {
   double work = 0;
-  for (const Stage& stage : stages) work += work_of(*this, stage.scalars) + loop_work(*this, stage);
+  for (const Stage& stage : stages) work += work_of(stage.scalars) + loop_work(*this, stage);
   return work;
 }
 
@@ -134,31 +134,15 @@ void interpret(const Program& program, const Inputs<Real>& inputs, Real* out) {
   memory.resize(std::max(memory.size(), program.nodes.size() + 1));
   Real* const values = memory.data() - kNoNode;
 
-  const auto value_of = [&](const Node& node, int i) {
+  const auto compute = [&](const Node& node, int i) {
     const auto [a, b, c] = node.operands;
-    const int at = node.offset + node.step * i;
-    switch (node.op) {
-      case Op::constant:
-        return static_cast<Real>(node.value);
-      case Op::coordinate:
-        return inputs.point[at];
-      case Op::table:
-        return static_cast<Real>(program.table[at]);
-      case Op::shared:
-        return inputs.shared[at];
-      case Op::row:
-        return inputs.row[at];
-      case Op::lookup:
-        return static_cast<Real>(program.table[node.offset + place_in_list(values[a], node.step)]);
-      default:
-        return operate(node.op, values[a], values[b], values[c]);
-    }
+    return value_of(program, inputs, node, i, values[a], values[b], values[c]);
   };
   for (const Stage& stage : program.stages) {
-    for (const NodeId id : stage.scalars) values[id] = value_of(program.nodes[id], 0);
+    for (const NodeId id : stage.scalars) values[id] = compute(program.nodes[id], 0);
     for (const NodeId id : stage.reductions) values[id] = start_of<Real>(program.nodes[id].op);
     for (int i = 0; i < std::max(stage.length, 1); ++i) {
-      for (const NodeId id : stage.body) values[id] = value_of(program.nodes[id], i);
+      for (const NodeId id : stage.body) values[id] = compute(program.nodes[id], i);
       for (const NodeId id : stage.reductions) {
         const Node& node = program.nodes[id];
         values[id] = operate(step_of(node.op), values[id], values[node.operands[0]], Real(0));

@@ -33,6 +33,7 @@ struct Program {
 
   // Roughly the arithmetic operations in one run.
   [[nodiscard]] double work() const;
+  [[nodiscard]] double work_of(std::span<const NodeId> ids) const;
   // The stage with the longest loop, which threads may share out.
   [[nodiscard]] const Stage& main_stage() const;
   // Whether only that loop reads the point, and its pass i reads only coordinate i.
@@ -53,6 +54,29 @@ struct Inputs {
   const Real* shared = nullptr;
   const Real* row = nullptr;
 };
+
+// Element i of a node, whose operands have the values a, b and c.
+template <class Real>
+Real value_of(const Program& program, const Inputs<Real>& inputs, const Node& node, int i, Real a,
+              Real b, Real c) {
+  const int at = node.offset + node.step * i;
+  switch (node.op) {
+    case Op::constant:
+      return static_cast<Real>(node.value);
+    case Op::coordinate:
+      return inputs.point[at];
+    case Op::table:
+      return static_cast<Real>(program.table[at]);
+    case Op::shared:
+      return inputs.shared[at];
+    case Op::row:
+      return inputs.row[at];
+    case Op::lookup:
+      return static_cast<Real>(program.table[node.offset + place_in_list(a, node.step)]);
+    default:
+      return operate(node.op, a, b, c);
+  }
+}
 
 // Evaluates one node after another, with the C library's functions. It adds to `out`.
 template <class Real>
