@@ -7,6 +7,7 @@ import argparse
 import hashlib
 import json
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -24,19 +25,22 @@ PEERS = {
 }
 
 
+def attempt(solve: Callable[[Trial], str], task: Task) -> Record:
+    trial = Trial(task)
+    return Record(task, solve(trial), trial.hits)
+
+
 def measure(solve: Callable[[Trial], str], tasks: list[Task], store: Path) -> list[Record]:
     known: dict[Task, Record] = {}
     for line in store.read_text().splitlines() if store.exists() else []:
         fields = json.loads(line)
         solver, hits = fields.pop("solver"), fields.pop("hits")
         known[Task(**fields)] = Record(Task(**fields), solver, hits)
-    for task in tasks:
-        if task in known:
-            continue
-        trial = Trial(task)
-        known[task] = Record(task, solve(trial), trial.hits)
-        with store.open("a") as file:
-            fields = {**asdict(task), "solver": known[task].solver, "hits": trial.hits}
+    missing = [task for task in tasks if task not in known]
+    with ProcessPoolExecutor() as pool, store.open("a", buffering=1) as file:
+        for task, record in zip(missing, pool.map(partial(attempt, solve), missing), strict=True):
+            known[task] = record
+            fields = {**asdict(task), "solver": record.solver, "hits": record.hits}
             print(json.dumps(fields), file=file)
     return [known[task] for task in tasks]
 
@@ -45,7 +49,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--dimensions", type=int, default=10)
-    add("--instances", type=int, nargs="+", default=[1, 2, 3])
+    add("--instances", type=int, nargs="+", default=list(range(31, 46)))
     add("--peers", nargs="*", choices=PEERS, default=list(PEERS))
     add("--variants", nargs="*", choices=bbob_swarmfit.VARIANTS, default=["default"])
     add("--ablation", action="store_true", help="every variant of swarmfit, and no peers")

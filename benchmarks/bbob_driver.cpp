@@ -11,7 +11,8 @@
 #include <string>
 #include <vector>
 
-#include "apps/minimize/outside_solver.hpp"
+#include "apps/minimize/black_box.hpp"
+#include "apps/minimize/solver.hpp"
 
 namespace swarmfit {
 namespace {
@@ -32,17 +33,13 @@ void ask_parent(std::span<const double> points, std::span<double> costs) {
   if (std::fread(costs.data(), sizeof(double), count, stdin) != count) throw InputEnded();
 }
 
-void apply_variant(const std::string& name, Settings& settings,
-                   minimization::StrategyParts& parts) {
-  if (name == "default") return;
+void apply_variant(const std::string& name, Settings& settings, minimization::Ablation& without) {
   const bool is_multistart = name == "no-swarms";
-  if (name == "no-textbook-moves" || is_multistart) parts.textbook_moves = false;
-  if (name == "no-shaped" || is_multistart) parts.shaped_swarms = parts.kink_polish = false;
-  if (name == "no-coordinates" || is_multistart) parts.coordinate_swarms = false;
-  if (name == "no-memory") parts.memory = 1;
-  if (name == "lasting-memory") parts.memory = 1 << 30;
-  if (name == "no-magnitudes") parts.magnitudes = false;
-  if (name == "no-kink-polish") parts.kink_polish = false;
+  without.swarm_moves = name == "no-swarm-moves" || is_multistart;
+  without.magnitudes = name == "no-magnitudes";
+  without.kink_polish = name == "no-kink-polish" || name == "no-cma-es" || is_multistart;
+  if (name == "no-cma-es" || is_multistart) without.methods.emplace_back("cma-es");
+  if (name == "no-coordinates" || is_multistart) without.methods.emplace_back("coordinates");
   if (name == "no-growth") settings.swarm.particles = 16;
   if (name == "no-polish" || name == "textbook") settings.polish = false;
   if (name == "textbook") {
@@ -54,16 +51,19 @@ void apply_variant(const std::string& name, Settings& settings,
 void run(const std::vector<std::string>& arguments) {
   if (arguments.size() < 5) throw std::invalid_argument("SEED EVALUATIONS VARIANT LOWER UPPER ...");
   Settings settings;
-  minimization::StrategyParts parts;
+  minimization::Ablation without;
   settings.seed = std::stoull(arguments[0]);
+  settings.stop.stall = kStallOff;
   settings.stop.evaluations = std::stoll(arguments[1]);
-  apply_variant(arguments[2], settings, parts);
+  apply_variant(arguments[2], settings, without);
   std::vector<Axis> axes;
   for (std::size_t i = 3; i < arguments.size(); i += 2) {
     axes.push_back({{std::stod(arguments[i]), std::stod(arguments.at(i + 1))}});
   }
   NoSink sink;
-  minimization::make_outside_solver({ask_parent, {}, axes}, settings, parts)->solve(sink, {});
+  minimization::make_solver(
+      minimization::set_up_black_box({ask_parent, {}, axes}, settings, without))
+      ->solve(sink, {});
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ class Task:
 
     @property
     def seed(self) -> int:
-        return 1000 * self.instance + self.function
+        return self.instance
 
 
 class Trial:
@@ -47,7 +47,7 @@ class Trial:
     def _bounds(self) -> tuple[Array, Array]:
         size, box = self.task.dimensions, self.task.box
         lower, upper = np.full(size, LOWER), np.full(size, UPPER)
-        random = np.random.default_rng(self.task.seed)
+        random = np.random.default_rng([self.task.function, self.task.instance])
         if box == "off-centre":
             factors, is_lower = random.uniform(1, 4, size), random.random(size) < 0.5
             return lower * np.where(is_lower, factors, 1), upper * np.where(is_lower, 1, factors)

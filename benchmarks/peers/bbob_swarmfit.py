@@ -8,12 +8,10 @@ from bbob_trial import Trial
 
 VARIANTS = {
     "default": "swarmfit",
-    "no-shaped": "without shaped swarms",
-    "no-coordinates": "without coordinate swarms",
-    "no-textbook-moves": "textbook swarms scatter but never move",
-    "no-memory": "shaped swarms without personal bests",
-    "lasting-memory": "shaped swarms whose bests never expire",
-    "no-growth": "16 particles in every swarm",
+    "no-cma-es": "without CMA-ES",
+    "no-coordinates": "without the coordinate search",
+    "no-swarm-moves": "particle swarms scatter but never move",
+    "no-growth": "a population of 16 in every search",
     "no-magnitudes": "without searches by magnitude",
     "no-kink-polish": "without the polish for kinks",
     "no-polish": "without any polish",

@@ -168,8 +168,7 @@ class Function {
 SWARMFIT_PUBLIC Minimum minimize(const Function& function, const std::vector<Bounds>& bounds,
                                  const Options& options = {});
 
-// The search of `minimize`, for a caller that keeps the loop. One thread at a time may use it, in
-// the process that made it.
+// The search of `minimize`, for a caller that keeps the loop. One thread at a time may use it.
 class SWARMFIT_PUBLIC Swarm {
  public:
   explicit Swarm(const std::vector<Bounds>& bounds, const std::vector<Setting>& keys = {});

@@ -59,13 +59,13 @@ class Callbacks {
       };
     }
     if (options.progress && !is_batch) {
-      observer.trace = [this](const search::Step& step) {
+      observer.trace = [this](const runtime::Step& step) {
         tell({share_, step.iteration, step.evaluations, step.cost, step.x});
       };
     }
   }
 
-  search::Observer observer;
+  runtime::Observer observer;
 
  private:
   void tell(const Update& update) {

@@ -15,14 +15,6 @@
 #include "problem/plan.hpp"
 #include "problem/results.hpp"
 
-namespace swarmfit::inline methods {
-
-void serialize(auto& archive, Progress<double>& p) {
-  archive(p.leader.cost, p.leader.particle, p.threshold, p.last_gain, p.iteration, p.limit, p.stop);
-}
-
-}  // namespace swarmfit::inline methods
-
 namespace swarmfit::backends {
 
 // One swarm, particle after particle. It is empty for a row that is not being searched.

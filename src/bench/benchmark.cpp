@@ -21,7 +21,7 @@ constexpr double kCheckBudgetShare = 0.25;  // the check takes several runs
 
 class Benchmark {
  public:
-  Benchmark(const Workload& workload, const search::Observer& observer, Findings& findings)
+  Benchmark(const Workload& workload, const runtime::Observer& observer, Findings& findings)
       : workload_(workload),
         observer_(observer),
         findings_(findings),
@@ -162,7 +162,7 @@ class Benchmark {
   }
 
   const Workload& workload_;
-  const search::Observer& observer_;
+  const runtime::Observer& observer_;
   Findings& findings_;
   Options options_;
   double budget_ms_;
@@ -175,7 +175,7 @@ class Benchmark {
 }  // namespace
 
 Findings run_benchmark(const Workload& workload, const Options& options,
-                       const search::Observer& observer) {
+                       const runtime::Observer& observer) {
   Findings findings;
   findings.job = workload.job();
   findings.options = options;

@@ -9,6 +9,6 @@ namespace swarmfit::bench {
 // used the GPU before, or the cold run would not be cold. `observer.warn` is told of each stage.
 // After an interrupt it returns what was finished.
 Findings run_benchmark(const Workload& workload, const Options& options,
-                       const search::Observer& observer);
+                       const runtime::Observer& observer);
 
 }  // namespace swarmfit::bench

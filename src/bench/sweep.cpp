@@ -45,7 +45,7 @@ bool has_answered(const Sweep& sweep) {
 
 }  // namespace
 
-void sweep(const Workload& workload, Findings& findings, const search::Observer& observer) {
+void sweep(const Workload& workload, Findings& findings, const runtime::Observer& observer) {
   const Contender* cpu = findings.find("cpu");
   const auto first_gpu = std::ranges::find(findings.contenders, DeviceKind::cuda, &Contender::kind);
   const Contender* gpu = first_gpu == findings.contenders.end() ? nullptr : &*first_gpu;

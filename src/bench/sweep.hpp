@@ -7,6 +7,6 @@ namespace swarmfit::bench {
 
 // Times the job at growing sizes, on all the CPU's cores and on the first GPU, if they passed their
 // checks. Fills in `findings.sweep` as it goes.
-void sweep(const Workload& workload, Findings& findings, const search::Observer& observer);
+void sweep(const Workload& workload, Findings& findings, const runtime::Observer& observer);
 
 }  // namespace swarmfit::bench

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "search/engine.hpp"
+#include "search/batch_policy.hpp"
 
 namespace swarmfit::bench {
 namespace {
@@ -29,9 +29,37 @@ class CostSink final : public ResultSink {
   std::vector<double>& costs_;
 };
 
+// The swarms and their restarts without a polish, on sample rows that repeat.
+class BareSwarms final : public search::BatchPolicy {
+ public:
+  BareSwarms(const Plan& plan, std::span<const double> rows, const runtime::Context& context)
+      : BatchPolicy(runner_, context, 1, 0),
+        rows_(rows),
+        runner_(plan, context.observer, {std::bind_front(&BareSwarms::pack, this), 0, {}}) {}
+
+  std::size_t capacity() { return runner_.swarms().backend().capacity(); }
+
+ private:
+  void pack(std::span<const search::SwarmTask> tasks, std::span<double> packed,
+            std::span<int> /*limits*/) const {
+    const std::size_t size = packed.size() / tasks.size();
+    for (std::size_t i = 0; i < tasks.size(); ++i) {
+      std::copy_n(&rows_[tasks[i].problem * size % rows_.size()], size, &packed[i * size]);
+    }
+  }
+
+  void keep(std::size_t row, const Progress<double>& swarm,
+            std::span<const double> /*record*/) override {
+    best(row)[0] = std::fmin(best(row)[0], swarm.leader.cost);
+  }
+
+  std::span<const double> rows_;
+  search::SwarmRunner runner_;
+};
+
 }  // namespace
 
-Workload::Workload(job::Job job, search::Observer observer)
+Workload::Workload(job::Job job, runtime::Observer observer)
     : job_(std::move(job)),
       subject_(job_.kind->bench_subject(observer.warn)),
       observer_(std::move(observer)) {
@@ -47,10 +75,10 @@ Trial Workload::solve(const Request& request) const {
   const std::unique_ptr<search::Solver> solver = make_solver(request);
   Trial trial;
   CostSink sink(sign(), trial.costs);
-  search::Observer silent;
+  runtime::Observer silent;
   silent.interrupt = observer_.interrupt;
   const Stopwatch watch;
-  const search::Outcome outcome = solver->solve(sink, silent);
+  const search::Outcome outcome = solver->solve(sink, {silent});
   trial.timing = outcome.timing;
   trial.timing.total_ms = watch.milliseconds();
   stop_if_interrupted();
@@ -62,31 +90,27 @@ Trial Workload::solve(const Request& request) const {
 }
 
 Trial Workload::search(const Request& request) const {
-  search::Observer silent;
+  runtime::Observer silent;
   silent.interrupt = observer_.interrupt;
   Plan alone = plan(request);
   // A fit's restarts are a limit that few curves come near.
   if (alone.problem.polish && alone.problem.formula.program) alone.restarts = 0;
   const std::vector<double> rows = sample_rows(request);
-  search::Engine engine(alone, silent, 0);
-  backends::Backend& backend = engine.backend();
+  BareSwarms swarms(alone, rows, {silent});
   Trial trial;
-  const auto keep_costs = [&](int /*evaluations*/) {
-    for (const auto& swarm : backend.progress()) keep_cost(swarm.leader.cost, trial.costs);
-  };
-  for (std::size_t first = 0; first < request.rows; first += backend.capacity()) {
-    std::vector<search::Effort> efforts(std::min(backend.capacity(), request.rows - first));
-    stage(backend, rows, first, efforts.size());
-    engine.solve(first, efforts, keep_costs);
+  for (std::size_t first = 0; first < request.rows; first += swarms.capacity()) {
+    const std::size_t count = std::min(swarms.capacity(), request.rows - first);
+    swarms.solve(first, count, request.rows);
     stop_if_interrupted();
-    for (const search::Effort& effort : efforts) {
-      trial.iterations += static_cast<double>(effort.iterations);
-      trial.reached += effort.stop == Stop::target ? 1 : 0;
+    for (std::size_t row = 0; row < count; ++row) {
+      keep_cost(swarms.best(row)[0], trial.costs);
+      trial.iterations += static_cast<double>(swarms.effort(row).iterations);
+      trial.reached += swarms.effort(row).stop == Stop::target ? 1 : 0;
     }
   }
   trial.iterations /= static_cast<double>(request.rows);
   trial.reached /= static_cast<double>(request.rows);
-  const search::Outcome outcome = engine.outcome();
+  const search::Outcome outcome = swarms.outcome();
   trial.timing = outcome.timing;
   trial.device = outcome.device;
   return trial;

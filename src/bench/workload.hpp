@@ -34,7 +34,7 @@ struct Trial {
 
 class Workload {
  public:
-  Workload(job::Job job, search::Observer observer);
+  Workload(job::Job job, runtime::Observer observer);
 
   // Resolved, except for its device. It has no time limit, which would hide a device's speed.
   [[nodiscard]] const job::Job& job() const { return job_; }
@@ -58,7 +58,7 @@ class Workload {
 
   job::Job job_;
   job::BenchSubject subject_;
-  search::Observer observer_;
+  runtime::Observer observer_;
 };
 
 // Writes rows [first, first + count) of the endless repetition of `rows` to the staging area.

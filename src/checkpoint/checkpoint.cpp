@@ -1,54 +1,45 @@
 #include "checkpoint/checkpoint.hpp"
 
-#include <cereal/types/deque.hpp>
 #include <utility>
 
 #include "base/bytes.hpp"
 
 namespace swarmfit::checkpoint {
 
-Checkpoint::Checkpoint(CheckpointStore& store, const std::atomic<bool>* signal)
-    : store_(store), signal_(signal) {
-  if (std::string bytes = store.work_in_flight(); !bytes.empty())
-    from_bytes(std::move(bytes), saved_);
+void Checkpoint::import_version1(const Version1Job& job) {
+  store_.upgrade([&](std::string bytes) { return to_bytes(import_piece(std::move(bytes), job)); },
+                 [&](std::string bytes) { return to_bytes(import_work(std::move(bytes), job)); });
 }
 
-void Checkpoint::offer() {
-  const bool is_last = signal_ != nullptr && *signal_;
-  if (is_last || store_.is_due(!layers_.empty())) save();
-  if (is_last) interrupt_ = true;
+std::optional<Piece> Checkpoint::next_piece() {
+  std::optional<Piece> piece;
+  if (auto bytes = store_.next_piece()) from_bytes(*std::move(bytes), piece.emplace());
+  return piece;
 }
 
-void Checkpoint::save() {
-  // Until every saved layer is back, this run knows less than the file.
-  if (interrupt_ || !saved_.empty()) return;
-  store_.save([&] {
-    std::deque<std::string> parts;
-    for (const Layer& layer : layers_) {
-      parts.push_back(layer.key);
-      parts.push_back(layer.save());
-    }
-    return parts.empty() ? std::string() : to_bytes(parts);
-  });
+std::optional<Snapshot>& Checkpoint::resumed() {
+  if (!std::exchange(has_read_snapshot_, true)) {
+    std::string bytes = store_.snapshot();
+    if (!bytes.empty()) from_bytes(std::move(bytes), resumed_.emplace());
+  }
+  return resumed_;
 }
 
-void Checkpoint::add_piece(std::string bytes) {
+void Checkpoint::add_piece(const Piece& piece) {
   if (interrupt_) return;
-  saved_.clear();
-  store_.add_piece(std::move(bytes));
+  store_.add_piece(to_bytes(piece));
   offer();
 }
 
-std::optional<std::string> Checkpoint::push(Layer layer) {
-  std::optional<std::string> bytes;
-  if (!saved_.empty() && saved_[0] == layer.key) {
-    bytes = std::move(saved_[1]);
-    saved_.erase(saved_.begin(), saved_.begin() + 2);
-  } else {
-    saved_.clear();  // other threads or ranks have cut the work up differently
-  }
-  layers_.push_back(std::move(layer));
-  return bytes;
+void Checkpoint::offer(const TakeSnapshot& take) {
+  const bool is_last = signal_ != nullptr && *signal_;
+  if (is_last || store_.is_due(take != nullptr)) save(take);
+  if (is_last) interrupt_ = true;
+}
+
+void Checkpoint::save(const TakeSnapshot& take) {
+  if (interrupt_ || resumed()) return;
+  store_.save([&] { return take ? to_bytes(take()) : std::string(); });
 }
 
 }  // namespace swarmfit::checkpoint

@@ -1,80 +1,66 @@
-// What a solver saves to be resumed: the finished pieces of a batch, and the work in flight.
-//
-// Work in flight is a stack. Each loop that can last keeps its variables on it with a `Kept`, and
-// offers a save wherever those variables say all there is to go on from.
+// A checkpoint as a solver sees it: finished pieces in order, and then one snapshot of open work.
 #pragma once
 
 #include <atomic>
-#include <deque>
 #include <functional>
 #include <optional>
 #include <string>
-#include <vector>
+
+#include "checkpoint/records.hpp"
+#include "checkpoint/version1.hpp"
 
 namespace swarmfit::checkpoint {
 
+// Where the records are kept, as bytes.
 class CheckpointStore {
  public:
+  using Conversion = std::function<std::string(std::string)>;
+
   virtual ~CheckpointStore() = default;
 
-  // What earlier runs left: their pieces in order, and the last one's work in flight, if any.
+  // If the records are of version 1, it replaces each by its conversion.
+  virtual void upgrade(const Conversion& of_piece, const Conversion& of_snapshot) = 0;
+
+  // What earlier runs left: their pieces in order, and the last one's snapshot, which may be empty.
   virtual std::optional<std::string> next_piece() = 0;
-  virtual std::string work_in_flight() = 0;
+  virtual std::string snapshot() = 0;
 
   // It becomes part of the next save.
   virtual void add_piece(std::string bytes) = 0;
-  [[nodiscard]] virtual bool is_due(bool has_work_in_flight) const = 0;
-  virtual void save(const std::function<std::string()>& work_in_flight) = 0;
+  [[nodiscard]] virtual bool is_due(bool has_snapshot) const = 0;
+  virtual void save(const std::function<std::string()>& take_snapshot) = 0;
 };
 
 class Checkpoint {
  public:
-  // A layer of the stack. Its key tells whether a saved one is of the same work.
-  struct Layer {
-    std::string key;
-    std::function<std::string()> save;
-  };
+  // Empty between pieces, and during work that a resumed run repeats.
+  using TakeSnapshot = std::function<Snapshot()>;
 
-  // The work inside one is not saved, and so is repeated after a resume.
-  class Blind {
-   public:
-    explicit Blind(Checkpoint* checkpoint) : checkpoint_(checkpoint) {
-      if (checkpoint_ != nullptr) checkpoint_->is_blind_ = true;
-    }
-    Blind(const Blind&) = delete;
-    Blind& operator=(const Blind&) = delete;
-    ~Blind() {
-      if (checkpoint_ != nullptr) checkpoint_->is_blind_ = false;
-    }
+  Checkpoint(CheckpointStore& store, const std::atomic<bool>* signal)
+      : store_(store), signal_(signal) {}
 
-   private:
-    Checkpoint* checkpoint_;
-  };
+  // A kind of job that existed in version 1 calls this before anything else.
+  void import_version1(const Version1Job& job);
 
-  Checkpoint(CheckpointStore& store, const std::atomic<bool>* signal);
-
-  // What the solver must heed in place of `signal`. Cutting work short spoils it, so this is raised
-  // only by an offer, after a last save.
+  // The solver heeds this in place of `signal`. Work that is cut short cannot be resumed, so only
+  // `offer` raises it, after a last save.
   [[nodiscard]] const std::atomic<bool>& interrupt() const { return interrupt_; }
 
-  void offer();
-  void save();
+  std::optional<Piece> next_piece();
+  // The earlier run's snapshot. Nothing is saved until the solver has taken and reset it.
+  std::optional<Snapshot>& resumed();
 
-  std::optional<std::string> next_piece() { return store_.next_piece(); }
-  void add_piece(std::string bytes);
-
-  // For `Kept`. `push` returns what an earlier run saved of the layer.
-  [[nodiscard]] bool is_blind() const { return is_blind_; }
-  std::optional<std::string> push(Layer layer);
-  void pop() { layers_.pop_back(); }
+  void add_piece(const Piece& piece);
+  // Saves if that is due.
+  void offer(const TakeSnapshot& take = {});
+  void save(const TakeSnapshot& take = {});
 
  private:
   CheckpointStore& store_;
   const std::atomic<bool>* signal_;
   std::atomic<bool> interrupt_ = false;
-  bool is_blind_ = false;
-  std::vector<Layer> layers_;
-  std::deque<std::string> saved_;  // the key and the bytes of each layer not yet restored
+  bool has_read_snapshot_ = false;
+  std::optional<Snapshot> resumed_;
 };
 
 }  // namespace swarmfit::checkpoint

@@ -17,7 +17,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little && sizeof(std::size_t) == 8);
 
 constexpr std::array<char, 16> kMagic{"swarmfit state\n"};
-constexpr std::uint32_t kVersion = 1;
+constexpr std::uint32_t kVersion = 2;
 
 }  // namespace
 
@@ -103,12 +103,25 @@ void CheckpointFile::finish() {
   file_.value().write(0, sealed(header_));
 }
 
+// The new file takes the place of the old one only once it is whole.
+void CheckpointFile::upgrade(const Conversion& of_piece, const Conversion& of_snapshot) {
+  if (header_.version == kVersion) return;
+  const std::uint64_t first_piece = next_piece_;
+  while (std::optional<std::string> bytes = next_piece()) add_piece(of_piece(*std::move(bytes)));
+  std::string old = snapshot();
+  // As far as the save knows, the file has no pieces yet, and a snapshot to replace.
+  header_.pieces_end = next_piece_ = first_piece;
+  header_.end = 0;
+  save([&] { return old.empty() ? old : of_snapshot(std::move(old)); });
+  earlier_pieces_end_ = header_.pieces_end;
+}
+
 std::optional<std::string> CheckpointFile::next_piece() {
   if (next_piece_ >= earlier_pieces_end_) return std::nullopt;
   return read_verified(next_piece_);
 }
 
-std::string CheckpointFile::work_in_flight() {
+std::string CheckpointFile::snapshot() {
   std::uint64_t place = header_.pieces_end;
   return place < header_.end ? read_verified(place) : "";
 }
@@ -120,13 +133,13 @@ void CheckpointFile::add_piece(std::string bytes) {
 
 // Early saves come sooner. A save of work in flight makes the next one copy all the pieces, so it
 // waits longer, for a batch's piece to end first.
-bool CheckpointFile::is_due(bool has_work_in_flight) const {
+bool CheckpointFile::is_due(bool has_snapshot) const {
   constexpr std::size_t kMostUnsavedBytes = std::size_t{32} << 20U;
   constexpr double kLongestMs = 4000;
   constexpr double kCheapBytesPerMs = 2e4;
   const double now = watch_.milliseconds();
   double wait_ms = std::clamp(now / 2, 50.0, kLongestMs);
-  if (has_work_in_flight) {
+  if (has_snapshot) {
     wait_ms =
         std::clamp(static_cast<double>(header_.pieces_end) / kCheapBytesPerMs, wait_ms, kLongestMs);
   } else if (new_bytes_ > kMostUnsavedBytes) {
@@ -137,12 +150,12 @@ bool CheckpointFile::is_due(bool has_work_in_flight) const {
   return now - saved_at_ms_ >= std::max(wait_ms, 10 * save_cost_ms_);
 }
 
-void CheckpointFile::save(const std::function<std::string()>& work_in_flight) {
+void CheckpointFile::save(const std::function<std::string()>& take_snapshot) {
   const double start_ms = watch_.milliseconds();
   std::vector<std::string> records = std::exchange(new_pieces_, {});
   const std::uint64_t pieces_end = header_.pieces_end + std::exchange(new_bytes_, 0);
   std::uint64_t end = pieces_end;
-  if (std::string work = work_in_flight(); !work.empty()) {
+  if (std::string work = take_snapshot(); !work.empty()) {
     end += record_size(work);
     records.push_back(std::move(work));
   }

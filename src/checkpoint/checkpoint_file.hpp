@@ -1,8 +1,5 @@
-// A checkpoint on disk. docs/reference/long-runs.md gives the format.
-//
-// Files of every released version must keep opening. So a change to the layout, to a `serialize` or
-// to a `Kept` needs a new version and a reader for the old one; tests/released holds
-// samples.
+// A checkpoint on disk: a header, and records that are either all there or refused.
+// docs/reference/long-runs.md gives the format, and tests/released has files of every version.
 #pragma once
 
 #include <array>
@@ -33,11 +30,12 @@ class CheckpointFile final : public CheckpointStore {
   // Once the results are safe elsewhere: another run may then replace the file.
   void finish();
 
+  void upgrade(const Conversion& of_piece, const Conversion& of_snapshot) override;
   std::optional<std::string> next_piece() override;
-  std::string work_in_flight() override;
+  std::string snapshot() override;
   void add_piece(std::string bytes) override;
-  [[nodiscard]] bool is_due(bool has_work_in_flight) const override;
-  void save(const std::function<std::string()>& work_in_flight) override;
+  [[nodiscard]] bool is_due(bool has_snapshot) const override;
+  void save(const std::function<std::string()>& take_snapshot) override;
 
  private:
   struct Header {

@@ -37,7 +37,7 @@ ExitCode benchmark(const job::Job& job, const BenchFlags& flags) {
   }
   if (std::isnan(flags.options.seconds)) throw InputError("--seconds: nan is not a time");
   Terminal terminal(flags.quiet);
-  search::Observer observer;
+  runtime::Observer observer;
   observer.interrupt = &catch_interrupts();
   observer.warn = [&](const std::string& message) { terminal.warn(message); };
   const job::ThreadCount threads(job.settings.threads);

@@ -53,7 +53,7 @@ void commit(formats::OutputFile* file, bool interrupted) {
 ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* communicator) {
   const Stopwatch watch;
   Terminal terminal(outputs.quiet);
-  search::Observer observer;
+  runtime::Observer observer;
   observer.interrupt = &catch_interrupts();
   observer.warn = [&](const std::string& message) { terminal.warn(message); };
   observer.progress = [&](double share) { terminal.show_progress(share); };
@@ -74,7 +74,10 @@ ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* commun
     terminal.warn("--trace times each iteration by itself, which slows the search");
   }
   if (trace || page) {
-    observer.trace = [&](const search::Step& step) {
+    // A report's chart is not worth a run on one thread.
+    constexpr std::int64_t kChartedIterations = 2000;
+    if (!trace) observer.traced_iterations = kChartedIterations;
+    observer.trace = [&](const runtime::Step& step) {
       if (step.is_polish) return;
       if (trace) {
         const std::string cell = std::isnan(step.cost) ? "" : fmt::to_string(step.cost);

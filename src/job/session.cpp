@@ -58,16 +58,16 @@ Session::Session(Job job, const Saving& saving, runtime::Communicator* communica
   identity_.precision = job_.settings.precision;
 }
 
-search::Outcome Session::solve(ResultSink& sink, search::Observer observer) {
+search::Outcome Session::solve(ResultSink& sink, runtime::Observer observer) {
+  runtime::Context context{std::move(observer), nullptr, communicator_};
   std::optional<checkpoint::Checkpoint> checkpoint;
   if (file_) {
     file_->begin(to_bytes(identity_), input_files(job_));
-    observer.checkpoint = &checkpoint.emplace(*file_, observer.interrupt);
-    observer.interrupt = &checkpoint->interrupt();
+    context.checkpoint = &checkpoint.emplace(*file_, context.observer.interrupt);
+    context.observer.interrupt = &checkpoint->interrupt();
   }
-  observer.communicator = communicator_;
   if (communicator_ != nullptr) tell_all(*communicator_, to_bytes(identity_, earlier_seconds_));
-  return solver_->solve(sink, observer);
+  return solver_->solve(sink, context);
 }
 
 void Session::conclude() {

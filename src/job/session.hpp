@@ -40,7 +40,7 @@ class Session {
   // With every default filled in.
   [[nodiscard]] const Job& job() const { return job_; }
 
-  search::Outcome solve(ResultSink& sink, search::Observer observer);
+  search::Outcome solve(ResultSink& sink, runtime::Observer observer);
   // For a run that was not interrupted, once its results are safe.
   void conclude();
 

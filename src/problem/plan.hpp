@@ -33,7 +33,6 @@ struct Problem {
   std::vector<Axis> axes;
   std::vector<double> constants;    // may have more lines than the form uses, for the polish
   Compiled formula;                 // the objective, if its kind is `formula`
-  BatchFunction black_box;          // the same for `black_box`; back ends never call it
   KernelFunction black_box_on_gpu;  // may be empty
   std::shared_ptr<const RowPolish> polish;  // may be empty
   std::size_t rows = 1;                     // expected in the whole job; never the size of a chunk

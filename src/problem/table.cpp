@@ -38,13 +38,16 @@ bool Table::has(std::string_view name) const {
   return std::ranges::find(columns_, name, &Column::name) != columns_.end();
 }
 
-void Table::append(const Table& more) {
-  rows_ += more.rows_;
-  for (std::size_t i = 0; i < columns_.size(); ++i) {
-    const Column& from = more.columns_.at(i);
-    Column& to = columns_[i];
-    to.numbers.insert(to.numbers.end(), from.numbers.begin(), from.numbers.end());
-    to.texts.insert(to.texts.end(), from.texts.begin(), from.texts.end());
+void Table::take_columns_of(const Table& header) {
+  std::vector<Column> own = std::exchange(columns_, header.columns_);
+  for (Column& column : columns_) {
+    if (const auto found = std::ranges::find(own, column.name, &Column::name); found != own.end()) {
+      column = std::move(*found);
+    } else if (column.is_text()) {
+      column.texts.resize(rows_);
+    } else {
+      column.numbers.resize(rows_, std::nan(""));
+    }
   }
 }
 

@@ -41,8 +41,8 @@ class Table {
   [[nodiscard]] std::span<const std::string> texts(std::string_view name) const;
   [[nodiscard]] bool has(std::string_view name) const;
 
-  // Adds the rows of a table that has the same columns.
-  void append(const Table& more);
+  // Gives it the columns of `header`, in that order. Those that it lacks are empty.
+  void take_columns_of(const Table& header);
 
   void serialize(auto& archive) { archive(rows_, columns_); }
 

@@ -19,6 +19,8 @@ class Communicator {
   virtual void send(int to, std::string_view bytes) = 0;
   // Nothing if an interrupt came first.
   virtual std::optional<std::string> receive(int from) = 0;
+  // Whether `receive` would not have to wait.
+  virtual bool has_message(int from) = 0;
 
   // For every rank, once the job is done. One that leaves without it ends the others.
   virtual void finalize() = 0;

@@ -159,7 +159,7 @@ TEST(Library, ResumesEveryStageWithoutRepeatingIt) {
   EXPECT_EQ(found.x, unbroken.x);
   EXPECT_EQ(found.evaluations, unbroken.evaluations);
   EXPECT_GT(runs, 20);
-  EXPECT_LE(calls, unbroken.evaluations + 16 * runs) << "a resumed swarm is scattered once more";
+  EXPECT_EQ(calls, unbroken.evaluations);
 }
 
 TEST(Library, ReportsOnlySolutions) {
@@ -196,6 +196,17 @@ TEST(Library, AsksForWhatMinimizeWouldEvaluate) {
   EXPECT_EQ(swarm.best_cost(), bowl(swarm.best_x()));
   swarm.ask();
   EXPECT_THROW(swarm.tell({}), InputError);
+}
+
+TEST(Library, ASwarmStartsNoThread) {
+  const auto threads = [] {
+    return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
+  };
+  const auto before = threads();
+  Swarm swarm(box());
+  swarm.tell(std::vector<double>(swarm.ask().size() / box().size(), 1));
+  EXPECT_LE(threads(), before);
+  EXPECT_EQ(swarm.best_cost(), 1);
 }
 
 TEST(Library, RunsAJobFromKeys) {

@@ -10,7 +10,6 @@
 #include "apps/pose/job.hpp"
 #include "apps/pose/readers/landmark_file.hpp"
 #include "base/bytes.hpp"
-#include "checkpoint/row_major.hpp"
 #include "formats/result_writer.hpp"
 #include "job/job.hpp"
 #include "tests/support/scratch.hpp"
@@ -76,12 +75,22 @@ class Results : public InScratchFolder {
     const auto writer = formats::open_results(output, {}, overview);
     writer->begin(columns);
     for (const ResultRows& rows : blocks) {
-      checkpoint::RowMajorTable block;
-      from_bytes(to_bytes(rows.count, rows.texts, rows.numbers), block);
-      if (rows.count > 0)
-        writer->write(block.get(columns));
-      else
-        writer->write(columns);
+      Table block(rows.count);
+      std::size_t text = 0;
+      std::size_t number = 0;
+      const auto fill = [&](auto column, const auto& cells, std::size_t place) {
+        for (std::size_t row = 0; row < rows.count; ++row) {
+          column[row] = cells[row * cells.size() / rows.count + place];
+        }
+      };
+      for (const Column& column : columns.columns()) {
+        if (column.is_text()) {
+          fill(block.add_texts(column.name), rows.texts, text++);
+        } else {
+          fill(block.add_numbers(column.name, column.kind), rows.numbers, number++);
+        }
+      }
+      writer->write(block);
       summary.rows += rows.count;
     }
     return writer->finish(summary);
@@ -202,13 +211,26 @@ TEST(Table, KeepsItsCellsInPlaceAndFindsThemByName) {
   for (int i = 0; i < 100; ++i) table.add_numbers(fmt::format("x[{}]", i));
   cost[1] = 5;
   id[0] = "a";
-  Table twice;
-  from_bytes(to_bytes(table), twice);
-  twice.append(table);
-  EXPECT_THAT(twice.numbers("cost"), ElementsAre(testing::IsNan(), 5, testing::IsNan(), 5));
-  EXPECT_THAT(twice.texts("id"), ElementsAre("a", "", "a", ""));
-  EXPECT_TRUE(twice.has("x[99]") && !twice.has("x"));
-  EXPECT_THROW(static_cast<void>(twice.numbers("id")), std::out_of_range);
+  Table loaded;
+  from_bytes(to_bytes(table), loaded);
+  EXPECT_THAT(loaded.numbers("cost"), ElementsAre(testing::IsNan(), 5));
+  EXPECT_THAT(loaded.texts("id"), ElementsAre("a", ""));
+  EXPECT_TRUE(loaded.has("x[99]") && !loaded.has("x"));
+  EXPECT_THROW(static_cast<void>(loaded.numbers("id")), std::out_of_range);
+}
+
+TEST(Table, GetsEmptyCellsForColumnsThatWereAddedLater) {
+  Table saved(1);
+  saved.add_numbers("cost")[0] = 5;
+  Table header;
+  header.add_texts("note");
+  header.add_numbers("cost");
+  header.add_numbers("later");
+  saved.take_columns_of(header);
+  EXPECT_EQ(saved.columns().at(1).name, "cost");
+  EXPECT_THAT(saved.numbers("cost"), ElementsAre(5));
+  EXPECT_THAT(saved.numbers("later"), ElementsAre(testing::IsNan()));
+  EXPECT_THAT(saved.texts("note"), ElementsAre(""));
 }
 
 TEST_F(Results, AWideRowPrintsAsAnElidedList) {

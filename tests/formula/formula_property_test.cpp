@@ -6,6 +6,8 @@
 
 #include "backends/devices.hpp"
 #include "backends/simd/formulas.hpp"
+#include "base/work_sharing.hpp"
+#include "formula/block_interpreter.hpp"
 #include "tests/support/formulas.hpp"
 #include "tests/support/random_formula.hpp"
 
@@ -54,12 +56,12 @@ TEST(RandomFormula, DerivativesMatchFiniteDifferences) {
   std::mt19937 random(7);
   for (unsigned seed = 0; seed < 80; ++seed) {
     const RandomFormula formula(seed);
-    const auto landscape =
-        minimization::make_formula_landscape(formula.problem(), Precision::float64);
-    std::vector<double> x(landscape->axes.size());
+    const auto objective =
+        minimization::make_formula_objective(formula.problem(), Precision::float64);
+    std::vector<double> x(objective->axes.size());
     for (double& value : x) value = std::uniform_real_distribution(-2.0, 2.0)(random);
     std::vector<double> gradient(x.size());
-    landscape->differentiate(x, std::array{1.0}, gradient);
+    objective->differentiate(x, std::array{1.0}, gradient);
     for (std::size_t d = 0; d < x.size(); ++d) {
       const auto at = [&](double shift) {
         std::vector<double> moved = x;
@@ -73,6 +75,27 @@ TEST(RandomFormula, DerivativesMatchFiniteDifferences) {
   }
 }
 
+TEST(BlockInterpreter, GivesTheBitsOfTheReference) {
+  std::vector problems{problem_of("m = mean(x); sum(sin(x[1:]*x[:-1] - m)) + max(tanh(x[::3]))",
+                                  {vector_of("x", -2, 2, 9001)})};
+  for (unsigned seed = 0; seed < 60; ++seed) problems.push_back(RandomFormula(seed).problem());
+  std::mt19937 random(7);
+  for (const auto& problem : problems) {
+    const Problem compiled =
+        minimization::make_formula_objective(problem, Precision::float64)->problem();
+    std::vector<double> x(compiled.axes.size());
+    for (double& value : x) value = std::uniform_real_distribution(-2.0, 2.0)(random);
+    double wanted = 0;
+    formula::interpret<double>(*compiled.formula.program, {x.data()}, &wanted);
+    const formula::BlockInterpreter interpreter(*compiled.formula.program);
+    for (const int threads : {1, 2}) {
+      double found = 0;
+      run_tasks(1, threads, [&](std::size_t) { interpreter.run({x.data()}, &found); });
+      ASSERT_EQ(found, wanted) << problem.formula.text;
+    }
+  }
+}
+
 TEST(Bytecode, MatchesTheCLibraryOnEveryKindOfNumber) {
   constexpr double kInfinite = std::numeric_limits<double>::infinity();
   const std::vector numbers{0.0,   1.0,   -1.0,      0.5,        -2.5,        3.0,     1e-310,
@@ -80,15 +103,15 @@ TEST(Bytecode, MatchesTheCLibraryOnEveryKindOfNumber) {
                             -3e15, 1e300, kInfinite, -kInfinite, std::nan("")};
   for (const char* text : {"exp(a)", "log(a)", "sin(a)", "cos(a)", "floor(a)", "abs(a)", "a^b",
                            "min(a, b)", "max(a, b)", "a/b", "sqrt(a)", "a <= b"}) {
-    const auto landscape = minimization::make_formula_landscape(
+    const auto objective = minimization::make_formula_objective(
         problem_of(text, {ranged("a", 0, 1), ranged("b", 0, 1)}), Precision::float64);
     for (const backends::simd::Kernels* kernels : backends::simd::available_kernels()) {
-      const backends::simd::FormulaCosts bytecode(*landscape->problem().formula.program, *kernels);
+      const backends::simd::FormulaCosts bytecode(*objective->problem().formula.program, *kernels);
       for (const double a : numbers) {
         for (const double b : numbers) {
           double found = 0;
           bytecode.evaluate(std::array{a, b}, nullptr, {&found, 1});
-          const double wanted = landscape->evaluate(std::array{a, b}, {});
+          const double wanted = objective->evaluate(std::array{a, b}, {});
           const double slack = text[0] == 's' || text[0] == 'c' ? 2e-11 : 1e-300;
           EXPECT_TRUE(std::isfinite(wanted)
                           ? std::abs(found - wanted) <= 2e-13 * std::abs(wanted) + slack

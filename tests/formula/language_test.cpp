@@ -12,9 +12,9 @@ namespace {
 using ::testing::HasSubstr;
 
 // Of the number x and the vector v, which no constant folding can reach.
-std::unique_ptr<minimization::Landscape> landscape_of(
-    const std::string& text, const std::vector<std::string>& constraints = {}) {
-  return minimization::make_formula_landscape(
+std::unique_ptr<Objective> objective_of(const std::string& text,
+                                        const std::vector<std::string>& constraints = {}) {
+  return minimization::make_formula_objective(
       problem_of(text, {ranged("x", -9, 9), vector_of("v", -9, 9, 4)}, constraints),
       Precision::float64);
 }
@@ -62,15 +62,15 @@ TEST(Language, ReadsAsMathematicsDoes) {
            {"x\n - 1", 2},
            {"y = 2*x", 6},
            {"log(e) + cos(pi)", 0}}) {
-    EXPECT_DOUBLE_EQ(landscape_of(text)->evaluate(kPoint, {}), value) << text;
+    EXPECT_DOUBLE_EQ(objective_of(text)->evaluate(kPoint, {}), value) << text;
   }
   EXPECT_DOUBLE_EQ(formula::constant_value({"2*pi", ""}), 2 * kPi);
 }
 
 TEST(Language, PutsACaretUnderTheFault) {
-  EXPECT_EQ(refusal_of([] { landscape_of("1 + 2x"); }),
+  EXPECT_EQ(refusal_of([] { objective_of("1 + 2x"); }),
             "formula: expected an operator such as * before this\n  1 + 2x\n       ^");
-  EXPECT_EQ(refusal_of([] { landscape_of("τ = 1\nτ + xx"); }),
+  EXPECT_EQ(refusal_of([] { objective_of("τ = 1\nτ + xx"); }),
             "formula: unknown name 'xx'; did you mean 'x'?\n  τ + xx\n      ^");
 }
 
@@ -100,30 +100,30 @@ TEST(Language, NamesTheCause) {
            {"`x", "never closed"},
            {"r = x\ns = r\n-x", "could continue"},
            {"np.exp(x)", "no dots"}}) {
-    EXPECT_THAT(refusal_of([text = text] { landscape_of(text); }), HasSubstr(cause)) << text;
+    EXPECT_THAT(refusal_of([text = text] { objective_of(text); }), HasSubstr(cause)) << text;
   }
-  EXPECT_THAT(refusal_of([] { landscape_of("x", {"x + 1"}); }), HasSubstr("compares two sides"));
-  EXPECT_THAT(refusal_of([] { landscape_of("x", {"x = 1"}); }), HasSubstr("write =="));
-  EXPECT_THAT(refusal_of([] { landscape_of("x", {"x + 1 = 1"}); }), HasSubstr("write =="));
+  EXPECT_THAT(refusal_of([] { objective_of("x", {"x + 1"}); }), HasSubstr("compares two sides"));
+  EXPECT_THAT(refusal_of([] { objective_of("x", {"x = 1"}); }), HasSubstr("write =="));
+  EXPECT_THAT(refusal_of([] { objective_of("x", {"x + 1 = 1"}); }), HasSubstr("write =="));
 }
 
 TEST(Language, HoldsItsLimits) {
-  EXPECT_EQ(landscape_of("x" + repeated("+x", 9999))->evaluate(kPoint, {}), 30000);
-  EXPECT_EQ(landscape_of(repeated("(", 200) + "x" + repeated(")", 200))->evaluate(kPoint, {}), 3);
+  EXPECT_EQ(objective_of("x" + repeated("+x", 9999))->evaluate(kPoint, {}), 30000);
+  EXPECT_EQ(objective_of(repeated("(", 200) + "x" + repeated(")", 200))->evaluate(kPoint, {}), 3);
   for (const char* opening : {"(", "-", "2^", "not ", "sin(", "[", "v["}) {
-    EXPECT_THAT(refusal_of([&] { landscape_of(repeated(opening, 5000) + "x"); }),
+    EXPECT_THAT(refusal_of([&] { objective_of(repeated(opening, 5000) + "x"); }),
                 HasSubstr("200 levels"));
   }
-  EXPECT_THAT(refusal_of([] { landscape_of(repeated("x+", 100001)); }),
+  EXPECT_THAT(refusal_of([] { objective_of(repeated("x+", 100001)); }),
               HasSubstr("limit is 200000"));
-  EXPECT_THAT(refusal_of([] { landscape_of("sum(range(-1e9, 1e9))"); }),
+  EXPECT_THAT(refusal_of([] { objective_of("sum(range(-1e9, 1e9))"); }),
               HasSubstr("2000000 operations"));
 }
 
 TEST(Derivatives, SurviveZerosAndBranchesNotTaken) {
   const auto slopes = [](const char* text) {
     std::vector<double> gradient(kPoint.size());
-    landscape_of(text)->differentiate(kPoint, std::array{1.0}, gradient);
+    objective_of(text)->differentiate(kPoint, std::array{1.0}, gradient);
     return gradient;
   };
   EXPECT_THAT(slopes("prod(v)"), ::testing::ElementsAre(0, 0, 0, 8, 0));
@@ -137,7 +137,7 @@ TEST(Parameters, AreCheckedByName) {
     formula::Parameter parameter = ranged("a", -10, 10);
     change(parameter);
     return refusal_of([&] {
-      minimization::make_formula_landscape(problem_of("1", {parameter}), Precision::float64);
+      minimization::make_formula_objective(problem_of("1", {parameter}), Precision::float64);
     });
   };
   EXPECT_EQ(refusal([](formula::Parameter& p) { p.start = {11}; }),

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "apps/minimize/formula_solver.hpp"
+#include "apps/minimize/formula_objective.hpp"
 #include "formula/program.hpp"
 #include "input.hpp"
 #include "swarmfit/error.hpp"
@@ -24,22 +24,22 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   problem.parameters[2].size = 3;
   problem.parameters[2].values = {1, 2, 4};
 
-  std::unique_ptr<minimization::Landscape> landscape;
+  std::unique_ptr<Objective> objective;
   try {
-    landscape = minimization::make_formula_landscape(problem, Precision::float64);
+    objective = minimization::make_formula_objective(problem, Precision::float64);
   } catch (const InputError&) {
     return 0;
   }
-  std::vector<double> x(landscape->axes.size());
+  std::vector<double> x(objective->axes.size());
   for (std::size_t d = 0; d < x.size(); ++d) x[d] = static_cast<double>(d % 5) / 2;
   std::vector<double> gradient(x.size());
-  landscape->differentiate(x, std::vector(landscape->constraints.size() + 1, 1.0), gradient);
+  objective->differentiate(x, std::vector(objective->constraints.size() + 1, 1.0), gradient);
 
   const double looseness = 0;
   double fast = 0;
   double plain = 0;
-  landscape->rank(x, looseness, {&fast, 1});
-  formula::interpret<double>(*landscape->problem().formula.program, {x.data(), nullptr, &looseness},
+  objective->fitness(x, looseness, {&fast, 1});
+  formula::interpret<double>(*objective->problem().formula.program, {x.data(), nullptr, &looseness},
                              &plain);
   // Without these, and with few digits, the arithmetic is exact or nearly so.
   if (text.find_first_of("/^.eglnq56789") != std::string::npos || size > 60) return 0;

@@ -5,7 +5,7 @@
 #include <numbers>
 #include <random>
 
-#include "apps/minimize/function_solver.hpp"
+#include "apps/minimize/test_function.hpp"
 #include "apps/pose/observations.hpp"
 #include "apps/pose/readers/model_file.hpp"
 #include "backends/reference/team.hpp"
@@ -65,7 +65,7 @@ TEST(TestFunctions, HaveTheirTextbookValues) {
   const double squares = x[0] * x[0] + x[1] * x[1];
   const double cosines = std::cos(2 * kPi * x[0]) + std::cos(2 * kPi * x[1]);
   const auto value = [&](ObjectiveKind kind) {
-    return minimization::make_function_landscape(kind, 2, false)->evaluate(x, {});
+    return minimization::make_test_function(kind, 2, false)->evaluate(x, {});
   };
   EXPECT_NEAR(value(sphere), squares, 1e-12);
   EXPECT_NEAR(value(rastrigin), 20 + squares - 10 * cosines, 1e-12);
@@ -81,7 +81,7 @@ TEST(TestFunctions, HaveTheirTextbookValues) {
 TEST(Derivatives, OfTestFunctionsMatchFiniteDifferences) {
   std::mt19937 random(1);
   for (const ObjectiveKind kind : {sphere, rastrigin, rosenbrock, ackley, griewank}) {
-    const auto function = minimization::make_function_landscape(kind, 7, true);
+    const auto function = minimization::make_test_function(kind, 7, true);
     std::vector<double> x(7);
     std::vector<double> gradient(7);
     for (double& value : x) value = std::uniform_real_distribution(-2.0, 2.0)(random);

@@ -32,12 +32,6 @@ class SampleTest(ProgramTest):
         """Resuming writes to a checkpoint."""
         return shutil.copy(sample["file"], self.folder / "work.ckpt")
 
-    def skip_if_format_1_is_written(self):
-        job = self.write("new.yaml", "minimize: {function: sphere, dimensions: 1}")
-        self.swarmfit("run", job, "--checkpoint", "new.ckpt")
-        if (self.folder / "new.ckpt").read_bytes()[16] == 1:
-            self.skipTest("format 1's own reader drops a search in flight when it cannot go on")
-
     def assert_same(self, row, released):
         """Later releases may add columns."""
         self.assertEqual(

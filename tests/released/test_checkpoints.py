@@ -49,7 +49,6 @@ class Checkpoints(SampleTest):
                 self.assertEqual(self.iterations_of_resuming(sample), sample["iterations_left"])
 
     def test_a_search_in_flight_counts_when_no_time_is_left(self):
-        self.skip_if_format_1_is_written()
         for sample in self.chosen(lambda s: s["promise"] == "late"):
             with self.subTest(sample["file"].name):
                 self.copy(sample)

@@ -222,7 +222,6 @@ class Checkpoints(SampleTest):
                 self.assert_nothing_is_lost([row], sample)
 
     def test_a_polish_in_flight_counts_when_no_time_is_left(self):
-        self.skip_if_format_1_is_written()
         (sample,) = [sample for sample in samples(".json") if sample["promise"] == "late"]
         self.assert_nothing_is_lost([self.resume_function(sample)[0]], sample)
 

@@ -16,7 +16,7 @@
 namespace swarmfit::test {
 namespace {
 
-// Between them they pass through every `Kept` and every kind of task.
+// Between them they pass through every stage of a search and every kind of task.
 const std::vector<std::vector<std::string>>& long_jobs() {
   const std::string faces = "pose={landmarks: example, camera: {width: 640, height: 480}}";
   const std::string curves =
@@ -66,19 +66,29 @@ class MemoryStore final : public checkpoint::CheckpointStore {
     read_ = 0;
     earlier_ = pieces_.size();
     checkpoint::Checkpoint checkpoint(*this, &signal);
-    search::Observer observer;
-    observer.checkpoint = &checkpoint;
+    runtime::Observer observer;
     observer.interrupt = &checkpoint.interrupt();
-    observer.trace = [](const search::Step&) {};  // for slices of one iteration
-    return solve(solver, observer);
+    observer.trace = [](const runtime::Step&) {};  // for slices of one iteration
+    return solve(solver, {observer, &checkpoint});
   }
 
+  // As if a release with other methods had written it.
+  checkpoint::Snapshot change_revision() {
+    checkpoint::Snapshot saved;
+    from_bytes(work_, saved);
+    saved.scratch_tag = "another";
+    saved.scratch = "unreadable";
+    work_ = to_bytes(saved);
+    return saved;
+  }
+
+  void upgrade(const Conversion& /*of_piece*/, const Conversion& /*of_snapshot*/) override {}
   std::optional<std::string> next_piece() override {
     return read_ < earlier_ ? std::optional(pieces_[read_++]) : std::nullopt;
   }
-  std::string work_in_flight() override { return work_; }
+  std::string snapshot() override { return work_; }
   void add_piece(std::string bytes) override { pieces_.push_back(std::move(bytes)); }
-  [[nodiscard]] bool is_due(bool /*has_work_in_flight*/) const override { return true; }
+  [[nodiscard]] bool is_due(bool /*has_snapshot*/) const override { return true; }
   void save(const std::function<std::string()>& work) override {
     const std::string before = std::exchange(work_, work());
     const bool has_more_pieces = std::exchange(saved_pieces_, pieces_.size()) < pieces_.size();
@@ -115,6 +125,11 @@ class Mailboxes {
     return bytes;
   }
 
+  bool has_mail(int from, int to) {
+    const std::scoped_lock lock(mutex_);
+    return !boxes_[{from, to}].empty();
+  }
+
   int results = 0;
 
  private:
@@ -131,6 +146,7 @@ class ThreadCommunicator final : public runtime::Communicator {
   [[nodiscard]] int size() const override { return size_; }
   void send(int to, std::string_view bytes) override { mail_.post(rank_, to, bytes); }
   std::optional<std::string> receive(int from) override { return mail_.take(from, rank_); }
+  bool has_message(int from) override { return mail_.has_mail(from, rank_); }
   void finalize() override {
     for (int rank = 1; rank < size_; ++rank) send(rank, "");
   }
@@ -163,6 +179,38 @@ TEST_P(LongRun, ResumesToTheSameBitsFromAnywhere) {
   }
 }
 
+TEST_P(LongRun, AnotherRevisionKeepsEveryBestPointAndCount) {
+  const std::vector<std::string>& keys = long_jobs()[2];
+  for (const int saves : {2, 30, 90, 200}) {
+    MemoryStore store;
+    const Solved cut = store.run(*solver_for(keys, GetParam()), saves);
+    ASSERT_TRUE(cut.outcome.interrupted);
+    const checkpoint::Snapshot saved = store.change_revision();
+    const Solved resumed = store.run(*solver_for(keys, GetParam()), 1);
+    EXPECT_LE(resumed.number("cost"), cut.number("cost"));
+    EXPECT_GE(resumed.number("evaluations"), cut.number("evaluations"));
+    EXPECT_GE(resumed.number("iterations"), cut.number("iterations"));
+    EXPECT_EQ(resumed.warnings.size(), saved.leads.empty() && saved.flights.empty() ? 0 : 1);
+    const Solved finished = store.run(*solver_for(keys, GetParam()), 1 << 30);
+    EXPECT_LE(finished.number("cost"), cut.number("cost"));
+    EXPECT_LE(finished.number("evaluations"), 6000);
+  }
+}
+
+TEST_P(LongRun, AnotherRevisionGoesOnWithAPlainSwarmExactly) {
+  std::vector<std::string> keys = long_jobs()[1];
+  keys.emplace_back("polish=false");
+  const std::string unbroken = bits_of(solve(*solver_for(keys, GetParam())));
+  std::size_t flights = 0;
+  for (int saves = 10; saves < 22; ++saves) {
+    MemoryStore store;
+    ASSERT_TRUE(store.run(*solver_for(keys, GetParam()), saves).outcome.interrupted);
+    flights += store.change_revision().flights.size();
+    EXPECT_TRUE(bits_of(store.run(*solver_for(keys, GetParam()), 1 << 30)) == unbroken) << saves;
+  }
+  EXPECT_GT(flights, 6);
+}
+
 TEST_P(LongRun, GivesTheSameBitsOnAnyNumberOfRanks) {
   int shared_jobs = 0;
   for (const auto& keys : long_jobs()) {
@@ -178,9 +226,8 @@ TEST_P(LongRun, GivesTheSameBitsOnAnyNumberOfRanks) {
         }));
       }
       ThreadCommunicator communicator(mail, 0, size);
-      search::Observer observer;
-      observer.communicator = &communicator;
-      EXPECT_TRUE(bits_of(solve(*solver_for(keys, GetParam()), observer)) == alone) << size;
+      const runtime::Context context{{}, nullptr, &communicator};
+      EXPECT_TRUE(bits_of(solve(*solver_for(keys, GetParam()), context)) == alone) << size;
       communicator.finalize();
       for (std::future<void>& other : others) other.get();
       shared_jobs += size == 5 && mail.results > 0 ? 1 : 0;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "apps/fit/solver.hpp"
-#include "apps/minimize/formula_solver.hpp"
+#include "apps/minimize/formula_objective.hpp"
 #include "tests/support/solving.hpp"
 
 namespace swarmfit::test {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <iterator>
 
-#include "apps/minimize/function_solver.hpp"
+#include "apps/minimize/test_function.hpp"
 #include "apps/pose/face_list.hpp"
 #include "apps/pose/layouts.hpp"
 #include "apps/pose/readers/model_file.hpp"
@@ -37,11 +37,11 @@ class Collector final : public ResultSink {
 
 }  // namespace
 
-Solved solve(search::Solver& solver, search::Observer observer) {
+Solved solve(search::Solver& solver, runtime::Context context) {
   Solved solved;
   Collector collector(solved);
-  observer.warn = [&](const std::string& message) { solved.warnings.push_back(message); };
-  solved.outcome = solver.solve(collector, observer);
+  context.observer.warn = [&](const std::string& message) { solved.warnings.push_back(message); };
+  solved.outcome = solver.solve(collector, context);
   return solved;
 }
 

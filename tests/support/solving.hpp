@@ -26,7 +26,7 @@ struct Solved {
   }
 };
 
-Solved solve(search::Solver& solver, search::Observer observer = {});
+Solved solve(search::Solver& solver, runtime::Context context = {});
 Solved solve_function(ObjectiveKind function, int dimensions, const Settings& settings);
 Solved solve_faces(const pose::Faces& faces, const pose::Model& model, pose::PoseOptions options,
                    const Settings& settings);

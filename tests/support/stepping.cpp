@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "apps/minimize/function_solver.hpp"
+#include "apps/minimize/test_function.hpp"
 #include "apps/pose/observations.hpp"
 #include "apps/pose/readers/model_file.hpp"
 #include "backends/reference/backend.hpp"

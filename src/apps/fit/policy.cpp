@@ -4,173 +4,173 @@
 #include <cmath>
 #include <vector>
 
+#include "apps/fit/polish.hpp"
+
 namespace swarmfit::fit {
 namespace {
 
-constexpr std::size_t kTrialCurves = 48;
-constexpr int kTrialSearches = 24;
-constexpr int kMostNeeded = 24;
-// For one of a few curves, once there is any sign of several minima.
+// A polish evaluates its first point, and again with the linear parameters solved for. Its record
+// counts neither.
+constexpr int kFirstEvaluations = 2;
+
+// One of a few curves gets so many searches once there is any sign of several minima, and then so
+// many must agree.
 constexpr int kThoroughSearches = 256;
-// The share of curves that may end in a wrong minimum, as far as the trial can foresee.
-constexpr double kAllowedMisses = 3e-4;
+constexpr int kThoroughAgreement = 8;
+// As shares of a constant's cost: a fit that is exact, and one that explains nothing.
+constexpr double kPerfect = 1e-20;
+constexpr double kFlat = 0.99;
+// Beyond this inflation of a variance, the data do not determine the parameters.
+constexpr double kUndetermined = 1e12;
 
-double share_of(double cost, const Summary& summary) { return cost / summary.flat_cost; }
-double cost_per_point(double cost, const Summary& summary) {
-  return cost / static_cast<double>(summary.points);
-}
-
-double upper_decile(std::vector<double> values) {
-  std::erase_if(values, [](double value) { return !std::isfinite(value); });
-  std::ranges::sort(values);
-  return values.empty() ? 0 : values[values.size() * 9 / 10];
-}
-
-// A wrong minimum of one trial curve, and the chance that a search finds it before the best.
-struct Rival {
-  double chance;
-  double chance_of_repeat;
-  bool is_typical;
-};
-
-// The least agreement that no rival is likely to reach first.
-int needed_against(const std::vector<Rival>& rivals, bool typical, int least, std::size_t curves) {
-  for (int needed = least; needed < kMostNeeded; ++needed) {
-    double misses = 0;
-    for (const Rival& rival : rivals) {
-      if (rival.is_typical != typical) continue;
-      misses += rival.chance * std::pow(rival.chance_of_repeat, needed - 1);
-    }
-    if (misses <= kAllowedMisses * static_cast<double>(curves)) return needed;
+bool is_doubtful(const Setup& setup, std::span<const double> record) {
+  const std::vector<Bounds>& bounds = polish_of(setup.plan.problem).bounds;
+  for (std::size_t i = 0; i < bounds.size(); ++i) {
+    if (is_at_bound(record[kCoordinates + i], bounds[i].lower, bounds[i].upper)) return true;
   }
-  return kMostNeeded;
+  return !(record[kInflation] < kUndetermined);
+}
+
+// Equal costs at different points are aliases of a frequency, or peaks that have swapped names. The
+// broader minimum is the likelier, and after that the lower parameters come first, so that the seed
+// does not decide.
+bool wins_tie(const Setup& setup, std::span<const double> record, std::span<const double> known) {
+  constexpr double kClearlyBroader = 4;
+  constexpr double kClearlyApart = 1e-4;
+  const std::vector<Bounds>& bounds = polish_of(setup.plan.problem).bounds;
+  const std::size_t size = bounds.size();
+  if (!(std::max(record[kInflation], known[kInflation]) < kUndetermined)) {
+    return record[kCost] < known[kCost];
+  }
+  double broader = 1;
+  for (std::size_t i = kCoordinates + size; i < kCoordinates + 2 * size; ++i) {
+    broader *= record[i] / known[i];
+  }
+  if (broader > kClearlyBroader || broader < 1 / kClearlyBroader) return broader > 1;
+  for (std::size_t i = 0; i < size; ++i) {
+    const double lower = known[kCoordinates + i] - record[kCoordinates + i];
+    if (std::abs(lower) > kClearlyApart * bounds[i].width()) return lower > 0;
+  }
+  return record[kCost] < known[kCost];
 }
 
 }  // namespace
 
-bool agree(double a, double b, const Summary& summary) {
-  const double lower = std::min(a, b);
-  return std::abs(a - b) <= 1e-6 * lower + 100 * rounding_noise(lower, summary.rounding_cost);
-}
-
-Policy::Policy(const Setup& setup, Searcher& searcher)
-    : setup_(setup), most_(searcher.most_searches()) {
-  if (setup.is_plain()) {
-    needed_if_typical_ = needed_if_odd_ = most_;
-  } else if (setup.count() <= kFewCurves) {
-    is_thorough_ = true;
-  } else if (most_ >= kTrialSearches) {
-    learn(searcher);
-  } else {
-    needed_if_typical_ = needed_if_odd_ = 2;
-  }
-}
-
-void Policy::learn(Searcher& searcher) {
-  std::vector<Search> searches;
-  // Spread over the table, whose order often means something.
-  const std::size_t stretches = std::min(kTrialCurves, setup_.count() / 4);
-  for (std::size_t stretch = 0; stretch < stretches; ++stretch) {
-    std::size_t curve = stretch * setup_.count() / stretches;
-    const std::size_t end = (stretch + 1) * setup_.count() / stretches;
-    while (curve < end && setup_.samples.summary(curve).status != Status::ok) ++curve;
-    for (int number = 0; curve < end && number < kTrialSearches; ++number)
-      searches.push_back({curve, number});
-  }
-  std::vector<std::vector<double>> records(searches.size());
-  const auto keep = [&](std::size_t place, std::span<const double> record,
-                        std::int64_t /*evaluations*/) {
-    records[place].assign(record.begin(), record.end());
-    if (std::isnan(record[kCost])) records[place][kCost] = infinity<double>();
-  };
-  searcher.engine().allot(0, stretches, setup_.count());
-  const checkpoint::Checkpoint::Blind blind(searcher.engine().observer().checkpoint);
-  std::size_t done = 0;
-  if (!searcher.run(searches, done, keep, false)) return;
-
-  const std::size_t curves = searches.size() / kTrialSearches;
-  const auto records_of = [&](std::size_t i) {
-    return std::span(records).subspan(i * kTrialSearches, kTrialSearches);
-  };
-  const auto summary_of = [&](std::size_t i) {
-    return setup_.samples.summary(searches[i * kTrialSearches].curve);
-  };
-  std::vector<double> shares;
-  std::vector<double> costs;
-  for (std::size_t i = 0; i < curves; ++i) {
-    std::ranges::sort(records_of(i), {}, [](const auto& record) { return record[kCost]; });
-    shares.push_back(share_of(records_of(i)[0][kCost], summary_of(i)));
-    costs.push_back(cost_per_point(records_of(i)[0][kCost], summary_of(i)));
-  }
-  // Costs scatter less the more points they sum.
-  const double slack = std::min(1 + 12.0 / setup_.layout.terms, 1.5);
-  typical_share_ = 1.5 * upper_decile(shares);
-  typical_cost_ = slack * upper_decile(costs);
-
-  std::vector<Rival> rivals;
-  for (std::size_t i = 0; i < curves; ++i) {
-    const auto sorted = records_of(i);
-    double best = 0;
-    for (std::size_t first = 0, end = 0; first < sorted.size(); first = end) {
-      for (end = first + 1;
-           end < sorted.size() && agree(sorted[first][kCost], sorted[end][kCost], summary_of(i));)
-        ++end;
-      const auto count = static_cast<double>(end - first);
-      if (first == 0) {
-        best = count;
-        continue;
+search::SwarmWork swarm_work(const Setup& setup) {
+  const std::size_t size = setup.plan.problem.form.row_size();
+  const bool has_starts = std::ranges::any_of(
+      setup.model.space().axes(), [](const Axis& axis) { return is_number(axis.start); });
+  const auto pack = [&setup, size, has_starts](std::span<const search::SwarmTask> tasks,
+                                               std::span<double> rows, std::span<int> /*limits*/) {
+    for (std::size_t i = 0; i < tasks.size(); ++i) {
+      const std::span<double> row = rows.subspan(i * size, size);
+      if (i > 0 && tasks[i - 1].problem == tasks[i].problem) {
+        std::copy_n(row.data() - size, size, row.begin());
+      } else {
+        setup.samples.pack(setup.layout, tasks[i].problem, row);
       }
-      // A minimum that was found once may be one of very many.
-      rivals.push_back({count / (count + best), (count - 1) / (count - 1 + best),
-                        is_typical(sorted[first], summary_of(i))});
+      row[kAcrossMagnitudes] = !setup.is_plain() && tasks[i].number % 2 == 1 ? 1 : 0;
+      row[kFromStart] = has_starts && tasks[i].number == 0 ? 1 : 0;
     }
-  }
-  needed_if_typical_ = needed_against(rivals, true, 1, curves);
-  needed_if_odd_ = needed_against(rivals, false, std::max(needed_if_typical_, 2) + 2, curves);
+  };
+  const int polish = search::polish_share(setup.plan, kPolishEvaluations);
+  return {pack, 1000 + 30.0 * static_cast<double>(size), std::max(polish - kFirstEvaluations, 0)};
 }
 
-bool Policy::is_doubtful(std::span<const double> record) const {
-  const std::vector<Bounds>& bounds = polish_of(setup_.plan.problem).bounds;
+bool agree(double a, double b, const Summary& summary) {
+  constexpr double kShare = 1e-6;
+  constexpr double kNoiseMargin = 100;
+  const double lower = std::min(a, b);
+  return std::abs(a - b) <=
+         kShare * lower + kNoiseMargin * rounding_noise(lower, summary.rounding_cost);
+}
+
+bool Demands::is_typical(const Setup& setup, std::span<const double> record,
+                         const Summary& summary) const {
+  const std::vector<Bounds>& bounds = polish_of(setup.plan.problem).bounds;
+  const double per_point = record[kCost] / static_cast<double>(summary.points);
   for (std::size_t i = 0; i < bounds.size(); ++i) {
-    if (is_at_bound(record[kCoordinates + i], bounds[i].lower, bounds[i].upper)) return true;
+    const double variance = record[kCoordinates + bounds.size() + i] * per_point;
+    if (variance > square(bounds[i].width())) return false;
   }
-  return !(record[kInflation] < 1e12);
+  return !is_doubtful(setup, record) && record[kCost] / summary.flat_cost <= typical_share &&
+         per_point <= typical_cost;
 }
 
-bool Policy::is_typical(std::span<const double> record, const Summary& summary) const {
-  const std::vector<Bounds>& bounds = polish_of(setup_.plan.problem).bounds;
-  for (std::size_t i = 0; i < bounds.size(); ++i) {
-    const double variance =
-        record[kCoordinates + bounds.size() + i] * cost_per_point(record[kCost], summary);
-    if (variance > square(bounds[i].upper - bounds[i].lower)) return false;
-  }
-  return !is_doubtful(record) && share_of(record[kCost], summary) <= typical_share_ &&
-         cost_per_point(record[kCost], summary) <= typical_cost_;
+Policy::Policy(const Setup& setup, search::SwarmRunner& runner, const runtime::Context& context,
+               const Demands& demands)
+    : BatchPolicy(runner, context, setup.plan.problem.record_size(),
+                  search::polish_share(setup.plan, kPolishEvaluations), setup.shares_searches()),
+      setup_(setup),
+      demands_(demands),
+      most_(most_searches(setup.plan)) {}
+
+int Policy::most_searches(const Plan& plan) {
+  const std::int64_t allowed = std::min(plan.restarts, 1 << 30) + 1;
+  if (!plan.evaluations) return static_cast<int>(allowed);
+  const std::int64_t of_one = search::swarm_evaluations(plan, plan.iterations) + kPolishEvaluations;
+  return static_cast<int>(std::clamp<std::int64_t>(*plan.evaluations / of_one, 1, allowed));
 }
 
-int Policy::more_searches(const Standing& standing, std::span<const double> best,
-                          const Summary& summary) const {
-  const auto [searches, agreeing, evaluations] = standing;
-  if (searches == 0) return std::min(needed_if_typical_, most_);
-  const double cost = best[kCost];
-  const bool is_perfect = cost <= 1e-20 * summary.flat_cost || agree(cost, 0, summary);
-  if (cost <= setup_.plan.stop.target) return 0;
+// A curve's searches run side by side, and a GPU batch has one seed, so they differ by their rows.
+search::SwarmTask Policy::search_of(std::size_t curve, int number) const {
+  const Uint32 row = static_cast<Uint32>(curve) + 0x9E3779B9U * static_cast<Uint32>(number);
+  return {
+      .problem = curve, .stream = {plan().seed, row}, .number = number, .limit = limit_after(0)};
+}
 
-  int wanted = 0;
+search::SwarmTask Policy::task(std::size_t row, int number) const {
+  search::SwarmTask result = search_of(first() + row, number);
+  result.is_traced = result.problem == 0 && number == 0;
+  return result;
+}
+
+int Policy::more_searches(std::size_t row) {
+  const Summary& summary = setup_.samples.summary(first() + row);
+  const int searches = effort(row).searches;
+  const int agreeing = effort(row).agreeing;
+  if (summary.status != Status::ok) return 0;
+  if (searches == 0) return std::min(demands_.if_typical, most_);
+  const std::span<const double> record = best(row);
+  const double cost = record[kCost];
+  if (cost <= plan().stop.target) return 0;
+
+  const bool is_perfect = cost <= kPerfect * summary.flat_cost || agree(cost, 0, summary);
   // Searches that all miss a narrow feature agree too, on a fit that explains nothing.
-  const bool is_flat = !is_perfect && cost > 0.99 * summary.flat_cost;
-  if (is_thorough_) {
-    const bool is_unanimous = agreeing == searches && (is_perfect || !is_doubtful(best));
-    const bool is_confirmed = searches >= kThoroughSearches && (is_perfect || agreeing >= 8);
+  const bool is_flat = !is_perfect && cost > kFlat * summary.flat_cost;
+  int wanted = 0;
+  if (!setup_.is_plain() && setup_.count() <= kFewCurves) {
+    const bool is_unanimous = agreeing == searches && (is_perfect || !is_doubtful(setup_, record));
+    const bool is_confirmed =
+        searches >= kThoroughSearches && (is_perfect || agreeing >= kThoroughAgreement);
     const bool is_done = is_flat ? searches >= 4 * kThoroughSearches : is_unanimous || is_confirmed;
-    wanted = is_done && searches >= needed_if_typical_ ? 0 : searches;
-  } else if (is_flat && is_doubtful(best)) {
+    wanted = is_done && searches >= demands_.if_typical ? 0 : searches;
+  } else if (is_flat && is_doubtful(setup_, record)) {
     wanted = searches;
   } else if (!is_perfect) {
-    const int needed = is_typical(best, summary) ? needed_if_typical_ : needed_if_odd_;
+    const int needed =
+        demands_.is_typical(setup_, record, summary) ? demands_.if_typical : demands_.if_odd;
     wanted = agreeing < needed ? std::max(needed - agreeing, searches / 2) : 0;
   }
   return std::min(wanted, most_ - searches);
+}
+
+void Policy::keep(std::size_t row, const Progress<double>& /*swarm*/,
+                  std::span<const double> record) {
+  Effort& spent = effort(row);
+  spent.evaluations +=
+      static_cast<std::int64_t>(record[kEvaluations]) +
+      std::min(search::polish_share(plan(), kPolishEvaluations), kFirstEvaluations);
+  const std::span<double> known = best(row);
+  const bool is_first = !std::isfinite(known[kCost]);
+  const bool agrees =
+      !is_first && agree(record[kCost], known[kCost], setup_.samples.summary(first() + row));
+  if (agrees) ++spent.agreeing;
+  const bool wins = agrees && plan().polish ? wins_tie(setup_, record, known)
+                                            : is_first || improves(record[kCost], known[kCost]);
+  if (!wins) return;
+  if (!agrees) spent.agreeing = std::isfinite(record[kCost]) ? 1 : 0;
+  std::ranges::copy(record, known.begin());
 }
 
 }  // namespace swarmfit::fit

@@ -63,13 +63,13 @@ Presenter::Verdict Presenter::judge_robustly(std::size_t curve,
       false};
 }
 
-void Presenter::describe(std::size_t curve, std::span<const double> record,
-                         const Standing& standing, CurveRow& row) const {
+void Presenter::describe(std::size_t curve, std::span<const double> record, const Effort& effort,
+                         CurveRow& row) const {
   row.id = setup_.samples.curves().id(curve);
   row.cost = record[kCost];
-  row.evaluations = standing.evaluations;
-  row.searches = standing.searches;
-  row.agreeing = standing.agreeing;
+  row.evaluations = effort.evaluations;
+  row.searches = effort.searches;
+  row.agreeing = effort.agreeing;
   const Status of_data = setup_.samples.summary(curve).status;
   row.status = of_data == Status::ok && std::isfinite(row.cost)
                    ? estimate(curve, record, row)

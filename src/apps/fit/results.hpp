@@ -5,10 +5,10 @@
 #include <span>
 #include <vector>
 
-#include "apps/fit/policy.hpp"
 #include "apps/fit/result_table.hpp"
 #include "apps/fit/setup.hpp"
 #include "apps/fit/solver.hpp"
+#include "problem/effort.hpp"
 
 namespace swarmfit::fit {
 
@@ -19,7 +19,7 @@ class Presenter {
   // The names of the parameters' elements, for `curve_results`.
   [[nodiscard]] const std::vector<std::string>& parameters() const { return parameters_; }
 
-  void describe(std::size_t curve, std::span<const double> record, const Standing& standing,
+  void describe(std::size_t curve, std::span<const double> record, const Effort& effort,
                 CurveRow& row) const;
   [[nodiscard]] CurvePicture picture(std::size_t curve, std::span<const double> record,
                                      bool with_line = true) const;

@@ -8,83 +8,82 @@
 
 #include "apps/fit/chunk.hpp"
 #include "base/text.hpp"
-#include "runtime/sharing.hpp"
+#include "runtime/pipeline.hpp"
 
 namespace swarmfit::fit {
 namespace {
 
 constexpr std::size_t kExplainedCurves = 5;
 
-// A batch for `work_through`, whose pieces are stretches of curves.
-class CurveBatch {
+// A later round has few searches, and should not wake a GPU or many threads for a handful.
+constexpr std::size_t kBatchesInAChunk = 4;
+
+struct CurveChunk {
+  std::size_t first = 0;
+  std::size_t count = 0;
+
+  void serialize(auto& archive) { archive(first, count); }
+};
+
+class CurveBatch final : public runtime::ChunkedJob<CurveChunk> {
  public:
-  struct Task {
-    std::size_t first = 0;
-    std::size_t count = 0;
-
-    void serialize(auto& archive) { archive(first, count); }
-  };
-  using Piece = Chunk;
-
-  CurveBatch(const Setup& setup, const search::Observer& observer)
+  CurveBatch(const Setup& setup, const runtime::Context& context)
       : setup_(setup),
-        observer_(observer),
-        of_engine_(counting_curves(observer)),
-        searcher_(setup, of_engine_),
-        policy_(setup, searcher_),
-        solver_(setup, searcher_, policy_) {}
+        observer_(context.observer),
+        context_(counting_curves(context)),
+        solver_(setup, context_) {}
 
   search::Outcome run(const std::string& name, ResultSink& sink, const CurveListener& listener) {
     name_ = name;
     sink_ = &sink;
     listener_ = listener;
-    sink.begin(no_rows_);
-    search::Observer of_batch = observer_;
-    if (setup_.shares_searches()) of_batch.communicator = nullptr;
-    // Later rounds have few searches, and should not wake a GPU or many threads for a handful.
-    const std::size_t most = 4 * searcher_.engine().backend().capacity();
-    runtime::work_through(*this, runtime::piece_size(most, setup_.count(), of_batch), of_batch);
+    const Table columns = curve_results(solver_.presenter().parameters());
+    sink.begin(columns);
+    runtime::Context of_chunks = context_;
+    if (setup_.shares_searches()) of_chunks.communicator = nullptr;
+    const std::size_t most = kBatchesInAChunk * solver_.runner().swarms().backend().capacity();
+    runtime::run_chunks(*this, runtime::even_chunk_size(most, setup_.count(), of_chunks.ranks()),
+                        columns, of_chunks);
 
-    search::Outcome outcome = searcher_.engine().outcome();
-    outcome.timing.polish_ms += solver_.refining_ms();
+    search::Outcome outcome = solver_.outcome();
     outcome.rows = done_;
     outcome.unsolved = unsolved_;
-    outcome.interrupted = outcome.interrupted || done_ < setup_.count() || is_cut_short_;
+    outcome.interrupted = done_ < setup_.count() || is_cut_short_;
     return outcome;
   }
 
-  void assist() {
-    setup_.shares_searches() ? searcher_.assist()
-                             : runtime::assist_with(*this, *observer_.communicator);
+  void assist(runtime::Communicator& communicator) {
+    setup_.shares_searches() ? search::serve_tasks(solver_.runner(), communicator)
+                             : runtime::serve_chunks(*this, communicator);
   }
 
-  bool next(Task& task, std::size_t rows) {
-    task = {next_, std::min(rows, setup_.count() - next_)};
-    next_ += task.count;
-    return task.count > 0;
+ private:
+  bool read(std::size_t most, CurveChunk& chunk) override {
+    chunk = {next_, std::min(most, setup_.count() - next_)};
+    next_ += chunk.count;
+    return chunk.count > 0;
   }
 
-  void solve(const Task& task, Piece& chunk) {
-    solver_.solve(task.first, task.count, chunk);
+  runtime::Piece solve(const CurveChunk& chunk) override {
+    runtime::Piece piece = solver_.solve(chunk.first, chunk.count);
     is_cut_short_ = observer_.is_interrupted();
+    return piece;
   }
 
-  void deliver(const Task& task, Piece& chunk) {
-    const Table& results = chunk.results.get(no_rows_);
-    sink_->write(results);
-    if (listener_) show(task, chunk, results);
-    for (const Status status : chunk.statuses) {
+  void write(const CurveChunk& chunk, const runtime::Piece& piece) override {
+    sink_->write(piece.rows);
+    if (listener_) show(chunk, piece);
+    for (const Status status : piece.statuses) {
       if (!is_solved(status) && unsolved_++ < kExplainedCurves) explain(done_);
       ++done_;
     }
     report();
   }
 
- private:
-  // The engine would count searches.
-  search::Observer counting_curves(search::Observer observer) {
-    if (observer.progress) observer.progress = [this](double) { report(); };
-    return observer;
+  // Nobody knows how many searches a curve will take, so the progress counts finished curves.
+  runtime::Context counting_curves(runtime::Context context) {
+    if (context.observer.progress) context.observer.progress = [this](double) { report(); };
+    return context;
   }
 
   void report() const {
@@ -92,19 +91,19 @@ class CurveBatch {
     observer_.progress(static_cast<double>(done_) / static_cast<double>(setup_.count()));
   }
 
-  void show(const Task& task, const Piece& chunk, const Table& results) const {
-    const std::size_t width = chunk.bests.size() / task.count;
+  void show(const CurveChunk& chunk, const runtime::Piece& piece) const {
+    const std::size_t width = piece.records.size() / chunk.count;
     const auto best = [&](std::size_t row) {
-      return std::span(chunk.bests).subspan(row * width, width);
+      return std::span(piece.records).subspan(row * width, width);
     };
-    std::vector<double> misfits(task.count, std::numeric_limits<double>::quiet_NaN());
-    for (std::size_t row = 0; row < task.count; ++row) {
-      const Summary& summary = setup_.samples.summary(task.first + row);
+    std::vector<double> misfits(chunk.count, std::numeric_limits<double>::quiet_NaN());
+    for (std::size_t row = 0; row < chunk.count; ++row) {
+      const Summary& summary = setup_.samples.summary(chunk.first + row);
       const double scale = summary.flat_cost + 1e6 * summary.rounding_cost + 1e-300;
-      if (is_solved(chunk.statuses[row])) misfits[row] = best(row)[kCost] / scale;
+      if (is_solved(piece.statuses[row])) misfits[row] = best(row)[kCost] / scale;
     }
-    listener_({results, misfits, [&](std::size_t row) {
-                 return solver_.presenter().picture(task.first + row, best(row));
+    listener_({piece.rows, misfits, [&](std::size_t row) {
+                 return solver_.presenter().picture(chunk.first + row, best(row));
                }});
   }
 
@@ -119,16 +118,13 @@ class CurveBatch {
   }
 
   const Setup& setup_;
-  const search::Observer& observer_;
+  runtime::Observer observer_;
   std::size_t next_ = 0;
   std::size_t done_ = 0;
   std::size_t unsolved_ = 0;
   bool is_cut_short_ = false;
-  search::Observer of_engine_;
-  Searcher searcher_;
-  Policy policy_;
+  runtime::Context context_;
   ChunkSolver solver_;
-  Table no_rows_ = curve_results(solver_.presenter().parameters());
   std::string name_;
   ResultSink* sink_ = nullptr;
   CurveListener listener_;
@@ -154,14 +150,16 @@ class FitSolver final : public search::Solver {
     return rows;
   }
 
-  search::Outcome solve(ResultSink& sink, const search::Observer& observer) override {
-    return CurveBatch(setup_, observer).run(name_, sink, listener_);
+  search::Outcome solve(ResultSink& sink, const runtime::Context& context) override {
+    if (context.checkpoint != nullptr) {
+      context.checkpoint->import_version1(
+          {setup_.plan, curve_results(Presenter(setup_).parameters())});
+    }
+    return CurveBatch(setup_, context).run(name_, sink, listener_);
   }
 
   void assist(runtime::Communicator& communicator) override {
-    search::Observer observer;
-    observer.communicator = &communicator;
-    CurveBatch(setup_, observer).assist();
+    CurveBatch(setup_, {{}, nullptr, &communicator}).assist(communicator);
   }
 
  private:

@@ -6,17 +6,22 @@
 namespace swarmfit::minimization {
 namespace {
 
+// The ratio of the largest to the smallest magnitude from which a range counts as wide.
 constexpr double kWide = 1e3;
 // A range that touches zero has no smallest magnitude, so 1 or this share of the largest stands in.
 constexpr double kFinest = 1e-4;
+// With a smaller unit, the largest magnitude would overflow in the map.
+constexpr double kLeastUnit = 1e-300;
 
 double largest(const Axis& axis) { return std::max(-axis.lower, axis.upper); }
 double smallest(const Axis& axis) { return std::max({axis.lower, -axis.upper, 0.0}); }
 
 double unit_of(const Axis& axis) {
-  if (smallest(axis) > 0) return std::max(smallest(axis), 1e-300 * largest(axis));
+  if (smallest(axis) > 0) return std::max(smallest(axis), kLeastUnit * largest(axis));
   return axis.discrete ? 1 : std::min(1.0, kFinest * largest(axis));
 }
+
+double stretched(double x, double unit) { return unit > 0 ? std::asinh(x / unit) : x; }
 
 }  // namespace
 
@@ -27,44 +32,30 @@ bool spans_magnitudes(const Axis& axis) {
 Frame::Frame(std::span<const Axis> axes, bool by_magnitude) : axes_(axes) {
   for (std::size_t d = 0; d < axes.size(); ++d) {
     const Axis& axis = axes[d];
-    if (axis.lower == axis.upper) {
-      is_identity_ = false;
-    } else if (by_magnitude && spans_magnitudes(axis)) {
-      const double unit = unit_of(axis);
-      sides_.push_back({d, std::asinh(axis.lower / unit), std::asinh(axis.upper / unit), unit});
-      is_identity_ = false;
-    } else {
-      sides_.push_back({d, axis.lower, axis.upper, 0});
-    }
+    const double unit = by_magnitude && spans_magnitudes(axis) ? unit_of(axis) : 0;
+    if (axis.width() == 0 || unit > 0) is_identity_ = false;
+    if (axis.width() == 0) continue;
+    box_.push_back({stretched(axis.lower, unit), stretched(axis.upper, unit)});
+    maps_.push_back({d, unit});
   }
-}
-
-double Frame::reflect(int d, double place) const {
-  const Side& side = sides_[d];
-  if (place >= side.lower && place <= side.upper) return place;
-  const double share = std::fmod(std::abs(place - side.lower) / range(d), 2);
-  // A range near the largest number can overflow on the way.
-  if (std::isnan(share)) return place > side.upper ? side.upper : side.lower;
-  return std::min(side.lower + std::min(share, 2 - share) * range(d), side.upper);
 }
 
 std::vector<double> Frame::place_of(std::span<const double> x) const {
-  std::vector<double> place;
-  place.reserve(sides_.size());
-  for (const Side& side : sides_) {
-    place.push_back(side.unit > 0 ? std::asinh(x[side.axis] / side.unit) : x[side.axis]);
-  }
+  std::vector<double> place(maps_.size());
+  std::ranges::transform(maps_, place.begin(),
+                         [&](const Map& map) { return stretched(x[map.axis], map.unit); });
   return place;
 }
 
-void Frame::write_point(std::span<const double> place, std::span<double> x) const {
-  if (sides_.size() < axes_.size()) std::ranges::transform(axes_, x.begin(), &Axis::lower);
-  for (std::size_t d = 0; d < sides_.size(); ++d) {
-    const Side& side = sides_[d];
-    const Axis& axis = axes_[side.axis];
-    x[side.axis] = side.unit > 0
-                       ? std::clamp(side.unit * std::sinh(place[d]), axis.lower, axis.upper)
-                       : place[d];
+void Frame::write_points(std::span<const double> places, std::vector<double>& points) const {
+  points.resize(places.size() / maps_.size() * axes_.size());
+  auto place = places.begin();
+  for (double* x = points.data(); place != places.end(); x += axes_.size()) {
+    std::ranges::transform(axes_, x, &Axis::lower);
+    for (const auto& [d, unit] : maps_) {
+      x[d] = unit > 0 ? axes_[d].clamp(unit * std::sinh(*place)) : *place;
+      ++place;
+    }
   }
 }
 

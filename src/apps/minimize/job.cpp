@@ -1,9 +1,10 @@
 // The keys below `minimize` and `maximize`, and the way from them to a solver.
 #include "apps/minimize/job.hpp"
 
-#include "apps/minimize/formula_solver.hpp"
-#include "apps/minimize/function_solver.hpp"
-#include "apps/minimize/outside_solver.hpp"
+#include "apps/minimize/black_box.hpp"
+#include "apps/minimize/formula_objective.hpp"
+#include "apps/minimize/solver.hpp"
+#include "apps/minimize/test_function.hpp"
 #include "checkpoint/record_file.hpp"
 #include "job/formula_keys.hpp"
 
@@ -108,7 +109,7 @@ std::vector<job::JobIdentity::Input> BlackBoxJob::memory_inputs() const {
 std::unique_ptr<search::Solver> BlackBoxJob::open(const Settings& settings,
                                                   const formats::Warn& /*warn*/,
                                                   report::RunReport* /*report*/) {
-  return make_outside_solver(problem, settings);
+  return make_solver(set_up_black_box(problem, settings));
 }
 
 }  // namespace swarmfit::minimization

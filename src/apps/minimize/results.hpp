@@ -1,10 +1,10 @@
 // The columns of the results of `minimize` and `maximize`.
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <string>
 
+#include "problem/effort.hpp"
 #include "problem/status.hpp"
 #include "problem/table.hpp"
 
@@ -15,11 +15,7 @@ struct MinimumRow {
   Status status = Status::ok;
   double cost = 0;
   std::span<const double> values;  // one for each parameter
-  std::int64_t iterations = 0;
-  std::int64_t evaluations = 0;
-  Stop stop = Stop::running;
-  int searches = 0;
-  int agreeing = 0;
+  Effort effort;
 };
 
 // With no rows it gives the header. With no parameters either, it gives the names that a parameter

@@ -1,115 +1,108 @@
-// Which search comes next, and when there have been enough. See docs/reference/strategy.md.
+// The choices of the default strategy: which search comes next, how wide a round is, and when there
+// have been enough. They depend on the job and on counted work, and never on threads or the clock.
+// docs/reference/strategy.md gives the reasons and the measurements.
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
-#include <utility>
 
-#include "apps/minimize/coordinate_swarm.hpp"
-#include "apps/minimize/landscape.hpp"
-#include "apps/minimize/standings.hpp"
-#include "problem/plan.hpp"
+#include "apps/minimize/search.hpp"
+#include "problem/effort.hpp"
 
 namespace swarmfit::minimization {
 
-// The parts of the default strategy. Only the ablation in benchmarks/bbob.py changes them.
-struct StrategyParts {
-  bool textbook_moves = true;
-  bool shaped_swarms = true;
-  int memory = 2;  // see ShapedStart
-  bool coordinate_swarms = true;
-  bool magnitudes = true;
-  bool kink_polish = true;
+// A round takes new searches until it reaches one of these.
+struct RoundSize {
+  std::size_t searches;
+  double work;
 };
 
-// Every search opens with a textbook swarm. This is what takes over from it before the polish.
-enum class Sequel : std::uint8_t { none, shaped, coordinates };
-
-struct Search {
-  Sequel sequel = Sequel::none;
-  // It picks the draws. Each sequel has its own series, so that a search does not depend on how
-  // many of the others came before it.
-  Uint32 number = 0;
-  int textbook_iterations = 0;
-  std::int64_t host_iterations = 0;
-  int particles = 0;  // of a shaped swarm
-  bool by_magnitude = false;
-
-  bool operator==(const Search&) const = default;
-  void serialize(auto& archive) {
-    archive(sequel, number, textbook_iterations, host_iterations, particles, by_magnitude);
-  }
-};
-
-// All that a schedule remembers. It changes only between searches.
-struct Ledger {
-  struct Account {
-    int searches = 0;
-    double effort = 0;      // in evaluations
-    bool has_best = false;  // one of them reached the best cost
-
-    void serialize(auto& archive) { archive(searches, effort, has_best); }
-  };
-
-  std::array<Account, 3> accounts;  // for each sequel
-  int searches = 0;
-  int agreeing = 0;
-  double found_at = 0;  // the effort until the best cost was first reached
-};
-
+// Work is counted in evaluations, and those of a swarm on the back end may count for less.
 class Schedule {
  public:
-  // In `settings`, the sizes that are left to the strategy are empty.
-  Schedule(const Landscape& landscape, const Settings& settings, const Plan& plan,
-           const StrategyParts& parts);
+  // The most searches in a round of the default strategy.
+  static constexpr std::size_t kWidestRound = 256;
 
-  [[nodiscard]] const Ledger& ledger() const { return ledger_; }
-  [[nodiscard]] const StrategyParts& parts() const { return parts_; }
-  [[nodiscard]] int dimensions() const { return dimensions_; }
-  [[nodiscard]] bool has_equalities() const { return has_equalities_; }
-  [[nodiscard]] bool is_finished() const;
-  [[nodiscard]] double share_done() const;
+  explicit Schedule(const Setup& setup);
 
-  [[nodiscard]] Search next(std::int64_t evaluations_left) const;
-  // The most that one search may spend on the host, whatever the budget.
-  [[nodiscard]] std::int64_t search_allowance() const;
-  [[nodiscard]] Sweep sweep() const;
-  // The least that serves this many dimensions.
-  [[nodiscard]] int fewest_shaped_particles() const;
+  [[nodiscard]] bool is_finished(const Effort& effort) const;
+  // Whether another search may start, while the unfinished ones are expected to do `owed` work.
+  [[nodiscard]] bool wants_another(const Effort& effort, double owed) const;
+  [[nodiscard]] double share_done(const Effort& effort, double work_in_round) const;
+  [[nodiscard]] RoundSize round_size(const Effort& effort) const;
+  // Whether a search may be held to a turn in this round, and the evaluations of its method in
+  // that.
+  [[nodiscard]] bool may_pause(const Search& search, const Effort& effort) const;
+  [[nodiscard]] double method_turn(const Search& search, const Effort& effort,
+                                   const RoundSize& size) const;
 
-  // Of its textbook swarm, and of the rest.
-  [[nodiscard]] std::pair<std::int64_t, std::int64_t> likely_evaluations(
-      const Search& search) const;
-  [[nodiscard]] double effort_of(std::int64_t textbook_evaluations,
-                                 std::int64_t other_evaluations) const;
+  // The most evaluations that one search may spend before its polish, whatever the budget.
+  [[nodiscard]] std::int64_t longest_search() const;
+  [[nodiscard]] double work_of(const Tally& tally) const;
+  // The mean evaluations of a search's polishes so far.
+  [[nodiscard]] double likely_polish() const;
 
-  void record(Sequel sequel, std::int64_t textbook_evaluations, std::int64_t other_evaluations,
-              Standing standing);
-  // A polish has gone beyond the cost that the searches agreed on.
-  void forget_agreement() { ledger_.agreeing = 1; }
+  // Whether this search should wait until the earlier ones of its method have shown their worth.
+  [[nodiscard]] bool is_premature(const SearchPlan& plan) const;
+  [[nodiscard]] SearchPlan propose(Uint32 number, std::int64_t evaluations_left) const;
+  [[nodiscard]] SearchPlan kink_polish(Uint32 number) const;
+  // For a search that starts, that has run for a round, and that has ended.
+  void start(Search& search);
+  void charge(Search& search);
+  void judge(const Search& search, const Solution& found, bool is_better, bool agrees);
 
   void serialize(auto& archive) {
-    archive(ledger_.accounts, ledger_.searches, ledger_.agreeing, ledger_.found_at);
+    archive(accounts_, polished_, polish_evaluations_, bands_, band_, band_distrust_);
   }
 
  private:
-  [[nodiscard]] const Ledger::Account& account(Sequel sequel) const;
-  [[nodiscard]] bool is_open_ended() const { return plan_.evaluations || plan_.seconds; }
-  [[nodiscard]] double effort() const;
-  [[nodiscard]] double share_of(Sequel sequel, std::int64_t allowance) const;
-  [[nodiscard]] double likely_effort(Sequel sequel, std::int64_t allowance) const;
-  [[nodiscard]] int textbook_iterations() const;
-  [[nodiscard]] int shaped_particles(std::int64_t allowance) const;
+  // Of one kind of search. The work includes what its unfinished searches are expected to do.
+  struct Account {
+    int searches = 0;
+    double work = 0;
+    double finished_work = 0;
+    int unfinished = 0;
+    bool has_best = false;
 
-  const Settings& settings_;
+    void serialize(auto& archive) { archive(searches, work, finished_work, unfinished, has_best); }
+  };
+
+  // How the searches fared with one looseness of the equalities.
+  struct Band {
+    int searches = 0;
+    int failures = 0;
+
+    void serialize(auto& archive) { archive(searches, failures); }
+  };
+
+  static constexpr std::array kLoosenesses{1e-2, 1e-4, 1e-6, 1e-9, 0.0};
+
+  [[nodiscard]] const Account& account(int method) const { return accounts_.at(method + 1); }
+  [[nodiscard]] bool is_open_ended() const { return plan_.evaluations || plan_.seconds; }
+  [[nodiscard]] double whole_work() const {
+    return plan_.evaluations ? static_cast<double>(*plan_.evaluations) : patience_;
+  }
+  [[nodiscard]] int agreement_needed() const;
+  [[nodiscard]] MethodSize size_of(int method, std::int64_t evaluations) const;
+  [[nodiscard]] double lead_of(int method, std::int64_t evaluations) const;
+  [[nodiscard]] int lone_swarm_iterations() const;
+  [[nodiscard]] std::size_t next_band() const;
+
+  const Setup& setup_;
   const Plan& plan_;
-  StrategyParts parts_;
-  int dimensions_;  // that are not fixed
   bool has_wide_axis_;
-  bool has_equalities_;
-  double textbook_price_;  // the effort of one of its evaluations
-  double patience_;        // the effort after which it ends by itself
-  Ledger ledger_;
+  bool is_loose_;
+  double swarm_price_;  // the work of one of its evaluations
+  double patience_;     // the work after which a run without a budget ends
+  double weight_;  // from 0 for a job that is over at once, to 1 for one that is worth many threads
+
+  std::array<Account, Methods::kTraits.size() + 1> accounts_;  // the lone swarm's comes first
+  int polished_ = 0;
+  double polish_evaluations_ = 0;
+  std::array<Band, kLoosenesses.size()> bands_;
+  std::size_t band_ = 0;
+  double band_distrust_ = 0;
 };
 
 }  // namespace swarmfit::minimization

@@ -1,100 +1,82 @@
 #include "apps/pose/chunk.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <limits>
+#include <functional>
 
-#include "apps/pose/observations.hpp"
-#include "apps/pose/results.hpp"
-#include "base/parallel.hpp"
-#include "checkpoint/kept.hpp"
 #include "portable/models/pose_polish.hpp"
 
 namespace swarmfit::pose {
 namespace {
 
+// Levenberg-Marquardt nearly always needs under ten.
 constexpr int kPolishEvaluations = 100;
-constexpr double kEmpty = std::numeric_limits<double>::quiet_NaN();
+constexpr double kWorkToPackAPoint = 500;
 
 }  // namespace
 
 ChunkSolver::ChunkSolver(const PoseSetup& setup, const Plan& plan, Strategy strategy,
-                         const search::Observer& observer)
-    : setup_(setup),
+                         const runtime::Context& context)
+    : BatchPolicy(runner_, context, plan.problem.record_size(),
+                  search::polish_share(plan, kPolishEvaluations)),
+      setup_(setup),
       settles_early_(strategy == Strategy::automatic && plan.polish && !setup.is_sparse()),
-      engine_(plan, observer, kPolishEvaluations),
-      record_size_(pose::record_size(setup.polish.modes)) {}
+      runner_(plan, context.observer,
+              {std::bind_front(&ChunkSolver::pack_tasks, this), kWorkToPackAPoint * setup.points(),
+               search::polish_share(plan, kPolishEvaluations)}) {}
 
-bool ChunkSolver::solve(const Faces& faces, std::size_t first_row) {
-  pack(faces);
-  const checkpoint::Kept kept(engine_.observer().checkpoint, "faces",
-                              std::array{first_row, statuses_.size()}, bests_);
-  const auto finish = [&](int evaluations) { keep_better(evaluations); };
-  if (!engine_.solve(first_row, efforts_, finish)) return false;
-  write_results(faces);
-  return true;
+bool ChunkSolver::search(const Faces& faces, std::size_t first, bool is_saved) {
+  faces_ = &faces;
+  statuses_.resize(faces.ids.size());
+  headers_.resize(faces.ids.size());
+  return solve(first, faces.ids.size(), plan().problem.rows, is_saved);
 }
 
-template <class Body>
-void ChunkSolver::for_faces(double work_per_face, const Body& body) const {
-  const double work = work_per_face * static_cast<double>(statuses_.size());
-  in_parallel(statuses_.size(), threads_for(work, engine_.plan().threads), body);
+void ChunkSolver::pack(RowPacker& packer, std::size_t face, std::span<double> row) {
+  statuses_[face] = packer.pack(*faces_, face, row);
+  std::copy_n(row.begin(), headers_[face].size(), headers_[face].begin());
 }
 
-std::span<double> ChunkSolver::row(std::size_t face) const {
+void ChunkSolver::pack_tasks(std::span<const search::SwarmTask> tasks, std::span<double> rows,
+                             std::span<int> limits) {
+  RowPacker packer(setup_);
   const std::size_t size = setup_.problem.form.row_size();
-  return rows_.subspan(face * size, size);
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    pack(packer, tasks[i].row, rows.subspan(i * size, size));
+    if (!is_solved(statuses_[tasks[i].row])) limits[i] = -1;
+  }
 }
 
-std::span<double> ChunkSolver::best(std::size_t face) {
-  return std::span(bests_).subspan(face * record_size_, record_size_);
-}
-
-void ChunkSolver::pack(const Faces& faces) {
-  const std::size_t count = faces.ids.size();
-  rows_ = engine_.backend().staging();
-  statuses_.resize(count);
-  efforts_.resize(count);
-  bests_.resize(count * record_size_);
-  for_faces(500.0 * setup_.points(), [&](std::size_t first, std::size_t last) {
-    RowPacker packer(setup_);
-    for (std::size_t face = first; face < last; ++face) {
-      statuses_[face] = packer.pack(faces, face, row(face));
-      efforts_[face] = {.settled = !is_solved(statuses_[face])};
-      best(face)[pose::kCost] = kEmpty;
-    }
-  });
+// The faces that need no further search would otherwise never be packed.
+void ChunkSolver::on_resume() {
+  RowPacker packer(setup_);
+  std::vector<double> row(setup_.problem.form.row_size());
+  for (std::size_t face = 0; face < count(); ++face) pack(packer, face, row);
 }
 
 // A dense face that fits well has found the only basin there is, and needs no restart.
-void ChunkSolver::keep_better(int evaluations) {
-  const std::span<const double> records = engine_.backend().polish(evaluations);
-  for_faces(1000, [&](std::size_t first, std::size_t last) {
-    for (std::size_t face = first; face < last; ++face) {
-      search::Effort& effort = efforts_[face];
-      if (!effort.searched) continue;
-      const std::span<const double> record = records.subspan(face * record_size_, record_size_);
-      effort.evaluations += static_cast<std::int64_t>(record[pose::kEvaluations]);
-      const double known = best(face)[pose::kCost];
-      if (std::isnan(known) || improves(record[pose::kCost], known)) {
-        std::ranges::copy(record, best(face).begin());
-      }
-      if (settles_early_ && judge_fit(setup_, row(face), best(face)) == Status::ok) {
-        effort.settled = true;
-      }
-    }
-  });
+int ChunkSolver::more_searches(std::size_t face) {
+  if (BatchPolicy::more_searches(face) == 0) return 0;
+  return settles_early_ && effort(face).searches > 0 && judge(face) == Status::ok ? 0 : 1;
 }
 
-void ChunkSolver::write_results(const Faces& faces) {
-  const int threads =
-      threads_for(1e4 * static_cast<double>(statuses_.size()), engine_.plan().threads);
-  results_ = pose_results(setup_, faces, threads, [&](std::size_t face) {
-    Status& status = statuses_[face];
-    if (is_solved(status)) status = std::min(status, judge_fit(setup_, row(face), best(face)));
-    return FaceRow{status, row(face)[kPoints], best(face)};
-  });
+void ChunkSolver::keep(std::size_t face, const Progress<double>& /*swarm*/,
+                       std::span<const double> record) {
+  effort(face).evaluations += static_cast<std::int64_t>(record[kEvaluations]);
+  const double known = best(face)[kCost];
+  if (std::isnan(known) || improves(record[kCost], known)) {
+    std::ranges::copy(record, best(face).begin());
+  }
+}
+
+Status ChunkSolver::judge(std::size_t face) {
+  return judge_fit(setup_, headers_[face], best(face));
+}
+
+FaceRow ChunkSolver::describe(std::size_t face) {
+  const Status status = statuses_[face];
+  return {is_solved(status) ? std::min(status, judge(face)) : status, headers_[face][kPoints],
+          best(face)};
 }
 
 }  // namespace swarmfit::pose

@@ -1,55 +1,50 @@
-// Solves as many faces as the back end takes at once.
+// The restart policy for a chunk of faces, with the runner that searches them.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <span>
 #include <vector>
 
-#include "apps/pose/landmarks.hpp"
-#include "apps/pose/setup.hpp"
-#include "problem/status.hpp"
-#include "problem/table.hpp"
-#include "search/engine.hpp"
+#include "apps/pose/observations.hpp"
+#include "apps/pose/results.hpp"
+#include "search/batch_policy.hpp"
 
 namespace swarmfit::pose {
 
-class ChunkSolver {
+class ChunkSolver final : public search::BatchPolicy {
  public:
   ChunkSolver(const PoseSetup& setup, const Plan& plan, Strategy strategy,
-              const search::Observer& observer);
+              const runtime::Context& context);
 
-  search::Engine& engine() { return engine_; }
+  // The faces that the back end takes at once.
+  [[nodiscard]] std::size_t capacity() { return runner_.swarms().backend().capacity(); }
 
-  // False if an interrupt cut it short. Otherwise the getters describe these faces.
-  bool solve(const Faces& faces, std::size_t first_row);
-
-  [[nodiscard]] Table& results() { return results_; }  // which the caller may move away
-  [[nodiscard]] const std::vector<Status>& statuses() const { return statuses_; }
-  // See portable/models/pose_polish.hpp. It means nothing for a face that was not solved.
-  [[nodiscard]] std::span<const double> record(std::size_t face) const {
-    return std::span(bests_).subspan(face * record_size_, record_size_);
-  }
+  // `first` is the first face's number in the job. Returns false if an interrupt cut it short.
+  bool search(const Faces& faces, std::size_t first, bool is_saved = true);
+  // After `search`, on any thread.
+  FaceRow describe(std::size_t face);
 
  private:
-  template <class Body>
-  void for_faces(double work_per_face, const Body& body) const;
-  [[nodiscard]] std::span<double> row(std::size_t face) const;
-  std::span<double> best(std::size_t face);
+  int more_searches(std::size_t face) override;
+  void keep(std::size_t face, const Progress<double>& swarm,
+            std::span<const double> record) override;
+  void on_resume() override;
 
-  void pack(const Faces& faces);
-  void keep_better(int evaluations);
-  void write_results(const Faces& faces);
+  void pack(RowPacker& packer, std::size_t face, std::span<double> row);
+  void pack_tasks(std::span<const search::SwarmTask> tasks, std::span<double> rows,
+                  std::span<int> limits);
+  Status judge(std::size_t face);
+
+  // The start of a packed row, which is all that judging a fit needs of it.
+  using RowHeader = std::array<double, kPlacement>;
 
   const PoseSetup& setup_;
   bool settles_early_;
-  search::Engine engine_;
-  std::size_t record_size_;
-
-  std::span<double> rows_;
-  std::vector<Status> statuses_;
-  std::vector<search::Effort> efforts_;
-  std::vector<double> bests_;
-  Table results_;
+  search::SwarmRunner runner_;
+  const Faces* faces_ = nullptr;
+  std::vector<Status> statuses_;  // as far as the landmarks alone decide them
+  std::vector<RowHeader> headers_;
 };
 
 }  // namespace swarmfit::pose

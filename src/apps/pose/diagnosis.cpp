@@ -8,7 +8,6 @@
 #include <cmath>
 
 #include "apps/pose/chunk.hpp"
-#include "apps/pose/face_list.hpp"
 #include "swarmfit/error.hpp"
 
 namespace swarmfit::pose {
@@ -22,18 +21,15 @@ bool fit_upright(PoseSetup setup, const Faces& faces) {
   settings.threads = 1;
   Problem problem = setup.problem;
   problem.rows = faces.ids.size();
-  const search::Observer nobody;
   ChunkSolver solver(setup, search::resolve(settings, setup.defaults(), problem),
-                     Strategy::automatic, nobody);
-
-  FaceList list("", setup.landmarks, faces);
-  Faces chunk;
-  list.read(solver.engine().backend().capacity(), chunk);
-  solver.solve(chunk, 0);
-  const std::span<const double> rolls = solver.results().numbers("roll_deg");
+                     Strategy::automatic, {});
+  solver.search(faces, 0);
+  const Table results =
+      pose_results(setup, faces, 1, [&](std::size_t face) { return solver.describe(face); });
+  const std::span<const double> rolls = results.numbers("roll_deg");
   std::size_t good = 0;
   for (std::size_t face = 0; face < rolls.size(); ++face) {
-    good += solver.statuses()[face] == Status::ok && std::abs(rolls[face]) < 90 ? 1 : 0;
+    good += solver.describe(face).status == Status::ok && std::abs(rolls[face]) < 90 ? 1 : 0;
   }
   return 2 * good > rolls.size();
 }

@@ -53,22 +53,23 @@ class PoseSolver final : public search::Solver {
     return rows;
   }
 
-  search::Outcome solve(ResultSink& sink, const search::Observer& observer) override {
+  search::Outcome solve(ResultSink& sink, const runtime::Context& context) override {
+    const runtime::Observer& observer = context.observer;
     if (observer.warn) std::ranges::for_each(assumptions_, observer.warn);
     Census census;
-    const bool tracks = setup_.options.track;
     const Delivery deliver = [&](const Faces& faces, const Table& results,
                                  const std::vector<Status>& statuses) {
       sink.write(results);
       if (listener_) listener_(setup_, faces, results);
       census.add(faces, statuses);
     };
-    sink.begin(pose_results(setup_));
-    const Strategy strategy = settings_.swarm.strategy;
-    search::Outcome outcome =
-        tracks ? tracking::track_clip(tracking::read_clip(*source_, observer), setup_, plan_,
-                                      strategy, observer, deliver)
-               : solve_stills(*source_, setup_, plan_, strategy, observer, deliver);
+    const Table columns = pose_results(setup_);
+    if (context.checkpoint != nullptr) {
+      context.checkpoint->import_version1(
+          {.plan = plan_, .columns = columns, .is_clip = setup_.options.track});
+    }
+    sink.begin(columns);
+    search::Outcome outcome = run(context, deliver);
     outcome.rows = census.rows;
     outcome.unsolved = census.unsolved;
     if (observer.warn && !outcome.interrupted) comment(census, observer);
@@ -76,16 +77,18 @@ class PoseSolver final : public search::Solver {
   }
 
   void assist(runtime::Communicator& communicator) override {
-    const Strategy strategy = settings_.swarm.strategy;
-    if (setup_.options.track) {
-      tracking::assist_with_clip(tracking::read_clip(*source_, {}), setup_, plan_, strategy,
-                                 communicator);
-    } else {
-      assist_with_stills(setup_, plan_, strategy, communicator);
-    }
+    run({{}, nullptr, &communicator}, {});
   }
 
  private:
+  search::Outcome run(const runtime::Context& context, const Delivery& deliver) {
+    const Strategy strategy = settings_.swarm.strategy;
+    if (!setup_.options.track)
+      return solve_stills(*source_, setup_, plan_, strategy, context, deliver);
+    const tracking::Clip clip = tracking::read_clip(*source_, context);
+    return tracking::track_clip(clip, setup_, plan_, strategy, context, deliver);
+  }
+
   struct Census {
     std::size_t rows = 0;
     std::size_t unsolved = 0;
@@ -102,7 +105,7 @@ class PoseSolver final : public search::Solver {
     }
   };
 
-  void comment(const Census& census, const search::Observer& observer) const {
+  void comment(const Census& census, const runtime::Observer& observer) const {
     if (census.poor == 0 || 4 * census.poor < census.rows) return;
     const std::string cause = explain_poor_fits(setup_, census.poor_sample);
     observer.warn(fmt::format(

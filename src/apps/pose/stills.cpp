@@ -1,102 +1,77 @@
 #include "apps/pose/stills.hpp"
 
-#include <algorithm>
-#include <utility>
-
 #include "apps/pose/chunk.hpp"
-#include "apps/pose/face_list.hpp"
-#include "checkpoint/row_major.hpp"
-#include "runtime/sharing.hpp"
+#include "base/parallel.hpp"
 
 namespace swarmfit::pose {
 namespace {
 
-// A batch for `work_through`.
-class Stills {
+constexpr double kWorkToDescribeAFace = 1e4;
+
+struct FaceChunk {
+  std::size_t first = 0;
+  Faces faces;
+
+  void serialize(auto& archive) { archive(first, faces); }
+};
+
+class Stills final : public runtime::ChunkedJob<FaceChunk> {
  public:
-  struct Task {
-    std::size_t first = 0;
-    Faces faces;
+  Stills(LandmarkSource& source, const PoseSetup& setup, ChunkSolver& solver, int threads,
+         const Delivery& deliver)
+      : source_(source), setup_(setup), solver_(solver), threads_(threads), deliver_(deliver) {}
 
-    void serialize(auto& archive) { archive(first, faces); }
-  };
-
-  struct Piece {
-    checkpoint::RowMajorTable results;
-    std::vector<Status> statuses;
-
-    [[nodiscard]] std::size_t size() const { return results.rows(); }
-    void serialize(auto& archive) { archive(results, statuses); }
-  };
-
-  Stills(ChunkSolver& solver, LandmarkSource* source, Delivery deliver, Table no_rows)
-      : solver_(solver),
-        source_(source),
-        deliver_(std::move(deliver)),
-        no_rows_(std::move(no_rows)) {}
-
-  bool next(Task& task, std::size_t rows) {
-    task.first = read_;
-    source_->read(rows, task.faces);
-    read_ += task.faces.ids.size();
-    return !task.faces.ids.empty();
+  bool read(std::size_t most, FaceChunk& chunk) override {
+    chunk.first = read_;
+    source_.read(most, chunk.faces);
+    read_ += chunk.faces.ids.size();
+    return !chunk.faces.ids.empty();
   }
 
-  // The leader's pieces fit its own back end, and another rank's may be smaller.
-  void solve(const Task& task, Piece& piece) {
-    const std::size_t count = task.faces.ids.size();
-    const std::size_t most = solver_.engine().backend().capacity();
-    piece = {};
-    Table results;
-    for (std::size_t first = 0; first < count; first += most) {
-      Faces part;
-      if (count > most) append_faces(task.faces, first, std::min(first + most, count), part);
-      if (!solver_.solve(count > most ? part : task.faces, task.first + first)) return;
-      if (first == 0) {
-        results = std::move(solver_.results());
-      } else {
-        results.append(solver_.results());
-      }
-      piece.statuses.insert(piece.statuses.end(), solver_.statuses().begin(),
-                            solver_.statuses().end());
-    }
-    piece.results.set(std::move(results));
+  runtime::Piece solve(const FaceChunk& chunk) override {
+    runtime::Piece piece;
+    if (!solver_.search(chunk.faces, chunk.first)) return piece;
+    piece.statuses.resize(chunk.faces.ids.size());
+    const int threads =
+        threads_for(kWorkToDescribeAFace * static_cast<double>(piece.size()), threads_);
+    piece.rows = pose_results(setup_, chunk.faces, threads, [&](std::size_t face) {
+      const FaceRow row = solver_.describe(face);
+      piece.statuses[face] = row.status;
+      return row;
+    });
+    return piece;
   }
 
-  void deliver(const Task& task, Piece& piece) {
-    deliver_(task.faces, piece.results.get(no_rows_), piece.statuses);
+  void write(const FaceChunk& chunk, const runtime::Piece& piece) override {
+    deliver_(chunk.faces, piece.rows, piece.statuses);
   }
 
  private:
+  LandmarkSource& source_;
+  const PoseSetup& setup_;
   ChunkSolver& solver_;
-  LandmarkSource* source_;
-  Delivery deliver_;
-  Table no_rows_;
+  int threads_;
+  const Delivery& deliver_;
   std::size_t read_ = 0;
 };
 
 }  // namespace
 
 search::Outcome solve_stills(LandmarkSource& source, const PoseSetup& setup, const Plan& plan,
-                             Strategy strategy, const search::Observer& observer,
+                             Strategy strategy, const runtime::Context& context,
                              const Delivery& deliver) {
-  ChunkSolver solver(setup, plan, strategy, observer);
-  Stills stills(solver, &source, deliver, pose_results(setup));
-  const std::size_t rows =
-      runtime::piece_size(solver.engine().backend().capacity(), plan.problem.rows, observer);
-  const bool is_complete = runtime::work_through(stills, rows, observer);
-  search::Outcome outcome = solver.engine().outcome();
+  ChunkSolver solver(setup, plan, strategy, context);
+  Stills stills(source, setup, solver, plan.threads, deliver);
+  if (!deliver) {
+    runtime::serve_chunks(stills, *context.communicator);
+    return {};
+  }
+  const std::size_t size =
+      runtime::even_chunk_size(solver.capacity(), plan.problem.rows, context.ranks());
+  const bool is_complete = runtime::run_chunks(stills, size, pose_results(setup), context);
+  search::Outcome outcome = solver.outcome();
   outcome.interrupted = outcome.interrupted || !is_complete;
   return outcome;
-}
-
-void assist_with_stills(const PoseSetup& setup, const Plan& plan, Strategy strategy,
-                        runtime::Communicator& communicator) {
-  search::Observer observer;
-  observer.communicator = &communicator;
-  ChunkSolver solver(setup, plan, strategy, observer);
-  Stills stills(solver, nullptr, {}, Table());
-  runtime::assist_with(stills, communicator);
 }
 
 }  // namespace swarmfit::pose

@@ -6,13 +6,10 @@
 
 namespace swarmfit::pose {
 
-// Leaves the outcome's counts of rows to the caller.
+// It leaves the outcome's counts of rows to the caller. Without `deliver` it is the part of a rank
+// that does not lead, which gets its faces from rank 0.
 search::Outcome solve_stills(LandmarkSource& source, const PoseSetup& setup, const Plan& plan,
-                             Strategy strategy, const search::Observer& observer,
+                             Strategy strategy, const runtime::Context& context,
                              const Delivery& deliver);
-
-// For the ranks that do not lead. They get their faces from the leader.
-void assist_with_stills(const PoseSetup& setup, const Plan& plan, Strategy strategy,
-                        runtime::Communicator& communicator);
 
 }  // namespace swarmfit::pose

@@ -38,21 +38,26 @@ class MpiCommunicator final : public Communicator {
   // A blocking call would take a whole core, and overhear an interrupt.
   std::optional<std::string> receive(int from) override {
     const Stopwatch watch;
-    MPI_Status status;
-    for (int has_come = 0;;) {
-      MPI_Iprobe(from, 0, MPI_COMM_WORLD, &has_come, &status);
-      if (has_come != 0) break;
+    while (!has_message(from)) {
       if (*interrupt_) return std::nullopt;
       const double nap_ms = std::min(watch.milliseconds() / 20, 2.0);
       if (nap_ms > 0.01) {
         std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(nap_ms));
       }
     }
+    MPI_Status status;
+    MPI_Probe(from, 0, MPI_COMM_WORLD, &status);
     int count = 0;
     MPI_Get_count(&status, MPI_BYTE, &count);
     std::string bytes(count, '\0');
     MPI_Recv(bytes.data(), count, MPI_BYTE, from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     return bytes;
+  }
+
+  bool has_message(int from) override {
+    int has_come = 0;
+    MPI_Iprobe(from, 0, MPI_COMM_WORLD, &has_come, MPI_STATUS_IGNORE);
+    return has_come != 0;
   }
 
   void finalize() override { MPI_Finalize(); }

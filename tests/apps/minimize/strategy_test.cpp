@@ -5,9 +5,9 @@
 #include <numbers>
 #include <stdexcept>
 
-#include "apps/minimize/ellipsoid.hpp"
-#include "apps/minimize/function_solver.hpp"
-#include "apps/minimize/outside_solver.hpp"
+#include "apps/minimize/black_box.hpp"
+#include "apps/minimize/solver.hpp"
+#include "apps/minimize/test_function.hpp"
 #include "swarmfit/error.hpp"
 #include "tests/support/formulas.hpp"
 
@@ -16,9 +16,9 @@ namespace {
 
 using Cost = std::function<double(std::span<const double> x)>;
 
-// Solves an outside function, and holds the solver to its bounds and to its count of evaluations.
-Solved solve_outside(const Cost& cost, const std::vector<double>& lower,
-                     const std::vector<double>& upper, const Settings& settings) {
+// Solves a black box, and holds the solver to its bounds and to its count of evaluations.
+Solved solve_black_box(const Cost& cost, const std::vector<double>& lower,
+                       const std::vector<double>& upper, const Settings& settings) {
   const std::size_t n = lower.size();
   int calls = 0;
   int strays = 0;
@@ -31,15 +31,16 @@ Solved solve_outside(const Cost& cost, const std::vector<double>& lower,
   };
   std::vector<Axis> axes(n);
   for (std::size_t d = 0; d < n; ++d) axes[d] = {{lower[d], upper[d]}};
-  Solved solved = solve(*minimization::make_outside_solver({function, {}, axes}, settings));
+  Solved solved = solve(
+      *minimization::make_solver(minimization::set_up_black_box({function, {}, axes}, settings)));
   EXPECT_EQ(strays, 0);
   EXPECT_EQ(solved.number("evaluations"), calls);
   return solved;
 }
 
 Solved solve_in_cube(const Cost& cost, int dimensions, const Settings& settings) {
-  return solve_outside(cost, std::vector<double>(dimensions, -4),
-                       std::vector<double>(dimensions, 6), settings);
+  return solve_black_box(cost, std::vector<double>(dimensions, -4),
+                         std::vector<double>(dimensions, 6), settings);
 }
 
 // Sums `term` over the offsets from (1, 1, ...), mirrored in a slanted plane to mix them.
@@ -96,7 +97,7 @@ TEST(Strategy, LooksAmongTheSmallValuesOfAWideRange) {
   const Cost well = [](std::span<const double> x) {
     return -std::exp(-square(std::log(x[0] / 2e-4)) - square(std::log(x[1] / 0.03)));
   };
-  EXPECT_EQ(solve_outside(well, {1e-6, 0}, {1e9, 1e6}, aiming_at(1e-9 - 1, 20000)).text("stop"),
+  EXPECT_EQ(solve_black_box(well, {1e-6, 0}, {1e9, 1e6}, aiming_at(1e-9 - 1, 20000)).text("stop"),
             "target");
 }
 
@@ -105,7 +106,7 @@ TEST(Strategy, CopesWithFixedAxesBoundsAndHoles) {
     return x[0] > 0.4 ? -infinity<double>()
                       : x[0] + x[1] + std::abs(x[2] - 7) + 0 * std::sqrt(x[2]);
   };
-  const Solved solved = solve_outside(slope, {0.001, 5, -30}, {0.5, 5, 30}, {});
+  const Solved solved = solve_black_box(slope, {0.001, 5, -30}, {0.5, 5, 30}, {});
   EXPECT_NEAR(solved.number("cost"), 5.001, 1e-9);
   EXPECT_EQ(solved.text("status"), "at_bound");
 }
@@ -156,7 +157,7 @@ TEST(Strategy, PlainIsOnlyTextbookSwarmsOnEitherCpuBackEnd) {
     const double built_in = solve_function(ObjectiveKind::sphere, 2, settings).number("cost");
     for (const DeviceKind device : {DeviceKind::reference, DeviceKind::cpu}) {
       settings.device.kind = device;
-      const Solved solved = solve_outside(sphere, {-5.12, -5.12}, {5.12, 5.12}, settings);
+      const Solved solved = solve_black_box(sphere, {-5.12, -5.12}, {5.12, 5.12}, settings);
       EXPECT_EQ(solved.number("evaluations"), 3 * 13 * 11);
       EXPECT_NEAR(solved.number("cost"), built_in, 1e-9 * built_in);
     }
@@ -177,29 +178,37 @@ TEST(Strategy, ASeedRepeatsOnAnyNumberOfThreads) {
   EXPECT_TRUE(solve_formula(problem, settings).numbers == alone.numbers);
 }
 
-TEST(Strategy, PassesOnWhatAnOutsideFunctionThrowsAndRefusesBadBounds) {
-  const Cost failing = [](std::span<const double>) -> double { throw std::domain_error("broken"); };
-  EXPECT_THROW(solve_in_cube(failing, 2, {}), std::domain_error);
-  EXPECT_THROW(solve_outside(failing, {1}, {0}, {}), InputError);
-  EXPECT_THROW(solve_outside(failing, {}, {}, {}), InputError);
+TEST(Strategy, ItsRoundsGiveTheSameBitsOnAnyNumberOfThreads) {
+  const formula::FormulaProblem problem =
+      problem_of("sum(x^2/50 - cos(3*x)) + sum(abs(x[1:] - x[:-1]))", {vector_of("x", -9, 7, 24)});
+  for (const double target : {-1e9, -20.0}) {
+    Settings settings = aiming_at(target, 40000);
+    settings.threads = 1;
+    const Solved alone = solve_formula(problem, settings);
+    EXPECT_EQ(alone.text("stop"), target == -20 ? "target" : "evaluations");
+    settings.threads = 3;
+    EXPECT_TRUE(solve_formula(problem, settings).numbers == alone.numbers);
+  }
 }
 
-TEST(Ellipsoid, TakesALeaningStepToUnitLengthAndBack) {
-  for (const int n : {3, minimization::Ellipsoid::kMostToTurn + 1}) {
-    std::vector<double> step(n);
-    step[0] = step[2] = 2;
-    minimization::Ellipsoid shape(n);
-    shape.fade(1e-12);
-    shape.lean_toward(step, 1);
-    ASSERT_TRUE(shape.refactor());
-    std::vector<double> round(n);
-    std::vector<double> back(n);
-    shape.unstretch(step, round);
-    shape.stretch(round, back);
-    // One that cannot turn sees a unit step along each of two coordinates.
-    EXPECT_NEAR(square(round[0]) + square(round[2]), shape.turns() ? 1 : 2, 1e-6);
-    for (int d = 0; d < n; ++d) EXPECT_NEAR(back[d], step[d], 1e-12);
+TEST(Strategy, ItsRoundsShareABudgetAndNeverOverrunIt) {
+  const formula::FormulaProblem problem =
+      problem_of("sum(x^2 - cos(5*x))", {vector_of("x", -4, 5, 4)}, {"sum(x) >= 1"});
+  for (int budget = 100; budget < 30000; budget += budget / 2) {
+    Settings settings;
+    settings.stop = {kStallOff, {}, budget, {}};
+    const Solved solved = solve_formula(problem, settings);
+    EXPECT_LE(solved.number("evaluations"), budget);
+    EXPECT_GE(solved.number("evaluations"), 0.6 * budget);
+    EXPECT_EQ(solved.text("stop"), "evaluations");
   }
+}
+
+TEST(Strategy, PassesOnWhatABlackBoxThrowsAndRefusesBadBounds) {
+  const Cost failing = [](std::span<const double>) -> double { throw std::domain_error("broken"); };
+  EXPECT_THROW(solve_in_cube(failing, 2, {}), std::domain_error);
+  EXPECT_THROW(solve_black_box(failing, {1}, {0}, {}), InputError);
+  EXPECT_THROW(solve_black_box(failing, {}, {}, {}), InputError);
 }
 
 }  // namespace

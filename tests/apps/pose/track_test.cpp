@@ -226,10 +226,10 @@ TEST_P(Video, KeepsTheFinishedPeopleWhenInterrupted) {
   const auto solver = pose::make_pose_solver(
       std::make_unique<pose::FaceList>("clip", 68, clip.faces), pose::readers::built_in_face(),
       options, settings, [&](const auto&...) { interrupt = true; });
-  search::Observer observer;
+  runtime::Observer observer;
   observer.interrupt = &interrupt;
   observer.progress = [&](double share) { shares.push_back(share); };
-  const Solved solved = solve(*solver, observer);
+  const Solved solved = solve(*solver, {observer});
   EXPECT_TRUE(solved.outcome.interrupted);
   EXPECT_EQ(solved.texts.at("person"), std::vector<std::string>(11, "first"));
   ASSERT_FALSE(shares.empty());

@@ -65,13 +65,13 @@ void refuse_repeats(const Faces& faces, std::span<const std::size_t> rows,
 
 }  // namespace
 
-Clip read_clip(LandmarkSource& source, const search::Observer& observer) {
+Clip read_clip(LandmarkSource& source, const runtime::Context& context) {
   Clip clip;
   Faces& faces = clip.faces;
   const std::size_t most = std::min(kMostRows, kMostLandmarks / source.points());
   for (Faces more; source.read(kRowsPerRead, more), !more.ids.empty();) {
-    observer.offer_save();
-    if (observer.is_interrupted()) return clip;
+    context.offer_save();
+    if (context.observer.is_interrupted()) return clip;
     if (faces.ids.size() + more.ids.size() > most) {
       throw InputError(fmt::format(
           "{}: tracking holds the clip in memory, and takes at most {} faces of {} landmarks; "

@@ -22,6 +22,6 @@ struct Clip {
 
 // Throws InputError if the clip is too long, or has a person twice in one frame. After an
 // interrupt it has no tracks.
-Clip read_clip(LandmarkSource& source, const search::Observer& observer);
+Clip read_clip(LandmarkSource& source, const runtime::Context& context);
 
 }  // namespace swarmfit::pose::tracking

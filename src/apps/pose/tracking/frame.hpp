@@ -19,7 +19,6 @@ struct FrameFit {
 
   // Whether other frames may learn from it.
   [[nodiscard]] bool is_trusted() const { return status >= Status::at_bound; }
-  void serialize(auto& archive) { archive(row, status, record); }
 };
 
 // The noise is measured once, at the record's fit. Costs and normal equations are in units of its

@@ -15,7 +15,7 @@
 #include "apps/pose/tracking/identity.hpp"
 #include "apps/pose/tracking/poses.hpp"
 #include "base/stopwatch.hpp"
-#include "runtime/sharing.hpp"
+#include "runtime/pipeline.hpp"
 
 namespace swarmfit::pose::tracking {
 namespace {
@@ -29,85 +29,93 @@ std::size_t searches_for(const Track& track) {
   return track.rows.size() + 2 * kFilterReach * (track.rows.size() / kBlockFrames);
 }
 
-// A batch for `work_through`, whose pieces are the blocks of each track in turn.
-class Tracker {
+struct Block {
+  std::size_t track = 0;
+  std::size_t first = 0;     // of the track's frames
+  std::size_t searched = 0;  // frames in the track's earlier blocks, with their margins
+  std::size_t sample = 0;    // where the track's own start among all the samples
+
+  void serialize(auto& archive) { archive(track, first, searched, sample); }
+};
+
+// Its chunks are the blocks of each track in turn. The work inside a block is not saved.
+class Tracker final : public runtime::ChunkedJob<Block> {
  public:
-  struct Task {
-    std::size_t track = 0;
-    std::size_t first = 0;     // of the track's frames
-    std::size_t searched = 0;  // frames in the track's earlier blocks, with their margins
-    std::size_t sample = 0;    // where the track's own start among all the samples
-
-    void serialize(auto& archive) { archive(track, first, searched, sample); }
-  };
-  using Piece = std::vector<FrameFit>;
-
   Tracker(const Clip& clip, const PoseSetup& setup, Plan plan, Strategy strategy,
-          const search::Observer& observer, const Delivery& deliver)
+          const runtime::Context& context, const Delivery& deliver)
       : clip_(clip),
         setup_(setup),
         plan_(std::move(plan)),
         strategy_(strategy),
-        observer_(observer),
-        pass_observer_(observer),
+        context_(context),
+        pass_context_(context),
         output_(setup, clip.faces, deliver) {
-    plan_.interrupt = observer.interrupt;
+    plan_.interrupt = context.observer.interrupt;
     for (const Track& track : clip.tracks) searches_ += track.sample.size() + searches_for(track);
-    // An engine knows only its own pass, and not the share of the whole.
-    pass_observer_.progress = [this](double) { report(); };
+    // A solver knows only its own pass, and not the share of the whole.
+    pass_context_.observer.progress = [this](double) { report(); };
     samples_ = search_samples();
-    pass_observer_.trace = nullptr;
+    pass_context_.observer.trace = nullptr;
   }
 
   search::Outcome run() {
-    if (!plan_.interrupted()) runtime::work_through(*this, kBlockFrames, observer_);
+    if (!plan_.interrupted()) runtime::run_chunks(*this, kBlockFrames, Table(), context_);
     if (person_solver_) end_pass(*person_solver_);
     output_.flush(true);
     outcome_.interrupted = plan_.interrupted();
     outcome_.timing.total_ms = watch_.milliseconds();
-    if (!outcome_.interrupted && observer_.progress) observer_.progress(1);
+    if (!outcome_.interrupted && context_.observer.progress) context_.observer.progress(1);
     return outcome_;
   }
 
-  bool next(Task& task, std::size_t /*rows*/) {
+  bool read(std::size_t /*most*/, Block& block) override {
     if (next_.track == clip_.tracks.size()) return false;
-    task = next_;
-    const Track& track = clip_.tracks[task.track];
+    block = next_;
+    const Track& track = clip_.tracks[block.track];
     next_.first += kBlockFrames;
-    next_.searched += with_margins(task).size();
+    next_.searched += with_margins(block).size();
     if (next_.first >= track.rows.size()) {
-      next_ = {.track = task.track + 1, .sample = task.sample + track.sample.size()};
+      next_ = {.track = block.track + 1, .sample = block.sample + track.sample.size()};
     }
     return true;
   }
 
-  void solve(const Task& task, Piece& piece) {
-    const checkpoint::Checkpoint::Blind blind(observer_.checkpoint);
-    if (!person_ || task.track != person_track_) meet(task);
-    piece = search(person_solver_.value(), with_margins(task), task.searched);
+  runtime::Piece solve(const Block& block) override {
+    if (!person_ || block.track != person_track_) meet(block);
+    std::vector<FrameFit> fits =
+        search(person_solver_.value(), with_margins(block), block.searched);
     const HostPhase phase(outcome_.timing.polish_ms);
-    smooth_poses(person_.value(), clip_.faces, plan_, piece);
-    if (plan_.interrupted()) {
-      piece.clear();
-      return;
+    smooth_poses(person_.value(), clip_.faces, plan_, fits);
+    runtime::Piece piece;
+    if (plan_.interrupted()) return piece;
+    const std::span own = std::span(fits).subspan(std::min(block.first, kFilterReach));
+    for (const FrameFit& fit : own.first(std::min(own.size(), kBlockFrames))) {
+      piece.statuses.push_back(fit.status);
+      piece.records.insert(piece.records.end(), fit.record.begin(), fit.record.end());
+      // The record of a frame that was not solved is shorter.
+      piece.records.resize(piece.size() * plan_.problem.record_size());
     }
-    const std::size_t margin = std::min(task.first, kFilterReach);
-    piece.erase(piece.begin(), piece.begin() + static_cast<std::ptrdiff_t>(margin));
-    piece.resize(std::min(piece.size(), kBlockFrames));
+    return piece;
   }
 
-  void deliver(const Task& task, const Piece& piece) {
-    for (const FrameFit& fit : piece) output_.add(fit);
+  void write(const Block& block, const runtime::Piece& piece) override {
+    const std::size_t size = piece.records.size() / piece.size();
+    for (std::size_t i = 0; i < piece.size(); ++i) {
+      const double* record = &piece.records[i * size];
+      output_.add({clip_.tracks[block.track].rows[block.first + i],
+                   piece.statuses[i],
+                   {record, record + size}});
+    }
     output_.flush();
-    delivered_ += with_margins(task).size();
+    delivered_ += with_margins(block).size();
     done_ = samples_.size() + delivered_;
   }
 
  private:
-  [[nodiscard]] std::span<const std::size_t> with_margins(const Task& task) const {
-    const std::span rows(clip_.tracks[task.track].rows);
-    const std::size_t begin = task.first - std::min(task.first, kFilterReach);
-    const std::size_t end = std::min(task.first + kBlockFrames + kFilterReach, rows.size());
+  [[nodiscard]] std::span<const std::size_t> with_margins(const Block& block) const {
+    const std::span rows(clip_.tracks[block.track].rows);
+    const std::size_t begin = block.first - std::min(block.first, kFilterReach);
+    const std::size_t end = std::min(block.first + kBlockFrames + kFilterReach, rows.size());
     return rows.subspan(begin, end - begin);
   }
 
@@ -116,27 +124,26 @@ class Tracker {
     for (const Track& track : clip_.tracks) {
       rows.insert(rows.end(), track.sample.begin(), track.sample.end());
     }
-    const checkpoint::Checkpoint::Blind blind(observer_.checkpoint);
-    ChunkSolver solver(setup_, plan_for(setup_, rows.size()), strategy_, pass_observer_);
+    ChunkSolver solver(setup_, plan_for(setup_, rows.size()), strategy_, pass_context_);
     std::vector<FrameFit> fits = search(solver, rows, 0);
     end_pass(solver);
     return fits;
   }
 
   // Turns to another person.
-  void meet(const Task& task) {
+  void meet(const Block& block) {
     if (person_solver_) end_pass(*person_solver_);
     person_solver_.reset();
-    const Track& track = clip_.tracks[task.track];
+    const Track& track = clip_.tracks[block.track];
     {
       const HostPhase phase(outcome_.timing.polish_ms);
       const Identity identity = estimate_identity(
-          setup_, clip_.faces, std::span(samples_).subspan(task.sample, track.sample.size()));
+          setup_, clip_.faces, std::span(samples_).subspan(block.sample, track.sample.size()));
       person_.emplace(Person{setup_, identity, personal_setup(setup_, identity)});
     }
-    person_track_ = task.track;
+    person_track_ = block.track;
     person_solver_.emplace(person_->setup, plan_for(person_->setup, searches_for(track)), strategy_,
-                           pass_observer_);
+                           pass_context_);
   }
 
   [[nodiscard]] Plan plan_for(const PoseSetup& setup, std::size_t rows) const {
@@ -158,24 +165,22 @@ class Tracker {
     std::vector<FrameFit> fits;
     Faces faces;
     while (!rows.empty() && !plan_.interrupted()) {
-      const std::span chunk =
-          rows.first(std::min(rows.size(), solver.engine().backend().capacity()));
+      const std::span chunk = rows.first(std::min(rows.size(), solver.capacity()));
       faces.clear();
       for (const std::size_t row : chunk) append_faces(clip_.faces, row, row + 1, faces);
-      if (!solver.solve(faces, first_number + fits.size())) break;
+      if (!solver.search(faces, first_number + fits.size(), false)) break;
       for (std::size_t i = 0; i < chunk.size(); ++i) {
-        const std::span<const double> record = solver.record(i);
-        fits.push_back({chunk[i], solver.statuses()[i], {record.begin(), record.end()}});
+        const FaceRow face = solver.describe(i);
+        fits.push_back({chunk[i], face.status, {face.record.begin(), face.record.end()}});
       }
       done_ += chunk.size();
       rows = rows.subspan(chunk.size());
-      observer_.offer_save();
     }
     return fits;
   }
 
   void end_pass(ChunkSolver& solver) {
-    const search::Outcome pass = solver.engine().outcome();
+    const search::Outcome pass = solver.outcome();
     outcome_.device = pass.device;
     for (double Timing::* phase :
          {&Timing::setup_ms, &Timing::upload_ms, &Timing::search_ms, &Timing::polish_ms,
@@ -185,8 +190,8 @@ class Tracker {
   }
 
   void report() const {
-    if (observer_.progress) {
-      observer_.progress(static_cast<double>(done_) / static_cast<double>(searches_));
+    if (context_.observer.progress) {
+      context_.observer.progress(static_cast<double>(done_) / static_cast<double>(searches_));
     }
   }
 
@@ -195,15 +200,15 @@ class Tracker {
   const PoseSetup& setup_;
   Plan plan_;
   Strategy strategy_;
-  const search::Observer& observer_;
-  search::Observer pass_observer_;
+  const runtime::Context& context_;
+  runtime::Context pass_context_;
   TrackOutput output_;
   search::Outcome outcome_;
   std::size_t searches_ = 0;  // frames to search, over all passes
   std::size_t done_ = 0;
   std::size_t delivered_ = 0;
   std::vector<FrameFit> samples_;
-  Task next_;
+  Block next_;
   std::size_t person_track_ = 0;
   std::optional<Person> person_;
   std::optional<ChunkSolver> person_solver_;
@@ -212,17 +217,12 @@ class Tracker {
 }  // namespace
 
 search::Outcome track_clip(const Clip& clip, const PoseSetup& setup, const Plan& plan,
-                           Strategy strategy, const search::Observer& observer,
+                           Strategy strategy, const runtime::Context& context,
                            const Delivery& deliver) {
-  return Tracker(clip, setup, plan, strategy, observer, deliver).run();
-}
-
-void assist_with_clip(const Clip& clip, const PoseSetup& setup, const Plan& plan, Strategy strategy,
-                      runtime::Communicator& communicator) {
-  search::Observer observer;
-  observer.communicator = &communicator;
-  Tracker tracker(clip, setup, plan, strategy, observer, {});
-  runtime::assist_with(tracker, communicator);
+  Tracker tracker(clip, setup, plan, strategy, context, deliver);
+  if (deliver) return tracker.run();
+  runtime::serve_chunks(tracker, *context.communicator);
+  return {};
 }
 
 }  // namespace swarmfit::pose::tracking

@@ -9,12 +9,9 @@
 namespace swarmfit::pose::tracking {
 
 // Leaves the outcome's counts of rows to the caller.
+// Without `deliver` it is the part of a rank that does not lead.
 search::Outcome track_clip(const Clip& clip, const PoseSetup& setup, const Plan& plan,
-                           Strategy strategy, const search::Observer& observer,
+                           Strategy strategy, const runtime::Context& context,
                            const Delivery& deliver);
-
-// For the ranks that do not lead. Each has the whole clip.
-void assist_with_clip(const Clip& clip, const PoseSetup& setup, const Plan& plan, Strategy strategy,
-                      runtime::Communicator& communicator);
 
 }  // namespace swarmfit::pose::tracking

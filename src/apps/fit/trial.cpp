@@ -1,0 +1,141 @@
+#include "apps/fit/trial.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+namespace swarmfit::fit {
+namespace {
+
+constexpr std::size_t kTrialCurves = 48;
+constexpr int kTrialSearches = 24;
+constexpr int kMostNeeded = 24;
+// The share of curves that may end in a wrong minimum, as far as the trial can foresee.
+constexpr double kAllowedMisses = 3e-4;
+// A typical fit's cost is at most this many times the upper decile of the trial's.
+constexpr double kMostSlack = 1.5;
+
+// Each of its rows is one search of one curve, so that all the records are kept.
+class Trial final : public Policy {
+ public:
+  Trial(const Setup& setup, search::SwarmRunner& runner, const runtime::Context& context,
+        std::span<const std::size_t> curves)
+      : Policy(setup, runner, context, {}), curves_(curves) {}
+
+  // The records of the i-th curve, from the best to the worst.
+  std::vector<std::span<const double>> records(std::size_t i) {
+    std::vector<std::span<const double>> result(kTrialSearches);
+    for (std::size_t k = 0; k < result.size(); ++k) result[k] = best(i * kTrialSearches + k);
+    std::ranges::sort(result, {}, [](std::span<const double> record) { return record[kCost]; });
+    return result;
+  }
+
+ private:
+  int more_searches(std::size_t row) override { return effort(row).searches == 0 ? 1 : 0; }
+
+  [[nodiscard]] search::SwarmTask task(std::size_t row, int /*number*/) const override {
+    return search_of(curves_[row / kTrialSearches], static_cast<int>(row % kTrialSearches));
+  }
+
+  void keep(std::size_t row, const Progress<double>& /*swarm*/,
+            std::span<const double> record) override {
+    std::ranges::copy(record, best(row).begin());
+    if (std::isnan(record[kCost])) best(row)[kCost] = infinity<double>();
+  }
+
+  std::span<const std::size_t> curves_;
+};
+
+// They are spread over the table, whose order often means something.
+std::vector<std::size_t> sample_curves(const Setup& setup) {
+  std::vector<std::size_t> curves;
+  const std::size_t stretches = std::min(kTrialCurves, setup.count() / 4);
+  for (std::size_t stretch = 0; stretch < stretches; ++stretch) {
+    std::size_t curve = stretch * setup.count() / stretches;
+    const std::size_t end = (stretch + 1) * setup.count() / stretches;
+    while (curve < end && setup.samples.summary(curve).status != Status::ok) ++curve;
+    if (curve < end) curves.push_back(curve);
+  }
+  return curves;
+}
+
+double upper_decile(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return !std::isfinite(value); });
+  std::ranges::sort(values);
+  return values.empty() ? 0 : values[values.size() * 9 / 10];
+}
+
+// A wrong minimum of one trial curve, and the chance that a search finds it before the best.
+struct Rival {
+  double chance;
+  double chance_of_repeat;
+  bool is_typical;
+};
+
+// The least agreement that no rival is likely to reach first.
+int needed_against(const std::vector<Rival>& rivals, bool typical, int least, std::size_t curves) {
+  for (int needed = least; needed < kMostNeeded; ++needed) {
+    double misses = 0;
+    for (const Rival& rival : rivals) {
+      if (rival.is_typical != typical) continue;
+      misses += rival.chance * std::pow(rival.chance_of_repeat, needed - 1);
+    }
+    if (misses <= kAllowedMisses * static_cast<double>(curves)) return needed;
+  }
+  return kMostNeeded;
+}
+
+Demands learn(const Setup& setup, std::span<const std::size_t> curves, Trial& trial) {
+  std::vector<double> shares;
+  std::vector<double> costs;
+  for (std::size_t i = 0; i < curves.size(); ++i) {
+    const Summary& summary = setup.samples.summary(curves[i]);
+    const double cost = trial.records(i)[0][kCost];
+    shares.push_back(cost / summary.flat_cost);
+    costs.push_back(cost / static_cast<double>(summary.points));
+  }
+  Demands demands;
+  demands.typical_share = kMostSlack * upper_decile(shares);
+  // Costs scatter less the more points they sum.
+  demands.typical_cost = std::min(1 + 12.0 / setup.layout.terms, kMostSlack) * upper_decile(costs);
+
+  std::vector<Rival> rivals;
+  for (std::size_t i = 0; i < curves.size(); ++i) {
+    const Summary& summary = setup.samples.summary(curves[i]);
+    const auto sorted = trial.records(i);
+    double of_best = 0;
+    for (std::size_t first = 0, end = 1; first < sorted.size(); first = end++) {
+      while (end < sorted.size() && agree(sorted[first][kCost], sorted[end][kCost], summary)) ++end;
+      const auto count = static_cast<double>(end - first);
+      if (first == 0) {
+        of_best = count;
+        continue;
+      }
+      // A minimum that was found once may be one of very many.
+      rivals.push_back({count / (count + of_best), (count - 1) / (count - 1 + of_best),
+                        demands.is_typical(setup, sorted[first], summary)});
+    }
+  }
+  demands.if_typical = needed_against(rivals, true, 1, curves.size());
+  demands.if_odd =
+      needed_against(rivals, false, std::max(demands.if_typical, 2) + 2, curves.size());
+  return demands;
+}
+
+}  // namespace
+
+Demands demands_for(const Setup& setup, search::SwarmRunner& runner,
+                    const runtime::Context& context) {
+  const int most = Policy::most_searches(setup.plan);
+  if (setup.is_plain()) return {most, most};
+  if (setup.count() <= kFewCurves) return {};
+  if (most < kTrialSearches) return {2, 2};
+  const std::vector<std::size_t> curves = sample_curves(setup);
+  Trial trial(setup, runner, context, curves);
+  // It gets the share of the time that its curves would.
+  const bool is_complete =
+      trial.solve(0, curves.size() * kTrialSearches, setup.count() * kTrialSearches, false);
+  return is_complete ? learn(setup, curves, trial) : Demands();
+}
+
+}  // namespace swarmfit::fit

@@ -1,0 +1,13 @@
+// Decides how much agreement a curve's searches must reach. A job of many curves first tries a
+// sample of them thoroughly, to learn how often a search fails and what a good fit looks like.
+#pragma once
+
+#include "apps/fit/policy.hpp"
+
+namespace swarmfit::fit {
+
+// The trial is not saved. Every rank and every resumed run repeats it, with the same result.
+Demands demands_for(const Setup& setup, search::SwarmRunner& runner,
+                    const runtime::Context& context);
+
+}  // namespace swarmfit::fit

@@ -1,0 +1,218 @@
+#include "apps/minimize/formula_objective.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
+#include <tuple>
+
+#include "apps/minimize/results.hpp"
+#include "apps/minimize/solver.hpp"
+#include "backends/simd/formulas.hpp"
+#include "formula/block_interpreter.hpp"
+#include "formula/derivative.hpp"
+#include "formula/program.hpp"
+#include "formula/space.hpp"
+#include "portable/numeric/random.hpp"
+
+namespace swarmfit::minimization {
+namespace {
+
+using formula::Condition;
+using formula::Expr;
+using formula::Output;
+using formula::Program;
+
+Program program_of(std::span<const Expr> pieces, const formula::Graph& graph) {
+  std::vector<Output> outputs;
+  formula::append_outputs(pieces, 0, outputs);
+  return {graph, outputs};
+}
+
+Expr total(Expr x) { return x.length() > 0 ? x.graph->reduce(Op::sum, x, x.length()) : x; }
+
+// The doubles in an AVX-512 register.
+constexpr std::size_t kWidestVector = 8;
+
+class FormulaObjective final : public Objective {
+ public:
+  FormulaObjective(const formula::FormulaProblem& stated, Precision precision)
+      : space_(stated.parameters, minimum_results({}, {})) {
+    axes = space_.axes();
+    // A swarm needs a dimension, even if every parameter is fixed.
+    if (axes.empty()) axes.push_back({0, 0, 0});
+    tolerance = stated.tolerance;
+    lanes = kWidestVector;
+    sign = stated.maximize ? -1 : 1;
+
+    formula::Graph graph;
+    formula::Scope scope(graph);
+    values_.emplace(program_of(space_.define(graph, scope), graph));
+    std::vector<Expr> pieces{scope.number(stated.formula) * sign};
+    for (const formula::Formula& text : stated.constraints) {
+      for (const auto& [value, kind] : scope.conditions(text)) {
+        // What holds only within the tolerance is not below.
+        pieces.push_back(kind == Condition::Kind::below ? value + std::max(2 * tolerance, 1e-300)
+                                                        : value);
+        constraints.insert(constraints.end(), std::max(value.length(), 1),
+                           {kind == Condition::Kind::equal, 1, origins.size()});
+      }
+      origins.push_back(text.origin);
+    }
+    costs_.emplace(program_of(pieces, graph));
+    gradient_.emplace(gradient_program(pieces));
+    measure_scales(pieces);
+    if (!constraints.empty())
+      infeasible_fitness = precision == Precision::float32 ? 0x1p100 : 0x1p880;
+    const Expr ordering = fitness_of(pieces);
+    fitness_ = std::make_shared<Program>(program_of({&ordering, 1}, graph));
+    fitness_code_.emplace(*fitness_);
+  }
+
+  [[nodiscard]] Problem problem() const override {
+    Form form{};
+    form.kind = ObjectiveKind::formula;
+    form.dimensions = static_cast<int>(axes.size());
+    form.terms = std::max(fitness_->main_stage().length, 1);
+    form.header = 1;
+    Problem problem;
+    problem.form = form;
+    problem.axes = axes;
+    problem.formula = {fitness_, fitness_->work()};
+    return problem;
+  }
+
+  [[nodiscard]] std::vector<double> row(double looseness) const override { return {looseness}; }
+
+  void fitness(std::span<const double> points, double looseness,
+               std::span<double> results) const override {
+    fitness_code_.value().evaluate(points, &looseness, results);
+  }
+
+  [[nodiscard]] double evaluate(std::span<const double> x,
+                                std::span<double> values) const override {
+    std::vector<double> all(1 + constraints.size());
+    costs_.value().run({x.data()}, all.data());
+    std::copy(all.begin() + 1, all.end(), values.begin());
+    return all[0];
+  }
+
+  void differentiate(std::span<const double> x, std::span<const double> weights,
+                     std::span<double> gradient) const override {
+    std::ranges::fill(gradient, 0);
+    gradient_.value().run({x.data(), nullptr, weights.data()}, gradient.data());
+  }
+
+  [[nodiscard]] std::vector<std::string> names() const override {
+    std::vector<std::string> result;
+    for (const formula::Element& element : space_.elements())
+      result.push_back(space_.name(element));
+    return result;
+  }
+
+  [[nodiscard]] Reading read(std::span<const double> x) const override {
+    Reading reading{std::vector<double>(space_.elements().size())};
+    formula::interpret<double>(values_.value(), {x.data()}, reading.values.data());
+    for (std::size_t i = 0; i < reading.values.size(); ++i) {
+      if (space_.is_at_bound(space_.elements()[i], reading.values[i])) reading.at_bound = true;
+    }
+    return reading;
+  }
+
+ private:
+  // Its row holds the weights.
+  static Program gradient_program(std::span<const Expr> pieces) {
+    formula::Graph& graph = *pieces[0].graph;
+    std::vector<formula::Slope> seeds;
+    int offset = 0;
+    for (const Expr piece : pieces) {
+      seeds.push_back({piece, graph.load(Op::row, offset, piece.length())});
+      offset += std::max(piece.length(), 1);
+    }
+    std::vector<Output> outputs;
+    for (const auto& [of, slope] : formula::differentiate(seeds)) {
+      outputs.push_back({slope.id, of.node().offset, of.length(), of.node().step});
+    }
+    return {graph, outputs};
+  }
+
+  // The median size of each piece at random points, so that no constraint's units outweigh the
+  // rest.
+  void measure_scales(std::span<const Expr> pieces) {
+    constexpr Uint32 kSamples = 15;
+    if (constraints.empty()) return;
+    std::vector<double> x(axes.size());
+    std::vector<std::vector<double>> samples(kSamples, std::vector<double>(constraints.size()));
+    for (Uint32 sample = 0; sample < kSamples; ++sample) {
+      for (int d = 0; d < std::ssize(x); ++d) {
+        const double share = uniform(draw({0, 0}, sample, d, kPositionRound)[0]);
+        x[d] = clamp(axes[d].lower + share * (axes[d].upper - axes[d].lower), axes[d].lower,
+                     axes[d].upper);
+      }
+      std::ignore = evaluate(x, samples[sample]);
+    }
+    std::size_t first = 0;
+    for (const Expr piece : pieces.subspan(1)) {
+      const std::size_t end = first + std::max(piece.length(), 1);
+      std::vector<double> sizes;
+      for (const std::vector<double>& sample : samples) {
+        for (const double value : std::span(sample).subspan(first, end - first)) {
+          if (std::isnormal(value)) sizes.push_back(std::abs(value));
+        }
+      }
+      std::ranges::sort(sizes);
+      for (; first < end; ++first)
+        constraints[first].scale = sizes.empty() ? 1 : sizes[sizes.size() / 2];
+    }
+  }
+
+  // One number that orders points as `Solution::beats` does. Infeasible ones take the top of the
+  // range of numbers, so the back ends need know nothing of constraints.
+  [[nodiscard]] Expr fitness_of(std::span<const Expr> pieces) const {
+    formula::Graph& graph = *pieces[0].graph;
+    const Expr zero = graph.constant(0);
+    // NaN for an infinite cost, which must not win either.
+    const Expr cost = pieces[0] + pieces[0] * 0;
+    if (constraints.empty()) return cost;
+
+    Expr violation = zero;
+    std::size_t first = 0;
+    for (const Expr piece : pieces.subspan(1)) {
+      const Constraint& constraint = constraints[first];
+      first += std::max(piece.length(), 1);
+      const Expr band =
+          apply(Op::max, graph.load(Op::row, 0) * constraint.scale, graph.constant(tolerance));
+      const Expr miss = constraint.is_equality ? apply(Op::abs, piece) - band : piece - tolerance;
+      violation = violation + total(apply(Op::max, miss, zero)) * (1 / constraint.scale);
+    }
+    // An eighth root fits any violation into that range.
+    const Expr root = apply(Op::sqrt, apply(Op::sqrt, apply(Op::sqrt, violation)));
+    return select(violation, (root * 0x1p11 + 1) * infeasible_fitness,
+                  apply(Op::min, cost, graph.constant(infeasible_fitness / 2)));
+  }
+
+  formula::Space space_;
+  std::optional<Program> values_;
+  std::optional<formula::BlockInterpreter> costs_;
+  std::optional<formula::BlockInterpreter> gradient_;
+  std::shared_ptr<const Program> fitness_;
+  std::optional<backends::simd::FormulaCosts> fitness_code_;
+};
+
+}  // namespace
+
+std::unique_ptr<Objective> make_formula_objective(const formula::FormulaProblem& problem,
+                                                  Precision precision) {
+  try {
+    return std::make_unique<FormulaObjective>(problem, precision);
+  } catch (const formula::TooLarge&) {
+    formula::refuse_size(problem.formula);
+  }
+}
+
+std::unique_ptr<search::Solver> make_formula_solver(const formula::FormulaProblem& problem,
+                                                    const Settings& settings) {
+  return make_solver({make_formula_objective(problem, settings.precision), settings});
+}
+
+}  // namespace swarmfit::minimization

@@ -1,0 +1,83 @@
+#include "apps/minimize/setup.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "methods/covariance.hpp"
+#include "search/resolve.hpp"
+#include "swarmfit/error.hpp"
+
+namespace swarmfit::minimization {
+namespace {
+
+// The inertia and the attraction are those of Clerc and Kennedy's constriction (2002).
+constexpr search::Defaults kTextbook{.precision = Precision::float64,
+                                     .particles = 64,
+                                     .iterations = 2000,
+                                     .restarts = 2,
+                                     .stall = 100,
+                                     .inertia = {0.7298, 0.7298, {}},
+                                     .attraction = 1.49618,
+                                     .max_velocity = 0.2,
+                                     .topology = Topology::global,
+                                     .boundary = Boundary::reflect};
+
+// The default strategy flies many small swarms, and smaller ones where each evaluation counts.
+constexpr int kOpeningParticles = 32;
+constexpr int kThriftyParticles = 16;
+
+Plan resolve_plan(Settings& settings, const Objective& objective) {
+  SwarmSettings& swarm = settings.swarm;
+  if (swarm.strategy == Strategy::plain) {
+    return search::resolve(settings, kTextbook, objective.problem());
+  }
+  search::Defaults defaults = kTextbook;
+  const bool is_thrifty = settings.stop.evaluations || objective.is_black_box;
+  defaults.particles = is_thrifty ? kThriftyParticles : kOpeningParticles;
+  defaults.restarts = std::numeric_limits<int>::max();
+  const SwarmSettings given = swarm;
+  Plan plan = search::resolve(settings, defaults, objective.problem());
+  swarm.particles = given.particles;
+  swarm.iterations = given.iterations;
+  swarm.restarts = given.restarts;
+  return plan;
+}
+
+}  // namespace
+
+Setup::Setup(std::unique_ptr<Objective> to_minimize, const Settings& wishes, Ablation left_out)
+    : objective(std::move(to_minimize)),
+      settings(wishes),
+      plan(resolve_plan(settings, *objective)),
+      without(std::move(left_out)),
+      even_frame(objective->axes, false),
+      magnitude_frame(objective->axes, !without.magnitudes) {
+  if (objective->is_black_box && objective->has_start() && plan.evaluations == plan.particles) {
+    if (wishes.swarm.particles || plan.particles == 1) {
+      throw InputError("stop.evaluations: the start takes one more than there are particles");
+    }
+    --plan.particles;
+  }
+  plan.stop.target *= objective->sign;
+}
+
+bool Setup::polishes_kinks() const {
+  return plan.polish && !is_plain() && !without.kink_polish && dimensions() > 0 &&
+         dimensions() <= Covariance::kMostFullDimensions;
+}
+
+int Setup::usual_polish() const {
+  // L-BFGS needs more steps in more dimensions, and constraints make it run several times.
+  const auto size = static_cast<int>(std::min<std::size_t>(objective->axes.size(), 1000));
+  return (1000 + 20 * size) * (objective->constraints.empty() ? 1 : 10);
+}
+
+int Setup::longest_polish() const {
+  // A black box pays for each gradient with an evaluation in each dimension.
+  const std::int64_t factor = objective->is_black_box ? std::ssize(objective->axes) / 10 + 1 : 1;
+  const std::int64_t most = plan.polish ? factor * usual_polish() : 0;
+  return static_cast<int>(std::min<std::int64_t>(most, std::numeric_limits<int>::max()));
+}
+
+}  // namespace swarmfit::minimization

@@ -1,0 +1,91 @@
+#include "problem/objective.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+#include <tuple>
+#include <utility>
+
+#include "problem/status.hpp"
+
+namespace swarmfit::inline problem {
+namespace {
+
+double miss_of(const Objective::Constraint& constraint, double value) {
+  if (std::isnan(value)) return infinity<double>();
+  return constraint.is_equality ? std::abs(value) : std::max(value, 0.0);
+}
+
+}  // namespace
+
+double Objective::evaluate(std::span<const double> x, std::span<double> /*values*/) const {
+  double cost = 0;
+  fitness(x, 0, {&cost, 1});
+  return cost;
+}
+
+void Objective::differentiate(std::span<const double> /*x*/, std::span<const double> /*weights*/,
+                              std::span<double> /*gradient*/) const {
+  throw std::logic_error("this objective has no gradient");
+}
+
+std::vector<std::string> Objective::names() const {
+  std::vector<std::string> result(axes.size());
+  for (std::size_t d = 0; d < axes.size(); ++d) result[d] = fmt::format("x[{}]", d);
+  return result;
+}
+
+Reading Objective::read(std::span<const double> x) const {
+  Reading reading{{x.begin(), x.end()}};
+  for (std::size_t d = 0; d < x.size(); ++d) {
+    if (is_at_bound(x[d], axes[d].lower, axes[d].upper)) reading.at_bound = true;
+  }
+  return reading;
+}
+
+bool Objective::has_start() const {
+  return std::ranges::any_of(axes, [](const Axis& axis) { return !std::isnan(axis.start); });
+}
+
+Solution Objective::solution_at(std::vector<double> x) const {
+  std::vector<double> values(constraints.size());
+  const double cost = evaluate(x, values);
+  double violation = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const double miss = miss_of(constraints[i], values[i]);
+    if (miss > tolerance) violation += miss / constraints[i].scale;
+  }
+  if (violation == 0 && !std::isfinite(cost)) violation = infinity<double>();
+  return {std::move(x), cost, violation};
+}
+
+std::string Objective::explain_violation(const Solution& point) const {
+  if (!std::isfinite(point.violation))
+    return constraints.empty() ? "no point was found where the cost is finite"
+                               : "no point was found where every formula is finite";
+  if (constraints.empty()) return {};
+  std::vector<double> misses(constraints.size());
+  std::ignore = evaluate(point.x, misses);
+  std::size_t worst = 0;
+  for (std::size_t i = 0; i < misses.size(); ++i) {
+    misses[i] = miss_of(constraints[i], misses[i]);
+    // A polish leaves far less than the tolerance, unless the point lives on it.
+    if (misses[i] <= (point.is_feasible() ? tolerance / 10 : tolerance)) misses[i] = 0;
+    if (misses[i] / constraints[i].scale > misses[worst] / constraints[worst].scale) worst = i;
+  }
+  if (misses[worst] == 0) return {};
+  const std::string& origin = origins[constraints[worst].origin];
+  if (point.is_feasible()) {
+    return fmt::format(
+        "{}: it is missed by {:.3g}, which `tolerance` allows; lower that if it matters", origin,
+        misses[worst]);
+  }
+  return fmt::format(
+      "{}: no point was found where all constraints hold; the nearest misses this one by {:.3g}, "
+      "and `tolerance` is {}",
+      origin, misses[worst], tolerance);
+}
+
+}  // namespace swarmfit::inline problem

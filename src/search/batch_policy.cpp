@@ -1,0 +1,144 @@
+#include "search/batch_policy.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include "base/parallel.hpp"
+
+namespace swarmfit::search {
+namespace {
+
+// The list of a round stays small, however many restarts a job asks for.
+constexpr std::size_t kMostTasksInARound = 1 << 20;
+// Roughly the arithmetic operations in judging one search.
+constexpr double kWorkToJudge = 1000;
+
+}  // namespace
+
+BatchPolicy::BatchPolicy(SwarmRunner& runner, runtime::Context context, std::size_t record_size,
+                         int polish_evaluations, bool shares_searches)
+    : runner_(runner),
+      context_(std::move(context)),
+      chunks_at_once_(context_.ranks()),
+      record_size_(record_size),
+      polish_evaluations_(polish_evaluations) {
+  if (!shares_searches) context_.communicator = nullptr;
+}
+
+bool BatchPolicy::solve(std::size_t first, std::size_t count, std::size_t total, bool is_saved) {
+  first_ = first;
+  total_ = std::max(total, first + count);
+  problems_ += count;
+  const auto left = static_cast<double>(total_ - first);
+  runner_.swarms().budget().allot(
+      std::min(static_cast<double>(count * chunks_at_once_) / left, 1.0));
+  rounds_ = 0;
+  open_.resize(count);
+  std::iota(open_.begin(), open_.end(), 0);
+  efforts_.assign(count, {});
+  bests_.resize(count * record_size_);
+  for (std::size_t row = 0; row < count; ++row) {
+    bests_[row * record_size_] = std::numeric_limits<double>::quiet_NaN();
+  }
+  runner_.swarms().expect({});
+  if (std::optional<checkpoint::Snapshot> saved =
+          is_saved ? context_.take_resumed() : std::nullopt) {
+    efforts_ = std::move(saved->efforts);
+    bests_ = std::move(saved->records);
+    runner_.swarms().expect(std::move(saved->flights));
+    on_resume();
+  }
+  Driver(*this, runner_, context_, is_saved).run();
+  return !plan().abandoned();
+}
+
+int BatchPolicy::limit_after(std::int64_t evaluations) const {
+  if (!plan().evaluations) return plan().iterations;
+  const std::int64_t left = *plan().evaluations - evaluations - polish_evaluations_;
+  return affordable_iterations(plan(), left, plan().iterations);
+}
+
+int BatchPolicy::more_searches(std::size_t row) {
+  const Effort& spent = efforts_[row];
+  const bool is_done = spent.stop == Stop::target || spent.searches > plan().restarts ||
+                       limit_after(spent.evaluations) < 0;
+  return is_done ? 0 : 1;
+}
+
+SwarmTask BatchPolicy::task(std::size_t row, int number) const {
+  return {.problem = first_ + row,
+          .stream = restart_stream(plan().seed, first_ + row, number),
+          .limit = limit_after(efforts_[row].evaluations),
+          .is_traced = first_ + row == 0};
+}
+
+void BatchPolicy::plan_round(std::vector<SwarmTask>& round) {
+  if (rounds_ > 0 && runner_.swarms().budget().is_out_of_time()) return;
+  const int threads = threads_for(kWorkToJudge * static_cast<double>(open_.size()), plan().threads);
+  in_parallel(open_.size(), threads, [&](std::size_t from, std::size_t to) {
+    for (const int row : std::span(open_).subspan(from, to - from)) {
+      Effort& effort = efforts_[row];
+      if (effort.searches == effort.planned && !effort.is_settled) {
+        effort.planned += more_searches(row);
+      }
+    }
+  });
+  std::erase_if(open_, [&](int row) { return efforts_[row].searches == efforts_[row].planned; });
+  if (open_.empty()) return;
+
+  // Under a deadline a round is about one batch, and every problem is searched once before any is
+  // searched again.
+  const std::size_t at_once = runner_.swarms().backend().capacity() * context_.ranks();
+  const std::size_t most = (plan().seconds ? at_once : kMostTasksInARound) / open_.size() + 1;
+  for (const int row : open_) {
+    const Effort& effort = efforts_[row];
+    const int count = plan().seconds && effort.searches == 0 ? 1 : static_cast<int>(most);
+    for (int i = 0; i < std::min(count, effort.planned - effort.searches); ++i) {
+      SwarmTask& added = round.emplace_back(task(row, effort.searches + i));
+      added.row = row;
+    }
+  }
+  ++rounds_;
+}
+
+bool BatchPolicy::record(std::span<const SwarmTask> tasks, SwarmResults& results) {
+  const std::size_t size = results.records.size() / tasks.size();
+  // A row's searches are adjacent, and go to one thread.
+  const auto start_of_row = [&](std::size_t i) {
+    while (i > 0 && i < tasks.size() && tasks[i].row == tasks[i - 1].row) ++i;
+    return i;
+  };
+  const int threads = threads_for(kWorkToJudge * static_cast<double>(tasks.size()), plan().threads);
+  in_parallel(tasks.size(), threads, [&](std::size_t from, std::size_t to) {
+    for (std::size_t i = start_of_row(from), end = start_of_row(to); i < end; ++i) {
+      const Progress<double>& swarm = results.progress[i];
+      Effort& effort = efforts_[tasks[i].row];
+      ++effort.searches;
+      effort.is_settled = swarm.limit < 0;
+      if (effort.is_settled) continue;
+      effort.iterations += swarm.iteration;
+      effort.evaluations += swarm_evaluations(plan(), swarm.iteration);
+      effort.stop = swarm.stop;
+      keep(tasks[i].row, swarm, results.records.subspan(i * size, size));
+    }
+  });
+  return true;
+}
+
+double BatchPolicy::share_done(double share_of_round) {
+  // A fit's restarts are a limit that few curves come near, so this is only a lower bound.
+  const double of_chunk = std::min((rounds_ - 1 + share_of_round) / (plan().restarts + 1.0), 1.0);
+  const double done = static_cast<double>(first_) + of_chunk * static_cast<double>(count());
+  const double share = done / static_cast<double>(total_);
+  return std::min(std::max(share, runner_.swarms().budget().share_of_time()), 1.0);
+}
+
+checkpoint::Snapshot BatchPolicy::snapshot(std::span<const SwarmTask> /*running*/) {
+  checkpoint::Snapshot snapshot;
+  snapshot.efforts = efforts_;
+  snapshot.records = bests_;
+  return snapshot;
+}
+
+}  // namespace swarmfit::search
