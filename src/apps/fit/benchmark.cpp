@@ -2,6 +2,7 @@
 #include "apps/fit/job.hpp"
 #include "apps/fit/setup.hpp"
 #include "apps/fit/solver.hpp"
+#include "apps/refuse.hpp"
 
 namespace swarmfit::fit {
 namespace {
@@ -50,7 +51,7 @@ job::BenchSubject FitJob::bench_subject(const formats::Warn& warn) {
   for (std::size_t curve = 0; curve < setup->count(); ++curve) {
     if (setup->samples.summary(curve).status == Status::ok) solvable.push_back(curve);
   }
-  if (solvable.empty()) throw InputError(source->name() + ": no curve to time can be solved");
+  if (solvable.empty()) refuse(source->name(), "no curve to time can be solved");
   const auto make = [=](const Settings& settings, std::size_t rows) {
     TiledCurves curves(*setup, solvable, rows);
     FitOptions copy = setup->options;

@@ -6,26 +6,17 @@
 #include <utility>
 
 #include "apps/fit/options.hpp"
+#include "apps/fit/readers/curve_file.hpp"
 #include "base/text.hpp"
 #include "swarmfit/error.hpp"
 
 namespace swarmfit::fit {
 
-std::optional<std::size_t> find_column(const std::vector<std::string>& columns,
-                                       std::string_view name) {
-  auto found = std::ranges::find(columns, name);
-  if (found == columns.end() && std::ranges::count(columns, lowercase(name), lowercase) == 1) {
-    found = std::ranges::find(columns, lowercase(name), lowercase);
-  }
-  if (found == columns.end()) return std::nullopt;
-  return found - columns.begin();
-}
-
 formula::ExternalNames column_names_for(const std::vector<std::string>& columns,
                                         std::vector<std::size_t>& used,
                                         std::function<formula::Expr(int)> node) {
   const auto find = [&columns, &used, node = std::move(node)](std::string_view name) {
-    const std::optional<std::size_t> column = find_column(columns, name);
+    const std::optional<std::size_t> column = readers::find_column(columns, name);
     if (!column) return std::optional<formula::Expr>();
     if (std::ranges::count(used, *column) == 0) used.push_back(*column);
     return std::optional(node(static_cast<int>(std::ranges::find(used, *column) - used.begin())));
@@ -34,7 +25,7 @@ formula::ExternalNames column_names_for(const std::vector<std::string>& columns,
 }
 
 Quantity::Quantity(const formula::Formula& formula, const std::vector<std::string>& columns) {
-  if (const std::optional<std::size_t> column = find_column(columns, trim(formula.text))) {
+  if (const std::optional<std::size_t> column = readers::find_column(columns, trim(formula.text))) {
     inputs = {*column};
     return;
   }

@@ -5,17 +5,12 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "formula/program.hpp"
 #include "formula/scope.hpp"
 
 namespace swarmfit::fit {
-
-// By its exact name, or else as the only one that differs from it just in letter case.
-std::optional<std::size_t> find_column(const std::vector<std::string>& columns,
-                                       std::string_view name);
 
 // Makes the columns known to a formula's scope. Each is added to `used` when it is first named, and
 // `node(k)` gives the node for the k-th of those.

@@ -1,6 +1,4 @@
 // Draws a curve's data, fit and residuals as SVG.
-#include "apps/fit/curve_drawing.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,8 +6,8 @@
 #include <cmath>
 #include <set>
 
+#include "apps/fit/report.hpp"
 #include "base/text.hpp"
-#include "report/chart.hpp"
 
 namespace swarmfit::fit {
 namespace {
@@ -69,11 +67,10 @@ report::Svg draw_charts(const CurvePicture& picture, const Values& x, const std:
   const auto [low, high] = std::ranges::minmax(x);
   const report::Series zero{.name = "", .points = {{low, 0}, {high, 0}}};
   const report::ChartAxis across{excerpt(x_name)};
-  return {report::line_chart(across, {excerpt(picture.y_name)}, {data, fit}, {kCurveWidth, 270})
-              .markup +
-          report::line_chart(across, {picture.sigma.empty() ? "residual" : "residual / sigma"},
-                             {misses, zero}, {kCurveWidth, 170})
-              .markup};
+  const report::ChartAxis up{excerpt(picture.y_name)};
+  const report::ChartAxis up_residuals{picture.sigma.empty() ? "residual" : "residual / sigma"};
+  return {line_chart(across, up, {data, fit}, {kCurveWidth, 270}).markup +
+          line_chart(across, up_residuals, {misses, zero}, {kCurveWidth, 170}).markup};
 }
 
 report::Svg draw_line(const CurvePicture& picture) {
@@ -98,32 +95,28 @@ report::Svg draw_against_fitted(const CurvePicture& picture) {
 }
 
 // A map's columns or rows: one for each value of a small grid, or else equal parts of the range.
-class MapAxis {
- public:
-  explicit MapAxis(const Values& values) : range_(std::ranges::minmax(values)) {
+struct MapAxis {
+  MapAxis(const Values& values, const std::string& name) {
+    const auto [low, high] = std::ranges::minmax(values);
+    caption = fmt::format("{} from {:.4g} to {:.4g}", excerpt(name), low, high);
     std::set<double> distinct;
     for (std::size_t i = 0; i < values.size() && distinct.size() <= kMostBins; ++i) {
       distinct.insert(values[i]);
     }
+    const Values grid(distinct.begin(), distinct.end());
+    const bool is_grid = grid.size() <= kMostBins;
     // Scattered points would leave most of a fine grid empty.
     const auto side = static_cast<std::size_t>(std::sqrt(values.size()));
-    count_ = distinct.size() > kMostBins ? std::min(side, kMostBins) : distinct.size();
-    if (distinct.size() <= kMostBins) grid_.assign(distinct.begin(), distinct.end());
+    count = is_grid ? grid.size() : std::min(side, kMostBins);
+    for (const double value : values) {
+      bins.push_back(is_grid ? std::ranges::lower_bound(grid, value) - grid.begin()
+                             : part_of(value, low, high, count));
+    }
   }
 
-  [[nodiscard]] std::size_t count() const { return count_; }
-  [[nodiscard]] std::size_t bin(double value) const {
-    if (grid_.empty()) return part_of(value, range_.min, range_.max, count_);
-    return std::ranges::lower_bound(grid_, value) - grid_.begin();
-  }
-  [[nodiscard]] std::string describe(const std::string& name) const {
-    return fmt::format("{} from {:.4g} to {:.4g}", excerpt(name), range_.min, range_.max);
-  }
-
- private:
-  std::ranges::minmax_result<double> range_;
-  Values grid_;
-  std::size_t count_ = 0;
+  std::string caption;
+  std::size_t count = 0;
+  std::vector<std::uint8_t> bins;  // of each value
 };
 
 using Palette = std::array<std::array<double, 3>, 3>;
@@ -142,92 +135,80 @@ std::string colour_of(std::size_t shade, const Palette& palette) {
   return colour;
 }
 
-class Maps {
- public:
-  Maps(const Values& x, const Values& y) : across_(x), down_(y), cells_(x.size()) {
-    for (std::size_t i = 0; i < x.size(); ++i) {
-      cells_[i] = down_.bin(y[i]) * across_.count() + across_.bin(x[i]);
-    }
-  }
+constexpr double kMapGap = 9;
+constexpr double kMapSide = (kCurveWidth - 4 * kMapGap) / 3;
 
-  // NaN in a cell without points.
-  [[nodiscard]] Values means(const Values& values) const {
-    Values sums(across_.count() * down_.count());
-    Values counts(sums.size());
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      sums[cells_[i]] += values[i];
-      ++counts[cells_[i]];
-    }
-    std::ranges::transform(sums, counts, sums.begin(), std::divides{});
-    return sums;
-  }
+std::string label(double x, double y, std::string_view text) {
+  return fmt::format(R"(<text class="label" x="{}" y="{}" text-anchor="middle">{}</text>)", x, y,
+                     report::escape_html(text));
+}
 
-  void add(std::string_view title, const Values& means, double low, double high,
-           const Palette& palette) {
-    std::array<std::string, kShades> paths;
-    for (std::size_t cell = 0; cell < means.size(); ++cell) {
-      if (std::isnan(means[cell])) continue;
-      paths[part_of(means[cell], low, high, kShades)] +=
-          fmt::format("M{} {}h1v1h-1z", cell % across_.count(), cell / across_.count());
-    }
-    markup_ +=
-        fmt::format(R"svg(<g shape-rendering="crispEdges" transform="matrix({} 0 0 {} {} 24)">)svg",
-                    kSide / static_cast<double>(across_.count()),
-                    kSide / static_cast<double>(down_.count()), left_);
-    for (std::size_t shade = 0; shade < kShades; ++shade) {
-      if (paths[shade].empty()) continue;
-      markup_ +=
-          fmt::format(R"(<path fill="{}" d="{}"/>)", colour_of(shade, palette), paths[shade]);
-    }
-    markup_ += "</g>\n";
-    label(left_ + kSide / 2, 16, title);
-    label(left_ + kSide / 2, kSide + 40, fmt::format("{:.4g} to {:.4g}", low, high));
-    left_ += kSide + kGap;
-  }
-
-  report::Svg finish(const std::string& x_name, const std::string& y_name) {
-    label(kCurveWidth / 2.0, kSide + 58,
-          fmt::format("across: {}; down: {}", across_.describe(x_name), down_.describe(y_name)));
-    return {
-        fmt::format(R"(<svg role="img" viewBox="0 0 {0} {1}" width="{0}" height="{1}">{2}</svg>)",
-                    kCurveWidth, kSide + 66, markup_)};
-  }
-
- private:
-  static constexpr double kGap = 9;
-  static constexpr double kSide = (kCurveWidth - 4 * kGap) / 3;
-
-  void label(double x, double y, std::string_view text) {
-    markup_ += fmt::format(R"(<text class="label" x="{}" y="{}" text-anchor="middle">{}</text>)", x,
-                           y, report::escape_html(text));
-  }
-
-  MapAxis across_;
-  MapAxis down_;
-  std::vector<std::size_t> cells_;  // of each point
-  double left_ = kGap;
-  std::string markup_;
+struct Map {
+  std::string_view title;
+  Values means;  // of each cell, row after row; NaN in one without points
+  Range scale;
+  Palette palette;
 };
+
+std::string draw_map(const Map& map, std::size_t columns, std::size_t rows, double left) {
+  const auto [low, high] = map.scale;
+  std::array<std::string, kShades> paths;
+  for (std::size_t cell = 0; cell < map.means.size(); ++cell) {
+    if (std::isnan(map.means[cell])) continue;
+    paths[part_of(map.means[cell], low, high, kShades)] +=
+        fmt::format("M{} {}h1v1h-1z", cell % columns, cell / columns);
+  }
+  std::string markup = fmt::format(
+      R"svg(<g shape-rendering="crispEdges" transform="matrix({} 0 0 {} {} 24)">)svg",
+      kMapSide / static_cast<double>(columns), kMapSide / static_cast<double>(rows), left);
+  for (std::size_t shade = 0; shade < kShades; ++shade) {
+    if (paths[shade].empty()) continue;
+    markup +=
+        fmt::format(R"(<path fill="{}" d="{}"/>)", colour_of(shade, map.palette), paths[shade]);
+  }
+  return markup + "</g>\n" + label(left + kMapSide / 2, 16, map.title) +
+         label(left + kMapSide / 2, kMapSide + 40, fmt::format("{:.4g} to {:.4g}", low, high));
+}
 
 report::Svg draw_maps(const CurvePicture& picture) {
   const std::size_t x = lowercase(picture.variable_names[0]) == "y" ? 1 : 0;
-  Maps maps(picture.variables[x], picture.variables[1 - x]);
-  const Values observed = maps.means(picture.y);
-  const Values fitted = maps.means(picture.fitted);
-  const Values residuals = maps.means(residuals_of(picture));
-  double low = INFINITY;
-  double high = -low;
+  const MapAxis across(picture.variables[x], picture.variable_names[x]);
+  const MapAxis down(picture.variables[1 - x], picture.variable_names[1 - x]);
+  const auto means = [&](const Values& values) {
+    Values sums(across.count * down.count);
+    Values counts(sums.size());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const std::size_t cell = down.bins[i] * across.count + across.bins[i];
+      sums[cell] += values[i];
+      ++counts[cell];
+    }
+    std::ranges::transform(sums, counts, sums.begin(), std::divides{});
+    return sums;
+  };
+  const Values observed = means(picture.y);
+  const Values fitted = means(picture.fitted);
+  const Values residuals = means(residuals_of(picture));
+  Range scale{INFINITY, -INFINITY};
   double miss = 0;
   for (std::size_t cell = 0; cell < observed.size(); ++cell) {
-    low = std::fmin(low, std::fmin(observed[cell], fitted[cell]));
-    high = std::fmax(high, std::fmax(observed[cell], fitted[cell]));
+    scale.lower = std::fmin(scale.lower, std::fmin(observed[cell], fitted[cell]));
+    scale.upper = std::fmax(scale.upper, std::fmax(observed[cell], fitted[cell]));
     miss = std::fmax(miss, std::abs(residuals[cell]));
   }
-  maps.add("observed", observed, low, high, kDarkToBright);
-  maps.add("fitted", fitted, low, high, kDarkToBright);
-  maps.add(picture.sigma.empty() ? "residual" : "residual / sigma", residuals, -miss, miss,
-           kBlueToRed);
-  return maps.finish(picture.variable_names[x], picture.variable_names[1 - x]);
+
+  const char* residual = picture.sigma.empty() ? "residual" : "residual / sigma";
+  std::string markup;
+  double left = kMapGap;
+  for (const Map& map : {Map{"observed", observed, scale, kDarkToBright},
+                         Map{"fitted", fitted, scale, kDarkToBright},
+                         Map{residual, residuals, {-miss, miss}, kBlueToRed}}) {
+    markup += draw_map(map, across.count, down.count, left);
+    left += kMapSide + kMapGap;
+  }
+  markup += label(kCurveWidth / 2.0, kMapSide + 58,
+                  fmt::format("across: {}; down: {}", across.caption, down.caption));
+  return {fmt::format(R"(<svg role="img" viewBox="0 0 {0} {1}" width="{0}" height="{1}">{2}</svg>)",
+                      kCurveWidth, kMapSide + 66, markup)};
 }
 
 }  // namespace

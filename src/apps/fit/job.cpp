@@ -2,36 +2,11 @@
 #include "apps/fit/job.hpp"
 
 #include <algorithm>
-#include <functional>
-#include <utility>
 
 #include "apps/fit/report.hpp"
-#include "apps/fit/solver.hpp"
+#include "apps/fit/setup.hpp"
 
 namespace swarmfit::fit {
-namespace {
-
-// A solver reads its curves once and keeps them, so they are counted on their way to it.
-class BrokenCurveCounter final : public CurveSource {
- public:
-  explicit BrokenCurveCounter(std::unique_ptr<CurveSource> source) : source_(std::move(source)) {}
-
-  [[nodiscard]] std::string name() const override { return source_->name(); }
-  [[nodiscard]] std::vector<std::string> columns() const override { return source_->columns(); }
-  Curves read(const std::vector<std::size_t>& columns) override {
-    Curves curves = source_->read(columns);
-    count_ = std::ranges::count(curves.broken, 1);
-    return curves;
-  }
-
-  [[nodiscard]] std::size_t count() const { return count_; }
-
- private:
-  std::unique_ptr<CurveSource> source_;
-  std::size_t count_ = 0;
-};
-
-}  // namespace
 
 std::string_view FitJob::example() const {
   return
@@ -77,9 +52,9 @@ std::unique_ptr<search::Solver> FitJob::open(const Settings& settings, const for
 }
 
 std::size_t FitJob::check_inputs(Settings& settings, const formats::Warn& warn) {
-  BrokenCurveCounter source(open_source(warn));
-  settings = make_fit_solver(source, options, settings)->settings();
-  return source.count();
+  const Setup setup(*open_source(warn), options, settings);
+  settings = setup.settings;
+  return std::ranges::count(setup.samples.curves().broken, 1);
 }
 
 }  // namespace swarmfit::fit

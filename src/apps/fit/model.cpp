@@ -1,8 +1,6 @@
 // Finds a model's linear parameters, and builds the graphs of its search and its polish.
 #include "apps/fit/model.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -12,8 +10,8 @@
 #include "apps/fit/linearity.hpp"
 #include "apps/fit/losses.hpp"
 #include "apps/fit/result_table.hpp"
+#include "apps/refuse.hpp"
 #include "formula/derivative.hpp"
-#include "swarmfit/error.hpp"
 
 namespace swarmfit::fit {
 namespace {
@@ -35,8 +33,7 @@ formula::Space space_of(const std::vector<formula::Parameter>& parameters) {
     const bool is_fixed = parameter.values.empty() && parameter.min == parameter.max;
     elements += is_fixed ? 0 : parameter.size.value_or(1);
     if (elements > kMostParameters) {
-      throw InputError(fmt::format("{}: a fit takes at most {} free parameters", parameter.origin,
-                                   kMostParameters));
+      refuse(parameter.origin, "a fit takes at most {} free parameters", kMostParameters);
     }
   }
   return {parameters, taken};

@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "apps/fit/curve_drawing.hpp"
-
 namespace swarmfit::fit {
 namespace {
 

@@ -16,51 +16,49 @@ constexpr double kPoorFlatCosts = 2;
 // With a standard deviation of this many times its range, the data say nothing of a parameter.
 constexpr double kVagueRanges = 10;
 
-}  // namespace
+struct Verdict {
+  double noise;  // what the variances are multiplied by
+  bool fits_poorly;
+};
 
-Presenter::Presenter(const Setup& setup)
-    : setup_(setup),
-      knows_noise_(setup.options.sigma || setup.options.loss == FitLoss::poisson),
-      values_(setup.model.values()),
-      prediction_(setup.model.prediction()) {
-  const formula::Space& space = setup.model.space();
-  for (const formula::Element& element : space.elements())
-    parameters_.push_back(space.name(element));
-}
-
-Presenter::Verdict Presenter::judge(std::size_t curve, std::span<const double> record) const {
-  if (setup_.options.loss == FitLoss::huber) return judge_robustly(curve, record);
-  const Summary& summary = setup_.samples.summary(curve);
-  const double cost = record[kCost];
+Verdict judge(const Setup& setup, const Summary& summary, double cost) {
   const auto points = static_cast<double>(summary.points);
-  if (knows_noise_) return {1, cost > square(kPoorSigmas) * points};
-  return {points > setup_.parameters() ? cost / (points - setup_.parameters()) : kEmpty,
+  const bool knows_noise = setup.options.sigma || setup.options.loss == FitLoss::poisson;
+  if (knows_noise) return {1, cost > square(kPoorSigmas) * points};
+  return {points > setup.parameters() ? cost / (points - setup.parameters()) : kEmpty,
           cost > kPoorFlatCosts * summary.flat_cost && summary.flat_cost > 0};
 }
 
 // An outlier raises Huber's cost without limit, so the cost cannot give the variance. His estimate
 // uses the residuals capped at the knee, and the share of them that lie inside it.
-Presenter::Verdict Presenter::judge_robustly(std::size_t curve,
-                                             std::span<const double> record) const {
-  const CurvePicture fit = picture(curve, record, false);
-  const double knee = setup_.samples.summary(curve).knee;
+Verdict judge_robustly(const Setup& setup, double knee, const CurvePicture& fit) {
+  const bool knows_noise = setup.options.sigma.has_value();
   const auto points = static_cast<double>(fit.y.size());
   double capped = 0;
   double weights = 0;
   double inside = 0;
   double far = 0;
   for (std::size_t i = 0; i < fit.y.size(); ++i) {
-    const double miss = std::abs(fit.fitted[i] - fit.y[i]) / (knows_noise_ ? fit.sigma[i] : 1);
+    const double miss = std::abs(fit.fitted[i] - fit.y[i]) / (knows_noise ? fit.sigma[i] : 1);
     capped += square(std::min(miss, knee));
     weights += knee / std::max(miss, knee);
     inside += miss <= knee ? 1 : 0;
     far += miss > kPoorSigmas ? 1 : 0;
   }
-  if (knows_noise_) return {1, far > points / 2};
-  const double freedom = points - setup_.parameters();
+  if (knows_noise) return {1, far > points / 2};
+  const double freedom = points - setup.parameters();
   return {
       freedom > 0 ? capped / freedom * weights * points / square(std::max(inside, 1.0)) : kEmpty,
       false};
+}
+
+}  // namespace
+
+Presenter::Presenter(const Setup& setup)
+    : setup_(setup), values_(setup.model.values()), prediction_(setup.model.prediction()) {
+  const formula::Space& space = setup.model.space();
+  for (const formula::Element& element : space.elements())
+    parameters_.push_back(space.name(element));
 }
 
 void Presenter::describe(std::size_t curve, std::span<const double> record, const Effort& effort,
@@ -82,7 +80,11 @@ Status Presenter::estimate(std::size_t curve, std::span<const double> record, Cu
   std::ranges::fill(row.values, 0);
   formula::interpret<double>(values_, {record.data() + kCoordinates}, row.values.data());
 
-  const auto [noise, fits_poorly] = judge(curve, record);
+  const Summary& summary = setup_.samples.summary(curve);
+  const auto [noise, fits_poorly] =
+      setup_.options.loss == FitLoss::huber
+          ? judge_robustly(setup_, summary.knee, picture(curve, record, false))
+          : judge(setup_, summary, record[kCost]);
   bool is_open = false;
   bool is_vague = false;
   bool at_bound = false;

@@ -25,19 +25,11 @@ class Presenter {
                                      bool with_line = true) const;
 
  private:
-  struct Verdict {
-    double noise;  // what the variances are multiplied by
-    bool fits_poorly;
-  };
-
   [[nodiscard]] Status estimate(std::size_t curve, std::span<const double> record,
                                 CurveRow& row) const;
-  [[nodiscard]] Verdict judge(std::size_t curve, std::span<const double> record) const;
-  [[nodiscard]] Verdict judge_robustly(std::size_t curve, std::span<const double> record) const;
 
   const Setup& setup_;
   std::vector<std::string> parameters_;
-  bool knows_noise_;
   formula::Program values_;
   formula::Program prediction_;
 };

@@ -12,7 +12,6 @@
 #include "base/median.hpp"
 #include "base/parallel.hpp"
 #include "portable/numeric/random.hpp"
-#include "swarmfit/error.hpp"
 
 namespace swarmfit::fit {
 namespace {

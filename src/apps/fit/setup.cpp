@@ -1,30 +1,26 @@
 // Chooses a fit's precision and the sizes of its searches.
 #include "apps/fit/setup.hpp"
 
-#include <fmt/core.h>
 #include <omp.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "apps/fit/columns.hpp"
+#include "apps/fit/readers/curve_file.hpp"
+#include "apps/refuse.hpp"
+#include "formula/scope.hpp"
 #include "search/resolve.hpp"
-#include "swarmfit/error.hpp"
 
 namespace swarmfit::fit {
 namespace {
 
 const FitOptions& completed(FitOptions& options, const CurveSource& source) {
   if (options.sigma && options.loss == FitLoss::poisson) {
-    throw InputError(options.sigma->origin +
-                     ": the Poisson loss knows its own noise; leave it out");
+    refuse(options.sigma->origin, "the Poisson loss knows its own noise; leave it out");
   }
   for (const char* name : {"value", "y"}) {
-    if (!options.y && find_column(source.columns(), name)) options.y = {name, "fit.y"};
+    if (!options.y && readers::find_column(source.columns(), name)) options.y = {name, "fit.y"};
   }
-  if (!options.y) {
-    throw InputError(source.name() + ": no column is called y; name the one to fit with fit.y");
-  }
+  if (!options.y) refuse(source.name(), "no column is called y; name the one to fit with fit.y");
   return options;
 }
 
@@ -69,7 +65,7 @@ search::Defaults defaults_for(const Setup& setup) {
 
 }  // namespace
 
-Setup::Setup(CurveSource& source, FitOptions& stated, const Settings& wishes)
+Setup::Setup(CurveSource& source, FitOptions& stated, const Settings& wishes) try
     : options(completed(stated, source)),
       settings(wishes),
       columns(source.columns()),
@@ -90,6 +86,8 @@ Setup::Setup(CurveSource& source, FitOptions& stated, const Settings& wishes)
   problem.rows = count() * std::min(likely, most_searches);
   problem.is_one_problem = count() == 1;
   plan = search::resolve(settings, defaults, std::move(problem));
+} catch (const formula::TooLarge&) {
+  formula::refuse_size(stated.formula);
 }
 
 }  // namespace swarmfit::fit

@@ -172,11 +172,7 @@ class FitSolver final : public search::Solver {
 
 std::unique_ptr<search::Solver> make_fit_solver(CurveSource& source, FitOptions& options,
                                                 const Settings& settings, CurveListener listener) {
-  try {
-    return std::make_unique<FitSolver>(source, options, settings, std::move(listener));
-  } catch (const formula::TooLarge&) {
-    formula::refuse_size(options.formula);
-  }
+  return std::make_unique<FitSolver>(source, options, settings, std::move(listener));
 }
 
 }  // namespace swarmfit::fit

@@ -1,13 +1,11 @@
 // Works out an image's size, principal point and focal length from whatever is stated.
 #include "apps/pose/camera.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
+#include "apps/refuse.hpp"
 #include "portable/numeric/geometry.hpp"
-#include "swarmfit/error.hpp"
 
 namespace swarmfit::pose {
 namespace {
@@ -71,14 +69,14 @@ Pinhole require_pinhole(const PoseOptions& options, double width, double height,
   const std::optional<Calibration>& calibration = options.camera.calibration;
   const Size size = size_in_force(options.camera, {width, height});
   if (calibration && size.known()) {
-    throw InputError(fmt::format(
-        "{}: calibrates images of {}x{}, and the {}x{} of {} is no scaled copy of "
-        "that; calibrate at this size, or give focal_px, cx and cy instead",
-        calibration->file, calibration->width, calibration->height, size.width, size.height, file));
+    refuse(calibration->file,
+           "calibrates images of {}x{}, and the {}x{} of {} is no scaled copy of "
+           "that; calibrate at this size, or give focal_px, cx and cy instead",
+           calibration->width, calibration->height, size.width, size.height, file);
   }
-  throw InputError(file +
-                   ": does not say how large the images are; give --image-size WIDTHxHEIGHT, or "
-                   "pose.camera.width and height in a job");
+  refuse(file,
+         "does not say how large the images are; give --image-size WIDTHxHEIGHT, or "
+         "pose.camera.width and height in a job");
 }
 
 std::optional<Point2> undistort(const Calibration& calibration, const Pinhole& pinhole,

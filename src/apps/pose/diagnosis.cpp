@@ -2,13 +2,11 @@
 // mix-ups.
 #include "apps/pose/diagnosis.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
 #include "apps/pose/chunk.hpp"
-#include "swarmfit/error.hpp"
+#include "apps/refuse.hpp"
 
 namespace swarmfit::pose {
 namespace {
@@ -42,11 +40,6 @@ Faces with_y_down(Faces faces, const PoseSetup& setup) {
   return faces;
 }
 
-PoseSetup with_sides_swapped(PoseSetup setup) {
-  setup.swap_sides();
-  return setup;
-}
-
 }  // namespace
 
 void check_units(const Faces& sample, bool normalized, const std::string& file) {
@@ -55,12 +48,12 @@ void check_units(const Faces& sample, bool normalized, const std::string& file) 
   const auto shares = std::ranges::count_if(all, [](double x) { return x > 0 && x < 1; });
   const auto pixels = std::ranges::count_if(all, [](double x) { return x > 2; });
   if (!normalized && shares > 10 * pixels) {
-    throw InputError(file +
-                     ": the coordinates lie between 0 and 1, so they look like shares of the "
-                     "image; if they are, set pose.normalized: true (--set pose.normalized=true)");
+    refuse(file,
+           "the coordinates lie between 0 and 1, so they look like shares of the "
+           "image; if they are, set pose.normalized: true (--set pose.normalized=true)");
   }
   if (normalized && pixels > 10 * shares) {
-    throw InputError(file + ": pose.normalized is true, but the coordinates look like pixels");
+    refuse(file, "pose.normalized is true, but the coordinates look like pixels");
   }
 }
 
@@ -85,7 +78,9 @@ std::vector<std::string> camera_assumptions(const Camera& stated, const PoseSetu
 
 std::string explain_poor_fits(const PoseSetup& setup, const Faces& poor) {
   if (!setup.is_face || poor.ids.empty()) return "";
-  if (fit_upright(with_sides_swapped(setup), poor)) {
+  PoseSetup swapped = setup;
+  swapped.swap_sides();
+  if (fit_upright(swapped, poor)) {
     return "left and right seem to be swapped; the first landmark belongs on the image's left";
   }
   if (fit_upright(setup, with_y_down(poor, setup))) {

@@ -1,14 +1,14 @@
 // Draws a face's landmarks, its fitted model and its axes as SVG.
-#include "apps/pose/face_drawing.hpp"
-
 #include <fmt/core.h>
 
+#include <Eigen/Geometry>
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <string>
 #include <vector>
 
+#include "apps/pose/observations.hpp"
+#include "apps/pose/report.hpp"
 #include "portable/models/pose.hpp"
 
 namespace swarmfit::pose {
@@ -34,44 +34,17 @@ constexpr std::array<Stroke, 9> kOutline{{{0, 16, false},
                                           {48, 59, true},
                                           {60, 67, true}}};
 
-struct Pixel {
-  double u;
-  double v;
-};
+using Pixel = Eigen::Vector2d;
 
-Pixel project(const PoseSetup& setup, const PrintedPose& printed,
-              const Vector3<double>& about_pivot) {
-  // Rodrigues' formula.
-  const Vector3<double> p = about_pivot + setup.pivot;
-  const double angle = std::sqrt(dot(printed.rvec, printed.rvec));
-  const Vector3<double> axis = scaled(angle > 0 ? 1 / angle : 0, printed.rvec);
-  const Vector3<double> c = printed.translation + scaled(std::cos(angle), p) +
-                            scaled(std::sin(angle), cross(axis, p)) +
-                            scaled((1 - std::cos(angle)) * dot(axis, p), axis);
-  return {printed.focal * c.x * nearness(c), printed.focal * c.y * nearness(c)};
-}
-
-// A square of the image that holds the fitted points with a margin.
-class Window {
- public:
-  explicit Window(const std::vector<Pixel>& points) {
-    const auto [left, right] = std::ranges::minmax(points, {}, &Pixel::u);
-    const auto [top, bottom] = std::ranges::minmax(points, {}, &Pixel::v);
-    centre_ = {(left.u + right.u) / 2, (top.v + bottom.v) / 2};
-    zoom_ = 0.72 * kSide / std::max({right.u - left.u, bottom.v - top.v, 1e-9});
-  }
+// A square of the image that holds the box with a margin.
+struct Window {
+  Eigen::AlignedBox2d box;
 
   [[nodiscard]] std::string at(char command, const Pixel& pixel) const {
-    const auto place = [&](double offset) {
-      return std::clamp(kSide / 2 + zoom_ * offset, -1e5, 1e5);
-    };
-    return fmt::format("{}{:.1f} {:.1f}", command, place(pixel.u - centre_.u),
-                       place(pixel.v - centre_.v));
+    const double zoom = 0.72 * kSide / std::max(box.sizes().maxCoeff(), 1e-9);
+    const Pixel place = (kSide / 2 + zoom * (pixel - box.center()).array()).max(-1e5).min(1e5);
+    return fmt::format("{}{:.1f} {:.1f}", command, place.x(), place.y());
   }
-
- private:
-  Pixel centre_{};
-  double zoom_ = 1;
 };
 
 std::string path(const std::string& steps, const char* colour, double width) {
@@ -90,20 +63,32 @@ std::string outline(const std::vector<Pixel>& fitted, const Window& window) {
 
 }  // namespace
 
-report::Svg draw_face(const PoseSetup& setup, std::span<const double> row,
-                      const PrintedPose& printed) {
+report::Svg draw_face(const PoseSetup& setup, const Faces& faces, const Table& results,
+                      std::size_t face) {
+  const auto cell = [&](std::string_view column) { return results.numbers(column)[face]; };
+  const Eigen::Vector3d rvec(cell("rvec_x"), cell("rvec_y"), cell("rvec_z"));
+  const Eigen::Isometry3d to_camera =
+      Eigen::Translation3d(cell("tx_mm"), cell("ty_mm"), cell("tz_mm")) *
+      Eigen::AngleAxisd(rvec.norm(), rvec.normalized());
+  const auto project = [&, focal = cell("focal_px")](const Vector3<double>& about_pivot) {
+    const Vector3<double> p = about_pivot + setup.pivot;
+    const Eigen::Vector3d c = to_camera * Eigen::Vector3d(p.x, p.y, p.z);
+    return Pixel(focal * c.head<2>() * nearness(Vector3<double>{c.x(), c.y(), c.z()}));
+  };
+
   const Form& form = setup.problem.form;
+  std::vector<double> x(kShape);  // the parameters, of which only the modes count here
+  for (const Mode& mode : setup.model.modes) x.push_back(cell("shape_" + mode.name));
   std::vector<Pixel> fitted;
+  Window window;
   for (int i = 0; i < form.terms; ++i) {
     const Strided<double> constants{&setup.problem.constants[i], form.stride};
-    Vector3<double> point = vector_at(constants, 0);
-    for (int mode = 0; mode < std::ssize(printed.shape); ++mode) {
-      point = point + scaled(printed.shape[mode], vector_at(constants, 1 + mode));
-    }
-    fitted.push_back(project(setup, printed, point));
+    fitted.push_back(project(shaped<double>(constants, x, setup.polish.modes)));
+    window.box.extend(fitted.back());
   }
-  const Window window(fitted);
 
+  std::vector<double> row(form.row_size());
+  RowPacker(setup).pack(faces, face, row);
   std::string fitted_dots;
   std::string observed_dots;
   std::string misses;
@@ -125,9 +110,9 @@ report::Svg draw_face(const PoseSetup& setup, std::span<const double> row,
   markup += path(observed_dots, "#e0801f", 3);
 
   const double length = setup.model_radius;
-  const std::string origin = window.at('M', project(setup, printed, {0, 0, 0}));
+  const std::string origin = window.at('M', project({0, 0, 0}));
   const auto axis = [&](const Vector3<double>& tip, const char* colour) {
-    return path(origin + window.at('L', project(setup, printed, tip)), colour, 2);
+    return path(origin + window.at('L', project(tip)), colour, 2);
   };
   markup += axis({length, 0, 0}, "#d1383d") + axis({0, length, 0}, "#1a9e77") +
             axis({0, 0, -1.5 * length}, "#2b7bba");

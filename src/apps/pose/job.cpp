@@ -5,7 +5,6 @@
 
 #include "apps/pose/face_list.hpp"
 #include "apps/pose/readers/camera_file.hpp"
-#include "apps/pose/readers/model_file.hpp"
 #include "apps/pose/report.hpp"
 #include "apps/pose/scene.hpp"
 #include "apps/pose/solver.hpp"

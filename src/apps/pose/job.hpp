@@ -5,7 +5,7 @@
 
 #include "apps/pose/options.hpp"
 #include "apps/pose/readers/landmark_file.hpp"
-#include "apps/pose/readers/model_source.hpp"
+#include "apps/pose/readers/model_file.hpp"
 #include "job/kind.hpp"
 
 namespace swarmfit::pose {

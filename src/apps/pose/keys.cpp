@@ -1,6 +1,4 @@
 // The keys of a job's `pose` section.
-#include <vector>
-
 #include "apps/pose/job.hpp"
 
 namespace swarmfit::pose {
@@ -10,7 +8,9 @@ using job::Field;
 using job::Format;
 using job::Node;
 
+using readers::Axes;
 using readers::LandmarkFormat;
+using readers::Units;
 
 constexpr auto kPoseLosses = std::to_array<job::Word<Loss>>(
     {{"cauchy", Loss::cauchy}, {"huber", Loss::huber}, {"squares", Loss::squares}});
@@ -20,13 +20,10 @@ constexpr auto kConventions =
     std::to_array<job::Word<AngleConvention>>({{"swarmfit", AngleConvention::swarmfit},
                                                {"aflw", AngleConvention::aflw},
                                                {"openface", AngleConvention::openface}});
-constexpr auto kUnits = std::to_array<job::Word<readers::Units>>({{"mm", readers::Units::mm},
-                                                                  {"cm", readers::Units::cm},
-                                                                  {"m", readers::Units::m},
-                                                                  {"in", readers::Units::inch}});
-constexpr auto kAxes = std::to_array<job::Word<readers::Axes>>({{"y_down", readers::Axes::y_down},
-                                                                {"y_up", readers::Axes::y_up},
-                                                                {"z_up", readers::Axes::z_up}});
+constexpr auto kUnits = std::to_array<job::Word<Units>>(
+    {{"mm", Units::mm}, {"cm", Units::cm}, {"m", Units::m}, {"in", Units::inch}});
+constexpr auto kAxes = std::to_array<job::Word<Axes>>(
+    {{"y_down", Axes::y_down}, {"y_up", Axes::y_up}, {"z_up", Axes::z_up}});
 constexpr auto kFormats =
     std::to_array<job::Word<LandmarkFormat>>({{"auto", LandmarkFormat::automatic},
                                               {"csv", LandmarkFormat::csv},
@@ -42,10 +39,7 @@ constexpr auto kFormats =
 
 readers::LandmarkList read_landmark_list(const Node& node) {
   if (node.kind != Node::Kind::list) return job::file_name().read(node);
-  std::vector<int> points;
-  points.reserve(node.children.size());
-  for (const Node& item : node.children) points.push_back(job::count(0).read(item));
-  return points;
+  return job::one_or_more(job::count(0)).read(node);
 }
 
 Node print_landmark_list(const readers::LandmarkList& list) {

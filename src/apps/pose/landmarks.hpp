@@ -1,6 +1,7 @@
 // The landmarks of faces, and the interface of whatever reads them.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -37,6 +38,22 @@ struct Faces {
   }
 };
 
+// Appends faces [first, last) of `from`.
+inline void append_faces(const Faces& from, std::size_t first, std::size_t last, Faces& to) {
+  if (first == last) return;
+  const auto append = [&](const auto& source, auto& target) {
+    const std::size_t width = source.size() / from.ids.size();
+    target.insert(target.end(), source.data() + first * width, source.data() + last * width);
+  };
+  append(from.ids, to.ids);
+  append(from.coordinates, to.coordinates);
+  append(from.broken, to.broken);
+  append(from.confidences, to.confidences);
+  append(from.image_sizes, to.image_sizes);
+  append(from.frames, to.frames);
+  append(from.persons, to.persons);
+}
+
 // Landmarks are read a block at a time, so that memory does not grow with the file.
 class LandmarkSource {
  public:
@@ -50,10 +67,36 @@ class LandmarkSource {
   void mark_normalized() { normalized_ = true; }
   // Exact for small files, close for large ones, and the same every time for the same file.
   [[nodiscard]] std::size_t expected_faces() const { return expected_faces_; }
+
   // Replaces the content of `faces` with the next `most` faces, or as many as are left.
-  virtual void read(std::size_t most, Faces& faces) = 0;
+  void read(std::size_t most, Faces& faces) {
+    const std::size_t count = std::min(most, peeked_.ids.size() - next_peeked_);
+    if (count == 0) {
+      read_next(most, faces);
+      return;
+    }
+    Faces more;
+    if (count < most) read_next(most - count, more);
+    faces.clear();
+    append_faces(peeked_, next_peeked_, next_peeked_ + count, faces);
+    append_faces(more, 0, more.ids.size(), faces);
+    next_peeked_ += count;
+  }
+
+  // The first `most` faces, which `read` will still return. Call it before `read`.
+  Faces peek(std::size_t most) {
+    Faces first;
+    read(most, first);
+    if (first.ids.size() > peeked_.ids.size()) peeked_ = first;
+    next_peeked_ = 0;
+    expected_faces_ = std::max(expected_faces_, first.ids.size());
+    return first;
+  }
 
  protected:
+  // Like `read`, for the faces that nobody has peeked at.
+  virtual void read_next(std::size_t most, Faces& faces) = 0;
+
   // For the constructors of derived classes.
   void describe(std::string name, std::size_t points, std::size_t expected_faces) {
     name_ = std::move(name);
@@ -66,6 +109,8 @@ class LandmarkSource {
   int points_ = 0;
   bool normalized_ = false;
   std::size_t expected_faces_ = 0;
+  Faces peeked_;
+  std::size_t next_peeked_ = 0;
 };
 
 }  // namespace swarmfit::pose

@@ -1,14 +1,12 @@
 // Tables that link the common landmark layouts to the 68-point one, and the symmetry of a face.
 #include "apps/pose/layouts.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>
 
-#include "swarmfit/error.hpp"
+#include "apps/refuse.hpp"
 
 namespace swarmfit::pose {
 namespace {
@@ -16,8 +14,6 @@ namespace {
 constexpr int kFullFace = 68;
 constexpr int kOpenPose = 70;  // the 68, then the pupils
 constexpr int kWflw = 98;
-constexpr int kMediaPipe = 468;
-constexpr int kMediaPipeWithIrises = 478;
 constexpr int kJawPoints = 17;
 
 // Where the 68 are among the landmarks of a denser layout.
@@ -177,9 +173,8 @@ Model in_layout(const Model& model, int landmarks, const std::string& file) {
     if (landmarks == kWflw) discount_silhouette(face);
     if (!full_face_in(landmarks).empty()) return face;
   }
-  throw InputError(fmt::format("{}: has {} landmarks to a face, but the model takes {}", file,
-                               landmarks,
-                               has_full_face ? "5, 68, 70, 98, 468 or 478" : std::to_string(own)));
+  refuse(file, "has {} landmarks to a face, but the model takes {}", landmarks,
+         has_full_face ? "5, 68, 70, 98, 468 or 478" : std::to_string(own));
 }
 
 std::vector<int> landmarks_of_points(int points, int landmarks) {

@@ -8,6 +8,9 @@
 
 namespace swarmfit::pose {
 
+inline constexpr int kMediaPipe = 468;
+inline constexpr int kMediaPipeWithIrises = 478;
+
 // For each of 5 or 68 landmarks, the one on the other side. Empty for any other count.
 std::vector<int> opposite_landmarks(int points);
 

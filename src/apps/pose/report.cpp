@@ -9,9 +9,6 @@
 #include <map>
 #include <memory>
 
-#include "apps/pose/face_drawing.hpp"
-#include "apps/pose/observations.hpp"
-
 namespace swarmfit::pose {
 namespace {
 
@@ -67,16 +64,7 @@ class AngleCharts {
 report::Figure figure_of(const PoseSetup& setup, const Faces& faces, const Table& results,
                          std::size_t face) {
   const auto cell = [&](std::string_view column) { return results.numbers(column)[face]; };
-  std::vector<double> shape(setup.model.modes.size());
-  std::ranges::transform(setup.model.modes, shape.begin(),
-                         [&](const Mode& mode) { return cell("shape_" + mode.name); });
-  const PrintedPose printed{{cell("rvec_x"), cell("rvec_y"), cell("rvec_z")},
-                            {cell("tx_mm"), cell("ty_mm"), cell("tz_mm")},
-                            cell("focal_px"),
-                            shape};
-  std::vector<double> packed(setup.problem.form.row_size());
-  RowPacker(setup).pack(faces, face, packed);
-  return {draw_face(setup, packed, printed),
+  return {draw_face(setup, faces, results, face),
           fmt::format("{}: {}, {:.1f} px\nyaw {:.0f}, pitch {:.0f}, roll {:.0f}",
                       report::shortened(results.texts("id")[face]), results.texts("status")[face],
                       cell("rms_px"), cell("yaw_deg"), cell("pitch_deg"), cell("roll_deg"))};

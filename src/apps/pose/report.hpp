@@ -9,4 +9,8 @@ namespace swarmfit::pose {
 // The report must outlive the listener.
 FaceListener draw_faces_into(report::RunReport& report);
 
+// A face's landmarks, its fitted model and the head's axes, as the ideal camera sees them.
+report::Svg draw_face(const PoseSetup& setup, const Faces& faces, const Table& results,
+                      std::size_t face);
+
 }  // namespace swarmfit::pose

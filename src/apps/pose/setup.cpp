@@ -1,16 +1,13 @@
 // Chooses a pose job's camera, modes, bounds and swarm, and lays its model out as a table.
 #include "apps/pose/setup.hpp"
 
-#include <fmt/format.h>
-
 #include <Eigen/Eigenvalues>
-#include <algorithm>
 #include <cmath>
 
 #include "apps/pose/layouts.hpp"
 #include "apps/pose/polish.hpp"
+#include "apps/refuse.hpp"
 #include "portable/models/pose_polish.hpp"
-#include "swarmfit/error.hpp"
 
 namespace swarmfit::pose {
 namespace {
@@ -45,8 +42,7 @@ void choose_modes(PoseSetup& setup) {
   const auto available = static_cast<int>(setup.model.modes.size());
   const int modes = setup.options.shape.value_or(available);
   if (modes > available) {
-    throw InputError(
-        fmt::format("pose.shape: {} modes were asked for, and the model has {}", modes, available));
+    refuse("pose.shape", "{} modes were asked for, and the model has {}", modes, available);
   }
   setup.options.shape = modes;
   setup.model.modes.resize(modes);

@@ -20,26 +20,22 @@ constexpr std::size_t kSampleSize = 16;
 
 class PoseSolver final : public search::Solver {
  public:
-  PoseSolver(std::unique_ptr<LandmarkSource> source, const Model& model, PoseOptions options,
+  PoseSolver(std::unique_ptr<LandmarkSource> source, const Model& model, PoseOptions& options,
              const Settings& settings, FaceListener listener)
-      : settings_(settings), listener_(std::move(listener)) {
-    const std::string name = source->name();
-    const int points = source->points();
-    options.normalized = options.normalized || source->normalized();
-
-    Faces sample;
-    source->read(kSampleSize, sample);
-    setup_ = set_up_pose(model, options, points, name, sample);
+      : settings_(settings), listener_(std::move(listener)), source_(std::move(source)) {
+    const std::string& name = source_->name();
+    const Faces sample = source_->peek(kSampleSize);
+    options.normalized = options.normalized || source_->normalized();
+    setup_ = set_up_pose(model, options, source_->points(), name, sample);
     check_units(sample, options.normalized, name);
     assumptions_ = camera_assumptions(options.camera, setup_, sample, name);
-    source_ = std::make_unique<FaceList>(name, points, std::move(sample), std::move(source));
+    options = setup_.options;
     setup_.problem.rows = source_->expected_faces();
     plan_ = search::resolve(settings_, setup_.defaults(), setup_.problem);
   }
 
   [[nodiscard]] const Settings& settings() const override { return settings_; }
   [[nodiscard]] const Plan& plan() const override { return plan_; }
-  [[nodiscard]] const PoseOptions& options() const { return setup_.options; }
 
   std::vector<double> sample_rows(std::size_t most) override {
     Faces faces;
@@ -126,10 +122,8 @@ class PoseSolver final : public search::Solver {
 std::unique_ptr<search::Solver> make_pose_solver(std::unique_ptr<LandmarkSource> source,
                                                  const Model& model, PoseOptions& options,
                                                  const Settings& settings, FaceListener listener) {
-  auto solver = std::make_unique<PoseSolver>(std::move(source), model, options, settings,
-                                             std::move(listener));
-  options = solver->options();
-  return solver;
+  return std::make_unique<PoseSolver>(std::move(source), model, options, settings,
+                                      std::move(listener));
 }
 
 }  // namespace swarmfit::pose

@@ -5,7 +5,6 @@
 #include <cstdlib>
 
 #include "apps/pose/readers/model_file.hpp"
-#include "apps/pose/readers/model_source.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/support/solving.hpp"
 

@@ -1,6 +1,5 @@
 // Curves in NumPy arrays. Every form of them comes down to named arrays that broadcast to one
 // shape: (points), (curves, points) or (curves, height, width).
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -11,10 +10,10 @@
 
 #include "apps/fit/readers/curve_formats.hpp"
 #include "apps/fit/readers/curve_groups.hpp"
+#include "apps/refuse.hpp"
 #include "base/memory.hpp"
 #include "base/text.hpp"
 #include "formats/npy_file.hpp"
-#include "swarmfit/error.hpp"
 
 namespace swarmfit::fit::readers {
 namespace {
@@ -104,8 +103,8 @@ class CurveArrays final : public CurveSource {
     const bool is_matrix = !file.is_structured() && shape.size() == 2;
     const std::size_t width = is_matrix ? shape[1] : fields.size();
     if (!names.empty() && names.size() != width) {
-      file.refuse(
-          fmt::format("the array has {} columns, but fit.columns names {}", width, names.size()));
+      refuse(file.name(), "the array has {} columns, but fit.columns names {}", width,
+             names.size());
     }
     for (std::size_t i = 0; i < width; ++i) {
       formats::NpyField field = fields[is_matrix ? 0 : i];
@@ -130,9 +129,8 @@ class CurveArrays final : public CurveSource {
     std::ranges::copy_backward(shape, padded.end());
     for (std::size_t axis = 0; axis < 3; ++axis) {
       if (padded[axis] == 1 || shape_[axis] == 1 || padded[axis] == shape_[axis]) continue;
-      file.refuse(fmt::format("{}, which does not broadcast with the ({}) of {}", described,
-                              fmt::join(shape_.end() - axes_, shape_.end(), ", "),
-                              fmt::join(names_, ", ")));
+      refuse(file.name(), "{}, which does not broadcast with the ({}) of {}", described,
+             fmt::join(shape_.end() - axes_, shape_.end(), ", "), fmt::join(names_, ", "));
     }
     for (std::size_t axis = 0; axis < 3; ++axis)
       shape_[axis] = std::max(shape_[axis], padded[axis]);

@@ -16,8 +16,8 @@ namespace swarmfit::fit::readers {
 struct NamedArray {
   std::string name;
   std::filesystem::path file;
-  std::optional<formats::MemoryArray> array =
-      std::nullopt;  // in place of the file, which is then its name
+  // In place of the file, which is then its name.
+  std::optional<formats::MemoryArray> array = std::nullopt;
 };
 
 // Where a fit's curves come from. With neither a file nor arrays, they are the built-in example.
@@ -27,6 +27,10 @@ struct CurveData {
   std::vector<std::string> columns;  // names for the file's columns, in place of its own
   std::vector<std::string> by;       // a curve for each value of these columns
 };
+
+// By its exact name, or else as the only one that differs from it just in letter case.
+std::optional<std::size_t> find_column(const std::vector<std::string>& columns,
+                                       std::string_view name);
 
 // A table's header is the row that has the most names from `hints`. `warn` is called for the first
 // few rows that cannot be read. Throws InputError, and `read` throws MachineError if memory is too

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstring>
 #include <functional>
-#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -12,11 +11,6 @@
 #include "swarmfit/error.hpp"
 
 namespace swarmfit::fit::readers {
-namespace {
-
-constexpr std::uint32_t kFreeSlot = std::numeric_limits<std::uint32_t>::max();
-
-}  // namespace
 
 void CurveGroups::start_run(std::size_t row, std::string id) {
   if (!run_curves_.empty() && curves_.ids[run_curves_.back()] == id) return;

@@ -26,6 +26,7 @@ class CurveGroups {
 
  private:
   using Index = std::uint32_t;
+  static constexpr Index kFreeSlot = UINT32_MAX;
 
   Index find_or_add(std::string id);
   Index& slot_of(const std::string& id);

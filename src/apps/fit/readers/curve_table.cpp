@@ -1,5 +1,4 @@
 // Curves in a table, a point to a row.
-#include <fmt/format.h>
 #include <omp.h>
 
 #include <algorithm>
@@ -8,17 +7,17 @@
 
 #include "apps/fit/readers/curve_formats.hpp"
 #include "apps/fit/readers/curve_groups.hpp"
+#include "apps/refuse.hpp"
 #include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "formats/text_table.hpp"
-#include "swarmfit/error.hpp"
 
 namespace swarmfit::fit::readers {
 namespace {
 
-constexpr std::size_t kFewestPiecesForThreads =
-    8;  // with fewer, starting them costs more than it saves
+// With fewer, starting threads costs more than it saves.
+constexpr std::size_t kFewestPiecesForThreads = 8;
 constexpr std::size_t kRowsInAPiece = 4096;
 constexpr std::string_view kExampleDecays =
 #include "embedded/data/decays.csv.inc"
@@ -56,12 +55,11 @@ class CurveTable final : public CurveSource {
   CurveTable(const CurveData& data, const std::vector<std::string>& hints,
              const formats::Warn& warn)
       : table_(table_of(data, hints)), warn_(warn), broken_rows_(warn) {
-    if (table_.preview().empty()) refuse_empty();
+    if (table_.preview().empty()) refuse(name(), "no rows of numbers found");
     if (table_.header().empty()) {
-      throw InputError(fmt::format(
-          "{}: no header found in the first 50 rows; add one, or name the columns in the job, as "
-          "in columns: [t, counts]",
-          name()));
+      refuse(name(),
+             "no header found in the first 50 rows; add one, or name the columns in the job, as "
+             "in columns: [t, counts]");
     }
     if (!data.columns.empty()) require_named_width();
     id_columns_ = find_id_columns(data.by, table_.header(), header_place());
@@ -79,13 +77,9 @@ class CurveTable final : public CurveSource {
     values_.resize(asked_.size());
     // Reserve generously: untouched pages cost nothing, but growing later would copy everything.
     reserve(table_.expected_rows(), table_.expected_rows() / 4);
-    while (true) {
-      const std::span<const formats::Row> rows =
-          table_.next(std::numeric_limits<std::size_t>::max());
-      if (rows.empty()) break;
-      add(rows);
-    }
-    if (rows_ == 0) refuse_empty();
+    constexpr std::size_t kAll = std::numeric_limits<std::size_t>::max();
+    for (auto rows = table_.next(kAll); !rows.empty(); rows = table_.next(kAll)) add(rows);
+    if (rows_ == 0) refuse(name(), "no rows of numbers found");
     return std::move(groups_).finish(std::move(values_), rows_);
   }
 
@@ -98,10 +92,6 @@ class CurveTable final : public CurveSource {
     std::string id;
   };
 
-  [[noreturn]] void refuse_empty() const {
-    throw InputError(fmt::format("{}: no rows of numbers found", name()));
-  }
-
   [[nodiscard]] std::string header_place() const {
     return table_.header_line() == 0 ? name() : table_.place(table_.header_line());
   }
@@ -111,9 +101,13 @@ class CurveTable final : public CurveSource {
     for (const formats::Row& row : table_.preview()) {
       if (table_.split(row, cells)) return;
     }
-    throw InputError(fmt::format("{}: the row has {} cells, but fit.columns names {}",
-                                 table_.place(table_.preview().back().line),
-                                 formats::filled_width(cells), table_.width()));
+    refuse(table_.place(table_.preview().back().line),
+           "the row has {} cells, but fit.columns names {}", formats::filled_width(cells),
+           table_.width());
+  }
+
+  [[nodiscard]] auto unreadable_column(const formats::Cells& cells) const {
+    return std::ranges::find_if(asked_, [&](std::size_t c) { return !table_.number(cells[c]); });
   }
 
   // Skips a row of units. Those may be any words, so the row is known by coming first and having no
@@ -212,11 +206,6 @@ class CurveTable final : public CurveSource {
                         table_.place(row.line), excerpt(table_.header()[id_columns_.front()])));
     }
     groups_.start_run(rows_ + event.row, std::move(event.id));
-  }
-
-  [[nodiscard]] std::vector<std::size_t>::const_iterator unreadable_column(
-      const formats::Cells& cells) const {
-    return std::ranges::find_if(asked_, [&](std::size_t c) { return !table_.number(cells[c]); });
   }
 
   [[nodiscard]] std::string fault(const formats::Row& row) const {

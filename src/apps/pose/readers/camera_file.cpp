@@ -1,7 +1,6 @@
 // Calibration files from OpenCV and ROS, whose keys have many spellings.
 #include "apps/pose/readers/camera_file.hpp"
 
-#include <fmt/format.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
@@ -10,9 +9,9 @@
 #include <optional>
 #include <vector>
 
+#include "apps/refuse.hpp"
 #include "base/text.hpp"
 #include "formats/input_file.hpp"
-#include "swarmfit/error.hpp"
 
 namespace swarmfit::pose::readers {
 namespace {
@@ -35,7 +34,7 @@ struct Entry {
   bool used = false;
 
   [[noreturn]] void refuse(std::string_view cause) const {
-    throw InputError(fmt::format("{}: {}: {}", place, excerpt(key), cause));
+    apps::refuse(place, "{}: {}", excerpt(key), cause);
   }
 
   [[nodiscard]] double number(const YAML::Node& node) const {
@@ -58,137 +57,130 @@ struct Entry {
   }
 };
 
-class CalibrationReader {
- public:
-  CalibrationReader(const YAML::Node& root, const std::string& file) {
-    calibration_.file = file;
-    if (!root.IsMap()) return;
-    for (const auto& entry : root) {
-      entries_.push_back({entry.first.Scalar(),
-                          fmt::format("{}:{}", file, entry.first.Mark().line + 1), entry.second});
+using Entries = std::vector<Entry>;
+
+// The entry that has one of these names, or null.
+const Entry* take(Entries& entries, std::initializer_list<std::string_view> names) {
+  const Entry* found = nullptr;
+  for (Entry& entry : entries) {
+    if (std::ranges::find(names, plain_name(entry.key)) == names.end()) continue;
+    if (found != nullptr) entry.refuse("this was already given at " + found->place);
+    entry.used = true;
+    found = &entry;
+  }
+  return found;
+}
+
+void read_matrix(Entries& entries, Calibration& calibration) {
+  const Entry* entry = take(entries, {"cameramatrix", "intrinsicmatrix", "mtx", "k"});
+  if (entry == nullptr) {
+    refuse(calibration.file,
+           "this is no calibration of one camera: it has no camera_matrix, mtx or K");
+  }
+  const std::vector<double> k = entry->numbers();
+  if (k.size() != 9) entry->refuse(fmt::format("expected 9 numbers, not {}", k.size()));
+  if (k[0] <= 0 || k[4] <= 0) entry->refuse("fx and fy must be above 0; is it calibrated?");
+  if (k[3] != 0 || k[6] != 0 || k[7] != 0 || k[8] != 1) {
+    entry->refuse("expected [fx, skew, cx, 0, fy, cy, 0, 0, 1]; is it transposed?");
+  }
+  if (std::min(k[0], k[4]) < kShortestFocalPx) entry->refuse("fx and fy must be in pixels");
+  calibration.fx = k[0];
+  calibration.skew = k[1];
+  calibration.cx = k[2];
+  calibration.fy = k[4];
+  calibration.cy = k[5];
+}
+
+void read_size(Entries& entries, Calibration& calibration) {
+  const Entry* width = take(entries, {"imagewidth", "width"});
+  const Entry* height = take(entries, {"imageheight", "height"});
+  const Entry* both = take(entries, {"imagesize", "cameraresolution", "resolution"});
+  const Entry* given = width != nullptr ? width : height;
+  std::vector<double> size;
+  if (width != nullptr && height != nullptr) {
+    size = {width->number(width->value), height->number(height->value)};
+  } else if (given == nullptr) {
+    if (both == nullptr) return;
+    given = both;
+    size = both->numbers();
+  }
+  if (size.size() != 2 || size[0] < 1 || size[1] < 1) {
+    given->refuse("expected both a width and a height, in pixels");
+  }
+  calibration.width = size[0];
+  calibration.height = size[1];
+}
+
+bool is_fisheye(Entries& entries) {
+  const Entry* flag = take(entries, {"fisheyemodel"});
+  const Entry* model = take(entries, {"distortionmodel"});
+  const std::string name = model == nullptr ? "" : plain_name(model->value.Scalar());
+  if (name == "equidistant" || name == "fisheye") return true;
+  if (!name.empty() && name != "plumbbob" && name != "rationalpolynomial") {
+    model->refuse(fmt::format("expected plumb_bob, rational_polynomial or equidistant, not '{}'",
+                              excerpt(model->value.Scalar())));
+  }
+  return flag != nullptr && flag->value.Scalar() != "0" && flag->value.Scalar() != "false";
+}
+
+// A file need not have a lens. But if it has one under a key that we do not know, ignoring that
+// would give wrong poses.
+void refuse_unknown_distortion(const Entries& entries) {
+  for (const Entry& entry : entries) {
+    const std::string name = plain_name(entry.key);
+    if (!entry.used && (name.find("dist") != std::string::npos || name == "k1")) {
+      entry.refuse("unknown key; the lens belongs under distortion_coefficients, dist or D");
     }
   }
+}
 
-  Calibration read() && {
-    read_matrix();
-    read_size();
-    read_lens();
-    return std::move(calibration_);
+Lens read_lens(Entries& entries, const std::string& file) {
+  const bool fisheye = is_fisheye(entries);
+  const Entry* entry = take(entries, {"distortioncoefficients", "distortioncoeffs", "distortion",
+                                      "distcoeffs", "distcoeff", "distcoefs", "dist", "d"});
+  if (entry == nullptr) {
+    if (fisheye) refuse(file, "a fisheye needs distortion_coefficients");
+    refuse_unknown_distortion(entries);
+    return Lens::standard({});
   }
-
- private:
-  const Entry* take(std::initializer_list<std::string_view> names) {
-    const Entry* found = nullptr;
-    for (Entry& entry : entries_) {
-      if (std::ranges::find(names, plain_name(entry.key)) == names.end()) continue;
-      if (found != nullptr) entry.refuse("this was already given at " + found->place);
-      entry.used = true;
-      found = &entry;
-    }
-    return found;
+  const std::vector<double> d = entry->numbers();
+  if (fisheye ? d.size() != 4 : std::ranges::count(kStandardCounts, d.size()) == 0) {
+    entry->refuse(fmt::format("expected {} coefficients, not {}",
+                              fisheye ? "a fisheye's 4" : "4, 5, 8, 12 or 14", d.size()));
   }
+  return fisheye ? Lens::fisheye(std::span(d).first<4>()) : Lens::standard(d);
+}
 
-  void read_matrix() {
-    const Entry* entry = take({"cameramatrix", "intrinsicmatrix", "mtx", "k"});
-    if (entry == nullptr) {
-      throw InputError(calibration_.file +
-                       ": this is no calibration of one camera: it has no camera_matrix, mtx or K");
-    }
-    const std::vector<double> k = entry->numbers();
-    if (k.size() != 9) entry->refuse(fmt::format("expected 9 numbers, not {}", k.size()));
-    if (k[0] <= 0 || k[4] <= 0) entry->refuse("fx and fy must be above 0; is it calibrated?");
-    if (k[3] != 0 || k[6] != 0 || k[7] != 0 || k[8] != 1) {
-      entry->refuse("expected [fx, skew, cx, 0, fy, cy, 0, 0, 1]; is it transposed?");
-    }
-    if (std::min(k[0], k[4]) < kShortestFocalPx) entry->refuse("fx and fy must be in pixels");
-    calibration_.fx = k[0];
-    calibration_.skew = k[1];
-    calibration_.cx = k[2];
-    calibration_.fy = k[4];
-    calibration_.cy = k[5];
+Calibration calibration_of(const YAML::Node& root, const std::string& file) {
+  Entries entries;
+  for (const auto& entry : root.IsMap() ? root : YAML::Node()) {
+    const YAML::Node& key = entry.first;
+    entries.push_back(
+        {key.Scalar(), fmt::format("{}:{}", file, key.Mark().line + 1), entry.second});
   }
-
-  void read_size() {
-    const Entry* width = take({"imagewidth", "width"});
-    const Entry* height = take({"imageheight", "height"});
-    const Entry* both = take({"imagesize", "cameraresolution", "resolution"});
-    const Entry* given = width != nullptr ? width : height;
-    std::vector<double> size;
-    if (width != nullptr && height != nullptr) {
-      size = {width->number(width->value), height->number(height->value)};
-    } else if (given == nullptr) {
-      if (both == nullptr) return;
-      given = both;
-      size = both->numbers();
-    }
-    if (size.size() != 2 || size[0] < 1 || size[1] < 1) {
-      given->refuse("expected both a width and a height, in pixels");
-    }
-    calibration_.width = size[0];
-    calibration_.height = size[1];
-  }
-
-  bool is_fisheye() {
-    const Entry* flag = take({"fisheyemodel"});
-    const Entry* model = take({"distortionmodel"});
-    const std::string name = model == nullptr ? "" : plain_name(model->value.Scalar());
-    if (name == "equidistant" || name == "fisheye") return true;
-    if (!name.empty() && name != "plumbbob" && name != "rationalpolynomial") {
-      model->refuse(fmt::format("expected plumb_bob, rational_polynomial or equidistant, not '{}'",
-                                excerpt(model->value.Scalar())));
-    }
-    return flag != nullptr && flag->value.Scalar() != "0" && flag->value.Scalar() != "false";
-  }
-
-  void read_lens() {
-    const bool fisheye = is_fisheye();
-    const Entry* entry = take({"distortioncoefficients", "distortioncoeffs", "distortion",
-                               "distcoeffs", "distcoeff", "distcoefs", "dist", "d"});
-    if (entry == nullptr) {
-      refuse_unknown_distortion(fisheye);
-      calibration_.lens = Lens::standard({});
-      return;
-    }
-    const std::vector<double> d = entry->numbers();
-    if (fisheye ? d.size() != 4 : std::ranges::count(kStandardCounts, d.size()) == 0) {
-      entry->refuse(fmt::format("expected {} coefficients, not {}",
-                                fisheye ? "a fisheye's 4" : "4, 5, 8, 12 or 14", d.size()));
-    }
-    calibration_.lens = fisheye ? Lens::fisheye(std::span(d).first<4>()) : Lens::standard(d);
-  }
-
-  // A file need not have a lens. But if it has one under a key that we do not know, ignoring that
-  // would give wrong poses.
-  void refuse_unknown_distortion(bool fisheye) const {
-    if (fisheye) throw InputError(calibration_.file + ": a fisheye needs distortion_coefficients");
-    for (const Entry& entry : entries_) {
-      const std::string name = plain_name(entry.key);
-      if (!entry.used && (name.find("dist") != std::string::npos || name == "k1")) {
-        entry.refuse("unknown key; the lens belongs under distortion_coefficients, dist or D");
-      }
-    }
-  }
-
-  std::vector<Entry> entries_;
-  Calibration calibration_;
-};
+  Calibration calibration;
+  calibration.file = file;
+  read_matrix(entries, calibration);
+  read_size(entries, calibration);
+  calibration.lens = read_lens(entries, file);
+  return calibration;
+}
 
 }  // namespace
 
 Calibration read_calibration(const std::filesystem::path& file) {
   std::string text = formats::read_whole_text(file, kMostCalibrationMebibytes);
   if (text.starts_with('<')) {
-    throw InputError(file.string() + ": this is XML; have OpenCV save it as .yml or .json");
+    refuse(file.string(), "this is XML; have OpenCV save it as .yml or .json");
   }
   if (text.starts_with("%YAML:")) text.front() = '#';  // OpenCV's first line is not YAML
   try {
-    return CalibrationReader(YAML::Load(text), file.string()).read();
+    return calibration_of(YAML::Load(text), file.string());
   } catch (const YAML::Exception& error) {
     const bool has_tabs = text.find("\n\t") != std::string::npos;
-    throw InputError(fmt::format("{}:{}: this is not a calibration in YAML or JSON: {}{}",
-                                 file.string(), std::max(error.mark.line, 0) + 1,
-                                 excerpt(error.msg),
-                                 has_tabs ? " (indent with spaces, not tabs)" : ""));
+    refuse(fmt::format("{}:{}", file.string(), std::max(error.mark.line, 0) + 1),
+           "this is not a calibration in YAML or JSON: {}{}", excerpt(error.msg),
+           has_tabs ? " (indent with spaces, not tabs)" : "");
   }
 }
 

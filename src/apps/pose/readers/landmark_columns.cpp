@@ -1,17 +1,14 @@
 // Recognises columns of landmarks by their headings, or by position if there is no header.
 #include "apps/pose/readers/landmark_columns.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
-
 #include <initializer_list>
 #include <map>
 #include <numeric>
 
+#include "apps/refuse.hpp"
 #include "base/text.hpp"
-#include "swarmfit/error.hpp"
 
 namespace swarmfit::pose::readers {
 namespace {
@@ -35,10 +32,8 @@ std::optional<Coordinate> coordinate_named(std::string_view heading) {
                 [](char c) { return std::string_view("_ .-[]()").find(c) != std::string::npos; });
   if (name.ends_with('x') || name.ends_with('y')) {
     const auto* const point = std::ranges::find(kCelebaPoints, name.substr(0, name.size() - 1));
-    if (point != kCelebaPoints.end()) {
-      return Coordinate{.point = static_cast<std::size_t>(point - kCelebaPoints.begin()),
-                        .axis = name.back()};
-    }
+    const std::size_t number = point - kCelebaPoints.begin();
+    if (number < kCelebaPoints.size()) return Coordinate{number, name.back()};
   }
   if (!name.starts_with('x') && !name.starts_with('y')) return std::nullopt;
   const std::string_view number =
@@ -100,7 +95,7 @@ LandmarkColumns columns_from_header(const formats::TextTable& table) {
     const auto [earlier, is_new] = columns.emplace(*coordinate, column);
     if (is_new) continue;
     if (header[column][0] == header[earlier->second][0]) {
-      throw InputError(fmt::format("{}: column {} appears twice", place, excerpt(header[column])));
+      refuse(place, "column {} appears twice", excerpt(header[column]));
     }
     // OpenFace writes both: x_0 is in the image, and X_0 is in space.
     if (header[column][0] == coordinate->axis) earlier->second = column;
@@ -115,9 +110,7 @@ LandmarkColumns columns_from_header(const formats::TextTable& table) {
   for (std::size_t point = first; point <= columns.rbegin()->first.point; ++point) {
     for (const char axis : {'x', 'y'}) {
       const auto column = columns.find({.point = point, .axis = axis});
-      if (column == columns.end()) {
-        throw InputError(fmt::format("{}: column {}{} is missing", place, axis, point));
-      }
+      if (column == columns.end()) refuse(place, "column {}{} is missing", axis, point);
       found.coordinates.push_back(column->second);
     }
   }
@@ -126,10 +119,9 @@ LandmarkColumns columns_from_header(const formats::TextTable& table) {
 
 LandmarkColumns columns_by_position(const formats::TextTable& table) {
   const std::size_t width = table.width();
-  if (width < 4) throw InputError(fmt::format("{}: no faces found; {}", table.name(), kExpected));
+  if (width < 4) refuse(table.name(), "no faces found; {}", kExpected);
   if (table.header_line() != 0) {
-    throw InputError(fmt::format("{}: the header names no landmarks; {}",
-                                 table.place(table.header_line()), kExpected));
+    refuse(table.place(table.header_line()), "the header names no landmarks; {}", kExpected);
   }
 
   LandmarkColumns found;
@@ -137,8 +129,8 @@ LandmarkColumns columns_by_position(const formats::TextTable& table) {
   const bool words_last = holds_words(table, width - 1);
   const bool words_first = holds_words(table, 0);
   if (width % 2 == 1 ? words_first && words_last : words_first || words_last) {
-    throw InputError(fmt::format("{}: without a header it is unclear what the {} columns are; {}",
-                                 table.name(), width, kExpected));
+    refuse(table.name(), "without a header it is unclear what the {} columns are; {}", width,
+           kExpected);
   }
   if (width % 2 == 1) found.id = words_last ? width - 1 : 0;
   std::iota(found.coordinates.begin(), found.coordinates.end(), found.id == 0U ? 1 : 0);
@@ -153,15 +145,6 @@ bool is_wflw(const formats::TextTable& table) {
          holds_words(table, width - 1);
 }
 
-LandmarkColumns wflw_columns(const formats::TextTable& table) {
-  LandmarkColumns found;
-  found.coordinates.resize(kWflwCoordinates);
-  std::iota(found.coordinates.begin(), found.coordinates.end(), 0);
-  found.id = table.width() - 1;
-  found.ids_repeat = true;
-  return found;
-}
-
 }  // namespace
 
 bool names_landmarks(const std::vector<std::string>& names) {
@@ -171,13 +154,18 @@ bool names_landmarks(const std::vector<std::string>& names) {
 }
 
 LandmarkColumns find_landmark_columns(const formats::TextTable& table, LandmarkFormat format) {
-  const auto expect = [&](bool holds, std::string_view what) {
-    if (!holds) throw InputError(fmt::format("{}: expected {}", table.name(), what));
-  };
+  const std::string& name = table.name();
   const bool automatic = format == LandmarkFormat::automatic;
   if (format == LandmarkFormat::wflw || (automatic && is_wflw(table))) {
-    expect(is_wflw(table), "WFLW's rows: 196 or 206 numbers, then the image's name");
-    return wflw_columns(table);
+    if (!is_wflw(table)) {
+      refuse(name, "expected WFLW's rows: 196 or 206 numbers, then the image's name");
+    }
+    LandmarkColumns found;
+    found.coordinates.resize(kWflwCoordinates);
+    std::iota(found.coordinates.begin(), found.coordinates.end(), 0);
+    found.id = table.width() - 1;
+    found.ids_repeat = true;
+    return found;
   }
 
   LandmarkColumns found =
@@ -185,8 +173,8 @@ LandmarkColumns find_landmark_columns(const formats::TextTable& table, LandmarkF
   if (format == LandmarkFormat::openface || (automatic && table.column("confidence"))) {
     found.success = table.column("success");
   }
-  if (format == LandmarkFormat::celeba) {
-    expect(found.coordinates.size() == 2 * kCelebaPoints.size(), "CelebA's five points in a row");
+  if (format == LandmarkFormat::celeba && found.coordinates.size() != 2 * kCelebaPoints.size()) {
+    refuse(name, "expected CelebA's five points in a row");
   }
   return found;
 }

@@ -1,15 +1,11 @@
 // Landmarks in dlib's XML: <images> holds an <image> for each file, with a <box> for each face.
-#include <fmt/format.h>
-
 #include <algorithm>
-
 #include <map>
 #include <pugixml.hpp>
 
-#include "apps/pose/readers/landmark_collector.hpp"
+#include "apps/pose/readers/landmark_formats.hpp"
 #include "formats/cells.hpp"
 #include "formats/input_file.hpp"
-#include "swarmfit/error.hpp"
 
 namespace swarmfit::pose::readers {
 namespace {
@@ -41,28 +37,24 @@ std::string read_parts(pugi::xml_node box, Parts& parts) {
   return {};
 }
 
-void parse(const std::filesystem::path& file, pugi::xml_document& document) {
+pugi::xml_document read_xml(const fs::path& file) {
   const std::string text = formats::read_whole_text(file, kMostLandmarkMebibytes);
+  pugi::xml_document document;
   // dlib declares ISO-8859-1 whatever the bytes of a file name are, so they pass unchanged.
   const pugi::xml_parse_result result =
       document.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
-  if (result) return;
+  if (result) return document;
   const auto line = 1 + std::ranges::count(std::string_view(text).substr(0, result.offset), '\n');
-  throw InputError(
-      fmt::format("{}:{}: not valid XML: {}", file.string(), line, result.description()));
+  refuse(fmt::format("{}:{}", file.string(), line), "not valid XML: {}", result.description());
 }
 
 }  // namespace
 
-std::unique_ptr<LandmarkSource> open_landmark_dlib(const std::filesystem::path& file,
-                                                   formats::Warn warn) {
-  pugi::xml_document document;
-  parse(file, document);
+std::vector<ParsedFace> parse_dlib(const fs::path& file) {
+  const std::string name = file.string();
+  const pugi::xml_document document = read_xml(file);
   const pugi::xpath_node_set boxes = document.select_nodes("/dataset/images/image/box");
-  if (boxes.empty()) {
-    throw InputError(fmt::format(
-        "{}: no faces found; expected dlib's <dataset><images><image><box>", file.string()));
-  }
+  if (boxes.empty()) refuse(name, "no faces found; expected dlib's <dataset><images><image><box>");
 
   std::vector<ParsedFace> parsed(boxes.size());
   std::vector<Parts> parts(boxes.size());
@@ -76,13 +68,14 @@ std::unique_ptr<LandmarkSource> open_landmark_dlib(const std::filesystem::path& 
     if (!parsed[i].fault.empty()) parts[i].clear();
     if (!parts[i].empty()) points = std::max(points, parts[i].rbegin()->first + 1);
   }
-  check_face_counts(file, parsed, points);
+  // Padding takes memory, so the limits come first.
+  check_face_counts(name, parsed, points);
   for (std::size_t i = 0; i < parsed.size(); ++i) {
     parsed[i].coordinates.assign(2 * points, formats::kMissing);
     for (const auto& [point, xy] : parts[i])
       std::ranges::copy(xy, &parsed[i].coordinates[2 * point]);
   }
-  return collect_faces(file, std::move(parsed), points, std::move(warn));
+  return parsed;
 }
 
 }  // namespace swarmfit::pose::readers

@@ -1,23 +1,16 @@
-// Picks the reader for a file.
+// Picks the reader for a file, and tells whether its coordinates are pixels.
 #include "apps/pose/readers/landmark_file.hpp"
 
-#include <fmt/format.h>
-
+#include <algorithm>
 #include <utility>
 
+#include "apps/pose/layouts.hpp"
 #include "apps/pose/readers/landmark_formats.hpp"
 #include "base/text.hpp"
 #include "formats/input_file.hpp"
-#include "formats/json_tree.hpp"
-#include "formats/npy_file.hpp"
-#include "swarmfit/error.hpp"
 
 namespace swarmfit::pose::readers {
 namespace {
-
-namespace fs = std::filesystem;
-
-enum class Syntax : std::uint8_t { table, npy, pts, xml, json };
 
 // The start of the file, in lower case and without white space. Empty for a pipe, which can be read
 // only once.
@@ -32,77 +25,70 @@ std::string first_characters(const fs::path& file) {
   return lowercase(start);
 }
 
-Syntax recognise_syntax(const fs::path& file) {
-  const std::string start = first_characters(file);
-  if (start.starts_with("\x93numpy")) return Syntax::npy;
-  if (start.starts_with("<?xml") || start.starts_with("<dataset")) return Syntax::xml;
-  if (start.starts_with("{\"") || start.starts_with("[{")) return Syntax::json;
-  if (start.find("n_points:") != std::string::npos) return Syntax::pts;
-
-  // Fall back on the extension, so that a damaged file gets its message from the right reader.
-  const std::string extension = lowercase(file.extension().string());
-  if (extension == ".npy") return Syntax::npy;
-  if (extension == ".xml") return Syntax::xml;
-  if (extension == ".json") return Syntax::json;
-  return extension == ".pts" ? Syntax::pts : Syntax::table;
-}
-
-Syntax syntax_of(const fs::path& file, LandmarkFormat format) {
+// The extension that the file ought to have, going by the stated format or else by its content.
+std::string true_extension(const fs::path& file, LandmarkFormat format) {
   using enum LandmarkFormat;
-  if (format == automatic || format == mediapipe) return recognise_syntax(file);
-  if (format == npy) return Syntax::npy;
-  if (format == pts) return Syntax::pts;
-  if (format == dlib) return Syntax::xml;
-  return format == coco || format == openpose ? Syntax::json : Syntax::table;
+  const bool is_guessed = format == automatic || format == mediapipe;
+  const std::string start = is_guessed ? first_characters(file) : "";
+  if (format == npy || start.starts_with("\x93numpy")) return ".npy";
+  if (format == dlib || start.starts_with("<?xml") || start.starts_with("<dataset")) return ".xml";
+  if (format == coco || format == openpose) return ".json";
+  if (start.starts_with("{\"") || start.starts_with("[{")) return ".json";
+  if (format == pts || start.find("n_points:") != std::string::npos) return ".pts";
+  // Fall back on its own, so that a damaged file gets its message from the right reader.
+  return is_guessed ? lowercase(file.extension().string()) : ".csv";
 }
 
-std::unique_ptr<LandmarkSource> open_json(const fs::path& file, formats::Warn warn,
-                                          LandmarkFormat format) {
-  const formats::Json root = formats::read_json(file, kMostLandmarkMebibytes);
-  if (format == LandmarkFormat::openpose ||
-      (format != LandmarkFormat::coco && root["people"].is_list)) {
-    return open_landmark_openpose(file, root, std::move(warn));
-  }
-  if (root.is_list || root["annotations"].is_list)
-    return open_landmark_coco(file, root, std::move(warn));
-  throw InputError(
-      fmt::format(R"({}: no faces found; expected COCO's "annotations" or OpenPose's "people")",
-                  file.string()));
-}
-
-std::unique_ptr<LandmarkSource> open_reader(const fs::path& file, formats::Warn warn,
+std::unique_ptr<LandmarkSource> open_reader(const fs::path& file, const formats::Warn& warn,
                                             LandmarkFormat format) {
-  const Syntax syntax = syntax_of(file, format);
-  if (syntax == Syntax::npy) return open_landmark_npy(formats::NpyFile(file), std::move(warn));
-  if (syntax == Syntax::pts) return open_landmark_pts(file);
-  if (syntax == Syntax::xml) return open_landmark_dlib(file, std::move(warn));
-  if (syntax == Syntax::json) return open_json(file, std::move(warn), format);
-  return open_landmark_table(file, std::move(warn), format);
+  const std::string extension = true_extension(file, format);
+  if (extension == ".npy") return open_landmark_npy(formats::NpyFile(file), warn);
+  if (extension == ".pts") return collect_faces(file, parse_pts(file), warn);
+  if (extension == ".xml") return collect_faces(file, parse_dlib(file), warn);
+  if (extension == ".json") return collect_faces(file, parse_json(file, format), warn);
+  return open_landmark_table(file, warn, format);
 }
 
+// This goes by the majority, since a face may reach out of the image and a few points may be wild.
+bool look_like_shares(const std::vector<double>& coordinates) {
+  const auto shares =
+      std::ranges::count_if(coordinates, [](double value) { return std::abs(value) <= 2; });
+  const auto pixels =
+      std::ranges::count_if(coordinates, [](double value) { return std::abs(value) > 2; });
+  // Some scripts fill a lost frame with zeros, which say nothing about the unit.
+  return shares - std::ranges::count(coordinates, 0.0) >= pixels;
+}
+
+// MediaPipe has no file of its own. Its points come in a table or an array, as shares of the image.
 std::unique_ptr<LandmarkSource> with_units(std::unique_ptr<LandmarkSource> source,
                                            LandmarkFormat format) {
-  if (format == LandmarkFormat::mediapipe) source->mark_normalized();
-  if (format == LandmarkFormat::automatic) return recognise_mediapipe(std::move(source));
+  constexpr std::size_t kFacesExamined = 1000;
+  const int points = source->points();
+  const bool may_be_shares = format == LandmarkFormat::automatic &&
+                             (points == kMediaPipe || points == kMediaPipeWithIrises);
+  if (format == LandmarkFormat::mediapipe ||
+      (may_be_shares && look_like_shares(source->peek(kFacesExamined).coordinates))) {
+    source->mark_normalized();
+  }
   return source;
 }
 
 }  // namespace
 
-std::unique_ptr<LandmarkSource> open_landmark_file(const fs::path& file, formats::Warn warn,
+std::unique_ptr<LandmarkSource> open_landmark_file(const fs::path& file, const formats::Warn& warn,
                                                    LandmarkFormat format) {
-  return with_units(open_reader(file, std::move(warn), format), format);
+  return with_units(open_reader(file, warn, format), format);
 }
 
 std::unique_ptr<LandmarkSource> open_landmarks(std::string name, const formats::MemoryArray& array,
-                                               formats::Warn warn, LandmarkFormat format) {
-  return with_units(open_landmark_npy({std::move(name), array}, std::move(warn)), format);
+                                               const formats::Warn& warn, LandmarkFormat format) {
+  return with_units(open_landmark_npy({std::move(name), array}, warn), format);
 }
 
-std::unique_ptr<LandmarkSource> open_landmarks(const fs::path& path, formats::Warn warn,
+std::unique_ptr<LandmarkSource> open_landmarks(const fs::path& path, const formats::Warn& warn,
                                                LandmarkFormat format) {
-  if (is_folder_or_glob(path)) return open_landmark_folder(path, std::move(warn), format);
-  return open_landmark_file(path, std::move(warn), format);
+  if (is_folder_or_glob(path)) return open_landmark_folder(path, warn, format);
+  return open_landmark_file(path, warn, format);
 }
 
 }  // namespace swarmfit::pose::readers

@@ -30,10 +30,10 @@ enum class LandmarkFormat : std::uint8_t {
 // `path` is a file, a folder or a glob. Throws InputError unless it holds at least one face. `warn`
 // is called for the first few rows that cannot be read, either now or during `read`.
 std::unique_ptr<LandmarkSource> open_landmarks(const std::filesystem::path& path,
-                                               formats::Warn warn,
+                                               const formats::Warn& warn,
                                                LandmarkFormat format = LandmarkFormat::automatic);
 std::unique_ptr<LandmarkSource> open_landmarks(std::string name, const formats::MemoryArray& array,
-                                               formats::Warn warn, LandmarkFormat format);
+                                               const formats::Warn& warn, LandmarkFormat format);
 
 // The files that a folder or a glob stands for, in natural order. Any other path stands for itself.
 std::vector<std::filesystem::path> landmark_files(const std::filesystem::path& path);

@@ -1,17 +1,12 @@
 // The files of a folder or a glob as one source. Only one of them is open at a time.
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 
 #include "apps/pose/face_list.hpp"
 #include "apps/pose/readers/landmark_formats.hpp"
-#include "swarmfit/error.hpp"
 
 namespace swarmfit::pose::readers {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr std::size_t kFilesSurveyed = 32;  // enough to outvote a few odd files
 
@@ -32,16 +27,17 @@ std::string text_of(Kind kind) {
 
 class LandmarkFolder final : public LandmarkSource {
  public:
-  LandmarkFolder(const fs::path& path, formats::Warn warn, LandmarkFormat format)
+  LandmarkFolder(const fs::path& path, const formats::Warn& warn, LandmarkFormat format)
       : folder_(fixed_folder(path)),
         files_(landmark_files(path)),
         format_(format),
-        broken_rows_(std::move(warn)) {
-    if (files_.empty()) throw InputError(fmt::format("{}: no landmark files found", path.string()));
+        broken_rows_(warn) {
+    if (files_.empty()) refuse(path.string(), "no landmark files found");
     survey(path.string());
   }
 
-  void read(std::size_t most, Faces& faces) override {
+ private:
+  void read_next(std::size_t most, Faces& faces) override {
     faces.clear();
     while (faces.ids.size() < most && file_ < files_.size()) {
       if (!source_) source_ = open_or_break(files_[file_]);
@@ -58,7 +54,6 @@ class LandmarkFolder final : public LandmarkSource {
     }
   }
 
- private:
   // The first readable files decide how many points and which optional columns every face has.
   void survey(const std::string& name) {
     std::map<Kind, std::size_t> files_of;
@@ -68,8 +63,7 @@ class LandmarkFolder final : public LandmarkSource {
     for (; tried < files_.size() && (tried < kFilesSurveyed || files_of.empty()); ++tried) {
       try {
         const auto source = open_landmark_file(files_[tried], {}, format_);
-        Faces first;
-        source->read(1, first);
+        const Faces first = source->peek(1);
         has_confidences_ = has_confidences_ || !first.confidences.empty();
         has_sizes_ = has_sizes_ || !first.image_sizes.empty();
         has_frames_ = has_frames_ || !first.frames.empty();
@@ -81,11 +75,9 @@ class LandmarkFolder final : public LandmarkSource {
         ++faces;
       }
     }
-    if (files_of.empty())
-      throw InputError(fmt::format("{}: no file can be read; {}", name, first_fault));
-    kind_ = std::ranges::max_element(files_of, {}, [](const auto& entry) {
-              return entry.second;
-            })->first;
+    if (files_of.empty()) refuse(name, "no file can be read; {}", first_fault);
+    const auto votes = [](const auto& entry) { return entry.second; };
+    kind_ = std::ranges::max_element(files_of, {}, votes)->first;
     describe(name, kind_.points, faces * files_.size() / std::max<std::size_t>(tried, 1));
     if (kind_.normalized) mark_normalized();
   }
@@ -151,9 +143,10 @@ class LandmarkFolder final : public LandmarkSource {
 
 }  // namespace
 
-std::unique_ptr<LandmarkSource> open_landmark_folder(const fs::path& path, formats::Warn warn,
+std::unique_ptr<LandmarkSource> open_landmark_folder(const fs::path& path,
+                                                     const formats::Warn& warn,
                                                      LandmarkFormat format) {
-  return std::make_unique<LandmarkFolder>(path, std::move(warn), format);
+  return std::make_unique<LandmarkFolder>(path, warn, format);
 }
 
 }  // namespace swarmfit::pose::readers

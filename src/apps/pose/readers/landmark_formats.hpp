@@ -1,55 +1,63 @@
 // The readers that `open_landmarks` chooses from, and the parts that they share.
 #pragma once
 
+#include <array>
 #include <cmath>
-#include <cstddef>
+#include <optional>
 #include <span>
-#include <string>
 #include <unordered_map>
-#include <utility>
 
 #include "apps/pose/readers/landmark_file.hpp"
-#include "formats/broken_rows.hpp"
-
-namespace swarmfit::formats {
-class NpyFile;
-struct Json;
-}  // namespace swarmfit::formats
+#include "apps/refuse.hpp"
+#include "formats/npy_file.hpp"
 
 namespace swarmfit::pose::readers {
+
+namespace fs = std::filesystem;
 
 inline constexpr std::size_t kMostPoints = 10'000;
 
 // For XML and JSON, which are parsed whole.
 inline constexpr std::size_t kMostLandmarkMebibytes = 256;
 
-std::unique_ptr<LandmarkSource> open_landmark_file(const std::filesystem::path& file,
-                                                   formats::Warn warn, LandmarkFormat format);
-std::unique_ptr<LandmarkSource> open_landmark_folder(const std::filesystem::path& path,
-                                                     formats::Warn warn, LandmarkFormat format);
+// These read a block of faces at a time.
+std::unique_ptr<LandmarkSource> open_landmark_file(const fs::path& file, const formats::Warn& warn,
+                                                   LandmarkFormat format);
+std::unique_ptr<LandmarkSource> open_landmark_folder(const fs::path& path,
+                                                     const formats::Warn& warn,
+                                                     LandmarkFormat format);
+std::unique_ptr<LandmarkSource> open_landmark_table(const fs::path& file, const formats::Warn& warn,
+                                                    LandmarkFormat format);
+std::unique_ptr<LandmarkSource> open_landmark_npy(formats::NpyFile file, const formats::Warn& warn);
 
-std::unique_ptr<LandmarkSource> open_landmark_table(const std::filesystem::path& file,
-                                                    formats::Warn warn, LandmarkFormat format);
-std::unique_ptr<LandmarkSource> open_landmark_npy(formats::NpyFile file, formats::Warn warn);
-std::unique_ptr<LandmarkSource> open_landmark_pts(const std::filesystem::path& file);
-std::unique_ptr<LandmarkSource> open_landmark_dlib(const std::filesystem::path& file,
-                                                   formats::Warn warn);
-std::unique_ptr<LandmarkSource> open_landmark_coco(const std::filesystem::path& file,
-                                                   const formats::Json& root, formats::Warn warn);
-std::unique_ptr<LandmarkSource> open_landmark_openpose(const std::filesystem::path& file,
-                                                       const formats::Json& root,
-                                                       formats::Warn warn);
+// A face as its file has it, before it is checked and padded.
+struct ParsedFace {
+  std::string image;
+  std::vector<double> coordinates;  // empty for a face that is listed without its points
+  std::vector<double> confidences;
+  std::array<double, 2> image_size{formats::kMissing, formats::kMissing};
+  std::optional<std::string> person;  // also makes the file one frame of a video
+  std::string fault;                  // why the face cannot be read
+};
 
-// Marks the source as normalized if its faces look like MediaPipe's.
+// These parse the whole file at once, and `collect_faces` makes a source of what they find.
+std::vector<ParsedFace> parse_pts(const fs::path& file);
+std::vector<ParsedFace> parse_dlib(const fs::path& file);
+std::vector<ParsedFace> parse_json(const fs::path& file, LandmarkFormat format);
 
-std::unique_ptr<LandmarkSource> recognise_mediapipe(std::unique_ptr<LandmarkSource> source);
+// A face is broken unless it has the most common number of points, or none.
+std::unique_ptr<LandmarkSource> collect_faces(const fs::path& file, std::vector<ParsedFace> parsed,
+                                              const formats::Warn& warn);
 
+// Throws InputError if there are no points, or too many.
+void check_face_counts(const std::string& file, const std::vector<ParsedFace>& parsed,
+                       std::size_t points);
 // Throws InputError if it is above `kMostPoints`.
 void check_point_count(const std::string& file, std::size_t points);
 
-bool is_folder_or_glob(const std::filesystem::path& path);
+bool is_folder_or_glob(const fs::path& path);
 // The folder itself, or the part of a glob before its wildcards.
-std::filesystem::path fixed_folder(const std::filesystem::path& path);
+fs::path fixed_folder(const fs::path& path);
 
 // Tells the faces of one image apart: a.jpg, a.jpg#2, a.jpg#3.
 class FaceIds {

@@ -1,25 +1,23 @@
 // Landmarks in a NumPy array file.
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "apps/pose/readers/landmark_formats.hpp"
-#include "formats/npy_file.hpp"
 
 namespace swarmfit::pose::readers {
 namespace {
 
 class LandmarkNpy final : public LandmarkSource {
  public:
-  LandmarkNpy(formats::NpyFile file, formats::Warn warn)
-      : file_(std::move(file)), broken_rows_(std::move(warn)) {
+  LandmarkNpy(formats::NpyFile file, const formats::Warn& warn)
+      : file_(std::move(file)), broken_rows_(warn) {
     if (file_.is_structured()) file_.refuse("expected a plain array, without named fields");
     file_.require_numbers(file_.fields().front());
     set_shape(file_.shape());
     describe(file_.name(), points_, faces_);
   }
 
-  void read(std::size_t most, Faces& faces) override {
+ private:
+  void read_next(std::size_t most, Faces& faces) override {
     const std::size_t count = std::min(most, faces_ - next_face_);
     const std::size_t stride = 2 * points_;
     faces.ids.resize(count);
@@ -27,13 +25,15 @@ class LandmarkNpy final : public LandmarkSource {
     faces.coordinates.resize(count * stride);
     if (count == 0) return;
 
+    const formats::NpyField& field = file_.fields().front();
     if (file_.fortran_order()) {
       for (std::size_t i = 0; i < stride; ++i) {
         const std::size_t column = has_xy_axis_ ? (i / 2) + (i % 2 * points_) : i;
-        read_values((column * faces_) + next_face_, count, &faces.coordinates[i], stride);
+        file_.read_numbers(field, (column * faces_) + next_face_, count, &faces.coordinates[i],
+                           stride);
       }
     } else {
-      read_values(next_face_ * stride, count * stride, faces.coordinates.data(), 1);
+      file_.read_numbers(field, next_face_ * stride, count * stride, faces.coordinates.data());
     }
 
     for (std::size_t i = 0; i < count; ++i, ++next_face_) {
@@ -49,7 +49,6 @@ class LandmarkNpy final : public LandmarkSource {
     }
   }
 
- private:
   void set_shape(const std::vector<std::size_t>& shape) {
     has_xy_axis_ = (shape.size() == 2 || shape.size() == 3) && shape.back() == 2;
     if (has_xy_axis_) {
@@ -59,17 +58,13 @@ class LandmarkNpy final : public LandmarkSource {
       faces_ = shape[0];
       points_ = shape[1] / 2;
     } else {
-      file_.refuse(fmt::format(
-          "the array's shape is ({}); expected (faces, points, 2), (faces, 2 * points) or "
-          "(points, 2)",
-          fmt::join(shape, ", ")));
+      refuse(file_.name(),
+             "the array's shape is ({}); expected (faces, points, 2), (faces, 2 * points) or "
+             "(points, 2)",
+             fmt::join(shape, ", "));
     }
     if (faces_ == 0 || points_ == 0) file_.refuse("no faces found: the array is empty");
     check_point_count(file_.name(), points_);
-  }
-
-  void read_values(std::size_t first, std::size_t count, double* into, std::size_t stride) {
-    file_.read_numbers(file_.fields().front(), first, count, into, stride);
   }
 
   formats::NpyFile file_;
@@ -82,8 +77,9 @@ class LandmarkNpy final : public LandmarkSource {
 
 }  // namespace
 
-std::unique_ptr<LandmarkSource> open_landmark_npy(formats::NpyFile file, formats::Warn warn) {
-  return std::make_unique<LandmarkNpy>(std::move(file), std::move(warn));
+std::unique_ptr<LandmarkSource> open_landmark_npy(formats::NpyFile file,
+                                                  const formats::Warn& warn) {
+  return std::make_unique<LandmarkNpy>(std::move(file), warn);
 }
 
 }  // namespace swarmfit::pose::readers

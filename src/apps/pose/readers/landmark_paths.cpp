@@ -1,19 +1,14 @@
 // The files that a folder or a glob stands for.
-#include <fmt/format.h>
 #include <glob.h>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 
 #include "apps/pose/readers/landmark_formats.hpp"
 #include "base/text.hpp"
-#include "swarmfit/error.hpp"
 
 namespace swarmfit::pose::readers {
 namespace {
-
-namespace fs = std::filesystem;
 
 bool is_folder(const fs::path& path) {
   std::error_code ignored;

@@ -1,98 +1,67 @@
 // One face in iBUG's .pts: "n_points: 68", then a point to a line between braces.
-#include <fmt/format.h>
-
-#include "apps/pose/readers/landmark_collector.hpp"
+#include "apps/pose/readers/landmark_formats.hpp"
 #include "formats/cells.hpp"
 #include "formats/input_file.hpp"
 #include "formats/row_reader.hpp"
-#include "swarmfit/error.hpp"
 
 namespace swarmfit::pose::readers {
 namespace {
 
-class PtsParser {
- public:
-  explicit PtsParser(std::string name) : name_(std::move(name)) {}
-
-  void take(const formats::Row& row) {
-    line_ = row.line;
-    const std::string_view text = trim(row.text);
-    if (text.starts_with('#') || text.starts_with("//")) return;
-    if (closed_) refuse("text follows the closing brace; a .pts file holds one face");
-    if (!opened_) {
-      opened_ = text == "{";
-      take_heading(lowercase(text));
-    } else if (text == "}") {
-      closed_ = true;
-    } else {
-      take_point(text);
-    }
+// Returns why the line cannot be read, or nothing. `cells` is scratch space.
+std::string add_point(std::string_view text, formats::Cells& cells, std::vector<double>& points) {
+  formats::split_cells(text, ' ', cells);
+  if (cells.size() != 2 || cells[0].ends_with(',') || cells[1].ends_with(',')) {
+    return fmt::format("expected x and y with a blank between them, found '{}'", excerpt(text));
   }
-
-  std::vector<double> finish() {
-    if (!opened_) refuse("expected the points between lines with { and }");
-    if (!closed_) refuse("the file is cut short: it has no closing brace");
-    const std::size_t points = coordinates_.size() / 2;
-    if (declared_ && *declared_ != static_cast<double>(points)) {
-      refuse(fmt::format("n_points is {}, but {} points are listed", *declared_, points));
-    }
-    return std::move(coordinates_);
+  if (points.size() == 2 * kMostPoints) {
+    return fmt::format("more points than the limit of {}", kMostPoints);
   }
-
- private:
-  [[noreturn]] void refuse(std::string_view cause) const {
-    throw InputError(fmt::format("{}:{}: {}", name_, line_, cause));
-  }
-
-  void take_heading(std::string_view text) {
-    if (text.starts_with("n_points"))
-      declared_ = parse_number(trim(text.substr(text.find(':') + 1)));
-  }
-
-  void take_point(std::string_view text) {
-    formats::split_cells(text, ' ', cells_);
-    if (cells_.size() != 2 || cells_[0].ends_with(',') || cells_[1].ends_with(',')) {
-      refuse(fmt::format("expected x and y with a blank between them, found '{}'", excerpt(text)));
-    }
-    if (coordinates_.size() == 2 * kMostPoints)
-      refuse(fmt::format("more points than the limit of {}", kMostPoints));
-    const double x = number(cells_[0]);
-    const double y = number(cells_[1]);
-    // Pixels count from 1, which leaves 0 0 and -1 -1 to mark a point that was not labelled.
-    const bool labelled = x != y || (x != 0 && x != -1);
-    coordinates_.push_back(labelled ? x - 1 : formats::kMissing);
-    coordinates_.push_back(labelled ? y - 1 : formats::kMissing);
-  }
-
-  [[nodiscard]] double number(std::string_view cell) const {
-    const auto value = formats::cell_number(cell, '.');
-    if (!value) refuse(formats::why_no_number(cell, '.'));
-    return *value;
-  }
-
-  std::string name_;
-  std::size_t line_ = 1;
-  std::optional<double> declared_;
-  bool opened_ = false;
-  bool closed_ = false;
-  formats::Cells cells_;
-  std::vector<double> coordinates_;
-};
+  const auto x = formats::cell_number(cells[0], '.');
+  const auto y = formats::cell_number(cells[1], '.');
+  if (!x || !y) return formats::why_no_number(cells[x ? 1 : 0], '.');
+  // Pixels count from 1, which leaves 0 0 and -1 -1 to mark a point that was not labelled.
+  const bool labelled = *x != *y || (*x != 0 && *x != -1);
+  points.push_back(labelled ? *x - 1 : formats::kMissing);
+  points.push_back(labelled ? *y - 1 : formats::kMissing);
+  return {};
+}
 
 }  // namespace
 
-std::unique_ptr<LandmarkSource> open_landmark_pts(const std::filesystem::path& file) {
-  formats::RowReader reader(std::make_unique<std::ifstream>(formats::open_input(file)),
-                            file.string());
-  PtsParser parser(file.string());
+std::vector<ParsedFace> parse_pts(const fs::path& file) {
+  formats::RowReader reader(std::make_unique<std::ifstream>(formats::open_input(file)), file);
+  std::size_t line = 1;
+  const auto place = [&] { return fmt::format("{}:{}", file.string(), line); };
+  ParsedFace face;
+  face.image = file.stem().string();
+  std::optional<double> declared;
+  bool opened = false;
+  bool closed = false;
+  formats::Cells cells;
   for (auto rows = reader.next(); !rows.empty(); rows = reader.next()) {
-    for (const formats::Row& row : rows) parser.take(row);
+    for (const formats::Row& row : rows) {
+      line = row.line;
+      const std::string_view text = trim(row.text);
+      if (text.starts_with('#') || text.starts_with("//")) continue;
+      if (closed) refuse(place(), "text follows the closing brace; a .pts file holds one face");
+      if (!opened && lowercase(text).starts_with("n_points")) {
+        declared = parse_number(trim(text.substr(text.find(':') + 1)));
+      } else if (!opened) {
+        opened = text == "{";
+      } else if (text == "}") {
+        closed = true;
+      } else if (const auto fault = add_point(text, cells, face.coordinates); !fault.empty()) {
+        refuse(place(), "{}", fault);
+      }
+    }
   }
-  std::vector<ParsedFace> parsed(1);
-  parsed[0].image = file.stem().string();
-  parsed[0].coordinates = parser.finish();
-  const std::size_t points = commonest_point_count(parsed);
-  return collect_faces(file, std::move(parsed), points, {});
+  if (!opened) refuse(place(), "expected the points between lines with {{ and }}");
+  if (!closed) refuse(place(), "the file is cut short: it has no closing brace");
+  const std::size_t points = face.coordinates.size() / 2;
+  if (declared && *declared != static_cast<double>(points)) {
+    refuse(place(), "n_points is {}, but {} points are listed", *declared, points);
+  }
+  return {face};
 }
 
 }  // namespace swarmfit::pose::readers

@@ -1,12 +1,9 @@
 // Landmarks in a table, a face to a row: plain CSV, OpenFace, CelebA and WFLW.
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "apps/pose/readers/landmark_columns.hpp"
 #include "apps/pose/readers/landmark_formats.hpp"
 #include "base/text.hpp"
-#include "swarmfit/error.hpp"
 
 namespace swarmfit::pose::readers {
 namespace {
@@ -22,19 +19,18 @@ std::string_view cell_at(const formats::Cells& cells, std::optional<std::size_t>
 
 class LandmarkTable final : public LandmarkSource {
  public:
-  LandmarkTable(const std::filesystem::path& file, formats::Warn warn, LandmarkFormat format)
+  LandmarkTable(const fs::path& file, const formats::Warn& warn, LandmarkFormat format)
       : table_(file, names_landmarks),
         columns_(find_landmark_columns(table_, format)),
-        broken_rows_(std::move(warn)) {
-    if (table_.expected_rows() == 0) {
-      throw InputError(fmt::format("{}: no faces found below the header", table_.name()));
-    }
+        broken_rows_(warn) {
+    if (table_.expected_rows() == 0) refuse(table_.name(), "no faces found below the header");
     const std::size_t points = columns_.coordinates.size() / 2;
     check_point_count(table_.name(), points);
     describe(table_.name(), points, table_.expected_rows());
   }
 
-  void read(std::size_t most, Faces& faces) override {
+ private:
+  void read_next(std::size_t most, Faces& faces) override {
     const std::size_t likely = std::min(most, expected_faces());
     faces.coordinates.reserve(likely * columns_.coordinates.size());
     std::size_t count = 0;
@@ -50,7 +46,6 @@ class LandmarkTable final : public LandmarkSource {
     resize(faces, count);
   }
 
- private:
   void resize(Faces& faces, std::size_t count) const {
     faces.ids.resize(count);
     faces.coordinates.resize(count * columns_.coordinates.size());
@@ -158,9 +153,9 @@ class LandmarkTable final : public LandmarkSource {
 
 }  // namespace
 
-std::unique_ptr<LandmarkSource> open_landmark_table(const std::filesystem::path& file,
-                                                    formats::Warn warn, LandmarkFormat format) {
-  return std::make_unique<LandmarkTable>(file, std::move(warn), format);
+std::unique_ptr<LandmarkSource> open_landmark_table(const fs::path& file, const formats::Warn& warn,
+                                                    LandmarkFormat format) {
+  return std::make_unique<LandmarkTable>(file, warn, format);
 }
 
 }  // namespace swarmfit::pose::readers

@@ -1,15 +1,13 @@
 // Models as tables: a row for each point, and three columns for each mode of shape.
 #include "apps/pose/readers/model_file.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 
+#include "apps/refuse.hpp"
 #include "base/text.hpp"
 #include "formats/text_table.hpp"
-#include "swarmfit/error.hpp"
 
 namespace swarmfit::pose::readers {
 namespace {
@@ -40,14 +38,12 @@ bool is_header(const std::vector<std::string>& names) {
 class ModelReader {
  public:
   explicit ModelReader(formats::TextTable table) : table_(std::move(table)) {
-    if (table_.header().empty()) {
-      throw InputError(fmt::format("{}: a model needs the header point,x,y,z", table_.name()));
-    }
+    if (table_.header().empty()) refuse(table_.name(), "a model needs the header point,x,y,z");
     for (const std::string& heading : table_.header()) {
       const std::size_t column = names_.size();
       names_.push_back(plain_heading(heading));
       if (!columns_.emplace(names_.back(), column).second && !heading.empty()) {
-        refuse(table_.header_line(), fmt::format("column {} appears twice", excerpt(heading)));
+        refuse(table_.place(table_.header_line()), "column {} appears twice", excerpt(heading));
       }
     }
     position_ = triple("");
@@ -59,20 +55,16 @@ class ModelReader {
   Model read() && {
     for (auto rows = table_.next(1); !rows.empty(); rows = table_.next(1)) add_point(rows[0]);
     if (model_.points.size() < kFewestModelPoints) {
-      throw InputError(fmt::format("{}: a model needs at least {} points, but this has {}",
-                                   table_.name(), kFewestModelPoints, model_.points.size()));
+      refuse(table_.name(), "a model needs at least {} points, but this has {}", kFewestModelPoints,
+             model_.points.size());
     }
     if (weight_ && std::ranges::max(model_.weights) == 0) {
-      throw InputError(fmt::format("{}: every weight is 0", table_.name()));
+      refuse(table_.name(), "every weight is 0");
     }
     return std::move(model_);
   }
 
  private:
-  [[noreturn]] void refuse(std::size_t line, std::string_view cause) const {
-    throw InputError(fmt::format("{}: {}", table_.place(line), cause));
-  }
-
   [[nodiscard]] std::optional<std::size_t> find(const std::string& name) const {
     const auto column = columns_.find(name);
     return column == columns_.end() ? std::nullopt : std::optional(column->second);
@@ -83,7 +75,9 @@ class ModelReader {
     for (std::size_t axis = 0; axis < columns.size(); ++axis) {
       const std::string name = prefix + kAxes[axis];
       const auto column = find(name);
-      if (!column) refuse(table_.header_line(), fmt::format("column {} is missing", excerpt(name)));
+      if (!column) {
+        refuse(table_.place(table_.header_line()), "column {} is missing", excerpt(name));
+      }
       columns[axis] = *column;
     }
     return columns;
@@ -104,7 +98,7 @@ class ModelReader {
   void add_point(const formats::Row& row) {
     if (!table_.split(row, cells_)) throw InputError(table_.wrong_width(row, cells_));
     if (model_.points.size() * table_.width() >= kMostValues) {
-      refuse(row.line, fmt::format("the model is over the limit of {} values", kMostValues));
+      refuse(table_.place(row.line), "the model is over the limit of {} values", kMostValues);
     }
     check_unique(row);
     model_.points.push_back(point(row, position_));
@@ -113,7 +107,7 @@ class ModelReader {
     }
     if (!weight_) return;
     const double weight = value(row, *weight_);
-    if (weight < 0) refuse(row.line, fmt::format("the weight {} is negative", weight));
+    if (weight < 0) refuse(table_.place(row.line), "the weight {} is negative", weight);
     model_.weights.push_back(weight);
   }
 
@@ -124,8 +118,8 @@ class ModelReader {
     const auto [earlier, is_new] =
         label_lines_.emplace(formats::unquote(cells_[*label_]), row.line);
     if (is_new) return;
-    refuse(row.line, fmt::format("point {} was already given on line {}", excerpt(earlier->first),
-                                 earlier->second));
+    refuse(table_.place(row.line), "point {} was already given on line {}", excerpt(earlier->first),
+           earlier->second);
   }
 
   [[nodiscard]] Point3 point(const formats::Row& row, const Columns3& columns) const {
@@ -136,7 +130,7 @@ class ModelReader {
     const auto number = table_.number(cells_[column]);
     if (!number) throw InputError(table_.no_number(row, cells_, column));
     if (std::isnan(*number)) {
-      refuse(row.line, fmt::format("column {} has no value", excerpt(table_.header()[column])));
+      refuse(table_.place(row.line), "column {} has no value", excerpt(table_.header()[column]));
     }
     return *number;
   }

@@ -1,16 +1,9 @@
 // Picks a model's landmarks, and converts its units and axes.
-#include "apps/pose/readers/model_source.hpp"
-
-#include <fmt/format.h>
-
-#include <array>
 #include <set>
-#include <string>
 
-#include "apps/pose/readers/mesh_file.hpp"
 #include "apps/pose/readers/model_file.hpp"
+#include "apps/refuse.hpp"
 #include "base/text.hpp"
-#include "swarmfit/error.hpp"
 
 namespace swarmfit::pose::readers {
 namespace {
@@ -25,12 +18,10 @@ Model landmarks_of(const Model& model, const std::string& name, const LandmarkLi
   std::set<int> seen;
   for (const int point : points) {
     if (point >= std::ssize(model.points)) {
-      throw InputError(fmt::format("{}: names point {}, but those of {} count from 0 to {}", origin,
-                                   point, name, model.points.size() - 1));
+      refuse(origin, "names point {}, but those of {} count from 0 to {}", point, name,
+             model.points.size() - 1);
     }
-    if (!seen.insert(point).second) {
-      throw InputError(fmt::format("{}: names point {} twice", origin, point));
-    }
+    if (!seen.insert(point).second) refuse(origin, "names point {} twice", point);
   }
   return model.select(points);
 }
@@ -55,8 +46,8 @@ Model load_model(const std::filesystem::path& file, const ModelOptions& options)
   Model model = is_mesh(file) ? Model{read_vertices(file), {}, {}} : read_model(file);
   if (options.landmarks) model = landmarks_of(model, file.string(), *options.landmarks);
   if (model.points.size() < kFewestModelPoints) {
-    throw InputError(fmt::format("{}: a model needs at least {} landmarks, but this has {}",
-                                 file.string(), kFewestModelPoints, model.points.size()));
+    refuse(file.string(), "a model needs at least {} landmarks, but this has {}",
+           kFewestModelPoints, model.points.size());
   }
   const Units units = options.units.value_or(Units::mm);
   const Axes axes = options.axes.value_or(is_mesh(file) ? Axes::y_up : Axes::y_down);

@@ -1,8 +1,6 @@
 // Reads a whole clip, and groups its rows by person and frame.
 #include "apps/pose/tracking/clip.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <iterator>
@@ -12,8 +10,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "apps/pose/face_list.hpp"
-#include "swarmfit/error.hpp"
+#include "apps/refuse.hpp"
 
 namespace swarmfit::pose::tracking {
 namespace {
@@ -57,10 +54,10 @@ void refuse_repeats(const Faces& faces, std::span<const std::size_t> rows,
   const auto repeat =
       std::ranges::adjacent_find(rows, {}, [&](std::size_t row) { return faces.frames[row]; });
   if (repeat == rows.end()) return;
-  throw InputError(fmt::format(
-      "{}: faces {} and {} are both person '{}' in frame {}; tracking needs a `person` of its own "
-      "for each face in a frame",
-      file, repeat[0] + 1, repeat[1] + 1, faces.persons[*repeat], faces.frames[*repeat]));
+  refuse(file,
+         "faces {} and {} are both person '{}' in frame {}; tracking needs a `person` of its own "
+         "for each face in a frame",
+         repeat[0] + 1, repeat[1] + 1, faces.persons[*repeat], faces.frames[*repeat]);
 }
 
 }  // namespace
@@ -73,10 +70,10 @@ Clip read_clip(LandmarkSource& source, const runtime::Context& context) {
     context.offer_save();
     if (context.observer.is_interrupted()) return clip;
     if (faces.ids.size() + more.ids.size() > most) {
-      throw InputError(fmt::format(
-          "{}: tracking holds the clip in memory, and takes at most {} faces of {} landmarks; "
-          "split the file",
-          source.name(), most, source.points()));
+      refuse(source.name(),
+             "tracking holds the clip in memory, and takes at most {} faces of {} landmarks; "
+             "split the file",
+             most, source.points());
     }
     append_faces(more, 0, more.ids.size(), faces);
   }

@@ -79,21 +79,18 @@ double FrameProblem::fit_given(std::span<const double> values) {
   return equations.minimize(space.residuals, x_.data(), evaluations) / variance();
 }
 
-SweptMatrix FrameProblem::eliminate_own() const {
+Matrix FrameProblem::eliminate_own() const {
   Workspace space(*setup_, polish_, row_);
   const int size = space.residuals.size();
-  SweptMatrix normal(size + 1);
+  Matrix normal = Matrix::Zero(size + 1, size + 1);
   space.residuals.linearize(x_.data(), normal.data());
-  const double precision = 1 / variance();
-  for (int i = 0; i <= size; ++i) {
-    for (int j = 0; j <= i; ++j) normal(j, i) = normal(i, j) = precision * normal(i, j);
-  }
+  normal = (1 / variance()) * Matrix(normal.selfadjointView<Eigen::Lower>());
   for (int i = 0; i < size; ++i) {
     if (std::ranges::binary_search(shared_, i)) continue;
     if (lower_[i] < x_[i] && x_[i] < upper_[i]) {
-      normal.sweep(i);
+      sweep(normal, i);
     } else {
-      normal.drop(i);
+      drop(normal, i);
     }
   }
   return normal;

@@ -34,7 +34,7 @@ class FrameProblem {
   double fit_given(std::span<const double> values);
 
   // The normal equations with the frame's own parameters swept. The last line is the gradient.
-  [[nodiscard]] SweptMatrix eliminate_own() const;
+  [[nodiscard]] Matrix eliminate_own() const;
 
   // u and v for each landmark, as they enter the normal equations.
   [[nodiscard]] std::vector<double> residuals() const;

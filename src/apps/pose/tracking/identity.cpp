@@ -1,13 +1,12 @@
 // A small bundle adjustment: Levenberg-Marquardt on the shared parameters, with each frame's own
 // eliminated.
-#include "apps/pose/tracking/identity.hpp"
-
-#include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "apps/pose/observations.hpp"
+#include "apps/pose/tracking/person.hpp"
 #include "backends/reference/team.hpp"
+#include "base/median.hpp"
 #include "portable/models/pose_polish.hpp"
 
 namespace swarmfit::pose::tracking {
@@ -21,7 +20,6 @@ class JointFit {
  public:
   JointFit(const PoseSetup& setup, std::span<const int> shared, std::vector<FrameProblem> frames)
       : shared_(shared),
-        gradient_line_(kShape + setup.polish.modes),
         caution_(setup.polish.estimate_noise && !setup.is_sparse() ? kPriorCaution : 1),
         frames_(std::move(frames)) {
     const double limit = setup.polish.shape_prior ? infinity<double>() : kShapeLimit;
@@ -63,11 +61,11 @@ class JointFit {
 
   // With the error that a cautious prior adds, as in pose::Residuals::variance_of.
   [[nodiscard]] std::vector<double> covariance(const std::vector<double>& values) const {
-    SweptMatrix inverse(size() + 1);
+    Matrix inverse(size() + 1, size() + 1);
     linearize(values.data(), inverse.data());
     // The bounds act as a uniform prior, whose variance is a twelfth of the squared width.
     for (int i = 0; i < size(); ++i) inverse(i, i) += 12 / square(upper_[i] - lower_[i]);
-    for (int i = 0; i < size(); ++i) inverse.sweep(i);
+    for (int i = 0; i < size(); ++i) sweep(inverse, i);
 
     std::vector<double> covariance;
     for (int i = 0; i < size(); ++i) {
@@ -100,29 +98,22 @@ class JointFit {
   }
 
   void linearize(const double* values, double* normal) const {
-    const int pitch = size() + 1;
-    double* gradient = normal + size() * pitch;
-    std::fill_n(normal, pitch * pitch, 0.0);
+    auto sum = Matrix::Map(normal, size() + 1, size() + 1).setZero();
     for (const FrameProblem& frame : frames_) {
-      const SweptMatrix reduced = frame.eliminate_own();
-      for (int i = 0; i < size(); ++i) {
-        gradient[i] += frame_weight_ * reduced(gradient_line_, shared_[i]);
-        for (int j = 0; j < size(); ++j) {
-          normal[i * pitch + j] += frame_weight_ * reduced(shared_[i], shared_[j]);
-        }
-      }
+      const Matrix reduced = frame.eliminate_own();
+      sum.topLeftCorner(size(), size()) += frame_weight_ * reduced(shared_, shared_);
+      sum.bottomLeftCorner(1, size()) += frame_weight_ * reduced.bottomRows(1)(0, shared_);
     }
     // Each frame has brought a copy of the prior, which should count once.
     const double missing = caution_ - frame_weight_ * static_cast<double>(frames_.size());
     for (int i = 0; i < size(); ++i) {
-      normal[i * pitch + i] += missing * prior_[i];
-      gradient[i] += missing * prior_[i] * values[i];
+      sum(i, i) += missing * prior_[i];
+      sum(size(), i) += missing * prior_[i] * values[i];
     }
   }
 
  private:
   std::span<const int> shared_;
-  int gradient_line_;
   double caution_;
   double frame_weight_ = 1;
   std::vector<double> prior_;  // 1 for a parameter that has one
@@ -137,12 +128,9 @@ double first_guess(const PoseSetup& setup, std::span<const FrameFit> sample, int
   for (const FrameFit& fit : sample) {
     if (fit.is_trusted()) values.push_back(fit.record[kParameters + parameter]);
   }
-  if (values.empty()) {
-    const Range focal = setup.camera.focal;
-    return parameter == kFocal ? std::sqrt(focal.lower * focal.upper) : 0;
-  }
-  std::ranges::sort(values);
-  return values[values.size() / 2];
+  if (!values.empty()) return median_in_place(values);
+  const Range focal = setup.camera.focal;
+  return parameter == kFocal ? std::sqrt(focal.lower * focal.upper) : 0;
 }
 
 }  // namespace

@@ -1,49 +1,36 @@
-// A small symmetric matrix with the sweep operator.
+// The sweep operator, for small symmetric matrices.
 #pragma once
 
-#include <cstddef>
-#include <vector>
+#include <Eigen/Core>
 
 namespace swarmfit::pose::tracking {
+
+using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+// Takes a parameter out of the problem, as if it were known.
+inline void drop(Matrix& matrix, int k) {
+  matrix.row(k).setZero();
+  matrix.col(k).setZero();
+}
 
 // Sweeping the lines of A turns  | A   B |  into  | -inv(A)      inv(A) B        |
 //                                | B'  C |        | B' inv(A)    C - B' inv(A) B |
 // which for normal equations is a covariance, a sensitivity and a Schur complement all at once.
-class SweptMatrix {
- public:
-  explicit SweptMatrix(int order) : order_(order), cells_(std::size_t{1} * order * order) {}
-
-  double* data() { return cells_.data(); }
-  double& operator()(int i, int j) { return cells_[i * order_ + j]; }
-  double operator()(int i, int j) const { return cells_[i * order_ + j]; }
-
-  // Takes a parameter out of the problem, as if it were known.
-  void drop(int k) {
-    for (int i = 0; i < order_; ++i) (*this)(i, k) = (*this)(k, i) = 0;
+// A parameter that the equations leave open is dropped.
+inline void sweep(Matrix& matrix, int k) {
+  const double pivot = matrix(k, k);
+  if (!(pivot > 0)) {
+    drop(matrix, k);
+    return;
   }
-
-  // A parameter that the equations leave open is dropped.
-  void sweep(int k) {
-    double* const pivot_line = &(*this)(k, 0);
-    const double pivot = pivot_line[k];
-    if (!(pivot > 0)) {
-      drop(k);
-      return;
-    }
-    for (int i = 0; i < order_; ++i) {
-      if (i == k) continue;
-      double* const line = &(*this)(i, 0);
-      const double factor = line[k] / pivot;
-      for (int j = 0; j < order_; ++j) line[j] -= factor * pivot_line[j];
-      line[k] = factor;
-    }
-    for (int j = 0; j < order_; ++j) pivot_line[j] /= pivot;
-    pivot_line[k] = -1 / pivot;
+  for (int i = 0; i < matrix.rows(); ++i) {
+    if (i == k) continue;
+    const double factor = matrix(i, k) / pivot;
+    matrix.row(i) -= factor * matrix.row(k);
+    matrix(i, k) = factor;
   }
-
- private:
-  int order_;
-  std::vector<double> cells_;
-};
+  matrix.row(k) /= pivot;
+  matrix(k, k) = -1 / pivot;
+}
 
 }  // namespace swarmfit::pose::tracking

@@ -1,6 +1,4 @@
 // Measures each frame's uncertainty, smooths the poses over time, and refits the expressions.
-#include "apps/pose/tracking/poses.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -10,6 +8,7 @@
 
 #include "apps/pose/observations.hpp"
 #include "apps/pose/tracking/filter.hpp"
+#include "apps/pose/tracking/person.hpp"
 #include "base/parallel.hpp"
 #include "portable/models/pose_polish.hpp"
 
@@ -35,7 +34,7 @@ struct Frame {
   bool smoothed = false;
 };
 
-double inherited_variance(const SweptMatrix& swept, const Identity& identity, int parameter) {
+double inherited_variance(const Matrix& swept, const Identity& identity, int parameter) {
   double variance = 0;
   auto covariance = identity.covariance.begin();
   for (const int i : identity.parameters) {
@@ -49,7 +48,7 @@ double inherited_variance(const SweptMatrix& swept, const Identity& identity, in
 Frame measure(const Person& person, std::span<const double> row, const FrameFit& fit) {
   const FrameProblem problem(person.job, row, full_record(fit.record, person.identity),
                              person.identity.parameters);
-  const SweptMatrix swept = problem.eliminate_own();
+  const Matrix swept = problem.eliminate_own();
   Frame frame{.noise = problem.variance()};
   for (int angle = kYaw; angle <= kRoll; ++angle) {
     frame.inherited[angle] = inherited_variance(swept, person.identity, angle);

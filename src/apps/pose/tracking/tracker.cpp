@@ -4,16 +4,15 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "apps/pose/chunk.hpp"
-#include "apps/pose/face_list.hpp"
 #include "apps/pose/tracking/filter.hpp"
-#include "apps/pose/tracking/identity.hpp"
-#include "apps/pose/tracking/poses.hpp"
+#include "apps/pose/tracking/person.hpp"
 #include "base/stopwatch.hpp"
 #include "runtime/pipeline.hpp"
 
@@ -23,6 +22,7 @@ namespace {
 // A long track is finished in blocks, each searched with a margin for the filter to draw on.
 // The size is the same on every machine, because the results depend on it.
 constexpr std::size_t kBlockFrames = 4096;
+constexpr std::size_t kRowsPerDelivery = 4096;
 
 // At least the frames of a track with their margins.
 std::size_t searches_for(const Track& track) {
@@ -49,7 +49,7 @@ class Tracker final : public runtime::ChunkedJob<Block> {
         strategy_(strategy),
         context_(context),
         pass_context_(context),
-        output_(setup, clip.faces, deliver) {
+        deliver_(deliver) {
     plan_.interrupt = context.observer.interrupt;
     for (const Track& track : clip.tracks) searches_ += track.sample.size() + searches_for(track);
     // A solver knows only its own pass, and not the share of the whole.
@@ -61,7 +61,7 @@ class Tracker final : public runtime::ChunkedJob<Block> {
   search::Outcome run() {
     if (!plan_.interrupted()) runtime::run_chunks(*this, kBlockFrames, Table(), context_);
     if (person_solver_) end_pass(*person_solver_);
-    output_.flush(true);
+    flush(true);
     outcome_.interrupted = plan_.interrupted();
     outcome_.timing.total_ms = watch_.milliseconds();
     if (!outcome_.interrupted && context_.observer.progress) context_.observer.progress(1);
@@ -102,11 +102,10 @@ class Tracker final : public runtime::ChunkedJob<Block> {
     const std::size_t size = piece.records.size() / piece.size();
     for (std::size_t i = 0; i < piece.size(); ++i) {
       const double* record = &piece.records[i * size];
-      output_.add({clip_.tracks[block.track].rows[block.first + i],
-                   piece.statuses[i],
-                   {record, record + size}});
+      const std::size_t row = clip_.tracks[block.track].rows[block.first + i];
+      waiting_.emplace(row, FrameFit{row, piece.statuses[i], {record, record + size}});
     }
-    output_.flush();
+    flush(false);
     delivered_ += with_margins(block).size();
     done_ = samples_.size() + delivered_;
   }
@@ -179,6 +178,32 @@ class Tracker final : public runtime::ChunkedJob<Block> {
     return fits;
   }
 
+  // Frames are finished person by person, but leave in the order of the file. This delivers those
+  // that have no unfinished row before them, or `all` that wait.
+  void flush(bool all) {
+    const auto has_next = [&] {
+      return !waiting_.empty() && (all || waiting_.begin()->first == next_row_);
+    };
+    RowPacker packer(setup_);
+    std::vector<double> row(setup_.problem.form.row_size());
+    while (has_next()) {
+      Faces faces;
+      std::vector<FrameFit> fits;
+      std::vector<Status> statuses;
+      for (; fits.size() < kRowsPerDelivery && has_next(); waiting_.erase(waiting_.begin())) {
+        const FrameFit& fit = fits.emplace_back(std::move(waiting_.begin()->second));
+        append_faces(clip_.faces, fit.row, fit.row + 1, faces);
+        statuses.push_back(fit.status);
+        next_row_ = fit.row + 1;
+      }
+      const auto describe = [&](std::size_t i) {
+        if (is_solved(fits[i].status)) packer.pack(faces, i, row);
+        return FaceRow{fits[i].status, row[kPoints], fits[i].record};
+      };
+      deliver_(faces, pose_results(setup_, faces, 1, describe), statuses);
+    }
+  }
+
   void end_pass(ChunkSolver& solver) {
     const search::Outcome pass = solver.outcome();
     outcome_.device = pass.device;
@@ -202,7 +227,9 @@ class Tracker final : public runtime::ChunkedJob<Block> {
   Strategy strategy_;
   const runtime::Context& context_;
   runtime::Context pass_context_;
-  TrackOutput output_;
+  const Delivery& deliver_;
+  std::map<std::size_t, FrameFit> waiting_;  // finished frames, by their rows
+  std::size_t next_row_ = 0;
   search::Outcome outcome_;
   std::size_t searches_ = 0;  // frames to search, over all passes
   std::size_t done_ = 0;

@@ -1,9 +1,8 @@
 // Video: one identity for each person, then a pose and an expression for each frame.
 #pragma once
 
-#include "apps/pose/setup.hpp"
+#include "apps/pose/results.hpp"
 #include "apps/pose/tracking/clip.hpp"
-#include "apps/pose/tracking/output.hpp"
 #include "search/solver.hpp"
 
 namespace swarmfit::pose::tracking {
