@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <chrono>
 #include <exception>
+#include <optional>
 #include <utility>
 
 #include "python/gil.hpp"
@@ -30,29 +31,40 @@ class Call {
     };
   }
 
-  template <class Solve>
-  auto run(const Solve& solve, nb::list warnings) {
-    auto result = solve_without_gil(solve);
-    if (raised_) std::rethrow_exception(raised_);
-    for (const std::string& message : warnings_) warnings.append(text_of(message));
-    return result;
+  Results run(nb::handle file) {
+    const auto job = file.is_none() ? std::filesystem::path() : path_of(file, "job");
+    return without_gil([&] { return run_file(job, options_); });
   }
 
-  Gil gil;
+  nb::tuple minimize(nb::handle costs_of, nb::handle pairs, nb::handle x0) {
+    const std::vector<Bounds> bounds = bounds_of(pairs, x0);
+    const auto batch = [&](std::span<const double> points, std::span<double> costs) {
+      const GilSwitch taken(thread_);
+      const auto given = nb::cast<Costs>(
+          call(costs_of, nb::make_tuple(copy_of(points, {costs.size(), bounds.size()}))));
+      std::copy_n(given.data(), std::min(costs.size(), given.size()), costs.begin());
+    };
+    return fields_of(without_gil([&] { return swarmfit::minimize(batch, bounds, options_); }));
+  }
+
+  [[nodiscard]] nb::list warnings() const { return texts_of(warnings_); }
 
  private:
   using Clock = std::chrono::steady_clock;
 
   template <class Solve>
-  auto solve_without_gil(const Solve& solve) {
-    const Gil::Switch released(gil);
-    return solve(options_);
+  std::invoke_result_t<Solve> without_gil(const Solve& solve) {
+    std::optional<GilSwitch> released(std::in_place, thread_);
+    auto result = solve();
+    released.reset();
+    if (raised_) std::rethrow_exception(std::exchange(raised_, nullptr));
+    return result;
   }
 
   // False if the body raised an exception.
   template <class Body>
   bool goes_on(const Body& body) {
-    const Gil::Switch taken(gil);
+    const GilSwitch taken(thread_);
     try {
       return body();
     } catch (const nb::python_error&) {
@@ -73,33 +85,12 @@ class Call {
     return !is_quiet;
   }
 
+  PyThreadState* thread_ = nullptr;
   Options options_;
   std::vector<std::string> warnings_;
   std::exception_ptr raised_;
   Clock::time_point polled_ = Clock::now();
 };
-
-Results run_job(nb::handle file, const nb::dict& keys, nb::handle progress, nb::handle checkpoint,
-                nb::handle resume, const nb::list& warnings) {
-  const auto job = file.is_none() ? std::filesystem::path() : path_of(file, "job");
-  return Call(keys, progress, checkpoint, resume)
-      .run([&](const Options& options) { return run_file(job, options); }, warnings);
-}
-
-nb::tuple minimize_function(nb::handle costs_of, nb::handle pairs, nb::handle x0,
-                            const nb::dict& keys, nb::handle progress, nb::handle checkpoint,
-                            nb::handle resume, const nb::list& warnings) {
-  const std::vector<Bounds> bounds = bounds_of(pairs, x0);
-  Call solving(keys, progress, checkpoint, resume);
-  const auto batch = [&](std::span<const double> points, std::span<double> costs) {
-    const Gil::Switch taken(solving.gil);
-    const auto given = nb::cast<Costs>(
-        call(costs_of, nb::make_tuple(copy_of(points, {costs.size(), bounds.size()}))));
-    std::copy_n(given.data(), std::min(costs.size(), given.size()), costs.begin());
-  };
-  return fields_of(solving.run(
-      [&](const Options& options) { return minimize(batch, bounds, options); }, warnings));
-}
 
 // These calls keep the GIL. Each is short, and holding it stops two threads from using one swarm at
 // once.
@@ -132,23 +123,14 @@ void bind_results(nb::module_& module) {
       .def_ro("interrupted", &Results::interrupted)
       .def_ro("rows", &Results::rows)
       .def_ro("is_text", &Results::is_text)
-      .def_prop_ro("columns",
-                   [](const Results& results) {
-                     nb::list names;
-                     for (const std::string& name : results.columns) names.append(text_of(name));
-                     return names;
-                   })
+      .def_prop_ro("columns", [](const Results& results) { return texts_of(results.columns); })
       .def_prop_ro("numbers",
                    [](Results& results) {
                      const std::size_t width = std::ranges::count(results.is_text, false);
                      return Numbers(results.numbers.data(), {results.rows, width});
                    })
       .def("texts", [](const Results& results, std::size_t place) {
-        const std::size_t width = std::ranges::count(results.is_text, true);
-        nb::list cells;
-        for (; place < results.texts.size(); place += width)
-          cells.append(text_of(results.texts[place]));
-        return cells;
+        return texts_of(results.texts, place, std::ranges::count(results.is_text, true));
       });
 }
 
@@ -178,8 +160,12 @@ void bind(nb::module_& module) {
   bind_swarm(module);
   module.def("version", version);
   const auto any = nb::arg().none();
-  module.def("run", run_job, any, any, any, any, any, any);
-  module.def("minimize", minimize_function, any, any, any, any, any, any, any, any);
+  nb::class_<Call>(module, "Call")
+      .def(nb::init<const nb::dict&, nb::handle, nb::handle, nb::handle>(), any, any, any, any,
+           nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
+      .def("run", &Call::run, any)
+      .def("minimize", &Call::minimize, any, any, any)
+      .def("warnings", &Call::warnings);
 }
 
 }  // namespace

@@ -20,20 +20,14 @@ auto unless_exiting(const Body& body) {
   }
 }
 
-// Tracks whether this thread holds the GIL. At first it does.
-class Gil {
+// For its lifetime, releases the GIL if this thread holds it, or takes it if it does not. `saved`
+// is null while the GIL is held.
+class GilSwitch {
  public:
-  // For its lifetime, releases the GIL if it is held, or takes it if it is not.
-  class Switch {
-   public:
-    explicit Switch(Gil& gil) : gil_(gil) { gil_.flip(); }
-    Switch(const Switch&) = delete;
-    Switch& operator=(const Switch&) = delete;
-    ~Switch() { gil_.flip(); }
-
-   private:
-    Gil& gil_;
-  };
+  explicit GilSwitch(PyThreadState*& saved) : saved_(saved) { flip(); }
+  GilSwitch(const GilSwitch&) = delete;
+  GilSwitch& operator=(const GilSwitch&) = delete;
+  ~GilSwitch() { flip(); }
 
  private:
   void flip() {
@@ -44,7 +38,7 @@ class Gil {
     }
   }
 
-  PyThreadState* saved_ = nullptr;
+  PyThreadState*& saved_;
 };
 
 inline nanobind::object call(nanobind::handle function, const nanobind::tuple& arguments) {

@@ -38,6 +38,13 @@ inline nb::object text_of(std::string_view text) {
   return nb::steal(PyUnicode_DecodeUTF8(text.begin(), std::ssize(text), "replace"));
 }
 
+inline nb::list texts_of(const std::vector<std::string>& texts, std::size_t first = 0,
+                         std::size_t step = 1) {
+  nb::list list;
+  for (std::size_t i = first; i < texts.size(); i += step) list.append(text_of(texts[i]));
+  return list;
+}
+
 // Each value is a text, a list of them, or an array in C order.
 inline std::vector<Setting> settings_of(const nb::dict& keys) {
   std::vector<Setting> settings;

@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _Floats = NDArray[np.float64]
+_Costs = Callable[[_Floats], _Floats]
 _Keys = dict[str, str | list[str] | NDArray[np.generic]]
 _Minimum = tuple[_Floats, float, str, str, int, int, int, int, str, dict[str, float]]
 _Path = str | os.PathLike[str]
@@ -32,24 +33,12 @@ class Swarm:
     def best_cost(self) -> float: ...
     def evaluations(self) -> int: ...
 
+class Call:
+    def __init__(
+        self, keys: _Keys, progress: _Progress | None, checkpoint: _Path | None, resume: bool, /
+    ) -> None: ...
+    def run(self, file: _Path | None, /) -> Results: ...
+    def minimize(self, costs_of: _Costs, bounds: object, x0: object, /) -> _Minimum: ...
+    def warnings(self) -> list[str]: ...
+
 def version() -> str: ...
-def run(
-    file: _Path | None,
-    keys: _Keys,
-    progress: _Progress | None,
-    checkpoint: _Path | None,
-    resume: bool,
-    warnings: list[str],
-    /,
-) -> Results: ...
-def minimize(
-    costs_of: Callable[[_Floats], _Floats],
-    bounds: object,
-    x0: object,
-    keys: _Keys,
-    progress: _Progress | None,
-    checkpoint: _Path | None,
-    resume: bool,
-    warnings: list[str],
-    /,
-) -> _Minimum: ...

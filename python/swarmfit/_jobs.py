@@ -14,9 +14,9 @@ from ._results import Callback, Table, goes_on, warn
 def solve(
     file: Path | None, keys: Keys, callback: Callback | None, checkpoint: Path | None, resume: bool
 ) -> _core.Results:
-    messages: list[str] = []
-    results = _core.run(file, keys, goes_on(callback), checkpoint, resume, messages)
-    warn(messages, frames_from_user=2)
+    call = _core.Call(keys, goes_on(callback), checkpoint, resume)
+    results = call.run(file)
+    warn(call.warnings(), frames_from_user=2)
     return results
 
 

@@ -111,25 +111,16 @@ def minimize(
         raise InputError("constraints and named parameters need a formula in place of a function")
     if vectorized and workers != 1:
         raise InputError("give either vectorized or workers")
-    keys, messages = keys_of(settings, None), list[str]()
+    call = _core.Call(keys_of(settings, None), goes_on(callback), checkpoint, resume)
     pool = None if callable(workers) or workers == 1 else process_pool(workers)
     try:
         spread = pool.map if pool else workers if callable(workers) else None
         costs_of = batch_function(fun, args, vectorized, spread)
-        minimum = _core.minimize(
-            costs_of,
-            _pairs_of(bounds, x0),
-            x0,
-            keys,
-            goes_on(callback),
-            checkpoint,
-            resume,
-            messages,
-        )
+        minimum = call.minimize(costs_of, _pairs_of(bounds, x0), x0)
     finally:
         if pool:
             pool.shutdown(wait=False, cancel_futures=True)
-    warn(messages, frames_from_user=1)
+    warn(call.warnings(), frames_from_user=1)
     return _result(minimum)
 
 

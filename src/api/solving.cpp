@@ -45,47 +45,36 @@ class Gatherer final : public ResultSink {
   std::size_t expected_rows_;
 };
 
-// The caller's callbacks, as a solver wants them.
-class Callbacks {
- public:
-  Callbacks(const Options& options, bool is_batch) : options_(options) {
-    observer.interrupt = &stops_;
-    observer.warn = options.warn ? options.warn : [](const std::string&) {};
-    if (options.progress || options.is_cancelled) {
-      observer.progress = [this, is_batch](double share) {
-        share_ = share;
-        if (!stops_ && options_.is_cancelled) stops_ = options_.is_cancelled();
-        if (is_batch) tell({.share_done = share, .x = {}});
-      };
-    }
-    if (options.progress && !is_batch) {
-      observer.trace = [this](const runtime::Step& step) {
-        tell({share_, step.iteration, step.evaluations, step.cost, step.x});
-      };
-    }
-  }
-
-  runtime::Observer observer;
-
- private:
-  void tell(const Update& update) {
-    if (!stops_ && options_.progress) stops_ = !options_.progress(update);
-  }
-
-  const Options& options_;
-  std::atomic<bool> stops_ = false;
-  double share_ = 0;
-};
-
 Results solve_job(job::Job job, const Options& options, const Stopwatch& watch) {
+  const bool is_batch = job.kind->is_batch();
+  std::atomic<bool> stops = false;
+  double share_done = 0;
+  const auto tell = [&](const Update& update) {
+    if (!stops && options.progress) stops = !options.progress(update);
+  };
+  runtime::Observer observer;
+  observer.interrupt = &stops;
+  observer.warn = options.warn ? options.warn : [](const std::string&) {};
+  if (options.progress || options.is_cancelled) {
+    observer.progress = [&](double share) {
+      share_done = share;
+      if (!stops && options.is_cancelled) stops = options.is_cancelled();
+      if (is_batch) tell({.share_done = share, .x = {}});
+    };
+  }
+  if (options.progress && !is_batch) {
+    observer.trace = [&](const runtime::Step& step) {
+      tell({share_done, step.iteration, step.evaluations, step.cost, step.x});
+    };
+  }
+
   Results results;
   Gatherer gatherer(results, job.kind->known_rows());
-  const Callbacks callbacks(options, job.kind->is_batch());
   search::Outcome outcome;
   {
     job::Session session(std::move(job), {options.checkpoint, options.resume}, nullptr,
-                         callbacks.observer.warn);
-    outcome = session.solve(gatherer, callbacks.observer);
+                         observer.warn);
+    outcome = session.solve(gatherer, observer);
     if (!outcome.interrupted) session.conclude();
   }
   results.device = std::move(outcome.device);

@@ -4,11 +4,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <numeric>
 #include <utility>
-#include <vector>
 
 namespace swarmfit::inline base {
 namespace {
@@ -34,6 +32,10 @@ std::size_t typos(std::string_view word, std::string_view known) {
   const std::size_t distance = edit_distance(typed, known);
   return typed.size() > 1 && known.starts_with(typed) ? std::min<std::size_t>(distance, 1)
                                                       : distance;
+}
+
+std::size_t characters(std::string_view text) {
+  return text.size() - std::ranges::count_if(text, is_continuation);
 }
 
 }  // namespace
@@ -74,6 +76,27 @@ std::string suggest(std::string_view word, std::span<const std::string_view> kno
     return fmt::format("did you mean '{}'?", *nearest);
   }
   return fmt::format("expected one of: {}", fmt::join(known, ", "));
+}
+
+std::string align(const TextRows& rows, const std::vector<bool>& to_the_left,
+                  std::string_view indent) {
+  std::vector<std::size_t> widths(to_the_left.size());
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], characters(row[i]));
+  }
+  std::string out;
+  for (const auto& row : rows) {
+    out += indent;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::string padding(widths[i] - characters(row[i]), ' ');
+      out += to_the_left[i] ? row[i] + padding : padding + row[i];
+      out += i + 1 < row.size() && rows[0][i + 1].empty() ? " " : "  ";
+    }
+    out.erase(out.find_last_not_of(' ') + 1);
+    out += '\n';
+  }
+  return out;
 }
 
 }  // namespace swarmfit::inline base

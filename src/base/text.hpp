@@ -2,10 +2,12 @@
 #pragma once
 
 #include <charconv>
+#include <concepts>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace swarmfit::inline base {
 
@@ -37,10 +39,22 @@ std::optional<Integer> parse_integer(std::string_view text) {
 // A user's text, made safe and short enough for a terminal.
 std::string excerpt(std::string_view text);
 
+// "1 row", or "2 rows".
+std::string counted(std::integral auto number, const std::string& noun) {
+  return std::to_string(number) + ' ' + noun + (number == 1 ? "" : "s");
+}
+
 // Whether `word` could be a typo for `known`.
 bool resembles(std::string_view word, std::string_view known);
 
 // "did you mean ...?" if one of `known` is close to `word`, otherwise a list of them all.
 std::string suggest(std::string_view word, std::span<const std::string_view> known);
+
+using TextRows = std::vector<std::vector<std::string>>;
+
+// Pads the cells into columns for a terminal. A column whose first cell is empty stays close to the
+// one before it, as an error does to its value.
+std::string align(const TextRows& rows, const std::vector<bool>& to_the_left,
+                  std::string_view indent = "");
 
 }  // namespace swarmfit::inline base

@@ -9,7 +9,6 @@
 
 #include "base/stopwatch.hpp"
 #include "bench/cpu_limits.hpp"
-#include "bench/sweep.hpp"
 #include "bench/verify.hpp"
 #include "cuda/backend.hpp"
 #include "swarmfit/error.hpp"
@@ -22,11 +21,7 @@ constexpr double kCheckBudgetShare = 0.25;  // the check takes several runs
 class Benchmark {
  public:
   Benchmark(const Workload& workload, const runtime::Observer& observer, Findings& findings)
-      : workload_(workload),
-        observer_(observer),
-        findings_(findings),
-        options_(findings.options),
-        budget_ms_(1e3 * options_.seconds) {}
+      : workload_(workload), observer_(observer), findings_(findings) {}
 
   void run() {
     findings_.plan = workload_.plan(request_on({DeviceKind::reference, 0}, 1));
@@ -104,7 +99,8 @@ class Benchmark {
       contender.cold.timing.setup_ms += driver_ms_;
       contender.cold.timing.total_ms += driver_ms_;
     }
-    contender.check = {check_step(workload_, request), quality().check(request)};
+    contender.step_error = check_step(workload_, request);
+    contender.checked_cost = quality().check(request);
 
     contender.warm = measure_warm(workload_, job, options_.repeats);
     if (!iterations_) iterations_ = contender.warm.known_iterations();
@@ -164,8 +160,8 @@ class Benchmark {
   const Workload& workload_;
   const runtime::Observer& observer_;
   Findings& findings_;
-  Options options_;
-  double budget_ms_;
+  const Options& options_ = findings_.options;
+  double budget_ms_ = 1e3 * options_.seconds;
   double driver_ms_ = 0;
   std::optional<double> iterations_;
   std::optional<QualityCheck> quality_;

@@ -41,14 +41,11 @@ const Contender* Findings::find(const std::string& name) const {
   return found == contenders.end() ? nullptr : &*found;
 }
 
-SpeedUp Findings::speed_up(const Contender& contender, Contest contest) const {
-  const auto over = [&](const std::string& name) -> std::optional<double> {
-    const auto theirs = time_in(contest, find(name));
-    const auto ours = time_in(contest, &contender);
-    if (!theirs || !ours) return std::nullopt;
-    return *theirs / *ours;
-  };
-  return {over("reference"), over("cpu")};
+std::optional<double> Findings::speed_up(const Contender& contender, Contest contest,
+                                         const std::string& other) const {
+  const auto theirs = time_in(contest, find(other));
+  const auto ours = time_in(contest, &contender);
+  return theirs && ours ? std::optional(*theirs / *ours) : std::nullopt;
 }
 
 Throughput Findings::throughput(const Contender& contender) const {

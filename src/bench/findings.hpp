@@ -9,20 +9,24 @@
 
 #include "backends/limits.hpp"
 #include "bench/measure.hpp"
-#include "bench/options.hpp"
 
 namespace swarmfit::bench {
 
-struct Check {
-  double step_error = 0;
-  double cost = 0;
+// The flags of `swarmfit bench`.
+struct Options {
+  int repeats = 5;
+  double seconds = 0.5;  // for one run; a device that needs more runs a share of the work
+  std::optional<std::size_t> rows;
+  bool sweep = true;
+  bool cycles = false;
 };
 
 // A device that passed its checks.
 struct Contender {
   std::string name;
   Request request;
-  Check check;
+  double step_error = 0;
+  double checked_cost = 0;
   Measurement cold;
   Measurement warm;
   Measurement equal_work;
@@ -67,12 +71,6 @@ struct Throughput {
   double arithmetic_share = 0;
 };
 
-// Empty where the other device was not timed.
-struct SpeedUp {
-  std::optional<double> over_reference;
-  std::optional<double> over_cpu;
-};
-
 enum class Contest : std::uint8_t { job, equal_work, same_quality };
 
 struct Findings {
@@ -91,7 +89,9 @@ struct Findings {
   bool interrupted = false;
 
   [[nodiscard]] const Contender* find(const std::string& name) const;
-  [[nodiscard]] SpeedUp speed_up(const Contender& contender, Contest contest) const;
+  // Empty where the other device was not timed.
+  [[nodiscard]] std::optional<double> speed_up(const Contender& contender, Contest contest,
+                                               const std::string& other) const;
   [[nodiscard]] Throughput throughput(const Contender& contender) const;
   // Three reads and two writes of each coordinate.
   [[nodiscard]] int bytes_per_element() const {

@@ -1,8 +1,7 @@
 // A benchmark's results as JSON.
 #include <nlohmann/json.hpp>
 
-#include "bench/writers.hpp"
-
+#include "bench/benchmark.hpp"
 #include "job/words.hpp"
 
 namespace swarmfit::bench {
@@ -43,36 +42,33 @@ Json json_of(const std::optional<T>& value) {
 
 Json json_of(const Findings& findings, const Contender& contender) {
   const auto compared = [&](const Measurement& run, Contest contest) {
-    const SpeedUp speed_up = findings.speed_up(contender, contest);
     Json json = json_of(run);
-    json["over_reference"] = json_of(speed_up.over_reference);
-    json["over_cpu"] = json_of(speed_up.over_cpu);
+    json["over_reference"] = json_of(findings.speed_up(contender, contest, "reference"));
+    json["over_cpu"] = json_of(findings.speed_up(contender, contest, "cpu"));
     if (contest == Contest::same_quality) json["reached"] = run.reached;
     return json;
   };
   const Throughput swarm = findings.throughput(contender);
-  Json json{{"name", contender.name},
-            {"device", contender.warm.device},
-            {"check",
-             {{"step_error", contender.check.step_error}, {"median_cost", contender.check.cost}}},
-            {"startup_ms", contender.startup_ms()},
-            {"cold", json_of(contender.cold)},
-            {"warm", compared(contender.warm, Contest::job)},
-            {"equal_work", compared(contender.equal_work, Contest::equal_work)},
-            {"same_quality", nullptr},
-            {"limits",
-             {{"add_bytes_per_second", contender.limits.add_bytes_per_second},
-              {"copy_bytes_per_second", contender.limits.copy_bytes_per_second},
-              {"operations_per_second", contender.limits.operations_per_second}}},
-            {"throughput",
-             {{"bytes_per_second", swarm.bytes_per_second},
-              {"bandwidth_share", swarm.bandwidth_share},
-              {"estimated_operations_per_second", swarm.operations_per_second},
-              {"estimated_arithmetic_share", swarm.arithmetic_share}}},
-            {"cycles", nullptr}};
-  if (const auto& race = contender.same_quality) {
-    json["same_quality"] = compared(*race, Contest::same_quality);
-  }
+  const std::optional<Measurement>& race = contender.same_quality;
+  Json json{
+      {"name", contender.name},
+      {"device", contender.warm.device},
+      {"check", {{"step_error", contender.step_error}, {"median_cost", contender.checked_cost}}},
+      {"startup_ms", contender.startup_ms()},
+      {"cold", json_of(contender.cold)},
+      {"warm", compared(contender.warm, Contest::job)},
+      {"equal_work", compared(contender.equal_work, Contest::equal_work)},
+      {"same_quality", race ? compared(*race, Contest::same_quality) : Json()},
+      {"limits",
+       {{"add_bytes_per_second", contender.limits.add_bytes_per_second},
+        {"copy_bytes_per_second", contender.limits.copy_bytes_per_second},
+        {"operations_per_second", contender.limits.operations_per_second}}},
+      {"throughput",
+       {{"bytes_per_second", swarm.bytes_per_second},
+        {"bandwidth_share", swarm.bandwidth_share},
+        {"estimated_operations_per_second", swarm.operations_per_second},
+        {"estimated_arithmetic_share", swarm.arithmetic_share}}},
+      {"cycles", nullptr}};
   if (const auto& cycles = contender.cycles) {
     json["cycles"] = {{"move", cycles->move_cycles},
                       {"evaluate", cycles->evaluate_cycles},

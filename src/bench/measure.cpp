@@ -2,8 +2,6 @@
 #include "bench/measure.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 
 #include "backends/devices.hpp"
 #include "swarmfit/error.hpp"
@@ -16,9 +14,6 @@ constexpr double kRowsToFillAGpu = 16384;
 constexpr double kRowsPerThread = 4;
 constexpr int kMostPilots = 8;
 constexpr double kMostGrowth = 32;  // from one pilot to the next, since a tiny run is timed badly
-
-constexpr std::array kPhases{&Timing::setup_ms, &Timing::upload_ms, &Timing::search_ms,
-                             &Timing::polish_ms, &Timing::download_ms};
 
 // With fewer rows part of the device would be idle, and the scaled time would be too long.
 double fewest_rows(const Settings& settings) {
@@ -105,8 +100,7 @@ Measurement measure(const Workload& workload, const Task& task, const Extent& ex
     result.timing.*field = median(values);
     return Spread{std::ranges::min(values), std::ranges::max(values)};
   };
-  for (const auto phase : kPhases) summarise(phase);
-  summarise(&Timing::per_iteration_us);
+  for (const auto& [name, phase] : kTimingNames) summarise(phase);
   result.total_ms = summarise(&Timing::total_ms);
   result.search_ms = summarise(&Timing::search_ms);
   return result;

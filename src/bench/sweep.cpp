@@ -1,11 +1,10 @@
 // Times a job at sizes that grow by a constant factor.
-#include "bench/sweep.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "backends/devices.hpp"
+#include "bench/benchmark.hpp"
 #include "bench/verify.hpp"
 #include "swarmfit/error.hpp"
 
@@ -70,10 +69,9 @@ void sweep(const Workload& workload, Findings& findings, const runtime::Observer
   for (std::size_t size = findings.is_batch ? 1 : kFewestParticles; size <= largest;
        size *= kGrowth) {
     if (observer.warn) observer.warn(fmt::format("sweep: size {}", size));
-    SweepPoint point;
-    point.size = size;
     const Request& request = (cpu != nullptr ? cpu : gpu)->request;
-    point.automatic = backends::fastest_device(workload.plan(at_size(workload, request, size)));
+    const Plan plan = workload.plan(at_size(workload, request, size));
+    SweepPoint point{size, backends::fastest_device(plan), {}, {}};
     try {
       if (gpu != nullptr) point.gpu = time(*gpu, size, std::nullopt);
       const auto iterations = point.gpu ? point.gpu->known_iterations() : std::nullopt;

@@ -60,11 +60,9 @@ double check_step(const Workload& workload, const Request& request) {
   Plan plan = workload.plan(with_fixed_work(request));
   plan.particles =
       std::clamp(kMostSteppedElements / plan.problem.form.dimensions, 1, plan.particles);
-  const std::unique_ptr<backends::Backend> backend =
-      backends::make_backend(plan, plan.problem.rows);
+  const auto backend = backends::make_backend(plan, plan.problem.rows);
   plan.device = {DeviceKind::reference, 0};
-  const std::unique_ptr<backends::Backend> reference =
-      backends::make_backend(plan, plan.problem.rows);
+  const auto reference = backends::make_backend(plan, plan.problem.rows);
   const std::size_t rows = std::min({kSteppedRows, backend->capacity(), reference->capacity()});
   const std::vector<int> limits(rows, 1);
 
@@ -72,7 +70,9 @@ double check_step(const Workload& workload, const Request& request) {
   Agreement agreement;
   for (int attempt = 0; attempt < kTries; ++attempt) {
     for (backends::Backend* each : {backend.get(), reference.get()}) {
-      stage(*each, sample, 0, rows);
+      const std::span<double> staging = each->staging();
+      const std::size_t count = rows * (staging.size() / each->capacity());
+      for (std::size_t i = 0; i < count; ++i) staging[i] = sample[i % sample.size()];
       each->load(backends::row_streams(plan.seed + attempt, 0, rows));
       each->start(limits);
       each->advance(1);

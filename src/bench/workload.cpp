@@ -1,7 +1,9 @@
+// Runs a job in memory, whole or as its bare swarms, and keeps only its costs and timings.
 #include "bench/workload.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include "search/batch_policy.hpp"
@@ -59,11 +61,24 @@ class BareSwarms final : public search::BatchPolicy {
 
 }  // namespace
 
-Workload::Workload(job::Job job, runtime::Observer observer)
-    : job_(std::move(job)),
-      subject_(job_.kind->bench_subject(observer.warn)),
-      observer_(std::move(observer)) {
-  resolve_settings();
+Workload::Workload(job::Job job, const runtime::Observer& observer)
+    : job_(std::move(job)), subject_(job_.kind->bench_subject(observer.warn)) {
+  context_.observer.interrupt = observer.interrupt;
+  Settings& settings = job_.settings;
+  if (std::exchange(settings.stop.seconds, std::nullopt) && observer.warn) {
+    observer.warn("stop.seconds is ignored, since it would give every device the same time");
+  }
+  // Resolving `auto` could wake the GPU's driver, and that belongs to the cold run.
+  const Device wanted = std::exchange(settings.device, {DeviceKind::cpu, 0});
+  const SwarmSettings sized = make_solver({settings, rows()})->settings().swarm;
+  if (!sized.particles || !sized.iterations || !sized.restarts) {
+    settings.swarm.strategy = Strategy::plain;
+    if (observer.warn) {
+      observer.warn("timing `strategy: plain`, since `auto` would give each device other work");
+    }
+  }
+  settings = make_solver({settings, rows()})->settings();
+  settings.device = wanted;
 }
 
 Plan Workload::plan(const Request& request) const {
@@ -75,10 +90,8 @@ Trial Workload::solve(const Request& request) const {
   const std::unique_ptr<search::Solver> solver = make_solver(request);
   Trial trial;
   CostSink sink(sign(), trial.costs);
-  runtime::Observer silent;
-  silent.interrupt = observer_.interrupt;
   const Stopwatch watch;
-  const search::Outcome outcome = solver->solve(sink, {silent});
+  const search::Outcome outcome = solver->solve(sink, context_);
   trial.timing = outcome.timing;
   trial.timing.total_ms = watch.milliseconds();
   stop_if_interrupted();
@@ -90,13 +103,11 @@ Trial Workload::solve(const Request& request) const {
 }
 
 Trial Workload::search(const Request& request) const {
-  runtime::Observer silent;
-  silent.interrupt = observer_.interrupt;
   Plan alone = plan(request);
   // A fit's restarts are a limit that few curves come near.
   if (alone.problem.polish && alone.problem.formula.program) alone.restarts = 0;
   const std::vector<double> rows = sample_rows(request);
-  BareSwarms swarms(alone, rows, {silent});
+  BareSwarms swarms(alone, rows, context_);
   Trial trial;
   for (std::size_t first = 0; first < request.rows; first += swarms.capacity()) {
     const std::size_t count = std::min(swarms.capacity(), request.rows - first);
@@ -120,39 +131,12 @@ std::vector<double> Workload::sample_rows(const Request& request) const {
   return make_solver(request)->sample_rows(kKeptCosts);
 }
 
-void stage(backends::Backend& backend, std::span<const double> rows, std::size_t first,
-           std::size_t count) {
-  const std::span<double> staging = backend.staging();
-  const std::size_t size = staging.size() / backend.capacity();
-  for (std::size_t row = 0; row < count; ++row) {
-    std::copy_n(&rows[(first + row) * size % rows.size()], size, &staging[row * size]);
-  }
-}
-
 std::unique_ptr<search::Solver> Workload::make_solver(const Request& request) const {
   return subject_.make_solver(request.settings, request.rows);
 }
 
-void Workload::resolve_settings() {
-  Settings& settings = job_.settings;
-  if (std::exchange(settings.stop.seconds, std::nullopt) && observer_.warn) {
-    observer_.warn("stop.seconds is ignored, since it would give every device the same time");
-  }
-  // Resolving `auto` could wake the GPU's driver, and that belongs to the cold run.
-  const Device wanted = std::exchange(settings.device, {DeviceKind::cpu, 0});
-  const SwarmSettings sized = make_solver({settings, rows()})->settings().swarm;
-  if (!sized.particles || !sized.iterations || !sized.restarts) {
-    settings.swarm.strategy = Strategy::plain;
-    if (observer_.warn) {
-      observer_.warn("timing `strategy: plain`, since `auto` would give each device other work");
-    }
-  }
-  settings = make_solver({settings, rows()})->settings();
-  settings.device = wanted;
-}
-
 void Workload::stop_if_interrupted() const {
-  if (observer_.interrupt != nullptr && *observer_.interrupt) throw Interrupted();
+  if (context_.observer.is_interrupted()) throw Interrupted();
 }
 
 }  // namespace swarmfit::bench

@@ -1,12 +1,9 @@
 // One job, ready to be solved again and again: on any device, at any size.
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <exception>
 #include <memory>
-#include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -34,7 +31,7 @@ struct Trial {
 
 class Workload {
  public:
-  Workload(job::Job job, runtime::Observer observer);
+  Workload(job::Job job, const runtime::Observer& observer);
 
   // Resolved, except for its device. It has no time limit, which would hide a device's speed.
   [[nodiscard]] const job::Job& job() const { return job_; }
@@ -53,16 +50,11 @@ class Workload {
 
  private:
   [[nodiscard]] std::unique_ptr<search::Solver> make_solver(const Request& request) const;
-  void resolve_settings();
   void stop_if_interrupted() const;
 
   job::Job job_;
   job::BenchSubject subject_;
-  runtime::Observer observer_;
+  runtime::Context context_;  // silent, but it can be interrupted
 };
-
-// Writes rows [first, first + count) of the endless repetition of `rows` to the staging area.
-void stage(backends::Backend& backend, std::span<const double> rows, std::size_t first,
-           std::size_t count);
 
 }  // namespace swarmfit::bench

@@ -28,15 +28,11 @@ Exit codes: 0 done, 1 the machine failed, 2 the input is wrong, 3 some rows coul
 // Most flags are another spelling of a job key.
 class Flags {
  public:
-  std::filesystem::path job_file;
-  std::vector<job::Override> overrides;
   Outputs outputs;
-  BenchFlags bench;
+  bench::Options bench;
 
   void add_job_file(CLI::App& command) {
-    command.add_option("job", job_file, "A YAML job; `swarmfit init` prints one")
-        ->required()
-        ->type_name("FILE");
+    add_file(command, "job", job_file_, "A YAML job; `swarmfit init` prints one")->required();
   }
 
   void add_settings(CLI::App& command) {
@@ -50,41 +46,34 @@ class Flags {
   }
 
   void add_outputs(CLI::App& command) {
-    command
-        .add_option("--output,-o", outputs.results, "A .csv or .json file, or - for CSV on stdout")
-        ->type_name("FILE");
-    command
-        .add_option("--trace", outputs.trace, "A CSV file for the first row's cost by iteration")
-        ->type_name("FILE");
-    command.add_option("--report", outputs.report, "An .html file with the worst fits and charts")
-        ->type_name("FILE");
-    CLI::Option* checkpoint = command
-                                  .add_option("--checkpoint", outputs.saving.checkpoint,
-                                              "Save the work here every few seconds")
-                                  ->type_name("FILE");
+    add_file(command, "--output,-o", outputs.results,
+             "A .csv or .json file, or - for CSV on stdout");
+    add_file(command, "--trace", outputs.trace, "A CSV file for the first row's cost by iteration");
+    add_file(command, "--report", outputs.report, "An .html file with the worst fits and charts");
+    CLI::Option* checkpoint = add_file(command, "--checkpoint", outputs.saving.checkpoint,
+                                       "Save the work here every few seconds");
     command.add_flag("--resume", outputs.saving.resume, "Go on from the checkpoint, if it exists")
         ->needs(checkpoint);
     command.add_flag("--quiet,-q", outputs.quiet, "No progress and no warnings");
   }
 
   void add_bench(CLI::App& command) {
-    command.add_option("--output,-o", bench.json, "A .json file, or - for JSON on stdout")
-        ->type_name("FILE");
-    command.add_option("--report", bench.html, "An .html file with charts")->type_name("FILE");
-    command.add_option("--rows", bench.options.rows, "Faces in the batch; the job's are repeated")
+    add_file(command, "--output,-o", outputs.results, "A .json file, or - for JSON on stdout");
+    add_file(command, "--report", outputs.report, "An .html file with charts");
+    command.add_option("--rows", bench.rows, "Faces in the batch; the job's are repeated")
         ->check(CLI::Range(1, 1'000'000'000));
-    command.add_option("--repeats", bench.options.repeats, "Warm runs of each measurement")
+    command.add_option("--repeats", bench.repeats, "Warm runs of each measurement")
         ->check(CLI::Range(1, 1000))
         ->capture_default_str();
     command
-        .add_option("--seconds", bench.options.seconds,
+        .add_option("--seconds", bench.seconds,
                     "For one run; a slower device does a share of the work, which is scaled up")
         ->check(CLI::Range(0.001, 3600.0))
         ->capture_default_str();
-    command.add_flag("!--no-sweep", bench.options.sweep, "Time the job at its own size only");
-    command.add_flag("--cycles", bench.options.cycles,
+    command.add_flag("!--no-sweep", bench.sweep, "Time the job at its own size only");
+    command.add_flag("--cycles", bench.cycles,
                      "Split a GPU block's cycles into move, evaluate and reduce");
-    command.add_flag("--quiet,-q", bench.quiet, "No progress and no warnings");
+    command.add_flag("--quiet,-q", outputs.quiet, "No progress and no warnings");
   }
 
   void add_pose(CLI::App& command) {
@@ -101,23 +90,28 @@ class Flags {
     add_key(command, "--model", "pose.model.file", "FILE",
             "A model in CSV or OBJ; the built-in face by default");
     command.add_flag_callback(
-        "--track", [this] { overrides.push_back({"pose.track", "true", "--track"}); },
+        "--track", [this] { overrides_.push_back({"pose.track", "true", "--track"}); },
         "The rows are frames of a video");
   }
 
   // `--set` wins over the other flags.
   [[nodiscard]] job::Job job() {
     for (const std::string& assignment : assignments_) {
-      overrides.push_back(job::parse_assignment(assignment));
+      overrides_.push_back(job::parse_assignment(assignment));
     }
-    return job_file.empty() ? job::make_job(overrides) : job::read_job(job_file, overrides);
+    return job_file_.empty() ? job::make_job(overrides_) : job::read_job(job_file_, overrides_);
   }
 
  private:
+  static CLI::Option* add_file(CLI::App& command, const std::string& flag,
+                               std::filesystem::path& file, const std::string& help) {
+    return command.add_option(flag, file, help)->type_name("FILE");
+  }
+
   CLI::Option* add_key(CLI::App& command, const std::string& flag, const std::string& key,
                        const std::string& type, const std::string& help) {
     const auto set = [=, this](const std::string& value) {
-      overrides.push_back({key, value, flag, type == "FILE"});
+      overrides_.push_back({key, value, flag, type == "FILE"});
     };
     return command.add_option_function<std::string>(flag, set, help)->type_name(type);
   }
@@ -127,10 +121,12 @@ class Flags {
     if (times == std::string::npos) {
       throw InputError("--image-size: '" + size + "' is not WIDTHxHEIGHT, such as 640x480");
     }
-    overrides.push_back({"pose.camera.width", size.substr(0, times), "--image-size", true});
-    overrides.push_back({"pose.camera.height", size.substr(times + 1), "--image-size", true});
+    overrides_.push_back({"pose.camera.width", size.substr(0, times), "--image-size", true});
+    overrides_.push_back({"pose.camera.height", size.substr(times + 1), "--image-size", true});
   }
 
+  std::filesystem::path job_file_;
+  std::vector<job::Override> overrides_;
   std::vector<std::string> assignments_;
 };
 
@@ -163,33 +159,28 @@ int dispatch(int argc, char** argv) {
   app.set_version_flag("--version", SWARMFIT_VERSION);
   app.require_subcommand(0, 1);
   Flags flags;
+  const auto add_command = [&](const char* name, const char* help) -> CLI::App& {
+    return *app.add_subcommand(name, help)->footer("");
+  };
 
-  CLI::App& run_command = *app.add_subcommand("run", "Solve a job")->footer("");
-  flags.add_job_file(run_command);
-  CLI::App& pose_command =
-      *app.add_subcommand("pose", "Fit head poses to landmarks, without a job file")->footer("");
+  CLI::App& run_command = add_command("run", "Solve a job");
+  CLI::App& pose_command = add_command("pose", "Fit head poses to landmarks, without a job file");
+  CLI::App& bench_command = add_command("bench", "Verify a job on each device, then time it");
+  CLI::App& check_command = add_command("check", "Validate a job, and print it with every default");
+  CLI::App& init_command = add_command("init", "Print a commented job");
+  const CLI::App& devices_command = add_command("devices", "List what this machine can solve on");
+
   flags.add_pose(pose_command);
-  for (CLI::App* command : {&run_command, &pose_command}) {
-    flags.add_settings(*command);
-    flags.add_outputs(*command);
+  for (CLI::App* each : {&run_command, &bench_command, &check_command}) flags.add_job_file(*each);
+  for (CLI::App* each : {&run_command, &pose_command, &bench_command, &check_command}) {
+    flags.add_settings(*each);
   }
-  CLI::App& bench_command =
-      *app.add_subcommand("bench", "Verify a job on each device, then time it")->footer("");
-  flags.add_job_file(bench_command);
-  flags.add_settings(bench_command);
+  for (CLI::App* each : {&run_command, &pose_command}) flags.add_outputs(*each);
   flags.add_bench(bench_command);
-  CLI::App& check_command =
-      *app.add_subcommand("check", "Validate a job, and print it with every default")->footer("");
-  flags.add_job_file(check_command);
-  flags.add_settings(check_command);
   std::string kind;
-  const CLI::App& init_command = *app.add_subcommand("init", "Print a commented job")->footer("");
-  app.get_subcommand("init")
-      ->add_option("kind", kind, "What the job does")
+  init_command.add_option("kind", kind, "What the job does")
       ->required()
       ->check(CLI::IsMember(kinds_with_examples()));
-  const CLI::App& devices_command =
-      *app.add_subcommand("devices", "List what this machine can solve on")->footer("");
 
   try {
     app.parse(argc, argv);
@@ -197,7 +188,7 @@ int dispatch(int argc, char** argv) {
     return app.exit(error) == 0 ? kDone : kBadInput;
   }
   if (run_command || pose_command) return solve(flags);
-  if (bench_command) return benchmark(flags.job(), flags.bench);
+  if (bench_command) return benchmark(flags.job(), flags.outputs, flags.bench);
   if (check_command) return check(flags.job());
   if (init_command) return init(kind);
   if (devices_command) return devices();

@@ -3,12 +3,11 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <memory>
 #include <utility>
 
+#include "base/text.hpp"
 #include "cli/commands.hpp"
-#include "formats/output_file.hpp"
 #include "formats/result_writer.hpp"
 #include "report/run_report.hpp"
 #include "swarmfit/error.hpp"
@@ -37,27 +36,12 @@ class Destinations final : public ResultSink {
   report::RunReport* report_;
 };
 
-// Null if it was not asked for.
-std::unique_ptr<formats::OutputFile> open_extra(const std::filesystem::path& path,
-                                                const job::Job& job) {
-  return path.empty() ? nullptr
-                      : std::make_unique<formats::OutputFile>(path, job::input_files(job));
-}
-
-void commit(formats::OutputFile* file, bool interrupted) {
-  if (file != nullptr) interrupted ? file->commit_partial() : file->commit();
-}
-
 }  // namespace
 
 ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* communicator) {
   const Stopwatch watch;
   Terminal terminal(outputs.quiet);
-  runtime::Observer observer;
-  observer.interrupt = &catch_interrupts();
-  observer.warn = [&](const std::string& message) { terminal.warn(message); };
-  observer.progress = [&](double share) { terminal.show_progress(share); };
-
+  runtime::Observer observer = terminal.observe();
   report::RunReport report;
 
   require_distinct({outputs.results, outputs.trace, outputs.report, outputs.saving.checkpoint});
@@ -67,8 +51,8 @@ ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* commun
 
   const std::unique_ptr<formats::ResultWriter> writer =
       formats::open_results(outputs.results, job::input_files(job), job.kind->overview_columns());
-  const std::unique_ptr<formats::OutputFile> trace = open_extra(outputs.trace, job);
-  const std::unique_ptr<formats::OutputFile> page = open_extra(outputs.report, job);
+  const auto trace = open_output(outputs.trace, job);
+  const auto page = open_output(outputs.report, job);
   if (trace) {
     trace->write("iteration,best_cost,elapsed_ms\n");
     terminal.warn("--trace times each iteration by itself, which slows the search");
@@ -100,8 +84,8 @@ ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* commun
                                     .interrupted = outcome.interrupted};
   const std::filesystem::path written = writer->finish(summary);
   if (page) page->write(report.page(summary, job::job_to_yaml(job)));
-  commit(page.get(), outcome.interrupted);
-  commit(trace.get(), outcome.interrupted);
+  if (page) page->commit(outcome.interrupted);
+  if (trace) trace->commit(outcome.interrupted);
 
   if (outcome.interrupted) {
     terminal.warn(written == "-" ? "interrupted"
@@ -111,9 +95,8 @@ ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* commun
   }
   session.conclude();
   if (written != "-") {
-    terminal.warn(fmt::format("{} row{} in {:.3f} s on {}, written to {}", outcome.rows,
-                              outcome.rows == 1 ? "" : "s", outcome.timing.total_ms / 1e3,
-                              outcome.device, written.string()));
+    terminal.warn(fmt::format("{} in {:.3f} s on {}, written to {}", counted(outcome.rows, "row"),
+                              outcome.timing.total_ms / 1e3, outcome.device, written.string()));
   }
   if (outcome.unsolved == 0) return kDone;
   terminal.warn(fmt::format("{} of {} rows could not be solved; see their status", outcome.unsolved,
@@ -133,6 +116,12 @@ void require_distinct(const std::vector<std::filesystem::path>& outputs) {
     }
     seen.push_back(name);
   }
+}
+
+std::unique_ptr<formats::OutputFile> open_output(const std::filesystem::path& path,
+                                                 const job::Job& job) {
+  if (path.empty()) return nullptr;
+  return std::make_unique<formats::OutputFile>(path, job::input_files(job));
 }
 
 }  // namespace swarmfit::cli

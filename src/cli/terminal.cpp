@@ -21,15 +21,18 @@ extern "C" void on_interrupt(int signal) {
 
 }  // namespace
 
-const std::atomic<bool>& catch_interrupts() {
-  std::signal(SIGINT, on_interrupt);
-  std::signal(SIGTERM, on_interrupt);
-  return interrupted;
-}
-
 const std::atomic<bool>& interrupt_flag() { return interrupted; }
 
 Terminal::Terminal(bool quiet) : quiet_(quiet), draws_(!quiet && isatty(STDERR_FILENO) != 0) {}
+
+runtime::Observer Terminal::observe() {
+  std::signal(SIGINT, on_interrupt);
+  std::signal(SIGTERM, on_interrupt);
+  return {.interrupt = &interrupted,
+          .progress = std::bind_front(&Terminal::show_progress, this),
+          .warn = std::bind_front(&Terminal::warn, this),
+          .trace = {}};
+}
 
 void Terminal::warn(const std::string& message) {
   if (quiet_) return;
@@ -45,10 +48,9 @@ void Terminal::show_progress(double share) {
   next_draw_ms_ = now + kRedrawMs;
   drawn_ = true;
   const std::string bar(static_cast<std::size_t>(share * kWidth), '#');
-  std::fputs(
-      fmt::format("\r[{:.<{}}] {:3.0f}%  {:.0f} s\033[K", bar, kWidth, 100 * share, now / 1e3)
-          .c_str(),
-      stderr);
+  const std::string line =
+      fmt::format("\r[{:.<{}}] {:3.0f}%  {:.0f} s\033[K", bar, kWidth, 100 * share, now / 1e3);
+  std::fputs(line.c_str(), stderr);
 }
 
 void Terminal::clear() {

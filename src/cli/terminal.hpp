@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/stopwatch.hpp"
+#include "runtime/context.hpp"
 
 namespace swarmfit::cli {
 
@@ -16,8 +17,6 @@ enum ExitCode : unsigned char {
   kInterrupted = 130
 };
 
-// From now on Ctrl-C or SIGTERM sets the flag. A second one ends the program at once.
-const std::atomic<bool>& catch_interrupts();
 const std::atomic<bool>& interrupt_flag();
 
 // Warnings and a progress bar on stderr. The bar appears only on a terminal, for long work.
@@ -27,6 +26,10 @@ class Terminal {
   Terminal(const Terminal&) = delete;
   Terminal& operator=(const Terminal&) = delete;
   ~Terminal() { clear(); }
+
+  // Shows a run's warnings and progress here. From now on Ctrl-C or SIGTERM sets the interrupt
+  // flag, and a second one ends the program at once.
+  runtime::Observer observe();
 
   void warn(const std::string& message);
   void show_progress(double share);

@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <cstring>
@@ -61,7 +60,7 @@ std::optional<double> parse_with_marks(std::string_view text, char decimal_mark,
 }
 
 std::optional<double> unusual_number(std::string_view cell, char decimal_mark) {
-  if (cell.starts_with('"') && is_quoted(cell)) cell = trim(cell.substr(1, cell.size() - 2));
+  if (is_quoted(cell)) cell = trim(cell.substr(1, cell.size() - 2));
   while (cell.starts_with(kNoBreakSpace)) cell.remove_prefix(kNoBreakSpace.size());
   while (cell.ends_with(kNoBreakSpace)) cell.remove_suffix(kNoBreakSpace.size());
   if (means_missing(cell)) return std::numeric_limits<double>::quiet_NaN();
@@ -125,9 +124,7 @@ std::optional<double> any_cell_number(std::string_view cell, char decimal_mark) 
 
 std::string why_no_number(std::string_view cell, char decimal_mark) {
   const std::string shown = excerpt(unquote(cell));
-  if (!cell_number(cell, other_mark(decimal_mark))) {
-    return fmt::format("'{}' is not a finite number", shown);
-  }
+  if (!cell_number(cell, other_mark(decimal_mark))) return "'" + shown + "' is not a finite number";
   return fmt::format(
       "'{}' is ambiguous in a table whose decimal mark is '{}'; write numbers without "
       "thousands separators",

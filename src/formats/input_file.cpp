@@ -12,14 +12,9 @@ namespace swarmfit::formats {
 
 std::ifstream open_input(const std::filesystem::path& file) {
   std::ifstream stream(file, std::ios::binary);
-  if (!stream) {
-    const std::string reason = std::generic_category().message(errno);
-    throw InputError(fmt::format("cannot read {}: {}", file.string(), reason));
-  }
-  if (std::filesystem::is_directory(file)) {
-    throw InputError(fmt::format("cannot read {}: it is a folder", file.string()));
-  }
-  return stream;
+  if (stream && !std::filesystem::is_directory(file)) return stream;
+  const std::string reason = stream ? "it is a folder" : std::generic_category().message(errno);
+  throw InputError(fmt::format("cannot read {}: {}", file.string(), reason));
 }
 
 std::size_t read_bytes(std::istream& stream, std::span<char> into, std::string_view name) {

@@ -28,7 +28,7 @@ class PythonLiteral {
   PythonLiteral(std::string_view text, const NpyFile& file) : rest_(text), file_(file) {}
 
   bool take(std::string_view token) {
-    skip_separators();
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(" ,:\n"), rest_.size()));
     if (!rest_.starts_with(token)) return false;
     rest_.remove_prefix(token.size());
     return true;
@@ -60,10 +60,6 @@ class PythonLiteral {
   }
 
  private:
-  void skip_separators() {
-    rest_.remove_prefix(std::min(rest_.find_first_not_of(" ,:\n"), rest_.size()));
-  }
-
   std::string_view rest_;
   const NpyFile& file_;
 };

@@ -8,7 +8,6 @@
 #include <array>
 #include <bit>
 #include <charconv>
-#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <filesystem>
@@ -19,18 +18,11 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 template <class Number>
-Number native_value(Number number) {
-  return number;
-}
-
-float native_value(Eigen::half half) { return static_cast<float>(half); }
-
-template <class Number>
-auto load_element(const char* bytes, bool swapped) {
+Number load_element(const char* bytes, bool swapped) {
   std::array<char, sizeof(Number)> own{};
   std::memcpy(own.data(), bytes, own.size());
   if (swapped) std::ranges::reverse(own);
-  return native_value(std::bit_cast<Number>(own));
+  return std::bit_cast<Number>(own);
 }
 
 std::string utf8_of(const char* bytes, std::size_t characters, bool swapped) {
@@ -45,9 +37,10 @@ std::string utf8_of(const char* bytes, std::size_t characters, bool swapped) {
 
 }  // namespace
 
-template <class Number>
-void NpyType::adopt(std::string_view name) {
-  if (std::string_view(code_).substr(1) != name || size_ != sizeof(Number)) return;
+template <class Number, class... Others>
+void NpyType::adopt(char kind) {
+  if constexpr (sizeof...(Others) > 0) adopt<Others...>(kind);
+  if (code_.substr(1) != kind + std::to_string(sizeof(Number))) return;
   widen_ = [](const char* bytes, bool swapped, std::size_t count, double* into, std::size_t step) {
     const auto widen_all = [&](bool swap) {
       for (std::size_t i = 0; i < count; ++i) {
@@ -58,7 +51,9 @@ void NpyType::adopt(std::string_view name) {
     swapped ? widen_all(true) : widen_all(false);
   };
   print_ = [](const char* bytes, bool swapped) {
-    return fmt::format("{}", +load_element<Number>(bytes, swapped));
+    // fmt knows no half floats, and would print a byte as a character.
+    using Printed = std::conditional_t<std::is_same_v<Number, Eigen::half>, float, Number>;
+    return fmt::to_string(+static_cast<Printed>(load_element<Number>(bytes, swapped)));
   };
 }
 
@@ -76,18 +71,10 @@ std::optional<NpyType> NpyType::parse(std::string_view code) {
   type.kind_ = code[1];
   type.swapped_ = code[0] == '>';
   type.size_ = std::size_t{length} * (type.kind_ == 'U' ? 4 : 1);
-  type.adopt<std::uint8_t>("b1");
-  type.adopt<std::int8_t>("i1");
-  type.adopt<std::uint8_t>("u1");
-  type.adopt<std::int16_t>("i2");
-  type.adopt<std::uint16_t>("u2");
-  type.adopt<std::int32_t>("i4");
-  type.adopt<std::uint32_t>("u4");
-  type.adopt<std::int64_t>("i8");
-  type.adopt<std::uint64_t>("u8");
-  type.adopt<Eigen::half>("f2");
-  type.adopt<float>("f4");
-  type.adopt<double>("f8");
+  type.adopt<std::uint8_t>('b');
+  type.adopt<std::int8_t, std::int16_t, std::int32_t, std::int64_t>('i');
+  type.adopt<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>('u');
+  type.adopt<Eigen::half, float, double>('f');
   return type;
 }
 

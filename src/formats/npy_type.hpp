@@ -37,8 +37,9 @@ class NpyType {
   using Widen = void (*)(const char*, bool, std::size_t, double*, std::size_t);
   using Print = std::string (*)(const char*, bool);
 
-  template <class Number>
-  void adopt(std::string_view name);
+  // Takes the conversions of the type that has this size, if the kind is its own.
+  template <class Number, class... Others>
+  void adopt(char kind);
 
   std::string code_;
   char kind_ = 0;

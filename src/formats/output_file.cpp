@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 
 std::string last_error() { return std::generic_category().message(errno); }
 
-std::string cannot_write(const fs::path& path, std::string_view cause) {
+std::string cannot_write(const fs::path& path, const std::string& cause = last_error()) {
   return fmt::format("cannot write {}: {}", path == "-" ? "to stdout" : path.string(), cause);
 }
 
@@ -48,14 +48,11 @@ void check_target(const fs::path& path, const std::vector<fs::path>& inputs) {
   if (fs::is_directory(status) || !path.has_filename()) {
     throw InputError(cannot_write(path, "it is a folder"));
   }
-  if (fs::exists(status) && access(path.c_str(), W_OK) != 0) {
-    throw InputError(cannot_write(path, last_error()));
-  }
+  if (fs::exists(status) && access(path.c_str(), W_OK) != 0) throw InputError(cannot_write(path));
   if (fs::is_other(status)) return;
   for (const fs::path& input : inputs) {
     if (same_file(path, input) || same_file(partial_name(path), input)) {
-      throw InputError(
-          cannot_write(path, fmt::format("it would replace the input {}", input.string())));
+      throw InputError(cannot_write(path, "it would replace the input " + input.string()));
     }
   }
 }
@@ -102,10 +99,8 @@ OutputFile::OutputFile(fs::path path, const std::vector<fs::path>& inputs)
   } else {
     open_temporary();
   }
-  if (!stream_ && (errno == ENOSPC || errno == EDQUOT)) {
-    throw MachineError(cannot_write(path_, last_error()));
-  }
-  if (!stream_) throw InputError(cannot_write(path_, last_error()));
+  if (!stream_ && (errno == ENOSPC || errno == EDQUOT)) throw MachineError(cannot_write(path_));
+  if (!stream_) throw InputError(cannot_write(path_));
 
   // A private file stays private when it is replaced.
   std::error_code ignored;
@@ -135,30 +130,23 @@ OutputFile::~OutputFile() {
 
 void OutputFile::write(std::string_view text) {
   if (std::fwrite(text.begin(), 1, text.size(), stream_.get()) != text.size()) {
-    throw MachineError(cannot_write(path_, last_error()));
+    throw MachineError(cannot_write(path_));
   }
 }
 
 void OutputFile::sync() {
   if (std::fflush(stream_.get()) != 0 || fdatasync(fileno(stream_.get())) != 0) {
-    throw MachineError(cannot_write(path_, last_error()));
+    throw MachineError(cannot_write(path_));
   }
 }
 
-fs::path OutputFile::commit() { return commit_as(path_); }
-
-fs::path OutputFile::commit_partial() {
-  return commit_as(temporary_.empty() ? path_ : partial_name(path_));
-}
-
-fs::path OutputFile::commit_as(const fs::path& name) {
+fs::path OutputFile::commit(bool is_partial) {
+  fs::path name = is_partial && !temporary_.empty() ? partial_name(path_) : path_;
   // The lock must last until the file has its name.
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> lock(
       temporary_.empty() ? nullptr : fdopen(dup(fileno(stream_.get())), "wb"), close_file);
   // A full disk may show only when the last buffer goes out.
-  if (stream_.get_deleter()(stream_.release()) != 0) {
-    throw MachineError(cannot_write(name, last_error()));
-  }
+  if (stream_.get_deleter()(stream_.release()) != 0) throw MachineError(cannot_write(name));
   if (temporary_.empty()) return name;
   std::error_code error;
   fs::rename(temporary_, follow_links(name), error);

@@ -23,15 +23,15 @@ class OutputFile {
   // Whether `path` would be written in place.
   static bool is_stream(const std::filesystem::path& path);
 
-  // These throw MachineError. The last two return where the text now is.
+  // These throw MachineError.
   void write(std::string_view text);
   void sync();  // for a file that must outlast a power cut
-  std::filesystem::path commit();
-  std::filesystem::path commit_partial();  // as NAME.partial.EXT, leaving NAME.EXT as it was
+  // Returns where the text now is. A partial one goes to NAME.partial.EXT, and leaves NAME.EXT as
+  // it was.
+  std::filesystem::path commit(bool is_partial = false);
 
  private:
   void open_temporary();
-  std::filesystem::path commit_as(const std::filesystem::path& name);
 
   std::filesystem::path path_;
   std::filesystem::path temporary_;  // empty when writing in place, and once committed

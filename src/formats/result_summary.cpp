@@ -2,14 +2,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <cmath>
 #include <optional>
 #include <span>
 #include <utility>
 
 #include "base/text.hpp"
-#include "formats/result_formats.hpp"
+#include "formats/result_writer.hpp"
 
 namespace swarmfit::formats {
 namespace {
@@ -25,38 +24,11 @@ constexpr std::size_t kLastColumnsShown = 5;
 // An overview gives larger numbers an exponent, to keep its columns narrow.
 constexpr double kWidestFixed = 1e7;
 
-using Line = std::vector<std::string>;
-
-std::size_t characters(std::string_view text) {
-  return text.size() - std::ranges::count_if(text, is_continuation);
-}
-
-std::string align(const std::vector<Line>& lines, const std::vector<bool>& to_the_left) {
-  std::vector<std::size_t> widths(to_the_left.size());
-  for (const Line& line : lines) {
-    for (std::size_t i = 0; i < line.size(); ++i)
-      widths[i] = std::max(widths[i], characters(line[i]));
-  }
-  std::string out;
-  for (const Line& line : lines) {
-    for (std::size_t i = 0; i < line.size(); ++i) {
-      const std::string padding(widths[i] - characters(line[i]), ' ');
-      out += to_the_left[i] ? line[i] + padding : padding + line[i];
-      // An error stays close to its value.
-      out += i + 1 < line.size() && lines[0][i + 1].empty() ? " " : "  ";
-    }
-    out.erase(out.find_last_not_of(' ') + 1);
-    out += '\n';
-  }
-  return out;
-}
-
 std::string describe_timing(const RunSummary& summary) {
   const Timing& timing = summary.timing;
   std::string out =
-      fmt::format("{} {} on {} in {:.2f} ms\n", summary.rows, summary.rows == 1 ? "row" : "rows",
-                  summary.device, timing.total_ms);
-  out += fmt::format("setup {:.2f} ms, ", timing.setup_ms);
+      fmt::format("{} on {} in {:.2f} ms\nsetup {:.2f} ms, ", counted(summary.rows, "row"),
+                  summary.device, timing.total_ms, timing.setup_ms);
   if (timing.upload_ms > 0) out += fmt::format("upload {:.2f} ms, ", timing.upload_ms);
   out += fmt::format("search {:.2f} ms ({:.2f} us an iteration), polish {:.2f} ms",
                      timing.search_ms, timing.per_iteration_us, timing.polish_ms);
@@ -66,8 +38,8 @@ std::string describe_timing(const RunSummary& summary) {
 
 class SummaryWriter final : public ResultWriter {
  public:
-  SummaryWriter(std::unique_ptr<OutputFile> file, std::vector<std::string> overview)
-      : file_(std::move(file)), overview_(std::move(overview)) {}
+  explicit SummaryWriter(std::vector<std::string> overview)
+      : ResultWriter("-", {}), overview_(std::move(overview)) {}
 
   void begin(const Table& no_rows) override {
     has_errors_ =
@@ -82,9 +54,9 @@ class SummaryWriter final : public ResultWriter {
   }
 
   std::filesystem::path finish(const RunSummary& summary) override {
-    if (rows_ > 0) file_->write((rows_ == 1 && !is_overview() ? as_list() : as_table()) + '\n');
-    file_->write(describe_timing(summary));
-    return file_->commit();
+    if (rows_ > 0) file_.write((rows_ == 1 && !is_overview() ? as_list() : as_table()) + '\n');
+    file_.write(describe_timing(summary));
+    return file_.commit();
   }
 
  private:
@@ -134,7 +106,7 @@ class SummaryWriter final : public ResultWriter {
     std::size_t wanted = first.size();
     while (has_errors_ && wanted > 1 && !first[wanted - 1].error) --wanted;
     const std::size_t width = is_overview() ? wanted : std::min(wanted, kTableColumnsShown);
-    std::vector<Line> lines(1);
+    TextRows lines(1);
     std::vector<bool> to_the_left;
     for (const Cell& cell : std::span(first).first(width)) {
       lines[0].push_back(cell.name);
@@ -144,7 +116,7 @@ class SummaryWriter final : public ResultWriter {
       to_the_left.push_back(true);
     }
     for (const std::vector<Cell>& cells : shown_) {
-      Line& line = lines.emplace_back();
+      std::vector<std::string>& line = lines.emplace_back();
       for (const Cell& cell : std::span(cells).first(width)) {
         line.push_back(cell.value);
         if (cell.error) line.push_back(*cell.error);
@@ -160,7 +132,7 @@ class SummaryWriter final : public ResultWriter {
   [[nodiscard]] std::string as_list() const {
     const std::vector<Cell>& cells = shown_.front();
     const bool elided = cells.size() > kLongestWholeList;
-    std::vector<Line> lines;
+    TextRows lines;
     for (std::size_t i = 0; i < cells.size(); ++i) {
       if (elided && i == kFirstColumnsShown) {
         const std::size_t hidden = cells.size() - kFirstColumnsShown - kLastColumnsShown;
@@ -172,7 +144,6 @@ class SummaryWriter final : public ResultWriter {
     return align(lines, {true, true});
   }
 
-  std::unique_ptr<OutputFile> file_;
   std::vector<std::string> overview_;
   bool has_errors_ = false;
   std::vector<std::vector<Cell>> shown_;
@@ -181,9 +152,21 @@ class SummaryWriter final : public ResultWriter {
 
 }  // namespace
 
-std::unique_ptr<ResultWriter> make_summary_writer(std::unique_ptr<OutputFile> file,
-                                                  std::vector<std::string> overview) {
-  return std::make_unique<SummaryWriter>(std::move(file), std::move(overview));
+std::unique_ptr<ResultWriter> open_summary(std::vector<std::string> overview) {
+  return std::make_unique<SummaryWriter>(std::move(overview));
+}
+
+RoundedEstimate round_estimate(double value, double sd) {
+  if (std::isnan(value)) return {.value = "-", .error = ""};
+  const std::string error = std::isnan(sd) ? "" : fmt::format("± {:.2g}", sd);
+  if (!std::isnormal(sd) || !std::isfinite(value)) return {fmt::format("{:.7g}", value), error};
+  const auto decade = [](double x) { return std::floor(std::log10(std::abs(x))); };
+  const double digits = decade(value) - decade(sd) + 2;
+  if (sd < 1e-5 || sd >= 1e6 || digits > 15) {
+    return {fmt::format("{:.{}g}", value, static_cast<int>(std::clamp(digits, 3.0, 12.0))), error};
+  }
+  const int decimals = static_cast<int>(std::max(1 - decade(sd), 0.0));
+  return {fmt::format("{:.{}f}", value, decimals), fmt::format("± {:.{}f}", sd, decimals)};
 }
 
 }  // namespace swarmfit::formats

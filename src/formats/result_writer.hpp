@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/output_file.hpp"
 #include "problem/results.hpp"
 
 namespace swarmfit::formats {
@@ -23,8 +24,16 @@ struct RunSummary {
 
 class ResultWriter : public ResultSink {
  public:
+  ResultWriter(const std::filesystem::path& path, const std::vector<std::filesystem::path>& inputs)
+      : file_(path, inputs) {}
+
   // Returns the file that holds the results, or `-` for stdout. Without this call no file appears.
-  virtual std::filesystem::path finish(const RunSummary& summary) = 0;
+  virtual std::filesystem::path finish(const RunSummary& summary) {
+    return file_.commit(summary.interrupted);
+  }
+
+ protected:
+  OutputFile file_;
 };
 
 // An empty `output` gives a short table on stdout, `-` gives CSV there; otherwise the extension
@@ -33,6 +42,11 @@ class ResultWriter : public ResultSink {
 std::unique_ptr<ResultWriter> open_results(const std::filesystem::path& output,
                                            const std::vector<std::filesystem::path>& inputs,
                                            std::vector<std::string> overview = {});
+
+std::unique_ptr<ResultWriter> open_summary(std::vector<std::string> overview);
+
+// The shortest text that reads back as `value`. An integer column never gets an exponent.
+void append_number(double value, ColumnKind kind, std::string& out);
 
 // For people: the standard error has two digits, and the value ends at the same decimal place.
 struct RoundedEstimate {

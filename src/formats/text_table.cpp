@@ -108,14 +108,14 @@ TextTable::TextTable(RowReader reader)
 
 TextTable::TextTable(const std::filesystem::path& file, const IsHeader& is_header)
     : TextTable(rows_of(file)) {
-  find_start(is_header);
-  estimate_rows(size_or_zero(file));
+  if (!skip_to_header(is_header)) skip_to_numbers();
+  begin_rows(size_or_zero(file));
 }
 
 TextTable::TextTable(std::string_view text, std::string name, const IsHeader& is_header)
     : TextTable({std::make_unique<std::istringstream>(std::string(text)), std::move(name)}) {
-  find_start(is_header);
-  estimate_rows(text.size());
+  if (!skip_to_header(is_header)) skip_to_numbers();
+  begin_rows(text.size());
 }
 
 TextTable::TextTable(const std::filesystem::path& file, std::vector<std::string> names)
@@ -127,16 +127,12 @@ TextTable::TextTable(const std::filesystem::path& file, std::vector<std::string>
     if (has_number(cells) && filled_width(cells) >= std::min<std::size_t>(width_, 2)) break;
     header_text_ = pending_.front().text;
   }
-  drop_repeated_headers();
-  estimate_rows(size_or_zero(file));
+  begin_rows(size_or_zero(file));
 }
 
-void TextTable::find_start(const IsHeader& is_header) {
-  if (!skip_to_header(is_header)) skip_to_numbers();
+// Once the header is known. `bytes` is the size of the whole text.
+void TextTable::begin_rows(std::size_t bytes) {
   drop_repeated_headers();
-}
-
-void TextTable::estimate_rows(std::size_t bytes) {
   expected_rows_ = pending_.size();
   if (!reader_.at_end() && bytes > reader_.bytes_cut()) {
     expected_rows_ = expected_rows_ * bytes / reader_.bytes_cut();

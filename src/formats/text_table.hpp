@@ -60,8 +60,7 @@ class TextTable {
 
  private:
   explicit TextTable(RowReader reader);
-  void find_start(const IsHeader& is_header);
-  void estimate_rows(std::size_t bytes);
+  void begin_rows(std::size_t bytes);
   bool skip_to_header(const IsHeader& is_header);
   void add_missing_heading();
   void skip_to_numbers();

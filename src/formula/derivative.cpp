@@ -10,54 +10,30 @@ namespace {
 Expr root(Expr x) { return apply(Op::sqrt, x); }
 Expr same(Expr a, Expr b) { return apply(Op::equal, a, b); }
 
-// The derivative of y = f(x).
+// The table of derivatives, for y = f(x).
 Expr unary_slope(Op op, Expr x, Expr y) {
-  switch (op) {
-    case Op::abs:
-      return (0 < x) - (x < 0);
-    case Op::sqrt:
-      return 0.5 / y;
-    case Op::exp:
-      return y;
-    case Op::expm1:
-      return y + 1;
-    case Op::log:
-      return 1 / x;
-    case Op::log1p:
-      return 1 / (x + 1);
-    case Op::log2:
-      return std::numbers::log2e / x;
-    case Op::log10:
-      return std::numbers::log10e / x;
-    case Op::cbrt:
-      return 1 / (y * y * 3);
-    case Op::sin:
-      return apply(Op::cos, x);
-    case Op::cos:
-      return -apply(Op::sin, x);
-    case Op::tan:
-      return y * y + 1;
-    case Op::asin:
-      return 1 / root(1 - x * x);
-    case Op::acos:
-      return -1 / root(1 - x * x);
-    case Op::atan:
-      return 1 / (x * x + 1);
-    case Op::sinh:
-      return apply(Op::cosh, x);
-    case Op::cosh:
-      return apply(Op::sinh, x);
-    case Op::tanh:
-      return 1 - y * y;
-    case Op::asinh:
-      return 1 / root(x * x + 1);
-    case Op::acosh:
-      return 1 / root(x * x - 1);
-    case Op::atanh:
-      return 1 / (1 - x * x);
-    default:
-      return apply(Op::exp, -(x * x)) * (std::numbers::inv_sqrtpi * (op == Op::erf ? 2 : -2));
-  }
+  if (op == Op::abs) return (0 < x) - (x < 0);
+  if (op == Op::sqrt) return 0.5 / y;
+  if (op == Op::exp) return y;
+  if (op == Op::expm1) return y + 1;
+  if (op == Op::log) return 1 / x;
+  if (op == Op::log1p) return 1 / (x + 1);
+  if (op == Op::log2) return std::numbers::log2e / x;
+  if (op == Op::log10) return std::numbers::log10e / x;
+  if (op == Op::cbrt) return 1 / (y * y * 3);
+  if (op == Op::sin) return apply(Op::cos, x);
+  if (op == Op::cos) return -apply(Op::sin, x);
+  if (op == Op::tan) return y * y + 1;
+  if (op == Op::asin) return 1 / root(1 - x * x);
+  if (op == Op::acos) return -1 / root(1 - x * x);
+  if (op == Op::atan) return 1 / (x * x + 1);
+  if (op == Op::sinh) return apply(Op::cosh, x);
+  if (op == Op::cosh) return apply(Op::sinh, x);
+  if (op == Op::tanh) return 1 - y * y;
+  if (op == Op::asinh) return 1 / root(x * x + 1);
+  if (op == Op::acosh) return 1 / root(x * x - 1);
+  if (op == Op::atanh) return 1 / (1 - x * x);
+  return apply(Op::exp, -(x * x)) * (std::numbers::inv_sqrtpi * (op == Op::erf ? 2 : -2));
 }
 
 // For each element, the product of the others. Dividing the whole product would fail at a zero.

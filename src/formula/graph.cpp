@@ -15,27 +15,14 @@ bool is_value(Expr x, double value) { return x.is_constant() && x.node().value =
 // Simplifies an identity such as x + 0, or returns an empty Expr. 0 * x is not one, since x may be
 // NaN.
 Expr shortcut(Op op, Expr a, Expr b, Expr c) {
-  switch (op) {
-    case Op::add:
-      if (is_value(a, 0)) return b;
-      return is_value(b, 0) ? a : Expr{};
-    case Op::subtract:
-      return is_value(b, 0) ? a : Expr{};
-    case Op::multiply:
-      if (is_value(a, 1)) return b;
-      return is_value(b, 1) ? a : Expr{};
-    case Op::divide:
-      return is_value(b, 1) ? a : Expr{};
-    case Op::negate:
-      return a.node().op == Op::negate ? a.operand(0) : Expr{};
-    case Op::choose: {
-      if (!a.is_constant()) return {};
-      const Expr chosen = is_value(a, 0) ? c : b;
-      return chosen.length() == std::max(b.length(), c.length()) ? chosen : Expr{};
-    }
-    default:
-      return {};
-  }
+  if (op == Op::add && is_value(a, 0)) return b;
+  if (op == Op::multiply && is_value(a, 1)) return b;
+  if ((op == Op::add || op == Op::subtract) && is_value(b, 0)) return a;
+  if ((op == Op::multiply || op == Op::divide) && is_value(b, 1)) return a;
+  if (op == Op::negate && a.node().op == Op::negate) return a.operand(0);
+  if (op != Op::choose || !a.is_constant()) return {};
+  const Expr chosen = is_value(a, 0) ? c : b;
+  return chosen.length() == std::max(b.length(), c.length()) ? chosen : Expr{};
 }
 
 }  // namespace

@@ -6,8 +6,8 @@
 
 #include <array>
 #include <cstddef>
+#include <exception>
 #include <span>
-#include <stdexcept>
 #include <unordered_map>
 #include <vector>
 
@@ -60,7 +60,6 @@ class Graph {
   explicit Graph(bool hoists_divisions = false) : hoists_divisions_(hoists_divisions) {}
   Graph(const Graph&) = delete;
   Graph& operator=(const Graph&) = delete;
-  ~Graph() = default;
 
   Expr constant(double value);
   Expr load(Op source, int offset, int length = 0, int step = 1);

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
 #include <numbers>
 
 #include "base/text.hpp"
@@ -161,9 +160,9 @@ void refuse_size(const Formula& formula) {
                                formula.origin, Graph::kMostOperations));
 }
 
-}  // namespace swarmfit::formula
-
-double swarmfit::formula::constant_value(const Formula& formula) {
+double constant_value(const Formula& formula) {
   Graph graph;
   return Scope(graph).number(formula).node().value;
 }
+
+}  // namespace swarmfit::formula

@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "base/memory.hpp"
-#include "base/text.hpp"
 #include "formula/tokens.hpp"
 #include "problem/status.hpp"
 #include "swarmfit/error.hpp"
@@ -17,8 +16,10 @@
 namespace swarmfit::formula {
 namespace {
 
-void require(bool holds, const Parameter& parameter, std::string_view cause) {
-  if (!holds) throw InputError(fmt::format("{}: {}", parameter.origin, cause));
+template <class... Values>
+void require(bool holds, const Parameter& parameter, fmt::format_string<const Values&...> cause,
+             const Values&... values) {
+  if (!holds) throw InputError(parameter.origin + ": " + fmt::format(cause, values...));
 }
 
 bool is_fixed(const Parameter& parameter) {
@@ -28,21 +29,18 @@ bool is_fixed(const Parameter& parameter) {
 void check_name(const Parameter& parameter, const Table& columns) {
   require(is_plain_name(parameter.name), parameter,
           "a name is letters, digits and '_', starts with no digit, and is not and, or or not");
-  require(
-      !columns.has(parameter.name), parameter,
-      fmt::format("the results already have a column '{}'; choose another name", parameter.name));
+  require(!columns.has(parameter.name), parameter,
+          "the results already have a column '{}'; choose another name", parameter.name);
 }
 
 void check_start(const Parameter& p, double start) {
   if (!p.values.empty()) {
-    require(std::ranges::count(p.values, start) > 0, p,
-            fmt::format("start {} is not one of the values", start));
+    require(std::ranges::count(p.values, start) > 0, p, "start {} is not one of the values", start);
     return;
   }
-  require(start >= p.min && start <= p.max, p,
-          fmt::format("start {} is outside the bounds, {} to {}", start, p.min, p.max));
-  require(!p.integer || start == std::floor(start), p,
-          fmt::format("start {} is not a whole number", start));
+  require(start >= p.min && start <= p.max, p, "start {} is outside the bounds, {} to {}", start,
+          p.min, p.max);
+  require(!p.integer || start == std::floor(start), p, "start {} is not a whole number", start);
 }
 
 // Also sorts a list of values, so that neighbours in the search are neighbours in value.
@@ -54,22 +52,20 @@ void check_and_order(Parameter& p) {
     p.values.erase(std::ranges::unique(p.values).begin(), p.values.end());
   } else {
     require(p.min <= p.max && std::isfinite(p.max - p.min), p,
-            fmt::format("the bounds {} to {} are reversed or not finite", p.min, p.max));
-    require(!logarithmic || p.min > 0, p,
-            fmt::format("a log scale needs a min above 0, and not {}", p.min));
+            "the bounds {} to {} are reversed or not finite", p.min, p.max);
+    require(!logarithmic || p.min > 0, p, "a log scale needs a min above 0, and not {}", p.min);
     require(!p.periodic || (!logarithmic && !p.integer), p,
             "a periodic parameter cannot also be integer or on a log scale");
     if (p.integer) {
-      require(std::ceil(p.min) <= p.max, p,
-              fmt::format("there is no whole number from {} to {}", p.min, p.max));
+      require(std::ceil(p.min) <= p.max, p, "there is no whole number from {} to {}", p.min, p.max);
       p.min = std::ceil(p.min);
       p.max = std::floor(p.max);
     }
   }
   const int size = p.size.value_or(1);
-  require(size > 0, p, fmt::format("size {} is below 1", size));
+  require(size > 0, p, "size {} is below 1", size);
   require(p.start.size() <= 1 || std::ssize(p.start) == size, p,
-          fmt::format("start has {} numbers, and size is {}", p.start.size(), size));
+          "start has {} numbers, and size is {}", p.start.size(), size);
   for (const double start : p.start) check_start(p, start);
 }
 

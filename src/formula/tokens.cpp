@@ -48,19 +48,11 @@ std::size_t name_length(std::string_view text) {
 bool is_keyword(std::string_view name) { return name == "and" || name == "or" || name == "not"; }
 
 std::string_view advice_on(char stray) {
-  switch (stray) {
-    case '%':
-      return "write a remainder as mod(a, b)";
-    case '?':
-      return "write a condition as if(condition, yes, no)";
-    case '"':
-    case '\'':
-      return "a column's name takes back quotes, as in `time (s)`";
-    case '.':
-      return "a name has no dots, unless it is in back quotes";
-    default:
-      return "this character has no meaning in a formula";
-  }
+  if (stray == '%') return "write a remainder as mod(a, b)";
+  if (stray == '?') return "write a condition as if(condition, yes, no)";
+  if (stray == '"' || stray == '\'') return "a column's name takes back quotes, as in `time (s)`";
+  if (stray == '.') return "a name has no dots, unless it is in back quotes";
+  return "this character has no meaning in a formula";
 }
 
 }  // namespace

@@ -9,21 +9,8 @@
 
 namespace swarmfit::formula {
 
-Value Value::number(Expr x) {
-  Value value;
-  value.whole_ = x;
-  return value;
-}
-
-Value Value::vector(Expr elements) {
-  Value value = number(elements);
-  value.size_ = elements.length();
-  return value;
-}
-
 Value Value::list(std::vector<Expr> elements) {
-  Value value;
-  value.size_ = static_cast<int>(elements.size());
+  Value value(static_cast<int>(elements.size()), {});
   value.items_ = std::make_shared<const std::vector<Expr>>(std::move(elements));
   value.graph().spend(value.size_);
   return value;

@@ -21,8 +21,8 @@ struct FormulaError : std::runtime_error {
 class Value {
  public:
   Value() = default;
-  static Value number(Expr x);
-  static Value vector(Expr elements);
+  static Value number(Expr x) { return {0, x}; }
+  static Value vector(Expr elements) { return {elements.length(), elements}; }
   static Value list(std::vector<Expr> elements);
 
   // 0 for a number.
@@ -42,6 +42,8 @@ class Value {
   static Value map(std::span<const Value> arguments, const Rule& rule);
 
  private:
+  Value(int size, Expr whole) : size_(size), whole_(whole) {}
+
   [[nodiscard]] bool has_variable_items() const;
   [[nodiscard]] Expr as_node() const;
 

@@ -3,20 +3,13 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include <cmath>
-
-#include "base/text.hpp"
-#include "swarmfit/error.hpp"
 
 namespace swarmfit::job {
 namespace {
 
-const std::string& scalar(const Node& node, std::string_view expected) {
-  if (node.kind != Node::Kind::text || node.text.empty()) {
-    node.refuse(fmt::format("expected {}", expected));
-  }
+const std::string& scalar(const Node& node, const std::string& expected) {
+  if (node.kind != Node::Kind::text || node.text.empty()) node.refuse("expected " + expected);
   return node.text;
 }
 
@@ -106,12 +99,6 @@ Node print_fields(const std::vector<Field>& fields) {
   return map;
 }
 
-bool is_word(const Node& node, std::string_view word) { return lowercase(node.text) == word; }
-
-void refuse_if_misspelt(const Node& node, std::string_view word) {
-  if (resembles(node.text, word)) node.refuse(fmt::format("did you mean '{}'?", word));
-}
-
 std::size_t read_word(const Node& node, std::span<const std::string_view> words) {
   const std::string word =
       lowercase(scalar(node, fmt::format("one of: {}", fmt::join(words, ", "))));
@@ -127,12 +114,10 @@ std::uint64_t read_count(const Node& node, std::uint64_t least, std::uint64_t mo
   if (!value) {
     constexpr double kLargestExact = 0x1p53;
     const double real = read_number(node);  // such as 1e5
-    if (real < 0 || real > kLargestExact || real != std::floor(real)) {
-      node.refuse("expected " + expected);
-    }
-    value = static_cast<std::uint64_t>(real);
+    const bool is_whole = real >= 0 && real <= kLargestExact && real == std::floor(real);
+    if (is_whole) value = static_cast<std::uint64_t>(real);
   }
-  if (*value < least || *value > most) node.refuse("expected " + expected);
+  if (!value || *value < least || *value > most) node.refuse("expected " + expected);
   return *value;
 }
 
@@ -142,25 +127,19 @@ void check_bounds(const Node& node, double min, double max) {
 }
 
 Format<bool> boolean() {
-  return {.read =
-              [](const Node& node) {
-                constexpr std::array<std::string_view, 6> kSpellings{"true", "false", "yes",
-                                                                     "no",   "on",    "off"};
-                return read_word(node, kSpellings) % 2 == 0;
-              },
+  static constexpr auto kSpellings =
+      std::to_array<std::string_view>({"true", "false", "yes", "no", "on", "off"});
+  return {.read = [](const Node& node) { return read_word(node, kSpellings) % 2 == 0; },
           .print = [](bool value) { return make_node(Node::Kind::plain, fmt::to_string(value)); }};
 }
 
 Format<double> number(double least, double most) {
-  return {.read =
-              [=](const Node& node) {
-                const double value = read_number(node);
-                if (value < least || value > most) {
-                  node.refuse(fmt::format("expected a number from {} to {}", least, most));
-                }
-                return value;
-              },
-          .print = print_number};
+  const auto read = [=](const Node& node) {
+    const double value = read_number(node);
+    if (value >= least && value <= most) return value;
+    node.refuse(fmt::format("expected a number from {} to {}", least, most));
+  };
+  return {read, print_number};
 }
 
 Format<double> positive() {

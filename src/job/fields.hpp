@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/text.hpp"
 #include "job/tree.hpp"
 #include "job/words.hpp"
 #include "portable/numeric/range.hpp"
@@ -40,9 +41,6 @@ struct Field {
 void read_fields(const Node& map, const std::vector<Field>& fields);
 Node print_fields(const std::vector<Field>& fields);
 
-// Whether the node is `word`, in any letter case.
-bool is_word(const Node& node, std::string_view word);
-void refuse_if_misspelt(const Node& node, std::string_view word);
 std::size_t read_word(const Node& node, std::span<const std::string_view> words);
 std::uint64_t read_count(const Node& node, std::uint64_t least, std::uint64_t most);
 void check_bounds(const Node& node, double min, double max);
@@ -82,9 +80,9 @@ template <class Value>
 Format<Value> or_word(std::string_view word, const Value& meaning, Format<Value> format) {
   format.read = [=, read = format.read](const Node& node) {
     try {
-      return is_word(node, word) ? meaning : read(node);
+      return lowercase(node.text) == word ? meaning : read(node);
     } catch (const InputError&) {
-      refuse_if_misspelt(node, word);
+      if (resembles(node.text, word)) node.refuse("did you mean '" + std::string(word) + "'?");
       throw;
     }
   };

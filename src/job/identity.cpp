@@ -7,7 +7,6 @@
 #include <functional>
 #include <iterator>
 #include <numeric>
-#include <span>
 #include <utility>
 
 #include "base/text.hpp"

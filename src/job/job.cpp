@@ -1,5 +1,4 @@
 // Puts a job together from its sections, and prints it again.
-
 #include "job/job.hpp"
 
 #include <fmt/format.h>
@@ -112,6 +111,7 @@ Node job_to_tree(Job job) {
 }
 
 std::string job_to_yaml(const Job& job) { return to_yaml(job_to_tree(job)); }
+std::string job_to_json(const Job& job) { return to_json(job_to_tree(job)); }
 
 std::vector<std::filesystem::path> input_files(const Job& job) {
   std::vector<std::filesystem::path> files = job.kind->files();

@@ -1,7 +1,5 @@
 #include "job/session.hpp"
 
-#include <omp.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -29,12 +27,6 @@ void tell_all(runtime::Communicator& communicator, std::string_view bytes) {
 }
 
 }  // namespace
-
-ThreadCount::ThreadCount(std::optional<int> threads) : before_(omp_get_max_threads()) {
-  omp_set_num_threads(threads.value_or(before_));
-}
-
-ThreadCount::~ThreadCount() { omp_set_num_threads(before_); }
 
 Session::Session(Job job, const Saving& saving, runtime::Communicator* communicator,
                  const formats::Warn& warn, report::RunReport* report)

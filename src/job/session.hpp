@@ -2,6 +2,8 @@
 // go through it.
 #pragma once
 
+#include <omp.h>
+
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -22,13 +24,15 @@ struct Saving {
 // thread, and puts it back.
 class ThreadCount {
  public:
-  explicit ThreadCount(std::optional<int> threads);
+  explicit ThreadCount(std::optional<int> threads) {
+    omp_set_num_threads(threads.value_or(before_));
+  }
   ThreadCount(const ThreadCount&) = delete;
   ThreadCount& operator=(const ThreadCount&) = delete;
-  ~ThreadCount();
+  ~ThreadCount() { omp_set_num_threads(before_); }
 
  private:
-  int before_;
+  int before_ = omp_get_max_threads();
 };
 
 class Session {

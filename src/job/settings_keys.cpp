@@ -25,10 +25,7 @@ Device read_device(const Node& node) {
   return {.kind = DeviceKind::cuda, .index = std::stoi(digits)};
 }
 
-Format<Device> device() {
-  return {.read = read_device,
-          .print = [](Device value) { return make_node(Node::Kind::text, to_string(value)); }};
-}
+Node print_device(Device device) { return make_node(Node::Kind::text, to_string(device)); }
 
 Format<double> inertia_weight() { return number(-kLargestInertia, kLargestInertia); }
 
@@ -81,7 +78,7 @@ Field stop_section(StopSettings& stop) {
 
 std::vector<Field> top_fields(Settings& settings) {
   return {field("seed", settings.seed, count<std::uint64_t>(0)),
-          field("device", settings.device, device()),
+          field("device", settings.device, {read_device, print_device}),
           field("threads", settings.threads, or_auto(count(1, kMostThreads))),
           field("precision", settings.precision, choice<Precision>()),
           field("polish", settings.polish, or_auto(boolean()))};

@@ -1,10 +1,12 @@
-// Between YAML text and the tree, with limits on size and advice on common mistakes.
+// Between text and the tree. Reading YAML has limits on size, and advice on common mistakes.
 #include "job/tree.hpp"
 
 #include <fmt/format.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -51,10 +53,8 @@ std::ptrdiff_t open_parentheses(const YAML::Node& yaml) {
 // file expand without bound.
 class TreeBuilder {
  public:
-  static TreeBuilder for_file(const std::filesystem::path& file) {
-    return {file.string(), file.parent_path(), true};
-  }
-  static TreeBuilder for_flag(const std::string& origin) { return {origin, {}, false}; }
+  // Messages name `source`, and for a file also the line.
+  TreeBuilder(std::string source, bool is_file) : source_(std::move(source)), is_file_(is_file) {}
 
   Node build(const std::string& text, const std::string& path) {
     text_ = text;
@@ -69,11 +69,8 @@ class TreeBuilder {
   }
 
  private:
-  TreeBuilder(std::string source, std::filesystem::path folder, bool has_lines)
-      : source_(std::move(source)), folder_(std::move(folder)), has_lines_(has_lines) {}
-
   [[nodiscard]] std::string place(const YAML::Mark& mark) const {
-    return has_lines_ && !mark.is_null() ? fmt::format("{}:{}", source_, mark.line + 1) : source_;
+    return is_file_ && !mark.is_null() ? fmt::format("{}:{}", source_, mark.line + 1) : source_;
   }
 
   [[noreturn]] void refuse(const YAML::Mark& mark, std::string_view cause) const {
@@ -159,8 +156,8 @@ class TreeBuilder {
 
   std::string_view text_;
   std::string source_;
-  std::filesystem::path folder_;
-  bool has_lines_;
+  bool is_file_;
+  std::filesystem::path folder_ = std::filesystem::path(is_file_ ? source_ : "").parent_path();
   std::size_t values_ = 0;
   std::size_t bytes_ = 0;
 };
@@ -213,12 +210,21 @@ void emit(const Node& node, YAML::Emitter& out) {
   }
 }
 
+using Json = nlohmann::ordered_json;
+
+Json json_of(const Node& node) {
+  if (node.kind == Node::Kind::text || node.kind == Node::Kind::formula) return node.text;
+  if (node.kind == Node::Kind::plain) return Json::parse(node.text, nullptr, false);
+  Json json = node.kind == Node::Kind::map ? Json::object() : Json::array();
+  for (const Node& child : node.children) {
+    (json.is_object() ? json[child.key] : json.emplace_back()) = json_of(child);
+  }
+  return json;
+}
+
 std::string shown_value(const Node& node) {
   if (node.kind != Node::Kind::list) return node.text;
-  std::vector<std::string_view> items;
-  items.reserve(node.children.size());
-  for (const Node& item : node.children) items.emplace_back(item.text);
-  return fmt::format("[{}]", fmt::join(items, ", "));
+  return fmt::format("[{}]", fmt::join(node.children | std::views::transform(&Node::text), ", "));
 }
 
 }  // namespace
@@ -250,8 +256,8 @@ Node read_tree(const std::filesystem::path& file) {
     throw InputError(fmt::format("{}: a job is a YAML file of at most {} KiB", file.string(),
                                  kLargestJob / 1024));
   }
-  Node root =
-      TreeBuilder::for_file(file).build(std::string(formats::text_of(bytes, file.string())), "");
+  Node root = TreeBuilder(file.string(), true)
+                  .build(std::string(formats::text_of(bytes, file.string())), "");
   root.origin = file.string();
   if (root.kind != Node::Kind::map && root.kind != Node::Kind::empty) {
     root.refuse("this is not a job: expected YAML keys such as pose, minimize or fit");
@@ -267,9 +273,8 @@ void apply(const Override& change, Node& root) {
   for (std::string_view rest = change.key; !rest.empty();) {
     target = &child_for(*target, pop_key(rest), change.origin);
   }
-  Node value = change.literal
-                   ? make_node(Node::Kind::text, change.value)
-                   : TreeBuilder::for_flag(change.origin).build(change.value, target->path);
+  Node value = change.literal ? make_node(Node::Kind::text, change.value)
+                              : TreeBuilder(change.origin, false).build(change.value, target->path);
   value.key = target->key;
   value.path = target->path;
   value.origin = change.origin;
@@ -286,6 +291,10 @@ std::string to_yaml(const Node& root) {
   YAML::Emitter out;
   emit(root, out);
   return std::string(out.c_str()) + '\n';
+}
+
+std::string to_json(const Node& root) {
+  return json_of(root).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace swarmfit::job

@@ -47,5 +47,6 @@ Node make_node(Node::Kind kind, std::string text = {});
 Node read_tree(const std::filesystem::path& file);
 void apply(const Override& change, Node& root);
 std::string to_yaml(const Node& root);
+std::string to_json(const Node& root);
 
 }  // namespace swarmfit::job

@@ -55,11 +55,7 @@ HtmlPage::HtmlPage(std::string_view title) : markup_(kHead) {
   element("h1", title);
 }
 
-void HtmlPage::heading(std::string_view text) { element("h2", text); }
-void HtmlPage::paragraph(std::string_view text) { element("p", text); }
-void HtmlPage::preformatted(std::string_view text) { element("pre", text); }
-
-void HtmlPage::table(const TextTable& rows, std::size_t text_columns) {
+void HtmlPage::table(const TextRows& rows, std::size_t text_columns) {
   markup_ += "<div class=\"scroll\"><table>\n";
   for (const std::vector<std::string>& row : rows) {
     markup_ += "<tr>";
@@ -84,8 +80,6 @@ void HtmlPage::gallery(const std::vector<Figure>& figures, int width) {
   for (const Figure& each : figures) figure(each.svg, each.caption);
   markup_ += "</div>\n";
 }
-
-std::string HtmlPage::markup() const { return markup_ + "</body>\n</html>\n"; }
 
 void HtmlPage::element(std::string_view tag, std::string_view text) {
   markup_ += fmt::format("<{0}>{1}</{0}>\n", tag, escape_html(text));

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.hpp"
+
 namespace swarmfit::report {
 
 // Safe between tags and inside quoted attributes.
@@ -21,23 +23,21 @@ struct Figure {
   std::string caption;
 };
 
-// The first row names the columns.
-using TextTable = std::vector<std::vector<std::string>>;
-
 class HtmlPage {
  public:
   explicit HtmlPage(std::string_view title);
 
-  void heading(std::string_view text);
-  void paragraph(std::string_view text);
-  void preformatted(std::string_view text);
-  // The first `text_columns` are set to the left, and the others, as numbers, to the right.
-  void table(const TextTable& rows, std::size_t text_columns = 1);
+  void heading(std::string_view text) { element("h2", text); }
+  void paragraph(std::string_view text) { element("p", text); }
+  void preformatted(std::string_view text) { element("pre", text); }
+  // The first row names the columns. The first `text_columns` are set to the left, and the others,
+  // as numbers, to the right.
+  void table(const TextRows& rows, std::size_t text_columns = 1);
   void figure(const Svg& svg, std::string_view caption);
   // Small figures, side by side, each `width` pixels wide.
   void gallery(const std::vector<Figure>& figures, int width);
 
-  [[nodiscard]] std::string markup() const;
+  [[nodiscard]] std::string markup() const { return markup_ + "</body>\n</html>\n"; }
 
  private:
   void element(std::string_view tag, std::string_view text);

@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include <utility>
-
 #include "base/text.hpp"
 
 namespace swarmfit::report {
@@ -24,7 +22,6 @@ constexpr std::size_t kLongestName = 80;
 std::string shortened(const std::string& text) {
   if (text.size() <= kLongestName) return text;
   std::size_t start = text.size() - kLongestName;
-
   while (start < text.size() && is_continuation(text[start])) ++start;
   return "..." + text.substr(start);
 }

@@ -44,7 +44,7 @@ class RunReport {
   void show_convergence(HtmlPage& page) const;
 
   std::map<std::string, std::size_t> statuses_;
-  TextTable first_row_;
+  TextRows first_row_;
   std::size_t rows_ = 0;
   std::string legend_;
   int figure_width_ = 0;

@@ -32,7 +32,7 @@ TEST_F(Output, LeavesNothingWithoutACommit) {
 TEST_F(Output, APartialFileHasItsOwnName) {
   formats::OutputFile file(save("out.csv", "old"), {});
   file.write("half");
-  EXPECT_EQ(file.commit_partial(), "out.partial.csv");
+  EXPECT_EQ(file.commit(/*is_partial=*/true), "out.partial.csv");
   EXPECT_EQ(load("out.partial.csv"), "half");
   EXPECT_EQ(load("out.csv"), "old");
 }
@@ -50,7 +50,7 @@ TEST_F(Output, ARedirectedDescriptorIsWrittenInPlace) {
   const int descriptor = open(save("log", "before ").c_str(), O_WRONLY | O_APPEND);
   formats::OutputFile file("/dev/fd/" + std::to_string(descriptor), {});
   file.write("after");
-  file.commit_partial();
+  file.commit(/*is_partial=*/true);
   close(descriptor);
   EXPECT_EQ(load("log"), "before after");
 }
