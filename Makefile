@@ -1,7 +1,7 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
-SANITIZED ?= io_tests library_tests
+SANITIZED ?= engine_tests io_tests library_tests
 PYTHON := $(CURDIR)/.venv/build/bin/python
 
 .PHONY: run build test packages sanitize lint format configure clean

@@ -16,6 +16,7 @@ namespace {
 
 // Step sizes, as shares of a range. Beyond the longest, most samples would be reflected.
 constexpr double kGlobalSigma = 0.12;
+constexpr double kLeastSigmaShare = 0.1;
 constexpr double kLocalSigma = 1e-3;
 constexpr double kLongestStep = 0.4;
 constexpr double kShortestStep = 1e-15;
@@ -81,6 +82,12 @@ Cmaes::Cmaes(MethodStart start)
       p_sigma_(box_.size()),
       p_c_(box_.size()) {
   set_parameters(start.population);
+  // The smallest populations cannot see through ripples anyway, and do better to search more
+  // locally, each on a scale of its own (Hansen, "Benchmarking a BI-population CMA-ES", 2009).
+  if (!start.is_local &&
+      start.population <= kFirstMultiple * default_population(static_cast<int>(n()))) {
+    sigma_ *= std::pow(kLeastSigmaShare, Draws(stream_, ~Uint32{0}, 0).share());
+  }
   // From halfway to the middle, more of the box is within reach.
   for (std::size_t d = 0; !start.is_local && d < box_.size(); ++d) {
     mean_[d] = std::midpoint(mean_[d], std::midpoint(box_[d].lower, box_[d].upper));

@@ -1,8 +1,7 @@
 #include "search/batch_policy.hpp"
 
 #include <algorithm>
-#include <limits>
-#include <numeric>
+#include <utility>
 
 #include "base/parallel.hpp"
 
@@ -26,6 +25,13 @@ BatchPolicy::BatchPolicy(SwarmRunner& runner, runtime::Context context, std::siz
   if (!shares_searches) context_.communicator = nullptr;
 }
 
+void BatchPolicy::for_each(std::size_t count, const auto& body) const {
+  const int threads = threads_for(kWorkToJudge * static_cast<double>(count), plan().threads);
+  in_parallel(count, threads, [&](std::size_t from, std::size_t to) {
+    for (std::size_t i = from; i < to; ++i) body(i);
+  });
+}
+
 bool BatchPolicy::solve(std::size_t first, std::size_t count, std::size_t total, bool is_saved) {
   first_ = first;
   total_ = std::max(total, first + count);
@@ -35,12 +41,13 @@ bool BatchPolicy::solve(std::size_t first, std::size_t count, std::size_t total,
       std::min(static_cast<double>(count * chunks_at_once_) / left, 1.0));
   rounds_ = 0;
   open_.resize(count);
-  std::iota(open_.begin(), open_.end(), 0);
-  efforts_.assign(count, {});
+  efforts_.resize(count);
   bests_.resize(count * record_size_);
-  for (std::size_t row = 0; row < count; ++row) {
-    bests_[row * record_size_] = std::numeric_limits<double>::quiet_NaN();
-  }
+  for_each(count, [&](std::size_t row) {
+    open_[row] = {static_cast<int>(row)};
+    efforts_[row] = {};
+    best(row)[0] = not_a_number();
+  });
   runner_.swarms().expect({});
   if (std::optional<checkpoint::Snapshot> saved =
           is_saved ? context_.take_resumed() : std::nullopt) {
@@ -75,52 +82,54 @@ SwarmTask BatchPolicy::task(std::size_t row, int number) const {
 
 void BatchPolicy::plan_round(std::vector<SwarmTask>& round) {
   if (rounds_ > 0 && runner_.swarms().budget().is_out_of_time()) return;
-  const int threads = threads_for(kWorkToJudge * static_cast<double>(open_.size()), plan().threads);
-  in_parallel(open_.size(), threads, [&](std::size_t from, std::size_t to) {
-    for (const int row : std::span(open_).subspan(from, to - from)) {
-      Effort& effort = efforts_[row];
-      if (effort.searches == effort.planned && !effort.is_settled) {
-        effort.planned += more_searches(row);
-      }
+  for_each(open_.size(), [&](std::size_t i) {
+    Effort& effort = efforts_[open_[i].row];
+    if (effort.searches == effort.planned && !effort.is_settled) {
+      effort.planned += more_searches(open_[i].row);
     }
+    // Under a deadline, every problem is searched once before any is searched again.
+    open_[i].tasks = plan().seconds && effort.searches == 0 ? std::min(effort.planned, 1)
+                                                            : effort.planned - effort.searches;
   });
-  std::erase_if(open_, [&](int row) { return efforts_[row].searches == efforts_[row].planned; });
+  std::erase_if(open_, [](const OpenRow& open) { return open.tasks == 0; });
   if (open_.empty()) return;
 
-  // Under a deadline a round is about one batch, and every problem is searched once before any is
-  // searched again.
+  // A deadline is checked between rounds, so a round is then about one batch.
   const std::size_t at_once = runner_.swarms().backend().capacity() * context_.ranks();
-  const std::size_t most = (plan().seconds ? at_once : kMostTasksInARound) / open_.size() + 1;
-  for (const int row : open_) {
-    const Effort& effort = efforts_[row];
-    const int count = plan().seconds && effort.searches == 0 ? 1 : static_cast<int>(most);
-    for (int i = 0; i < std::min(count, effort.planned - effort.searches); ++i) {
-      SwarmTask& added = round.emplace_back(task(row, effort.searches + i));
-      added.row = row;
-    }
+  const auto most =
+      static_cast<int>((plan().seconds ? at_once : kMostTasksInARound) / open_.size() + 1);
+  int places = 0;
+  for (OpenRow& open : open_) {
+    open.tasks = std::min(open.tasks, most);
+    open.place = std::exchange(places, places + open.tasks);
   }
+  round.resize(places);
+  for_each(open_.size(), [&](std::size_t i) {
+    const auto [row, tasks, place] = open_[i];
+    for (int k = 0; k < tasks; ++k) {
+      round[place + k] = task(row, efforts_[row].searches + k);
+      round[place + k].row = row;
+    }
+  });
   ++rounds_;
 }
 
 bool BatchPolicy::record(std::span<const SwarmTask> tasks, SwarmResults& results) {
   const std::size_t size = results.records.size() / tasks.size();
-  // A row's searches are adjacent, and go to one thread.
-  const auto start_of_row = [&](std::size_t i) {
-    while (i > 0 && i < tasks.size() && tasks[i].row == tasks[i - 1].row) ++i;
-    return i;
-  };
-  const int threads = threads_for(kWorkToJudge * static_cast<double>(tasks.size()), plan().threads);
-  in_parallel(tasks.size(), threads, [&](std::size_t from, std::size_t to) {
-    for (std::size_t i = start_of_row(from), end = start_of_row(to); i < end; ++i) {
+  for_each(tasks.size(), [&](std::size_t start) {
+    // A row's searches are adjacent, and the thread that has the first takes them all.
+    const int row = tasks[start].row;
+    if (start > 0 && tasks[start - 1].row == row) return;
+    Effort& effort = efforts_[row];
+    for (std::size_t i = start; i < tasks.size() && tasks[i].row == row; ++i) {
       const Progress<double>& swarm = results.progress[i];
-      Effort& effort = efforts_[tasks[i].row];
       ++effort.searches;
       effort.is_settled = swarm.limit < 0;
       if (effort.is_settled) continue;
       effort.iterations += swarm.iteration;
       effort.evaluations += swarm_evaluations(plan(), swarm.iteration);
       effort.stop = swarm.stop;
-      keep(tasks[i].row, swarm, results.records.subspan(i * size, size));
+      keep(row, swarm, results.records.subspan(i * size, size));
     }
   });
   return true;

@@ -48,6 +48,14 @@ class BatchPolicy : public RestartPolicy<SwarmTask, SwarmResults> {
   [[nodiscard]] int limit_after(std::int64_t evaluations) const;
 
  private:
+  // A row that may want more searches, with the number and the place of its tasks in the round.
+  struct OpenRow {
+    int row = 0;
+    int tasks = 0;
+    int place = 0;
+  };
+
+  void for_each(std::size_t count, const auto& body) const;
   void plan_round(std::vector<SwarmTask>& round) final;
   bool record(std::span<const SwarmTask> tasks, SwarmResults& results) final;
   double share_done(double share_of_round) final;
@@ -63,7 +71,7 @@ class BatchPolicy : public RestartPolicy<SwarmTask, SwarmResults> {
   std::size_t total_ = 0;
   std::size_t problems_ = 0;
   int rounds_ = 0;
-  std::vector<int> open_;  // the rows that may want more
+  std::vector<OpenRow> open_;
   std::vector<Effort> efforts_;
   std::vector<double> bests_;
 };

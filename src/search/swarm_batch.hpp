@@ -30,9 +30,13 @@ class SwarmBatch {
   [[nodiscard]] Budget& budget() { return budget_; }
   [[nodiscard]] const Budget& budget() const { return budget_; }
 
-  // Whether a batch that has `count` swarms, the first with those draws, can take another.
-  [[nodiscard]] bool has_room(std::size_t count, Stream first, Stream next) const {
-    return count < backend_->capacity() && (backend_->mixes_seeds() || next.seed == first.seed);
+  // How many of the first tasks can share a batch.
+  std::size_t batch_size(const auto& tasks, const auto& stream_of) const {
+    const std::size_t most = std::min(tasks.size(), backend_->capacity());
+    std::size_t count = backend_->mixes_seeds() ? most : 1;
+    const auto seed_of = [&](std::size_t i) { return std::invoke(stream_of, tasks[i]).seed; };
+    while (count < most && seed_of(count) == seed_of(0)) ++count;
+    return count;
   }
 
   // Starts a swarm on each row in the back end's staging area. One that was saved goes on instead.

@@ -7,11 +7,7 @@
 namespace swarmfit::search {
 
 std::size_t SwarmRunner::batch_size(std::span<const SwarmTask> tasks) const {
-  std::size_t count = 1;
-  while (count < tasks.size() && swarms_.has_room(count, tasks[0].stream, tasks[count].stream)) {
-    ++count;
-  }
-  return count;
+  return swarms_.batch_size(tasks, &SwarmTask::stream);
 }
 
 void SwarmRunner::start(std::span<const SwarmTask> tasks) {

@@ -24,14 +24,21 @@ struct HostModel {
   }
 };
 
+// All of it must be inlined for its loops to see that size.
+template <int kSize>
+__attribute__((flatten)) void polish_row(const HostModel<kSize>& model, const double* leader,
+                                         int evaluations, double* record) {
+  thread_local std::vector<double> scratch;
+  scratch.resize(scratch_size(model.size()));
+  Polisher(model, scratch.data())
+      .run(model.polish.bounds.data(), model.row, leader, evaluations, record);
+}
+
 template <int kSize>
 CpuPolisher sized_polisher(const CurvePolish& polish, const std::shared_ptr<CurveLines>& lines) {
   return
       [&polish, lines](const double* row, const double* leader, int evaluations, double* record) {
-        thread_local std::vector<double> scratch;
-        scratch.resize(scratch_size(polish.parameters()));
-        const HostModel<kSize> model{polish, *lines, row};
-        Polisher(model, scratch.data()).run(polish.bounds.data(), row, leader, evaluations, record);
+        polish_row<kSize>({polish, *lines, row}, leader, evaluations, record);
       };
 }
 
@@ -64,8 +71,8 @@ CurveLines::CurveLines(const Plan& plan)
                                    ? nullptr
                                    : backends::simd::available_kernels().front()) {}
 
-double CurveLines::evaluate(const double* x, const double* row, double* normal,
-                            double* lines) const {
+__attribute__((noinline)) double CurveLines::evaluate(const double* x, const double* row,
+                                                      double* normal, double* lines) const {
   const Form& form = problem_.form;
   const double* constants = problem_.constants.data();
   if (kernels_ != nullptr) {

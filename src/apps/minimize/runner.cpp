@@ -94,17 +94,16 @@ bool Runner::advance(double slice_ms) {
 
 // Starts as many of the opening swarms as make one batch.
 void Runner::take_off() {
+  const auto stream_of = [&](const Search* search) { return search->swarm_stream(setup_); };
+  flying_.resize(swarms_.batch_size(flying_, stream_of));
   std::vector<Stream> streams;
   std::vector<int> limits;
   auto row = swarms_.backend().staging().begin();
   for (const Search* search : flying_) {
-    const Stream stream = search->swarm_stream(setup_);
-    if (!streams.empty() && !swarms_.has_room(streams.size(), streams[0], stream)) break;
-    streams.push_back(stream);
+    streams.push_back(stream_of(search));
     limits.push_back(search->swarm_limit(setup_));
     row = std::ranges::copy(setup_.objective->row(search->plan().looseness), row).out;
   }
-  flying_.resize(streams.size());
   swarms_.start(streams, limits);
   flown_ = std::numeric_limits<int>::max();
   look_at_swarms();
