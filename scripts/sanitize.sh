@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Runs test programs under sanitizers:  sanitize.sh SANITIZERS BUILD_FOLDER JOBS PROGRAM ...
 #
-# It uses Clang, whose OpenMP can tell ThreadSanitizer of its own locks, and no optimisation, which
-# builds in half the time.
+# It uses Clang, whose OpenMP can tell ThreadSanitizer of its own locks. Only the hot folders are
+# optimised, since that doubles their time to build.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 sanitizers=$1 build=$2 jobs=$3
@@ -19,5 +19,6 @@ export OMP_TOOL_LIBRARIES OMP_NUM_THREADS=2
 export TSAN_OPTIONS="halt_on_error=1 ignore_noninstrumented_modules=1"
 export ASAN_SYMBOLIZER_PATH=/usr/bin/addr2line TSAN_SYMBOLIZER_PATH=/usr/bin/addr2line
 for program in "$@"; do
-  "$build/tests/$program" --gtest_brief=1
+  seq 0 $((jobs - 1)) | xargs -P "$jobs" -I {} \
+    env GTEST_TOTAL_SHARDS="$jobs" GTEST_SHARD_INDEX={} "$build/tests/$program" --gtest_brief=1
 done

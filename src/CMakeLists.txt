@@ -71,6 +71,13 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(swarmfit ${cli_sources})
 target_link_libraries(swarmfit PRIVATE swarmfit_bench CLI11::CLI11 ${CMAKE_DL_LIBS})
 
+# Unoptimised, these would make the engine's tests last an hour under a sanitizer.
+if(SWARMFIT_SANITIZE MATCHES address)
+  foreach(name formula methods reference fit pose pose_tracking)
+    target_compile_options(swarmfit_${name} PRIVATE -O1)
+  endforeach()
+endif()
+
 # These have no hot loop, and at -O3 they would take a sixth of the build.
 foreach(target swarmfit swarmfit_bench swarmfit_report)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -42,7 +42,7 @@ class __attribute__((visibility("hidden"))) Swarm::Search {
     evaluations += std::ssize(told);
     asked_ = {};
     minimizer_.value().tell(told);
-    if (!minimizer_->ask().empty()) return;
+    if (!minimizer_.value().ask().empty()) return;
     minimizer_.reset();
     is_done = true;
   }

@@ -306,7 +306,7 @@ std::string to_html(const Findings& findings, const std::string& version) {
     page.heading(section.title);
     if (!section.table.empty()) page.table(section.table, section.text_columns);
     for (const std::string& note : section.notes) page.paragraph(note);
-    if (section.chart) page.figure(section.chart->svg, section.chart->caption);
+    if (const auto& chart = section.chart) page.figure(chart->svg, chart->caption);
   }
   page.heading("The job, with its defaults");
   page.preformatted(job::job_to_yaml(findings.job));

@@ -28,7 +28,7 @@ Number load_element(const char* bytes, bool swapped) {
 std::string utf8_of(const char* bytes, std::size_t characters, bool swapped) {
   std::u32string text;
   for (std::size_t i = 0; i < characters; ++i) {
-    const char32_t c = load_element<char32_t>(bytes + 4 * i, swapped);
+    const auto c = load_element<char32_t>(bytes + 4 * i, swapped);
     if (c == 0) break;
     text += c > 0x10FFFF || (c >= 0xD800 && c < 0xE000) ? U'\uFFFD' : c;
   }

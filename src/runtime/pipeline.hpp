@@ -59,7 +59,8 @@ bool run_chunks(ChunkedJob<Chunk>& job, std::size_t chunk_size, const Table& col
   for (;;) {
     // A chunk that was open keeps its size, which other threads or ranks might have changed.
     const bool resumes = checkpoint != nullptr && checkpoint->resumed();
-    if (!job.read(resumes ? checkpoint->resumed()->efforts.size() : chunk_size, chunks[0])) break;
+    if (!job.read(resumes ? checkpoint->resumed().value().efforts.size() : chunk_size, chunks[0]))
+      break;
     int ranks = 1;
     for (; ranks < context.ranks() && job.read(chunk_size, chunks[ranks]); ++ranks) {
       context.communicator->send(ranks, to_bytes(chunks[ranks]));

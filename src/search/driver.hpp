@@ -178,12 +178,12 @@ class Driver {
       const double tasks = static_cast<double>(recorded_) + running;
       context_.observer.progress(policy_.share_done(tasks / static_cast<double>(round_.size())));
     }
-    if (!is_saved_) return context_.offer_save();
-    context_.offer_save([this] {
+    const checkpoint::Checkpoint::TakeSnapshot take = [this] {
       checkpoint::Snapshot snapshot = policy_.snapshot(own().empty() ? Batch() : runner_.tasks());
       snapshot.flights = runner_.flights();
       return snapshot;
-    });
+    };
+    context_.offer_save(is_saved_ ? take : nullptr);
   }
 
   RestartPolicy<Task, Results>& policy_;

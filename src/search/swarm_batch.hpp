@@ -31,7 +31,7 @@ class SwarmBatch {
   [[nodiscard]] const Budget& budget() const { return budget_; }
 
   // How many of the first tasks can share a batch.
-  std::size_t batch_size(const auto& tasks, const auto& stream_of) const {
+  [[nodiscard]] std::size_t batch_size(const auto& tasks, const auto& stream_of) const {
     const std::size_t most = std::min(tasks.size(), backend_->capacity());
     std::size_t count = backend_->mixes_seeds() ? most : 1;
     const auto seed_of = [&](std::size_t i) { return std::invoke(stream_of, tasks[i]).seed; };

@@ -85,6 +85,16 @@ TEST_P(Driver, KeepsToItsEvaluationsWithPolishAndRestarts) {
   }
 }
 
+TEST_P(Driver, HasAResultHoweverEarlyTheDeadline) {
+  settings.stop.seconds = 1e-9;
+  for (const int threads : {1, 2}) {
+    settings.threads = threads;
+    const Solved solved = solve_function(rastrigin, 40, settings);
+    EXPECT_EQ(solved.text("stop"), "seconds");
+    EXPECT_GT(solved.number("cost"), 0);
+  }
+}
+
 TEST_P(Driver, MaximizesUpToABound) {
   const Solved solved = solve(*minimization::make_function_solver(sphere, 2, true, settings));
   EXPECT_DOUBLE_EQ(solved.number("cost"), 2 * 5.12 * 5.12);

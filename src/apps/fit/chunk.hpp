@@ -22,7 +22,7 @@ class ChunkSolver {
   [[nodiscard]] search::Outcome outcome() const;
 
  private:
-  bool needs_extended(std::size_t curve, double cost) const;
+  [[nodiscard]] bool needs_extended(std::size_t curve, double cost) const;
   void refine(std::size_t first, std::size_t count);
 
   const Setup& setup_;

@@ -188,7 +188,7 @@ report::Svg draw_maps(const CurvePicture& picture) {
   const Values observed = means(picture.y);
   const Values fitted = means(picture.fitted);
   const Values residuals = means(residuals_of(picture));
-  Range scale{INFINITY, -INFINITY};
+  Range scale{infinity<double>(), -infinity<double>()};
   double miss = 0;
   for (std::size_t cell = 0; cell < observed.size(); ++cell) {
     scale.lower = std::fmin(scale.lower, std::fmin(observed[cell], fitted[cell]));

@@ -40,7 +40,7 @@ class FormulaObjective final : public Objective {
       : space_(stated.parameters, minimum_results({}, {})) {
     axes = space_.axes();
     // A swarm needs a dimension, even if every parameter is fixed.
-    if (axes.empty()) axes.push_back({0, 0, 0});
+    if (axes.empty()) axes.push_back({{0, 0}, 0});
     tolerance = stated.tolerance;
     lanes = kWidestVector;
     sign = stated.maximize ? -1 : 1;

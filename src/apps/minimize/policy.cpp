@@ -58,7 +58,7 @@ bool Policy::has_reached_target() const {
 
 bool Policy::must_end() const {
   return effort_.is_settled || has_reached_target() ||
-         (effort_.planned > 0 && budget_.is_out_of_time());
+         (effort_.evaluations > 0 && budget_.is_out_of_time());
 }
 
 // Some of a budget is kept back for the last polish.
@@ -70,14 +70,19 @@ std::int64_t Policy::evaluations_before_polish() const {
 
 void Policy::plan_round(Searches& round) {
   if (must_end()) return;
-  if (unrecorded_.empty()) fill_round();
+  const double work = unrecorded_.empty() ? fill_round() : 0;
+  round_shares_ = {schedule_.share_done(effort_.searches, effort_.work),
+                   schedule_.share_done(effort_.planned, effort_.work + work)};
   round.assign(unrecorded_.begin(), unrecorded_.end());
 }
 
-void Policy::fill_round() {
+// Returns the work that the round is likely to do.
+double Policy::fill_round() {
   Round round{schedule_.round_size(effort_), evaluations_before_polish()};
   // If the budget cannot serve them all, the most promising come first.
-  std::ranges::stable_sort(paused_, {}, [](const Search& each) { return each.fittest().cost; });
+  std::ranges::sort(paused_, {}, [](const Search& each) {
+    return std::pair(each.fittest().cost, each.plan().number);
+  });
   double owed = 0;
   for (Search& search : paused_) {
     const double rest = search.charged - schedule_.work_of(search.spent());
@@ -110,9 +115,11 @@ void Policy::fill_round() {
     owed += unrecorded_.back().charged;
     ++effort_.planned;
   }
-  round_work_ = round.work;
   // The longest start first, so that the threads and the ranks end together.
-  std::ranges::stable_sort(unrecorded_, std::greater(), &Search::likely_method_rest);
+  std::ranges::sort(unrecorded_, {}, [](const Search& each) {
+    return std::pair(-each.likely_method_rest(), each.plan().number);
+  });
+  return round.work;
 }
 
 // Moves the search into the round with an allowance, if there is room for it.
@@ -202,8 +209,8 @@ void Policy::take(Search search) {
 }
 
 double Policy::share_done(double share_of_round) {
-  const double unrecorded = unrecorded_.empty() ? 0 : share_of_round * round_work_ / 2;
-  const double share = std::max(schedule_.share_done(effort_, unrecorded), budget_.share_of_time());
+  const double of_work = std::lerp(round_shares_.lower, round_shares_.upper, share_of_round);
+  const double share = std::max(of_work, budget_.share_of_time());
   return share_done_ = std::clamp(share, share_done_, 1.0);
 }
 
@@ -268,7 +275,8 @@ bool Policy::resume(checkpoint::Snapshot& saved) {
     from_bytes(std::move(saved.scratch), schedule_, unrecorded_, paused_, may_rest_on_kink_,
                has_seen_cmaes_end_);
   } else {
-    effort_.planned = effort_.searches;
+    // With a fixed number of searches, those that were lost must be planned again.
+    if (setup_.settings.swarm.restarts) effort_.planned = effort_.searches;
     for (checkpoint::Lead& lead : saved.leads) restart_from(std::move(lead));
   }
   // A plain swarm is planned again with the same draws, and so finds its flight.

@@ -46,7 +46,7 @@ class Policy final : public search::RestartPolicy<Search, Searches> {
     bool is_closed = false;
   };
 
-  void fill_round();
+  double fill_round();
   bool admit(Search& search, Round& round);
   void take(Search search);
   void note_scale(double fitness);
@@ -62,7 +62,7 @@ class Policy final : public search::RestartPolicy<Search, Searches> {
   std::deque<Search> paused_;
   bool may_rest_on_kink_ = false;    // no other search has confirmed the best point
   bool has_seen_cmaes_end_ = false;  // since the last round was planned
-  double round_work_ = 0;
+  Range round_shares_;               // of the run, at the start and at the end of the round
   double share_done_ = 0;
 };
 

@@ -51,8 +51,8 @@ void Runner::start(std::span<const Search> tasks) { searches_.assign(tasks.begin
 bool Runner::can_step(Search& search) const {
   const search::Budget& budget = swarms_.budget();
   if (budget.is_out_of_time()) {
-    // Only the first search of all may start late, so that there is a result.
-    if (search.stage() <= Stage::swarm) return search.plan().number == 0;
+    // Only the first batch of swarms may start late, so that there is a result.
+    if (search.stage() <= Stage::swarm) return !has_taken_off_;
     search.wind_down(Stop::seconds);
     if (budget.is_overdue()) search.cut_short(setup_, Stop::seconds);
   }
@@ -105,6 +105,7 @@ void Runner::take_off() {
     row = std::ranges::copy(setup_.objective->row(search->plan().looseness), row).out;
   }
   swarms_.start(streams, limits);
+  has_taken_off_ = true;
   flown_ = std::numeric_limits<int>::max();
   look_at_swarms();
 }

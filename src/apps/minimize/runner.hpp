@@ -24,7 +24,9 @@ class Runner final : public search::Runner<Search, Searches> {
   bool advance(double slice_ms) override;
   Searches* finish() override;
 
-  [[nodiscard]] double share_done() const override { return 0; }
+  [[nodiscard]] double share_done() const override {
+    return setup_.is_plain() ? swarms_.share_done() : 0;
+  }
   [[nodiscard]] std::span<const Search> tasks() const override { return searches_; }
   std::vector<checkpoint::Flight> flights() override { return swarms_.flights(); }
 
@@ -53,6 +55,7 @@ class Runner final : public search::Runner<Search, Searches> {
 
   Searches searches_;
   std::vector<Search*> flying_;
+  bool has_taken_off_ = false;
   int flown_ = 0;  // iterations of the first of them, as far as they are traced
   std::span<const double> asked_;
   std::vector<double> costs_;

@@ -92,11 +92,10 @@ bool Schedule::wants_another(const Effort& effort, double owed) const {
   return !is_finished(effort) && (is_open_ended() || effort.work + owed < patience_);
 }
 
-double Schedule::share_done(const Effort& effort, double work_in_round) const {
-  const double work = effort.work + work_in_round;
+double Schedule::share_done(int searches, double work) const {
   const double of_budget = plan_.evaluations ? work / static_cast<double>(*plan_.evaluations) : 0;
   if (const auto& restarts = setup_.settings.swarm.restarts) {
-    return std::max(effort.searches / (*restarts + 1.0), of_budget);
+    return std::max(searches / (*restarts + 1.0), of_budget);
   }
   return is_open_ended() ? of_budget : work / patience_;
 }
@@ -114,7 +113,7 @@ RoundSize Schedule::round_size(const Effort& effort) const {
                                 : std::max<double>(4.0 * effort.searches, kAgreementNeeded);
   if (setup_.is_plain() && !is_cautious) searches = infinity<double>();
 
-  double work = infinity<double>();
+  auto work = infinity<double>();
   if (!setup_.settings.swarm.restarts) {
     if (effort.searches > 0 && 2 * effort.agreeing >= effort.searches) {
       const double for_share =

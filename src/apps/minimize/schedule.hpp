@@ -29,7 +29,7 @@ class Schedule {
   [[nodiscard]] bool is_finished(const Effort& effort) const;
   // Whether another search may start, while the unfinished ones are expected to do `owed` work.
   [[nodiscard]] bool wants_another(const Effort& effort, double owed) const;
-  [[nodiscard]] double share_done(const Effort& effort, double work_in_round) const;
+  [[nodiscard]] double share_done(int searches, double work) const;
   [[nodiscard]] RoundSize round_size(const Effort& effort) const;
   // Whether a search may be held to a turn in this round, and the evaluations of its method in
   // that.
