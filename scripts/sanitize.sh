@@ -17,6 +17,9 @@ cmake --build "$build" --parallel "$jobs" --target "$@"
 OMP_TOOL_LIBRARIES=$(clang++-22 -print-file-name=libarcher.so)
 export OMP_TOOL_LIBRARIES OMP_NUM_THREADS=2
 export TSAN_OPTIONS="halt_on_error=1 ignore_noninstrumented_modules=1"
+export LSAN_OPTIONS="suppressions=$PWD/scripts/leaks.txt print_suppressions=0"
+# These only repeat other tests' code at sizes that would take minutes here.
+export GTEST_FILTER='-*Aflw*:*Nist*:*_70001x13:*ReportsDeviationsThatCoverTheTruth*'
 export ASAN_SYMBOLIZER_PATH=/usr/bin/addr2line TSAN_SYMBOLIZER_PATH=/usr/bin/addr2line
 for program in "$@"; do
   seq 0 $((jobs - 1)) | xargs -P "$jobs" -I {} \
