@@ -13,6 +13,9 @@ using Stage = Search::Stage;
 
 // Starting threads takes longer than a small job, so the first moments use only one.
 constexpr double kMsOnOneThread = 2;
+// For dealing to ranks: about the evaluations of a swarm and its polish.
+constexpr double kLeastWork = 500;
+constexpr double kBatchesForARank = 4;
 
 Tally unrecorded(const Search& search) {
   return {.iterations = search.spent().iterations - search.recorded.iterations,
@@ -38,12 +41,25 @@ Runner::Runner(const Setup& setup, search::SwarmBatch& swarms, Tracer& tracer, i
       ranks_(ranks),
       waits_for_costs_(waits_for_costs) {}
 
-// With small batches, ranks end a round together, and a run ends as soon as it reaches its target.
+// With small batches a run ends as soon as it reaches its target or its deadline. Among ranks each
+// batch is a share of what is left, so short searches travel together and the ranks end together.
 std::size_t Runner::batch_size(std::span<const Search> tasks) const {
   const Plan& plan = setup_.plan;
-  if (tracer_.is_close() || swarms_at_once(setup_) == 1) return 1;
-  const bool is_small = ranks_ > 1 || (setup_.is_plain() && plan.seconds);
-  return std::min(tasks.size(), is_small ? plan.threads : Schedule::kWidestRound);
+  if (tracer_.is_close()) return 1;
+  std::size_t count = swarms_at_once(setup_) == 1 ? 1 : Schedule::kWidestRound;
+  if (ranks_ > 1 || (setup_.is_plain() && plan.seconds))
+    count = std::min<std::size_t>(count, plan.threads);
+  if (ranks_ > 1 && !plan.seconds) {
+    const auto work_of = [](const Search& search) {
+      return search.likely_method_rest() + kLeastWork;
+    };
+    double left = 0;
+    for (const Search& search : tasks) left += work_of(search) / kBatchesForARank;
+    std::size_t fitting = 0;
+    while (fitting < tasks.size() && (left -= work_of(tasks[fitting])) >= 0) ++fitting;
+    count = std::max(count, std::min(fitting, Schedule::kWidestRound));
+  }
+  return std::min(tasks.size(), count);
 }
 
 void Runner::start(std::span<const Search> tasks) { searches_.assign(tasks.begin(), tasks.end()); }

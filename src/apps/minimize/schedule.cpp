@@ -125,6 +125,10 @@ RoundSize Schedule::round_size(const Effort& effort) const {
     const double first = whole_work() * std::max(weight_ / (is_open_ended() ? 8 : 2),
                                                  effort.searches == 0 ? 1.0 / 16 : 0);
     work = std::max(effort.work * std::max(2 * weight_, 0.25), first);
+    // The widest round holds only so much, and no one search should outweigh the rest of it.
+    if (is_open_ended() && effort.searches > 0) {
+      work = std::min(work, static_cast<double>(widest) * effort.work / effort.searches);
+    }
     if (!is_open_ended() && effort.agreeing >= kAgreementForALastingBest) {
       work = std::min(work, effort.work_to_best + kLasting * patience_ - effort.work);
     }
@@ -247,7 +251,7 @@ int Schedule::lone_swarm_iterations() const {
   double iterations =
       std::ldexp(plan_.evaluations ? kUnitUnderABudget : kUnit, std::countr_zero(mark));
   // A whole round waits for its longest flight, so a costly objective does without the longest.
-  if (weight_ == 1 && plan_.polish) iterations = std::min(iterations, 8 * kUnit);
+  if (weight_ == 1 && plan_.polish) iterations = std::min(iterations, 2 * kUnit);
   if (wishes.restarts) {
     // A few searches must each be thorough.
     const double fair = plan_.evaluations ? static_cast<double>(*plan_.evaluations) /
