@@ -54,17 +54,20 @@ Node print_inertia(Inertia inertia) {
 
 Field swarm_section(SwarmSettings& swarm) {
   const Format<Inertia> inertia{.read = read_inertia, .print = print_inertia};
-  return section("swarm", {field("strategy", swarm.strategy, choice<Strategy>()),
-                           field("particles", swarm.particles, or_auto(count(1))),
-                           field("iterations", swarm.iterations, or_auto(count(1))),
-                           field("restarts", swarm.restarts, or_auto(count(0))),
-                           field("rule", swarm.rule, or_auto(choice<Rule>())),
-                           field("inertia", swarm.inertia, or_auto(inertia)),
-                           field("cognitive", swarm.cognitive, or_auto(number(0, kLargestPull))),
-                           field("social", swarm.social, or_auto(number(0, kLargestPull))),
-                           field("max_velocity", swarm.max_velocity, or_auto(positive())),
-                           field("topology", swarm.topology, or_auto(choice<Topology>())),
-                           field("boundary", swarm.boundary, or_auto(choice<Boundary>()))});
+  // A vector would copy its braced list, which takes a twentieth of the least solve.
+  auto fields =
+      std::to_array({field("strategy", swarm.strategy, choice<Strategy>()),
+                     field("particles", swarm.particles, or_auto(count(1))),
+                     field("iterations", swarm.iterations, or_auto(count(1))),
+                     field("restarts", swarm.restarts, or_auto(count(0))),
+                     field("rule", swarm.rule, or_auto(choice<Rule>())),
+                     field("inertia", swarm.inertia, or_auto(inertia)),
+                     field("cognitive", swarm.cognitive, or_auto(number(0, kLargestPull))),
+                     field("social", swarm.social, or_auto(number(0, kLargestPull))),
+                     field("max_velocity", swarm.max_velocity, or_auto(positive())),
+                     field("topology", swarm.topology, or_auto(choice<Topology>())),
+                     field("boundary", swarm.boundary, or_auto(choice<Boundary>()))});
+  return section("swarm", {std::move_iterator(fields.begin()), std::move_iterator(fields.end())});
 }
 
 Field stop_section(StopSettings& stop) {
