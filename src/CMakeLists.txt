@@ -71,7 +71,7 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(swarmfit ${cli_sources})
 target_link_libraries(swarmfit PRIVATE swarmfit_bench CLI11::CLI11 ${CMAKE_DL_LIBS})
 
-# Unoptimised, these would make the engine's tests last an hour under a sanitizer.
+# The engine's tests spend their time in these, and a sanitizer slows them down further.
 if(SWARMFIT_SANITIZE MATCHES address)
   foreach(name formula methods reference fit pose pose_tracking)
     target_compile_options(swarmfit_${name} PRIVATE -O1)
