@@ -32,8 +32,9 @@ BlockInterpreter::BlockInterpreter(Program program) : program_(std::move(program
       return entry->second;
     };
     for (const NodeId id : stage.body) {
-      std::ranges::transform(program_.nodes[id].inputs(), loop.operands.emplace_back().begin(),
-                             column_of);
+      const Node& node = program_.nodes[id];
+      std::array<int, 3>& operands = loop.operands.emplace_back();
+      if (!is_load(node.op)) std::ranges::transform(node.inputs(), operands.begin(), column_of);
     }
     for (const NodeId id : stage.reductions) {
       loop.results.push_back(column_of(program_.nodes[id].operands[0]));
@@ -50,9 +51,13 @@ void BlockInterpreter::compute_block(std::size_t stage, const Inputs<double>& in
                                      double* results) const {
   const std::vector<NodeId>& body = program_.stages[stage].body;
   const Loop& loop = loops_[stage];
+  const double* const arrays = values + program_.nodes.size();
   thread_local std::vector<double> memory;
   double* const columns = at_least(memory, (body.size() + loop.scalars.size()) * kBlock);
   const auto column = [&](std::size_t k) { return columns + k * kBlock; };
+  const auto gather = [&](const double* from, const Node& node, double* to) {
+    for (int i = 0; i < count; ++i) to[i] = from[element_at(node, program_.indices, first + i)];
+  };
   for (std::size_t k = 0; k < loop.scalars.size(); ++k) {
     std::fill_n(column(body.size() + k), count, values[loop.scalars[k]]);
   }
@@ -70,11 +75,17 @@ void BlockInterpreter::compute_block(std::size_t stage, const Inputs<double>& in
       SWARMFIT_PACKED_OPERATIONS(SWARMFIT_CASE)
 #undef SWARMFIT_CASE
       case Op::coordinate:
-        for (int i = 0; i < count; ++i) to[i] = inputs.point[node.offset + node.step * (first + i)];
+        gather(inputs.point, node, to);
+        break;
+      case Op::table:
+        gather(program_.table.data(), node, to);
+        break;
+      case Op::stored:
+        gather(arrays + program_.array_start[node.operands[0]], node, to);
         break;
       default:
         for (int i = 0; i < count; ++i) {
-          to[i] = value_of(program_, inputs, node, first + i, a[i], b[i], c[i]);
+          to[i] = value_of(program_, inputs, arrays, node, first + i, a[i], b[i], c[i]);
         }
     }
   }
@@ -86,19 +97,21 @@ void BlockInterpreter::compute_block(std::size_t stage, const Inputs<double>& in
 void BlockInterpreter::run(const Inputs<double>& inputs, double* out) const {
   thread_local std::vector<double> value_memory;
   thread_local std::vector<double> result_memory;
-  // One place is spare, for operands that a node lacks.
-  double* const values = at_least(value_memory, program_.nodes.size() + 1) - kNoNode;
+  // One place is spare, for operands that a node lacks. The arrays follow the values.
+  double* const values =
+      at_least(value_memory, program_.nodes.size() + 1 + program_.array_size) - kNoNode;
+  double* const arrays = values + program_.nodes.size();
   for (std::size_t s = 0; s < loops_.size(); ++s) {
     const Stage& stage = program_.stages[s];
     for (const NodeId id : stage.scalars) {
       const auto [a, b, c] = program_.nodes[id].operands;
-      values[id] =
-          value_of(program_, inputs, program_.nodes[id], 0, values[a], values[b], values[c]);
+      values[id] = value_of(program_, inputs, arrays, program_.nodes[id], 0, values[a], values[b],
+                            values[c]);
     }
     if (stage.length == 0) {
       for (const Output& output : stage.outputs) out[output.offset] += values[output.node];
     }
-    for (const NodeId id : stage.reductions) values[id] = start_of<double>(program_.nodes[id].op);
+    start_reductions(program_, stage, values, arrays);
     const std::size_t width = loops_[s].results.size();
     for (int tile = 0; tile < stage.length; tile += kTile) {
       const int count = std::min(kTile, stage.length - tile);
@@ -114,11 +127,10 @@ void BlockInterpreter::run(const Inputs<double>& inputs, double* out) const {
       // One thread takes the sums, in the reference's order.
       const double* result = results;
       for (int i = tile; i < tile + count; ++i) {
-        for (const NodeId id : stage.reductions) {
-          values[id] = operate(step_of(program_.nodes[id].op), values[id], *result++, 0.0);
+        for (const NodeId id : stage.reductions) fold(program_, id, i, *result++, values, arrays);
+        for (const Output& output : stage.outputs) {
+          out[element_at(output, program_.indices, i)] += *result++;
         }
-        for (const Output& output : stage.outputs)
-          out[output.offset + output.step * i] += *result++;
       }
     }
   }

@@ -1,6 +1,7 @@
 // The derivative of each operation, and the backward pass.
 #include "formula/derivative.hpp"
 
+#include <algorithm>
 #include <numbers>
 #include <ranges>
 
@@ -10,7 +11,7 @@ namespace {
 Expr root(Expr x) { return apply(Op::sqrt, x); }
 Expr same(Expr a, Expr b) { return apply(Op::equal, a, b); }
 
-// The table of derivatives, for y = f(x).
+// The table of derivatives, for y = f(x). `chain_rule` has the cosine.
 Expr unary_slope(Op op, Expr x, Expr y) {
   if (op == Op::abs) return (0 < x) - (x < 0);
   if (op == Op::sqrt) return 0.5 / y;
@@ -22,7 +23,6 @@ Expr unary_slope(Op op, Expr x, Expr y) {
   if (op == Op::log10) return std::numbers::log10e / x;
   if (op == Op::cbrt) return 1 / (y * y * 3);
   if (op == Op::sin) return apply(Op::cos, x);
-  if (op == Op::cos) return -apply(Op::sin, x);
   if (op == Op::tan) return y * y + 1;
   if (op == Op::asin) return 1 / root(1 - x * x);
   if (op == Op::acos) return -1 / root(1 - x * x);
@@ -36,52 +36,76 @@ Expr unary_slope(Op op, Expr x, Expr y) {
   return apply(Op::exp, -(x * x)) * (std::numbers::inv_sqrtpi * (op == Op::erf ? 2 : -2));
 }
 
-// For each element, the product of the others. Dividing the whole product would fail at a zero.
-Expr product_of_others(Expr x) {
-  Graph& graph = *x.graph;
+// Reduces `body` over the same elements as the reduction y, and gives each pass its result.
+Expr reduce_like(Expr y, Op reduction, Expr body) {
+  Graph& graph = *y.graph;
+  const Node node = y.node();
+  if (node.size == 0) return graph.reduce(reduction, body, body.length());
+  const std::vector<int> targets = graph.elements_of(node);
+  return graph.gather(graph.reduce_by(reduction, body, targets, node.size), targets);
+}
+
+// For each factor of y, the product of the others. Dividing the whole product would fail at a zero.
+Expr product_of_others(Expr y) {
+  const Expr x = y.operand(0);
   const Expr is_zero = same(x, like(x, 0));
-  const Expr zeros = graph.reduce(Op::sum, is_zero, x.length());
-  const Expr rest = graph.reduce(Op::product, x + is_zero, x.length());
+  const Expr zeros = reduce_like(y, Op::sum, is_zero);
+  const Expr rest = reduce_like(y, Op::product, x + is_zero);
   return same(zeros, is_zero) * rest / (x + is_zero);
 }
 
-// The chain rule: what y, whose adjoint is `slope`, adds to the adjoint of one of its operands.
+// The chain rule: what y, whose adjoint is `slope`, adds to the adjoint of one of its operands,
+// apart from the sign that `flips_sign` gives.
 Expr chain_rule(Expr y, int which, Expr slope) {
-  const Op op = y.node().op;
+  Graph& graph = *y.graph;
+  const Node node = y.node();
   const Expr a = y.operand(0);
   const Expr b = y.operand(1);
   const Expr none = like(y, 0);
-  switch (op) {
+  // The adjoint of an array is a vector. A scatter becomes a gather, and a gather a scatter.
+  if (node.size > 0) slope = graph.gather(slope, graph.elements_of(node));
+  switch (node.op) {
+    case Op::stored:
+      return graph.reduce_by(Op::sum, slope, graph.elements_of(node), a.node().size);
     case Op::add:
+    case Op::subtract:
+    case Op::negate:
     case Op::sum:
     case Op::confine:
     case Op::or_zero:
       return slope;
-    case Op::subtract:
-      return which == 0 ? slope : -slope;
-    case Op::negate:
-      return -slope;
     case Op::multiply:
+      if (a.id == b.id) return slope * 2 * a;
       return slope * (which == 0 ? b : a);
     case Op::divide:
-      return which == 0 ? slope / b : -(slope / b * y);
+      if (which == 0) return slope / b;
+      return a.is_constant() && a.node().value == 1 ? slope * y * y : slope / b * y;
+    case Op::cos:
+      return slope * apply(Op::sin, a);
     case Op::pow:
       return slope * (which == 0 ? b * raise(a, b - 1) : y * apply(Op::log, a));
     case Op::atan2:
-      return slope * (which == 0 ? b : -a) / (a * a + b * b);
+      return slope / (a * a + b * b) * (which == 0 ? b : a);
     case Op::min:
     case Op::max:
       return which == 0 ? select(same(y, a), slope, none) : select(same(y, a), none, slope);
     case Op::choose:
       return which == 1 ? select(a, slope, none) : select(a, none, slope);
     case Op::product:
-      return slope * product_of_others(a);
+      return slope * product_of_others(y);
     case Op::least:
-    case Op::greatest:
-      return same(y, a) * (slope / y.graph->reduce(Op::sum, same(y, a), a.length()));
+    case Op::greatest: {
+      const Expr is_best = same(reduce_like(y, node.op, a), a);
+      return is_best * (slope / reduce_like(y, Op::sum, is_best));
+    }
     default:
-      return slope * unary_slope(op, a, y);
+      return slope * unary_slope(node.op, a, y);
   }
+}
+
+bool flips_sign(Op op, int which) {
+  if (op == Op::subtract || op == Op::divide || op == Op::atan2) return which == 1;
+  return op == Op::negate || op == Op::cos;
 }
 
 bool depends_on(Op op, int which) {
@@ -96,21 +120,57 @@ bool depends_on(Op op, int which) {
 // a term is set to 0 before it is added to others.
 bool can_be_undefined(Op op) {
   return op != Op::add && op != Op::subtract && op != Op::negate && op != Op::multiply &&
-         op != Op::sum && op != Op::sin && op != Op::cos && op != Op::confine;
+         op != Op::sum && op != Op::sin && op != Op::cos && op != Op::confine && op != Op::stored;
 }
 
 struct Adjoint {
   Expr slope;
-  bool may_be_nan = false;      // if so, it counts as 0
-  bool may_be_extreme = false;  // 0 or infinite, which a product may turn into NaN
+  bool is_negated = false;  // a sign that is carried along costs no operation
+  bool may_be_nan = false;  // if so, it counts as 0
+  // The latest factor that may be 0 or infinite, which a product may turn into NaN. Terms that have
+  // the same one fail together, so their sum needs only one guard.
+  NodeId hazard = kNoNode;
 
-  [[nodiscard]] Expr without_nan() const { return may_be_nan ? apply(Op::or_zero, slope) : slope; }
-  void add(const Adjoint& share) {
-    *this = slope ? Adjoint{without_nan() + share.without_nan(), false,
-                            may_be_extreme || share.may_be_extreme}
-                  : share;
+  void guard() {
+    if (may_be_nan) slope = apply(Op::or_zero, slope);
+    may_be_nan = false;
+  }
+
+  void add(Adjoint share) {
+    if (!slope) {
+      *this = share;
+      return;
+    }
+    const bool fail_together = hazard == share.hazard;
+    if (!fail_together) {
+      guard();
+      share.guard();
+    }
+    if (is_negated == share.is_negated) {
+      slope = slope + share.slope;
+    } else {
+      slope = is_negated ? share.slope - slope : slope - share.slope;
+      is_negated = false;
+    }
+    may_be_nan = may_be_nan || share.may_be_nan;
+    if (!fail_together) hazard = slope.id;
   }
 };
+
+// What y passes on to one of its operands.
+Adjoint share_of(Expr y, int which, Adjoint adjoint) {
+  const Node node = y.node();
+  const bool sums_up = node.op == Op::stored;
+  if (sums_up) adjoint.guard();
+  Adjoint share = adjoint;
+  share.slope = chain_rule(y, which, adjoint.slope);
+  share.is_negated = adjoint.is_negated != flips_sign(node.op, which);
+  // An element of an array that no pass reads gets 0, like a branch that is not taken.
+  if (sums_up || can_be_undefined(node.op)) share.hazard = share.slope.id;
+  const bool has_factor = share.slope.id != adjoint.slope.id && !sums_up && node.op != Op::sum;
+  if (has_factor && share.hazard != kNoNode) share.may_be_nan = true;
+  return share;
+}
 
 }  // namespace
 
@@ -135,20 +195,33 @@ std::vector<Slope> differentiate(std::span<const Slope> seeds, bool pointwise) {
   for (const NodeId id : order | std::views::reverse) {
     if (!is_active[id] || !adjoints[id].slope) continue;
     const Node node = graph[id];
-    if (node.op == Op::coordinate) slopes.push_back({{&graph, id}, adjoints[id].without_nan()});
-    for (int i = 0; i < std::ssize(node.inputs()); ++i) {
+    if (node.op == Op::coordinate) {
+      Adjoint& adjoint = adjoints[id];
+      adjoint.guard();
+      slopes.push_back({{&graph, id}, adjoint.is_negated ? -adjoint.slope : adjoint.slope});
+    }
+    // The rule for a square covers both factors.
+    const bool is_square = node.op == Op::multiply && node.operands[0] == node.operands[1];
+    for (int i = 0; i < (is_square ? 1 : std::ssize(node.inputs())); ++i) {
       const NodeId input = node.operands[i];
       if (!is_active[input] || !depends_on(node.op, i)) continue;
-      const bool may_be_extreme = adjoints[id].may_be_extreme || can_be_undefined(node.op);
-      Adjoint share{chain_rule({&graph, id}, i, adjoints[id].slope), may_be_extreme,
-                    may_be_extreme};
-      if (!pointwise && node.length > graph[input].length) {
-        share = {graph.reduce(Op::sum, share.without_nan(), node.length), false, may_be_extreme};
+      Adjoint share = share_of({&graph, id}, i, adjoints[id]);
+      if (!pointwise && node.op != Op::stored && node.length > graph[input].length) {
+        share.guard();
+        share.slope = graph.reduce(Op::sum, share.slope, node.length);
+        if (share.hazard != kNoNode) share.hazard = share.slope.id;
       }
       adjoints[input].add(share);
     }
   }
   return slopes;
+}
+
+void append_gradient(std::span<const Slope> slopes, int offset, std::vector<Output>& outputs) {
+  for (const auto& [of, slope] : slopes) {
+    const Node load = of.node();
+    outputs.push_back({slope.id, offset + load.offset, load.length, load.step, load.indices});
+  }
 }
 
 }  // namespace swarmfit::formula

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "formula/graph.hpp"
+#include "formula/program.hpp"
 
 namespace swarmfit::formula {
 
@@ -21,5 +21,8 @@ struct Slope {
 //
 // A kink gets the derivative of one side, and a step gets 0.
 std::vector<Slope> differentiate(std::span<const Slope> seeds, bool pointwise = false);
+
+// Appends the outputs that add the derivative by coordinate d to `out[offset + d]`.
+void append_gradient(std::span<const Slope> slopes, int offset, std::vector<Output>& outputs);
 
 }  // namespace swarmfit::formula

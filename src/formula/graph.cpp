@@ -30,7 +30,7 @@ Expr shortcut(Op op, Expr a, Expr b, Expr c) {
 std::size_t Graph::Identity::operator()(const Node& node) const {
   auto hash = std::bit_cast<std::uint64_t>(node.value);
   for (const int part : {static_cast<int>(node.op), node.length, node.operands[0], node.operands[1],
-                         node.operands[2], node.offset, node.step}) {
+                         node.operands[2], node.offset, node.step, node.indices, node.size}) {
     hash = (std::rotl(hash, 23) ^ static_cast<std::uint32_t>(part)) * 0x9E3779B97F4A7C15ULL;
   }
   return hash;
@@ -38,7 +38,7 @@ std::size_t Graph::Identity::operator()(const Node& node) const {
 
 bool Graph::Identity::operator()(const Node& a, const Node& b) const {
   return a.op == b.op && a.length == b.length && a.operands == b.operands && a.offset == b.offset &&
-         a.step == b.step &&
+         a.step == b.step && a.indices == b.indices && a.size == b.size &&
          std::bit_cast<std::uint64_t>(a.value) == std::bit_cast<std::uint64_t>(b.value);
 }
 
@@ -47,15 +47,34 @@ void Graph::spend(std::size_t operations) {
   if (spent_ > kMostOperations) throw TooLarge();
 }
 
+void Graph::spend_elements(std::size_t elements) {
+  elements_ += elements;
+  if (elements_ > kMostElements) throw TooLarge();
+}
+
+// Work on lists takes time even when it leaves no new list behind.
+void Graph::spend_passes(std::size_t passes) {
+  constexpr std::size_t kPassesPerOperation = 256;
+  spend(passes / kPassesPerOperation);
+}
+
 Expr Graph::add(const Node& node) {
+  // The SIMD back end keeps a whole vector for each element of an array.
+  constexpr std::size_t kArrayWeight = 8;
   spend(1);
-  const auto [entry, is_new] = known_.try_emplace(node, static_cast<NodeId>(nodes_.size()));
-  if (is_new) nodes_.push_back(node);
+  const auto [entry, is_new] = ids_.try_emplace(node, static_cast<NodeId>(nodes_.size()));
+  if (is_new) {
+    varies_.push_back(
+        node.op == Op::coordinate || node.op == Op::shared || node.op == Op::row ||
+        std::ranges::any_of(node.inputs(), [&](NodeId id) -> bool { return varies_[id]; }));
+    nodes_.push_back(node);
+    spend_elements(kArrayWeight * node.size);
+  }
   return {this, entry->second};
 }
 
 int Graph::store(std::span<const double> values) {
-  spend(values.size());
+  spend_elements(values.size());
   table_.insert(table_.end(), values.begin(), values.end());
   return static_cast<int>(table_.size() - values.size());
 }
@@ -63,20 +82,21 @@ int Graph::store(std::span<const double> values) {
 Expr Graph::constant(double value) { return add({.value = value}); }
 
 Expr Graph::load(Op source, int offset, int length, int step) {
-  if (source == Op::table && length == 0) return constant(table_[offset]);
   return add({.op = source, .length = length, .offset = offset, .step = length > 1 ? step : 0});
 }
+
+Expr Graph::datum(double value) { return load(Op::table, store({&value, 1})); }
 
 Expr Graph::list(std::span<const double> values) {
   return load(Op::table, store(values), static_cast<int>(values.size()));
 }
 
-Expr Graph::lookup(std::span<const double> values, Expr position) {
+Expr Graph::lookup(Expr table_vector, Expr position) {
   return add({.op = Op::lookup,
               .length = position.length(),
               .operands = {position.id, kNoNode, kNoNode},
-              .offset = store(values),
-              .step = static_cast<int>(values.size())});
+              .offset = table_vector.node().offset,
+              .step = std::max(table_vector.length(), 1)});
 }
 
 Expr Graph::apply(Op op, Expr a, Expr b, Expr c) {
@@ -104,27 +124,6 @@ Expr Graph::reduce(Op reduction, Expr body, int length) {
   if (body.length() > 0) return add({.op = reduction, .operands = {body.id, kNoNode, kNoNode}});
   if (reduction == Op::sum) return body * length;
   return reduction == Op::product ? raise(body, constant(length)) : body;
-}
-
-Expr Graph::slice(Expr vector, int first, int step, int count) {
-  std::unordered_map<NodeId, Expr> sliced;
-  const auto part = [&](NodeId id) {
-    return id == kNoNode || nodes_[id].length == 0 ? Expr{this, id} : sliced.at(id);
-  };
-  for (const NodeId id : sources({&vector.id, 1}, true)) {
-    Node node = nodes_[id];
-    if (is_load(node.op)) {
-      sliced[id] = load(node.op, node.offset + node.step * first, count, node.step * step);
-    } else if (node.op == Op::lookup) {
-      node.length = count;
-      node.operands[0] = part(node.operands[0]).id;
-      sliced[id] = add(node);
-    } else {
-      sliced[id] =
-          apply(node.op, part(node.operands[0]), part(node.operands[1]), part(node.operands[2]));
-    }
-  }
-  return part(vector.id);
 }
 
 std::vector<NodeId> Graph::sources(std::span<const NodeId> roots, bool within_loop) const {

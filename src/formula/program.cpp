@@ -2,7 +2,9 @@
 #include "formula/program.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
+#include <tuple>
 #include <utility>
 
 namespace swarmfit::formula {
@@ -14,19 +16,11 @@ constexpr double kVectorFunctionWork = 10;  // added for exp, log and others wit
 constexpr double kLibraryCallWork = 200;    // for those that call the C library for each lane
 
 double loop_work(const Program& program, const Stage& stage) {
-  return stage.length * (program.work_of(stage.body) + program.work_of(stage.reductions));
-}
-
-// Keeps only the numbers that a node reads.
-void copy_table(Node& node, const std::vector<double>& from, std::vector<double>& to) {
-  const auto first = static_cast<int>(to.size());
-  if (node.op == Op::lookup) {
-    to.insert(to.end(), from.begin() + node.offset, from.begin() + node.offset + node.step);
-  } else {
-    for (int i = 0; i < node.length; ++i) to.push_back(from[node.offset + node.step * i]);
-    node.step = 1;
-  }
-  node.offset = first;
+  const double outputs =
+      kPlainWork *
+      static_cast<double>(std::ranges::count_if(
+          stage.outputs, [](const Output& output) { return output.indices != kAffine; }));
+  return stage.length * (program.work_of(stage.body) + program.work_of(stage.reductions) + outputs);
 }
 
 }  // namespace
@@ -52,7 +46,8 @@ Program::Program(const Graph& graph, std::span<const Output> outputs) {
       operand = renumber(operand);
       level = std::max(level, levels[operand]);
     }
-    if (node.op == Op::table || node.op == Op::lookup) copy_table(node, graph.table(), table);
+    array_start.push_back(array_size);
+    array_size += node.size;
     if (is_reduction(node.op)) {
       const std::pair key(level++, graph[first_operand].length);
       by_level_and_length[key].reductions.push_back(renumber(id));
@@ -84,6 +79,50 @@ Program::Program(const Graph& graph, std::span<const Output> outputs) {
     stages.emplace_back();
   }
   stages.back().outputs = std::move(numbers);
+  copy_lists(graph);
+  copy_tables(graph);
+}
+
+void Program::copy_lists(const Graph& graph) {
+  std::map<int, int> starts;
+  const auto copy = [&](int& first, int length) {
+    if (first == kAffine) return;
+    const auto [entry, is_new] = starts.emplace(first, indices.size());
+    if (is_new) std::copy_n(&graph.indices()[first], length, std::back_inserter(indices));
+    first = entry->second;
+  };
+  for (Node& node : nodes) {
+    copy(node.indices, node.size > 0 ? nodes[node.operands[0]].length : node.length);
+  }
+  for (Stage& stage : stages) {
+    for (Output& output : stage.outputs) copy(output.indices, output.length);
+  }
+}
+
+// Keeps the runs of the graph's table that some node reads in, each of them once.
+void Program::copy_tables(const Graph& graph) {
+  std::map<int, int> greatest;  // of each list
+  std::vector<std::tuple<int, int, Node*>>
+      runs;  // the first and the last element that a node reads
+  for (Node& node : nodes) {
+    if (node.op != Op::table && node.op != Op::lookup) continue;
+    int reach = node.op == Op::lookup ? node.step - 1 : node.step * (node.length - 1);
+    if (node.indices != kAffine) {
+      const auto [entry, is_new] = greatest.emplace(node.indices, 0);
+      if (is_new)
+        entry->second = std::ranges::max(std::span(indices).subspan(node.indices, node.length));
+      reach = entry->second;
+    }
+    runs.emplace_back(node.offset + std::min(reach, 0), node.offset + std::max(reach, 0), &node);
+  }
+  std::ranges::sort(runs);
+  int copied = 0;  // the end of what has been copied or passed over
+  for (const auto& [first, last, node] : runs) {
+    for (copied = std::max(copied, first); copied <= last; ++copied) {
+      table.push_back(graph.table()[copied]);
+    }
+    node->offset += static_cast<int>(table.size()) - copied;
+  }
 }
 
 double Program::work_of(std::span<const NodeId> ids) const {
@@ -91,13 +130,14 @@ double Program::work_of(std::span<const NodeId> ids) const {
   for (const NodeId id : ids) {
     const Op op = nodes[id].op;
     work += op >= Op::atan2 ? kLibraryCallWork : kPlainWork;
+    if (nodes[id].indices != kAffine) work += kPlainWork;
     if (op >= Op::exp && op <= Op::pow) work += kVectorFunctionWork;
   }
   return work;
 }
 
 double Program::work() const {
-  double work = 0;
+  double work = array_size;
   for (const Stage& stage : stages) work += work_of(stage.scalars) + loop_work(*this, stage);
   return work;
 }
@@ -111,7 +151,8 @@ bool Program::is_elementwise(int dimensions) const {
   const Stage& main = main_stage();
   const auto reads_point = [&](NodeId id) { return nodes[id].op == Op::coordinate; };
   const auto reads_others = [&](NodeId id) {
-    return reads_point(id) && (nodes[id].offset != 0 || (nodes[id].step != 1 && dimensions > 1));
+    return reads_point(id) && (nodes[id].offset != 0 || nodes[id].indices != kAffine ||
+                               (nodes[id].step != 1 && dimensions > 1));
   };
   return main.length == dimensions && std::ranges::none_of(stages, [&](const Stage& stage) {
            return std::ranges::any_of(stage.scalars, reads_point) ||
@@ -131,24 +172,24 @@ template <class Real>
 void interpret(const Program& program, const Inputs<Real>& inputs, Real* out) {
   // There is one spare place at index -1, which a missing operand reads.
   thread_local std::vector<Real> memory;
-  memory.resize(std::max(memory.size(), program.nodes.size() + 1));
+  memory.resize(std::max(memory.size(), program.nodes.size() + 1 + program.array_size));
   Real* const values = memory.data() - kNoNode;
+  Real* const arrays = values + program.nodes.size();
 
   const auto compute = [&](const Node& node, int i) {
     const auto [a, b, c] = node.operands;
-    return value_of(program, inputs, node, i, values[a], values[b], values[c]);
+    return value_of(program, inputs, arrays, node, i, values[a], values[b], values[c]);
   };
   for (const Stage& stage : program.stages) {
     for (const NodeId id : stage.scalars) values[id] = compute(program.nodes[id], 0);
-    for (const NodeId id : stage.reductions) values[id] = start_of<Real>(program.nodes[id].op);
+    start_reductions(program, stage, values, arrays);
     for (int i = 0; i < std::max(stage.length, 1); ++i) {
       for (const NodeId id : stage.body) values[id] = compute(program.nodes[id], i);
       for (const NodeId id : stage.reductions) {
-        const Node& node = program.nodes[id];
-        values[id] = operate(step_of(node.op), values[id], values[node.operands[0]], Real(0));
+        fold(program, id, i, values[program.nodes[id].operands[0]], values, arrays);
       }
       for (const Output& output : stage.outputs) {
-        out[output.offset + output.step * i] += values[output.node];
+        out[element_at(output, program.indices, i)] += values[output.node];
       }
     }
   }

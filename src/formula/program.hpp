@@ -2,6 +2,7 @@
 // The reference back end interprets it, and bytecode.hpp and the GPU translate it.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -9,13 +10,14 @@
 
 namespace swarmfit::formula {
 
-// Adds the node's element i to `out[offset + step * i]`. A length of 0 means one number. With a
-// longer one, a scalar node is added to each element.
+// Adds the node's element i to `out` at its place. A length of 0 means one number. With a longer
+// one, a scalar node is added to each element.
 struct Output {
   NodeId node;
   int offset = 0;
   int length = 0;
   int step = 1;
+  int indices = kAffine;
 };
 
 // First the scalars; then, for each of `length` elements, the body, the reductions and the outputs.
@@ -39,9 +41,22 @@ struct Program {
   // Whether only that loop reads the point, and its pass i reads only coordinate i.
   [[nodiscard]] bool is_elementwise(int dimensions) const;
 
+  // Where in the scratch memory pass i of a `stored` load reads, and of an array writes.
+  [[nodiscard]] int scratch_at(NodeId array, const Node& place, int i) const {
+    return array_start[array] + element_at(place, indices, i);
+  }
+
   std::vector<Node> nodes;
   std::vector<double> table;
+  std::vector<int> indices;  // the lists of all places
   std::vector<Stage> stages;
+  // The arrays follow each other in `array_size` numbers of scratch memory.
+  std::vector<int> array_start;  // for each node
+  int array_size = 0;
+
+ private:
+  void copy_lists(const Graph& graph);
+  void copy_tables(const Graph& graph);
 };
 
 // Appends an output for each piece. They fill consecutive places, starting at `offset`.
@@ -57,9 +72,9 @@ struct Inputs {
 
 // Element i of a node, whose operands have the values a, b and c.
 template <class Real>
-Real value_of(const Program& program, const Inputs<Real>& inputs, const Node& node, int i, Real a,
-              Real b, Real c) {
-  const int at = node.offset + node.step * i;
+Real value_of(const Program& program, const Inputs<Real>& inputs, const Real* arrays,
+              const Node& node, int i, Real a, Real b, Real c) {
+  const int at = is_load(node.op) ? element_at(node, program.indices, i) : 0;
   switch (node.op) {
     case Op::constant:
       return static_cast<Real>(node.value);
@@ -71,11 +86,31 @@ Real value_of(const Program& program, const Inputs<Real>& inputs, const Node& no
       return inputs.shared[at];
     case Op::row:
       return inputs.row[at];
+    case Op::stored:
+      return arrays[program.array_start[node.operands[0]] + at];
     case Op::lookup:
       return static_cast<Real>(program.table[node.offset + place_in_list(a, node.step)]);
     default:
       return operate(node.op, a, b, c);
   }
+}
+
+// Gives a stage's reductions their start values.
+template <class Real>
+void start_reductions(const Program& program, const Stage& stage, Real* values, Real* arrays) {
+  for (const NodeId id : stage.reductions) {
+    const Node& node = program.nodes[id];
+    values[id] = start_of<Real>(node.op);
+    std::fill_n(arrays + program.array_start[id], node.size, values[id]);
+  }
+}
+
+// Pass i of a reduction.
+template <class Real>
+void fold(const Program& program, NodeId id, int i, Real term, Real* values, Real* arrays) {
+  const Node& node = program.nodes[id];
+  Real& total = node.size > 0 ? arrays[program.scratch_at(id, node, i)] : values[id];
+  total = node.op == Op::sum ? total + term : operate(step_of(node.op), total, term, Real(0));
 }
 
 // Evaluates one node after another, with the C library's functions. It adds to `out`.

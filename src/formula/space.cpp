@@ -92,7 +92,7 @@ Axis axis_of(const Parameter& p, double start) {
 }
 
 Expr value_of(const Parameter& p, Expr x) {
-  if (!p.values.empty()) return x.graph->lookup(p.values, x);
+  if (!p.values.empty()) return x.graph->lookup(x.graph->list(p.values), x);
   if (p.scale == Scale::linear && !p.integer && !p.periodic) return x;
   if (p.scale == Scale::log) x = apply(Op::exp, x);
   if (p.integer) x = apply(Op::floor, x + 0.5);

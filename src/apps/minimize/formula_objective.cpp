@@ -130,9 +130,7 @@ class FormulaObjective final : public Objective {
       offset += std::max(piece.length(), 1);
     }
     std::vector<Output> outputs;
-    for (const auto& [of, slope] : formula::differentiate(seeds)) {
-      outputs.push_back({slope.id, of.node().offset, of.length(), of.node().step});
-    }
+    formula::append_gradient(formula::differentiate(seeds), 0, outputs);
     return {graph, outputs};
   }
 

@@ -22,12 +22,13 @@ namespace swarmfit::inline numeric {
 
 enum class Op : unsigned char {
   constant,
-  // Element `offset + step * i` of the point, the program's table, the problem's constants or the
-  // row. `lookup` takes the table's element `offset + a`.
+  // An element of the point, the program's table, the problem's constants, the row, or an array
+  // that a reduction has stored. `lookup` takes the table's element `offset + a`.
   coordinate,
   table,
   shared,
   row,
+  stored,
   lookup,
   // These reduce a vector with add, multiply, min and max.
   sum,
@@ -39,7 +40,7 @@ enum class Op : unsigned char {
 #undef SWARMFIT_CASE
 };
 
-SWARMFIT_MATH constexpr bool is_load(Op op) { return op >= Op::coordinate && op <= Op::row; }
+SWARMFIT_MATH constexpr bool is_load(Op op) { return op >= Op::coordinate && op <= Op::stored; }
 SWARMFIT_MATH constexpr bool is_reduction(Op op) { return op >= Op::sum && op <= Op::greatest; }
 
 SWARMFIT_MATH constexpr Op step_of(Op reduction) {
