@@ -3,15 +3,15 @@
 
 #include <vector>
 
+#include "formula/drafts.hpp"
 #include "formula/instruction.hpp"
 #include "formula/program.hpp"
 
 namespace swarmfit::formula {
 
-// The program's outputs must all be scalars, or all be in one loop.
 class Bytecode {
  public:
-  explicit Bytecode(const Program& program);
+  explicit Bytecode(const Program& program, Outputs outputs = Outputs::added);
 
   // Valid while this object lives.
   [[nodiscard]] Code code() const;
@@ -21,6 +21,7 @@ class Bytecode {
   std::vector<Section> sections_;
   std::vector<Register> outputs_;
   std::vector<double> table_;
+  std::vector<int> indices_;
   int vectors_ = 0;
 };
 

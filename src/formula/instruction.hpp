@@ -16,17 +16,42 @@ struct Register {
   int step = 0;   // 1 for a block, 0 for a scalar
 };
 
-// With `is_product`, a `sum` adds up a * b. A load has the `offset` and `step` of its node.
+// An instruction that is more than its `op`. Each saves a pass over a block, or writes to a place.
+enum class Fusion : unsigned char {
+  none,
+  multiply_subtract,  // a * b - c
+  subtract_product,   // c - a * b
+  guarded_product,    // or_zero(a * b)
+  sum_of_products,    // adds up a * b
+  difference,         // what is at `place`, minus what is at `other`
+  fill,               // sets `place.step` elements of an array to `value`
+  scatter,            // folds a into `place`, by the reduction `op`
+  scatter_twice,      // adds a to `place` and to `other`
+};
+
+enum class Memory : unsigned char { point, table, shared, row, arrays, out };
+
+// Element `offset + step * i`, or `offset + Code::indices[indices + i]` if `indices` is not
+// negative.
+struct Place {
+  Memory memory = Memory::table;
+  bool subtracts = false;  // for a scatter
+  int offset = 0;
+  int step = 0;
+  int indices = -1;
+};
+
+// In a loop, `a` of a sum or a product is always a block.
 struct Instruction {
-  Op op;
-  bool is_product;
-  int target;
-  Register a;
-  Register b;
-  Register c;
-  int offset;
-  int step;
-  double value;
+  Op op = Op::constant;
+  Fusion fusion = Fusion::none;
+  int target = 0;
+  Register a{};
+  Register b{};
+  Register c{};
+  Place place{};
+  Place other{};
+  double value = 0;
 };
 
 // Instructions [scalars, body) run once, and [body, end) for each block of `length` elements.
@@ -41,10 +66,11 @@ struct Code {
   const Instruction* instructions;
   const Section* sections;
   int section_count;
-  const Register* outputs;  // in the order of their offsets
+  const Register* outputs;  // those that stay in registers, in the order of their offsets
   int output_count;
   const double* table;
-  int vectors;  // of all registers
+  const int* indices;
+  int vectors;  // of the arrays, which come first, and all registers
 };
 
 }  // namespace swarmfit::formula

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 
+#include "backends/simd/formulas.hpp"
 #include "base/work_sharing.hpp"
 #include "formula/block_interpreter.hpp"
 #include "formula/derivative.hpp"
@@ -50,6 +51,59 @@ TEST(LoopGraph, TheBlockInterpreterGivesTheBitsOfTheReference) {
       run_tasks(1, threads, [&](std::size_t) { interpreter.run({x.data()}, out.data()); });
       ASSERT_EQ(out, outputs_at(program, x)) << loops.name;
     }
+  }
+}
+
+// Each lane has its own point and its own row, and the outputs start at 1.
+void expect_lanes_match(const formula::Program& program, int dimensions, const std::string& name) {
+  const formula::Bytecode bytecode(program);
+  for (const backends::simd::Kernels* kernels : backends::simd::available_kernels()) {
+    const int lanes = kernels->float64(ObjectiveKind::formula).lanes;
+    const std::vector<double> points = random_numbers(std::size_t{1} * dimensions * lanes, 6);
+    const std::vector<double> rows = random_numbers(points.size(), 7);
+    std::vector<double> out(points.size() + lanes, 1);
+    kernels->formula_costs(bytecode.code(), {points.data(), lanes, nullptr, rows.data(), true},
+                           out.data());
+    for (int lane = 0; lane < lanes; ++lane) {
+      const auto own = [&](const std::vector<double>& packs) {
+        std::vector<double> numbers;
+        for (std::size_t at = lane; at < packs.size(); at += lanes) numbers.push_back(packs[at]);
+        return numbers;
+      };
+      std::vector<double> wanted(1 + dimensions, 1);
+      formula::interpret<double>(program, {own(points).data(), nullptr, own(rows).data()},
+                                 wanted.data());
+      const double size = std::max(std::ranges::max(wanted), -std::ranges::min(wanted));
+      ASSERT_THAT(own(out), testing::Pointwise(testing::DoubleNear(1e-11 * (1 + size)), wanted))
+          << kernels->name << ": " << name;
+    }
+  }
+}
+
+TEST(LoopGraph, EachInstructionSetMatchesTheReference) {
+  std::vector<LoopCase> cases = loop_cases(200);
+  cases.push_back(
+      {"rows",
+       40,
+       [](formula::Graph& graph) {
+         const formula::Expr x = graph.load(Op::coordinate, 0, 40) * graph.load(Op::row, 0, 40);
+         const formula::Expr y = graph.gather(graph.load(Op::row, 0, 40), std::array{3, 9, 1});
+         return graph.reduce(Op::sum, 1 - x * graph.load(Op::row, 2), 40) *
+                graph.reduce(Op::least, y, 3);
+       },
+       {}});
+  // The coordinates are computed, so the pairs gather from arrays and scatter into them.
+  cases.push_back({"stored pairs",
+                   4,
+                   [](formula::Graph& graph) {
+                     const formula::Expr x = apply(Op::exp, graph.load(Op::coordinate, 0, 4));
+                     const formula::Expr d = graph.gather(x, std::array{0, 0, 1, 0, 1, 2}) -
+                                             graph.gather(x, std::array{1, 2, 2, 3, 3, 3});
+                     return graph.reduce(Op::sum, apply(Op::cos, d), 6);
+                   },
+                   {}});
+  for (const LoopCase& loops : cases) {
+    expect_lanes_match(loops.with_gradient(), loops.dimensions, loops.name);
   }
 }
 

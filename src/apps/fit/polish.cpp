@@ -63,7 +63,8 @@ CpuPolisher CurvePolish::on_cpu(const Problem& problem,
 
 CurveLines::CurveLines(const Problem& problem, const backends::simd::Kernels* kernels)
     : problem_(problem), polish_(polish_of(problem)), kernels_(kernels) {
-  if (kernels != nullptr) code_ = bytecode_.emplace(*polish_.lines.program).code();
+  if (kernels != nullptr)
+    code_ = bytecode_.emplace(*polish_.lines.program, formula::Outputs::in_registers).code();
 }
 
 CurveLines::CurveLines(const Plan& plan)

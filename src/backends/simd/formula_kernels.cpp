@@ -2,16 +2,21 @@
 // SWARMFIT_ISA names.
 #include "backends/simd/formula_kernels.hpp"
 
-#include "backends/simd/machine.hpp"
+#include "backends/simd/data_lanes.hpp"
+#include "backends/simd/particle_lanes.hpp"
 
 namespace swarmfit::backends::simd::SWARMFIT_ISA {
 
-void formula_costs(const Code& code, const PackOfPoints<float>& points, float* costs) {
-  run_on_particles(code, points).store(costs);
+__attribute__((noinline, flatten)) void formula_costs(const Code& code,
+                                                      const PackOfPoints<float>& points,
+                                                      float* out) {
+  ParticleLanes<float>(code, points, out).run();
 }
 
-void formula_costs(const Code& code, const PackOfPoints<double>& points, double* costs) {
-  run_on_particles(code, points).store(costs);
+__attribute__((noinline, flatten)) void formula_costs(const Code& code,
+                                                      const PackOfPoints<double>& points,
+                                                      double* out) {
+  ParticleLanes<double>(code, points, out).run();
 }
 
 __attribute__((noinline, flatten)) double fit_lines(const DataJob& job, double* normal,

@@ -42,6 +42,7 @@ void FormulaCosts::evaluate(std::span<const double> points, const double* row,
       const double* point = points.data() + (first + std::min(lane, count - 1)) * dimensions;
       for (std::size_t d = 0; d < dimensions; ++d) pack[d * lanes + lane] = point[d];
     }
+    std::fill_n(results, lanes, 0);
     kernels_.formula_costs(code, {pack.data(), static_cast<std::ptrdiff_t>(lanes), nullptr, row},
                            results);
     std::copy_n(results, count, &costs[first]);

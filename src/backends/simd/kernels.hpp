@@ -75,6 +75,7 @@ struct PackOfPoints {
   std::ptrdiff_t pitch;
   const Real* shared;
   const Real* row;
+  bool has_row_for_each = false;  // if so, each entry of the row is a pack
 };
 
 struct DataJob {
@@ -95,6 +96,7 @@ struct Kernels {
   const char* name;
   SearchKernels<float> (*float32)(ObjectiveKind);
   SearchKernels<double> (*float64)(ObjectiveKind);
+  // Adds to `costs`, which has a pack for each output.
   void (*formula_costs)(const formula::Code&, const PackOfPoints<double>&, double* costs);
   // For the polishes in apps/: see pose::Polisher and fit::CurveLines.
   void (*polish_face)(const FaceJob&);

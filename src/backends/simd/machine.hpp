@@ -1,4 +1,5 @@
-// Runs a formula's bytecode, with a particle in each lane or with a data point in each.
+// Runs a formula's bytecode on registers of packs. Its caller decides what a lane is, and serves
+// the instructions that have a place in memory.
 #pragma once
 
 #include <cstddef>
@@ -10,9 +11,20 @@
 namespace swarmfit::backends::simd::SWARMFIT_ISA {
 
 using formula::Code;
+using formula::Fusion;
 using formula::Instruction;
 using formula::kBlockVectors;
+using formula::Memory;
+using formula::Place;
 using formula::Register;
+
+// One step of a reduction other than a sum.
+template <class P>
+SWARMFIT_MATH P fold_rarely(Op reduction, P total, P term) {
+  if (reduction == Op::product) return total * term;
+  return reduction == Op::least ? operate<Op::min>(total, term, term)
+                                : operate<Op::max>(total, term, term);
+}
 
 template <class Real>
 class Machine {
@@ -27,45 +39,119 @@ class Machine {
     return registers_[source.first + source.step * i];
   }
 
-  // Runs instructions [first, last) on `count` vectors, which is 1 for scalars. `load(instruction,
-  // target, count)` serves those that read the point or the data.
-  template <bool kScalars, class Load>
-  SWARMFIT_MATH void run(int first, int last, int count, const Load& load) const {
+  // The arrays come first among the registers.
+  [[nodiscard]] SWARMFIT_MATH P* registers() const { return registers_; }
+
+  // Runs instructions [first, last) on `count` vectors, which is 1 for scalars. `access` has
+  // `load(place, target, count)`, and `fused(instruction, count)` for the fusions with places.
+  template <bool kScalars, class Access>
+  SWARMFIT_MATH void run(int first, int last, int count, const Access& access) const {
     if constexpr (kScalars) count = 1;
     const Instruction* const end = code_.instructions + last;
     for (const Instruction* next = code_.instructions + first; next != end; ++next) {
-      const Instruction& now = *next;
-      switch (now.op) {
-        case Op::constant:
-          registers_[now.target] = Real(now.value);
-          break;
-        case Op::coordinate:
-        case Op::table:
-        case Op::shared:
-        case Op::row:
-          load(now, registers_ + now.target, count);
-          break;
-        case Op::sum:
-          if constexpr (!kScalars)
-            now.is_product ? add_up<true>(now, count) : add_up<false>(now, count);
-          break;
-#define SWARMFIT_CASE(name)             \
-  case Op::name:                        \
-    if constexpr (Op::name < Op::exp) { \
-      map<Op::name>(now, count);        \
-    } else {                            \
-      map_apart<Op::name>(now, count);  \
-    }                                   \
-    break;
-          SWARMFIT_PACKED_OPERATIONS(SWARMFIT_CASE)
-#undef SWARMFIT_CASE
-        default:
-          rare(now, count);
+      if (next->fusion == Fusion::none) {
+        plain<kScalars>(*next, count, access);
+      } else {
+        fused<kScalars>(*next, count, access);
       }
     }
   }
 
  private:
+  template <bool kScalars, class Access>
+  SWARMFIT_MATH void plain(const Instruction& now, int count, const Access& access) const {
+    switch (now.op) {
+      case Op::constant:
+        registers_[now.target] = Real(now.value);
+        break;
+      case Op::coordinate:
+      case Op::table:
+      case Op::shared:
+      case Op::row:
+      case Op::stored:
+        access.load(now.place, registers_ + now.target, count);
+        break;
+      case Op::sum:
+        if constexpr (!kScalars) add_up<false>(now, count);
+        break;
+#define SWARMFIT_CASE(name)                    \
+  case Op::name:                               \
+    operation<Op::name, kScalars>(now, count); \
+    break;
+        SWARMFIT_PACKED_OPERATIONS(SWARMFIT_CASE)
+#undef SWARMFIT_CASE
+      default:
+        rare(now, count);
+    }
+  }
+
+  template <bool kScalars, class Access>
+  SWARMFIT_MATH void fused(const Instruction& now, int count, const Access& access) const {
+    switch (now.fusion) {
+      case Fusion::multiply_subtract:
+        arithmetic<kScalars, 3>(now, count, [](P a, P b, P c) { return a * b - c; });
+        break;
+      case Fusion::subtract_product:
+        arithmetic<kScalars, 3>(now, count, [](P a, P b, P c) { return c - a * b; });
+        break;
+      case Fusion::guarded_product:
+        arithmetic<kScalars, 2>(now, count,
+                                [](P a, P b, P) { return operate<Op::or_zero>(a * b, a, a); });
+        break;
+      case Fusion::sum_of_products:
+        if constexpr (!kScalars) add_up<true>(now, count);
+        break;
+      default:
+        access.fused(now, count);
+    }
+  }
+
+  template <Op kOp, bool kScalars>
+  SWARMFIT_MATH void operation(const Instruction& now, int count) const {
+    const auto f = [](P a, P b, P c) { return operate<kOp>(a, b, c); };
+    if constexpr (kOp == Op::add || kOp == Op::multiply || kOp == Op::multiply_add) {
+      arithmetic<kScalars, kOp == Op::multiply_add ? 3 : 2>(now, count, f);
+    } else if constexpr (kOp == Op::subtract) {
+      now.a.step == 0 && !kScalars ? sweep<false, true, false>(now, count, f)
+                                   : arithmetic<kScalars, 2>(now, count, f);
+    } else if constexpr (kOp < Op::exp) {
+      map<kOp>(now, count);
+    } else {
+      map_apart<kOp>(now, count);
+    }
+  }
+
+  // The cheapest operations have a loop for each way to mix blocks and scalars, since stepping
+  // through three pointers would cost more than they do.
+  template <bool kScalars, int kOperands, class F>
+  SWARMFIT_MATH void arithmetic(const Instruction& now, int count, const F& f) const {
+    if constexpr (kScalars) {
+      sweep<false, false, false>(now, 1, f);
+    } else if (kOperands == 3 && now.c.step != 0) {
+      now.b.step != 0 ? sweep<true, true, true>(now, count, f)
+                      : sweep<true, false, true>(now, count, f);
+    } else {
+      now.b.step != 0 ? sweep<true, true, false>(now, count, f)
+                      : sweep<true, false, false>(now, count, f);
+    }
+  }
+
+  // The flags say which operands are blocks.
+  template <bool kA, bool kB, bool kC, class F>
+  SWARMFIT_MATH void sweep(const Instruction& now, int count, const F& f) const {
+    P* const target = registers_ + now.target;
+    const P* const a = registers_ + now.a.first;
+    const P* const b = registers_ + now.b.first;
+    const P* const c = registers_ + now.c.first;
+    const P first_a = *a;
+    const P first_b = *b;
+    const P first_c = *c;
+#pragma GCC unroll 4
+    for (std::ptrdiff_t i = 0; i < count; ++i) {
+      target[i] = f(kA ? a[i] : first_a, kB ? b[i] : first_b, kC ? c[i] : first_c);
+    }
+  }
+
   template <Op kOp>
   SWARMFIT_MATH void map(const Instruction& now, int count) const {
     P* target = registers_ + now.target;
@@ -110,15 +196,12 @@ class Machine {
     P* target = registers_ + now.target;
     for (int i = 0; i < count; ++i) {
       const P a = at(now.a, i);
-      if (now.op == Op::product) {
-        *target = *target * a;
-      } else if (is_reduction(now.op)) {
-        *target =
-            now.op == Op::least ? operate<Op::min>(*target, a, a) : operate<Op::max>(*target, a, a);
+      if (is_reduction(now.op)) {
+        *target = fold_rarely(now.op, *target, a);
       } else {
         target[i] = lane_by_lane(a, a, [&](Real x, Real) {
           if (now.op != Op::lookup) return library_function(now.op, x);
-          return Real(code_.table[now.offset + place_in_list(x, now.step)]);
+          return Real(code_.table[now.place.offset + place_in_list(x, now.place.step)]);
         });
       }
     }
@@ -127,64 +210,5 @@ class Machine {
   const Code& code_;
   P* registers_;
 };
-
-// Returns the program's only output, for a point in each lane.
-template <class Real>
-__attribute__((noinline, flatten)) Pack<Real> run_on_particles(const Code& code,
-                                                               const PackOfPoints<Real>& points) {
-  using P = Pack<Real>;
-  const Machine<Real> machine(code);
-  int first = 0;
-  const auto load = [&](const Instruction& now, P* target, int count) {
-    const std::ptrdiff_t step = now.step;
-    const std::ptrdiff_t at = now.offset + step * first;
-    if (now.op == Op::coordinate) {
-      for (int i = 0; i < count; ++i)
-        target[i] = P::load(points.coordinates + (at + step * i) * points.pitch);
-    } else if (now.op == Op::table) {
-      for (int i = 0; i < count; ++i) target[i] = Real(code.table[at + step * i]);
-    } else {
-      const Real* source = (now.op == Op::shared ? points.shared : points.row) + at;
-      for (int i = 0; i < count; ++i) target[i] = source[step * i];
-    }
-  };
-  for (int s = 0; s < code.section_count; ++s) {
-    const formula::Section section = code.sections[s];
-    first = 0;
-    machine.template run<true>(section.scalars, section.body, 1, load);
-    for (; first < section.length; first += kBlockVectors) {
-      const int left = section.length - first;
-      machine.template run<false>(section.body, section.end,
-                                  left < kBlockVectors ? left : kBlockVectors, load);
-    }
-  }
-  return machine.at(code.outputs[0]);
-}
-
-// For a fit's program of one loop over `terms` data points, whose tables are padded to whole
-// vectors. Calls `use(machine, first_point, vectors)` for each block.
-template <class Use>
-SWARMFIT_MATH void run_on_data(const DataJob& job, const Use& use) {
-  using P = Pack<double>;
-  const Code& code = *job.code;
-  const Machine<double> machine(code);
-  int first = 0;
-  const auto load = [&](const Instruction& now, P* target, int count) {
-    const double* source = (now.op == Op::shared ? job.shared : job.row) + now.offset;
-    if (now.op == Op::coordinate || now.step == 0) {
-      *target = now.op == Op::coordinate ? job.point[now.offset] : *source;
-      return;
-    }
-    for (int i = 0; i < count; ++i) target[i] = P::load(source + first + i * P::kLanes);
-  };
-  const formula::Section section = code.sections[0];
-  machine.run<true>(section.scalars, section.body, 1, load);
-  for (; first < section.length; first += kBlockVectors * P::kLanes) {
-    const int left = (section.length - first - 1) / P::kLanes + 1;
-    const int count = left < kBlockVectors ? left : kBlockVectors;
-    machine.run<false>(section.body, section.end, count, load);
-    use(machine, first, count);
-  }
-}
 
 }  // namespace swarmfit::backends::simd::SWARMFIT_ISA

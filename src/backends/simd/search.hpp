@@ -230,7 +230,7 @@ struct Evaluated {
 
   SWARMFIT_MATH static Pack<Real> cost(const View& swarm, const Tile<Real>& tile) {
     if constexpr (std::is_same_v<CostFunction, formula::Code>) {
-      Array<Real, Tile<Real>::kLanes> costs;
+      Array<Real, Tile<Real>::kLanes> costs{};
       formula_costs(*swarm.code, tile.points(), costs.items);
       return Pack<Real>::load(costs.items);
     } else {
