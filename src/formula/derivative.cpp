@@ -75,7 +75,6 @@ Expr chain_rule(Expr y, int which, Expr slope) {
     case Op::or_zero:
       return slope;
     case Op::multiply:
-      if (a.id == b.id) return slope * 2 * a;
       return slope * (which == 0 ? b : a);
     case Op::divide:
       if (which == 0) return slope / b;
@@ -121,6 +120,33 @@ bool depends_on(Op op, int which) {
 bool can_be_undefined(Op op) {
   return op != Op::add && op != Op::subtract && op != Op::negate && op != Op::multiply &&
          op != Op::sum && op != Op::sin && op != Op::cos && op != Op::confine && op != Op::stored;
+}
+
+// A product such as x*x*x, which `raise` makes of a power.
+struct Power {
+  NodeId base = kNoNode;
+  int exponent = 1;
+};
+
+Power power_of(const Graph& graph, NodeId id, const std::vector<Power>& earlier) {
+  constexpr int kMostExponent = 16;  // `raise` multiplies no more factors
+  const Node& node = graph[id];
+  if (node.op != Op::multiply) return {id};
+  const auto [a, b, c] = node.operands;
+  const int exponent = earlier[a].exponent + earlier[b].exponent;
+  if (earlier[a].base != earlier[b].base || exponent > kMostExponent) return {id};
+  return {earlier[a].base, exponent};
+}
+
+// The constant goes last, where that of a further power can join it. For a square it goes first,
+// where all the squares of a distance share it.
+Expr power_rule(Expr base, int exponent, Expr slope) {
+  if (exponent > 2) return slope * raise(base, like(base, exponent - 1)) * exponent;
+  for (int which = 0; slope.node().op == Op::multiply && which < 2; ++which) {
+    const Expr factor = slope.operand(which);
+    if (factor.is_constant()) return slope.operand(1 - which) * (factor * 2) * base;
+  }
+  return slope * 2 * base;
 }
 
 struct Adjoint {
@@ -181,7 +207,9 @@ std::vector<Slope> differentiate(std::span<const Slope> seeds, bool pointwise) {
   const std::vector<NodeId> order = graph.sources(roots);
 
   std::vector<bool> is_active(order.back() + 1);
+  std::vector<Power> powers(is_active.size());
   for (const NodeId id : order) {
+    powers[id] = power_of(graph, id, powers);
     const Node& node = graph[id];
     is_active[id] = node.op == Op::coordinate;
     for (int i = 0; i < std::ssize(node.inputs()); ++i) {
@@ -200,9 +228,14 @@ std::vector<Slope> differentiate(std::span<const Slope> seeds, bool pointwise) {
       adjoint.guard();
       slopes.push_back({{&graph, id}, adjoint.is_negated ? -adjoint.slope : adjoint.slope});
     }
-    // The rule for a square covers both factors.
-    const bool is_square = node.op == Op::multiply && node.operands[0] == node.operands[1];
-    for (int i = 0; i < (is_square ? 1 : std::ssize(node.inputs())); ++i) {
+    if (const auto [base, exponent] = powers[id]; exponent > 1) {
+      Adjoint share = adjoints[id];
+      share.slope = power_rule({&graph, base}, exponent, share.slope);
+      share.may_be_nan = share.hazard != kNoNode;
+      adjoints[base].add(share);
+      continue;
+    }
+    for (int i = 0; i < std::ssize(node.inputs()); ++i) {
       const NodeId input = node.operands[i];
       if (!is_active[input] || !depends_on(node.op, i)) continue;
       Adjoint share = share_of({&graph, id}, i, adjoints[id]);

@@ -18,6 +18,13 @@ using formula::Memory;
 using formula::Place;
 using formula::Register;
 
+// Hides where a pointer came from. GCC would otherwise work it out anew for each element.
+template <class T>
+SWARMFIT_MATH T* opaque(T* pointer) {
+  asm("" : "+r"(pointer));
+  return pointer;
+}
+
 // One step of a reduction other than a sum.
 template <class P>
 SWARMFIT_MATH P fold_rarely(Op reduction, P total, P term) {
@@ -139,17 +146,27 @@ class Machine {
   // The flags say which operands are blocks.
   template <bool kA, bool kB, bool kC, class F>
   SWARMFIT_MATH void sweep(const Instruction& now, int count, const F& f) const {
-    P* const target = registers_ + now.target;
-    const P* const a = registers_ + now.a.first;
-    const P* const b = registers_ + now.b.first;
-    const P* const c = registers_ + now.c.first;
+    P* target = registers_ + now.target;
+    const P* a = registers_ + now.a.first;
+    const P* b = registers_ + now.b.first;
+    const P* c = registers_ + now.c.first;
     const P first_a = *a;
     const P first_b = *b;
     const P first_c = *c;
-#pragma GCC unroll 4
-    for (std::ptrdiff_t i = 0; i < count; ++i) {
-      target[i] = f(kA ? a[i] : first_a, kB ? b[i] : first_b, kC ? c[i] : first_c);
-    }
+    const auto advance = [&](int vectors) {
+#pragma GCC unroll 8
+      for (int i = 0; i < vectors; ++i) {
+        target[i] = f(kA ? a[i] : first_a, kB ? b[i] : first_b, kC ? c[i] : first_c);
+      }
+      target = opaque(target + vectors);
+      if constexpr (kA) a = opaque(a + vectors);
+      if constexpr (kB) b = opaque(b + vectors);
+      if constexpr (kC) c = opaque(c + vectors);
+    };
+    for (; count >= 8; count -= 8) advance(8);
+    if ((count & 4) != 0) advance(4);
+    if ((count & 2) != 0) advance(2);
+    if ((count & 1) != 0) advance(1);
   }
 
   template <Op kOp>

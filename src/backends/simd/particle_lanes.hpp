@@ -102,8 +102,8 @@ class ParticleLanes {
     P* const target = machine_.registers() + now.target;
     const std::ptrdiff_t a_pitch = pitch_of(now.place);
     const std::ptrdiff_t b_pitch = pitch_of(now.other);
-    const Real* const a = readable(now.place) + now.place.offset * a_pitch;
-    const Real* const b = readable(now.other) + now.other.offset * b_pitch;
+    const Real* const a = opaque(readable(now.place) + now.place.offset * a_pitch);
+    const Real* const b = opaque(readable(now.other) + now.other.offset * b_pitch);
     const int* const a_list = list_of(now.place);
     const int* const b_list = list_of(now.other);
 #pragma GCC unroll 4
@@ -118,8 +118,8 @@ class ParticleLanes {
   SWARMFIT_MATH void add_by_lists(const Instruction& now, int count) const {
     constexpr std::ptrdiff_t kPitch = P::kLanes;
     const Place& other = kTwice ? now.other : now.place;
-    Real* const packs = writable(now.place) + now.place.offset * kPitch;
-    Real* const other_packs = writable(other) + other.offset * kPitch;
+    Real* const packs = opaque(writable(now.place) + now.place.offset * kPitch);
+    Real* const other_packs = opaque(writable(other) + other.offset * kPitch);
     const int* const list = list_of(now.place);
     const int* const other_list = list_of(other);
     const P sign = sign_of(now.place);
@@ -130,7 +130,7 @@ class ParticleLanes {
     P sum = Real(0);
 #pragma GCC unroll 4
     for (int i = 0; i < count; ++i) {
-      if (list[i] != at) {
+      if (list[i] != at) [[unlikely]] {
         add(packs + at * kPitch, sum * sign);
         at = list[i];
         sum = Real(0);
