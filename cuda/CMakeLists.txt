@@ -10,6 +10,7 @@ add_library(swarmfit_gpu STATIC
   jit/compiler.cpp
   jit/formula_source.cpp
   jit/layout.cpp
+  jit/program_source.cpp
   jit/source.cpp
   kernels/general.cu
   kernels/polish.cu

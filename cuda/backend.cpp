@@ -191,7 +191,7 @@ class CudaBackend final : public backends::Backend {
     if (plan.problem.polish) polisher_ = plan.problem.polish->on_gpu(plan.problem, gpu_, capacity_);
     if (compiled.valid()) {
       const std::optional<std::string> code = compiled.get();
-      if (code || is_formula) module_.emplace(code);
+      if (code || is_formula) upload_job(module_.emplace(code), shape_, plan);
     }
     evaluation_ = {is_formula ? module_.value().kernel("evaluate_job")
                               : General<Real>::evaluator(shape_.form.kind),

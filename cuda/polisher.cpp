@@ -6,6 +6,7 @@
 
 #include "cuda/jit/layout.hpp"
 #include "cuda/jit/module.hpp"
+#include "cuda/jit/program_source.hpp"
 #include "cuda/kernels/curve_batch.hpp"
 
 namespace swarmfit::gpu {
@@ -20,6 +21,7 @@ class CurvePolisher {
         curves_per_block_(kCurveThreads / polish_lanes(problem)),
         most_blocks_((capacity - 1) / curves_per_block_ + 1),
         bounds_(device_copy<fit::Bounds>(program.bounds, make_queue())) {
+    ProgramSource(*program.lines, Precision::float64).upload(module_);
     const auto parameters = static_cast<int>(program.bounds.size());
     if (parameters <= kMostParametersInThread) return;
     constexpr std::size_t kMostSpilledNumbers = 1 << 26;

@@ -3,9 +3,9 @@
 
 #include <fmt/core.h>
 
-#include <bit>
-#include <cmath>
 #include <span>
+
+#include "cuda/jit/program_source.hpp"
 
 namespace swarmfit::gpu {
 namespace {
@@ -52,34 +52,18 @@ struct TypedLines {{
 }};
 )";
 
-std::string number(double value) {
-  if (std::abs(value) < 1e38) return fmt::format("{:a}", value);
-  return fmt::format("__longlong_as_double({:#x}ULL)", std::bit_cast<Seed>(value));
-}
-
-// As bits, since no literal spells infinity or NaN.
-template <class Real, class Bits>
-std::string table_of(const Program& program) {
-  std::string text;
-  for (const double value : program.table) {
-    text += fmt::format("{:#x},", std::bit_cast<Bits>(static_cast<Real>(value)));
-  }
-  return fmt::format(R"(__device__ const {0} kTable[] = {{{1}0}};
-inline auto from_bits({0} bits) {{ return {2}(bits); }})",
-                     sizeof(Real) == 4 ? "Uint32" : "Seed", text,
-                     sizeof(Real) == 4 ? "__uint_as_float" : "__longlong_as_double");
-}
-
 class Writer {
  public:
-  Writer(const Program& program, const Form& form) : program_(program), form_(form) {}
+  Writer(const Program& program, const Form& form, Precision precision)
+      : program_(program), form_(form), source_(program, precision) {}
+
+  [[nodiscard]] std::string declarations() const { return source_.declarations(); }
 
   // `type` is empty for nodes that are already declared.
   [[nodiscard]] std::string assign(std::span<const NodeId> nodes, std::string_view type) const {
     std::string text;
-    for (const NodeId id : nodes) {
-      text += fmt::format("    {}v{} = {};\n", type, id, expression(program_.nodes[id]));
-    }
+    for (const NodeId id : nodes)
+      text += fmt::format("    {}v{} = {};\n", type, id, expression(id));
     return text;
   }
 
@@ -90,17 +74,20 @@ class Writer {
   }
 
   [[nodiscard]] std::string start(NodeId reduction) const {
-    return fmt::format("v{} = start_of<Real>(Op({}));", reduction,
-                       code_of(program_.nodes[reduction].op));
+    const int size = program_.nodes[reduction].size;
+    if (size == 0) return fmt::format("v{} = {};", reduction, source_.start(reduction));
+    return loop(size, fmt::format("arrays[{} + i] = {};", program_.array_start[reduction],
+                                  source_.start(reduction)));
   }
 
   [[nodiscard]] std::string accumulate(NodeId reduction, const std::string& term) const {
-    return fmt::format("v{0} = operate<Op({1}), Real>(v{0}, {2}, 0);", reduction,
-                       code_of(step_of(program_.nodes[reduction].op)), term);
+    const std::string total = program_.nodes[reduction].size == 0
+                                  ? fmt::format("v{}", reduction)
+                                  : fmt::format("arrays[{}]", source_.target(reduction));
+    return fmt::format("{} = {};", total, source_.fold(reduction, total, term));
   }
 
-  // A whole stage on one thread, assigning to nodes that are already declared. The loop is
-  // unrolled, because coordinates in registers cannot be indexed otherwise.
+  // A whole stage on one thread, assigning to nodes that are already declared.
   [[nodiscard]] std::string whole(const Stage& stage) const {
     std::string text = assign(stage.scalars, "");
     if (stage.length == 0) return text;
@@ -109,53 +96,43 @@ class Writer {
       text += start(id);
       body += accumulate(id, fmt::format("v{}", program_.nodes[id].operands[0]));
     }
-    return text +
-           fmt::format("\n#pragma unroll {}\n    for (int i = 0; i < {}; ++i) {{\n{}\n    }}\n",
-                       stage.length <= kMostUnrolled ? stage.length : 4, stage.length, body);
+    return text + loop(stage.length, body);
   }
 
  private:
-  static constexpr int kMostUnrolled = 64;  // longer loops overflow the code cache
+  // Coordinates in registers can only be indexed in an unrolled loop. A program that gathers has
+  // them in memory.
+  [[nodiscard]] std::string loop(int length, const std::string& body) const {
+    constexpr int kMostUnrolled = 64;  // longer loops overflow the code cache
+    const int unrolled = program_.gathers() ? 2 : length <= kMostUnrolled ? length : 4;
+    return fmt::format("\n#pragma unroll {}\n    for (int i = 0; i < {}; ++i) {{\n{}\n    }}\n",
+                       unrolled, length, body);
+  }
 
-  static int code_of(Op op) { return static_cast<int>(op); }
-
-  [[nodiscard]] std::string expression(const Node& node) const {
-    const auto [a, b, c] = node.operands;
-    const auto operand = [](NodeId id) { return id < 0 ? "0" : fmt::format("v{}", id); };
-    switch (node.op) {
-      case Op::constant:
-        return fmt::format("Real({})", number(node.value));
-      case Op::coordinate:
-        if (node.length == 0) return fmt::format("x[{}]", node.offset);
-        return fmt::format("x[{} + {} * i]", node.offset, node.step);
-      case Op::table:
-        // Idle lanes ask for terms beyond the last.
-        return fmt::format("from_bits(kTable[{} + min(i, {})])", node.offset, node.length - 1);
-      case Op::shared:
-        return fmt::format("shared[{}]", node.offset / form_.stride);
-      case Op::row:
-        if (node.length == 0) return fmt::format("row[{}]", node.offset);
-        return fmt::format("observed[{}]", (node.offset - form_.header) / form_.stride);
-      case Op::lookup:
-        return fmt::format("from_bits(kTable[{} + place_in_list(v{}, {})])", node.offset, a,
-                           node.step);
-      default:
-        return fmt::format("operate<Op({}), Real>({}, {}, {})", code_of(node.op), operand(a),
-                           operand(b), operand(c));
+  // The kernels pass a fit's columns as `shared` and `observed`.
+  [[nodiscard]] std::string expression(NodeId id) const {
+    const Node& node = program_.nodes[id];
+    if (node.op == Op::shared) return fmt::format("shared[{}]", node.offset / form_.stride);
+    if (node.op == Op::row && node.length > 0) {
+      return fmt::format("observed[{}]", (node.offset - form_.header) / form_.stride);
     }
+    return source_.expression(id);
   }
 
   const Program& program_;
   const Form& form_;
+  ProgramSource source_;
 };
 
 }  // namespace
 
 std::string objective_source(const Program& program, const Form& form, bool elementwise,
-                             bool is_float32) {
-  const Writer writer(program, form);
-  const Stage& main = program.main_stage();
+                             Precision precision) {
+  const Writer writer(program, form, precision);
+  const Stage& main = program.shared_stage();
   std::string members;
+  if (program.array_size > 0)
+    members = fmt::format("mutable Real arrays[{}]; ", program.array_size);
   std::string before;
   std::string after;
   for (const Stage& stage : program.stages) {
@@ -179,9 +156,7 @@ std::string objective_source(const Program& program, const Form& form, bool elem
     terms += fmt::format("v{}, ", program.nodes[id].operands[0]);
     sums += fmt::format("    const Real v{0} = tally.v{0};\n", id);
   }
-  return fmt::format(fmt::runtime(kObjective),
-                     fmt::arg("table", is_float32 ? table_of<float, Uint32>(program)
-                                                  : table_of<double, Seed>(program)),
+  return fmt::format(fmt::runtime(kObjective), fmt::arg("table", writer.declarations()),
                      fmt::arg("elementwise", elementwise), fmt::arg("has_tables", form.stride > 0),
                      fmt::arg("tally", tally), fmt::arg("add", add), fmt::arg("members", members),
                      fmt::arg("before", before),
@@ -192,13 +167,13 @@ std::string objective_source(const Program& program, const Form& form, bool elem
 }
 
 std::string lines_source(const Program& program, const Form& form) {
-  const Writer writer(program, form);
+  const Writer writer(program, form, Precision::float64);
   const Stage& stage = program.stages.front();
   std::string body = writer.assign(stage.body, "const Real ");
   for (const formula::Output& output : stage.outputs) {
     body += fmt::format("    out[{}] = v{};\n", output.offset / form.stride, output.node);
   }
-  return fmt::format(fmt::runtime(kLines), fmt::arg("table", table_of<double, Seed>(program)),
+  return fmt::format(fmt::runtime(kLines), fmt::arg("table", writer.declarations()),
                      fmt::arg("members", Writer::declare(stage.scalars)),
                      fmt::arg("before", writer.assign(stage.scalars, "")), fmt::arg("body", body));
 }

@@ -6,13 +6,14 @@
 
 #include "formula/program.hpp"
 #include "portable/models/objective.hpp"
+#include "problem/plan.hpp"
 
 namespace swarmfit::gpu {
 
-// `Typed<Real>`, an objective as in portable/models/objective.hpp. Its terms are those of the main
-// loop.
+// `Typed<Real>`, an objective as in portable/models/objective.hpp. Its terms are the passes of the
+// program's shared stage. Both sources need `ProgramSource::upload` once they are loaded.
 std::string objective_source(const formula::Program& program, const Form& form, bool elementwise,
-                             bool is_float32);
+                             Precision precision);
 
 // `TypedLines<Real>`, as kernels/curve_polish.cuh needs it.
 std::string lines_source(const formula::Program& program, const Form& form);

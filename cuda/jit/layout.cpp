@@ -39,7 +39,7 @@ bool fits(const Plan& plan, const Gpu& gpu, const Shape& shape) {
 
 // More lanes than this would have nothing to do.
 int useful_lanes(const Shape& shape) {
-  const int pieces = shape.form.observations > 0 ? shape.form.terms : 0;
+  const int pieces = shape.form.observations > 0 || shape.gathers ? shape.form.terms : 0;
   const unsigned most = std::max(quads_in(shape.form.dimensions), pieces);
   return static_cast<int>(std::min<unsigned>(std::bit_ceil(most), kWarp));
 }
@@ -118,6 +118,16 @@ bool is_elementwise(const Problem& problem) {
                                 [](auto tag) { return decltype(tag)::Type::kElementwise; });
 }
 
+// Equal bounds save registers. But a formula's kernel should serve any bounds, and a few
+// dimensions have registers to spare.
+bool has_same_intervals(const Problem& problem) {
+  constexpr std::size_t kFewDimensions = 16;
+  if (uploads_intervals(problem) && problem.axes.size() <= kFewDimensions) return false;
+  return std::ranges::all_of(problem.axes, [&](const Range& axis) {
+    return axis.lower == problem.axes[0].lower && axis.upper == problem.axes[0].upper;
+  });
+}
+
 Shape general_shape(const Plan& plan) {
   const Problem& problem = plan.problem;
   const int dimensions = problem.form.dimensions;
@@ -125,9 +135,6 @@ Shape general_shape(const Plan& plan) {
   const int padded = kQuad * quads_in(dimensions);
   int pitch = padded - dimensions <= dimensions / 4 ? padded : dimensions;
   if (problem.is_black_box()) pitch = dimensions + 1;  // see KernelFunction
-  const auto is_like_first = [&](const Range& axis) {
-    return axis.lower == problem.axes[0].lower && axis.upper == problem.axes[0].upper;
-  };
   return {.kernel = Kernel::general,
           .form = problem.form,
           .topology = plan.topology,
@@ -137,8 +144,9 @@ Shape general_shape(const Plan& plan) {
           .lanes = 1,
           .threads = 0,
           .swarms = 1,
-          .same_intervals = std::ranges::all_of(problem.axes, is_like_first),
+          .same_intervals = has_same_intervals(problem),
           .elementwise = is_elementwise(problem),
+          .gathers = problem.formula.program && problem.formula.program->gathers(),
           .counts_cycles = plan.count_cycles};
 }
 
@@ -177,11 +185,14 @@ Shape choose_shape(const Plan& plan, const Gpu& gpu) {
   // block.
   constexpr double kWorkInOneBlock = 2e5;
   const bool small = plan.iteration_work() <= kWorkInOneBlock;
+  // Lanes would only repeat a loop that they cannot share, and the general kernel needs just one.
+  const Shape general = general_shape(plan);
+  if (!small && general.gathers && general.form.terms == 1) return general;
   for (const Kernel kernel :
        {small ? Kernel::block : Kernel::grid, Kernel::grid, Kernel::block, Kernel::stream}) {
     if (const std::optional<Shape> shape = shape_for(kernel, plan, gpu)) return *shape;
   }
-  return general_shape(plan);
+  return general;
 }
 
 }  // namespace swarmfit::gpu

@@ -12,6 +12,8 @@
 
 namespace swarmfit::gpu {
 
+class Module;
+
 // It depends on the whole job and never on a chunk, because it sets the order of sums.
 Shape choose_shape(const Plan& plan, const Gpu& gpu);
 
@@ -28,7 +30,13 @@ int polish_lanes(const Problem& problem);
 // formula, `evaluate_job`. Empty if the precompiled ones are enough.
 std::string kernel_source(const Shape& shape, const Plan& plan);
 
-// The same for a fit's `polish_job`.
+// Gives the module of that source what the source leaves out: a formula's data and bounds.
+void upload_job(const Module& module, const Shape& shape, const Plan& plan);
+
+// Whether the bounds stay out of the source. A fit's are part of its program anyway.
+bool uploads_intervals(const Problem& problem);
+
+// The source of a fit's `polish_job`.
 std::string polish_source(const Problem& problem, const FitProgram& program);
 
 // With a shape of the caller's choice.

@@ -3,7 +3,9 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "base/ensure.hpp"
 #include "cuda/backend.hpp"
 #include "cuda/jit/compiler.hpp"
 #include "cuda/kernels/general.hpp"
@@ -31,6 +33,20 @@ class Module {
     cudaFuncAttributes attributes{};
     SWARMFIT_CUDA(cudaFuncGetAttributes(&attributes, kernel));
     return kernel;
+  }
+
+  // Sets an array that the source declares without values. Each module has its own copy, even if
+  // its code came from the cache.
+  template <class T>
+  void fill(const std::string& name, const std::vector<T>& values) const {
+    if (values.empty()) return;
+    void* array = nullptr;
+    std::size_t bytes = 0;
+    SWARMFIT_CUDA(cudaLibraryGetGlobal(&array, &bytes, library_.get(), name.c_str()));
+    ensure(bytes == values.size() * sizeof(T), "a value for each element of a module's array");
+    const Queue queue = make_queue();
+    copy(static_cast<T*>(array), values.data(), values.size(), queue);
+    wait(queue);
   }
 
  private:

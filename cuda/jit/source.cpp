@@ -7,6 +7,8 @@
 
 #include "cuda/jit/formula_source.hpp"
 #include "cuda/jit/layout.hpp"
+#include "cuda/jit/module.hpp"
+#include "cuda/jit/program_source.hpp"
 
 namespace swarmfit::gpu {
 namespace {
@@ -23,7 +25,7 @@ using Number = {real};
 )";
 
 constexpr const char* kAdvance = R"(
-__constant__ const Interval<Number> kIntervals[] = {{{intervals}{{}}}};
+{intervals}
 __constant__ const Number kConstants[] = {{{constants}0}};
 
 struct Job {{
@@ -80,28 +82,39 @@ std::string literal(const Form& f) {
 
 std::string literal(const Shape& s) {
   return fmt::format(
-      "{{Kernel({}), {}, Topology({}), Boundary({}), {}, {}, {}, {}, {}, {}, {}, {}}}",
+      "{{Kernel({}), {}, Topology({}), Boundary({}), {}, {}, {}, {}, {}, {}, {}, {}, {}}}",
       static_cast<int>(s.kernel), literal(s.form), static_cast<int>(s.topology),
       static_cast<int>(s.boundary), s.pitch, s.particles, s.lanes, s.threads, s.swarms,
-      s.same_intervals, s.elementwise, s.counts_cycles);
+      s.same_intervals, s.elementwise, s.gathers, s.counts_cycles);
 }
 
 template <class Real>
-std::string source_for(const Shape& shape, const Rules<Real>& rules, int blocks) {
+std::string intervals_source(const Shape& shape, const Plan& plan, const Rules<Real>& rules) {
+  if (shape.inlines_intervals() && uploads_intervals(plan.problem)) {
+    return fmt::format("__constant__ Interval<Number> kIntervals[{}];", rules.intervals.size());
+  }
   std::string intervals;
   for (int d = 0; shape.inlines_intervals() && d < shape.form.dimensions; ++d) {
     const auto [lower, upper, max_speed] = rules.intervals[d];
     intervals +=
         fmt::format("{{{}{}{}}},", list_entry(lower), list_entry(upper), list_entry(max_speed));
   }
+  return fmt::format("__constant__ const Interval<Number> kIntervals[] = {{{}{{}}}};", intervals);
+}
+
+template <class Real>
+std::string source_for(const Shape& shape, const Plan& plan) {
+  const Rules<Real> rules(plan);
   std::string constants;
   if (shape.inlines_constants()) {
     for (const Real constant : rules.constants) constants += list_entry(constant);
   }
   return fmt::format(
-      fmt::runtime(kAdvance), fmt::arg("intervals", intervals), fmt::arg("constants", constants),
+      fmt::runtime(kAdvance), fmt::arg("intervals", intervals_source(shape, plan, rules)),
+      fmt::arg("constants", constants),
       fmt::arg("objective", kObjectiveTypes.at(static_cast<std::size_t>(shape.form.kind))),
-      fmt::arg("shape", literal(shape)), fmt::arg("blocks", blocks));
+      fmt::arg("shape", literal(shape)),
+      fmt::arg("blocks", blocks_per_multiprocessor(plan, shape)));
 }
 
 }  // namespace
@@ -117,16 +130,31 @@ std::string kernel_source(const Shape& shape, const Plan& plan) {
                   fmt::arg("header", is_formula ? "portable/numeric/operations.hpp"
                                                 : "portable/models/objectives.hpp"));
   if (is_formula) {
-    source +=
-        objective_source(*problem.formula.program, problem.form, shape.elementwise, is_float32) +
-        kEvaluator;
+    source += objective_source(*problem.formula.program, problem.form, shape.elementwise,
+                               plan.precision) +
+              kEvaluator;
   }
   if (shape.kernel != Kernel::general) {
-    const int blocks = blocks_per_multiprocessor(plan, shape);
-    source += is_float32 ? source_for(shape, Rules<float>(plan), blocks)
-                         : source_for(shape, Rules<double>(plan), blocks);
+    source += is_float32 ? source_for<float>(shape, plan) : source_for<double>(shape, plan);
   }
   return source;
+}
+
+bool uploads_intervals(const Problem& problem) {
+  return problem.formula.program && !problem.has_polish();
+}
+
+void upload_job(const Module& module, const Shape& shape, const Plan& plan) {
+  const Problem& problem = plan.problem;
+  if (problem.formula.program)
+    ProgramSource(*problem.formula.program, plan.precision).upload(module);
+  if (shape.kernel == Kernel::general || !shape.inlines_intervals() || !uploads_intervals(problem))
+    return;
+  if (plan.precision == Precision::float32) {
+    module.fill("kIntervals", Rules<float>(plan).intervals);
+  } else {
+    module.fill("kIntervals", Rules<double>(plan).intervals);
+  }
 }
 
 std::string polish_source(const Problem& problem, const FitProgram& program) {

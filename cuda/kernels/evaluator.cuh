@@ -34,6 +34,12 @@ class Evaluator {
   __device__ __forceinline__ Real operator()(const Point& position) const {
     if constexpr (CostFunction::kElementwise) {
       return own_dimensions(position);
+    } else if constexpr (kLanes == 1 && Job::shape().gathers) {
+      // Only this copy has to leave the registers.
+      Array<Real, Point::kDimensions> copy;
+      SWARMFIT_UNROLL
+      for (int d = 0; d < Point::kDimensions; ++d) copy[d] = position[d];
+      return shared_terms(static_cast<const Real*>(copy.items));
     } else if constexpr (kLanes == 1) {
       return shared_terms(position);
     } else {
@@ -50,10 +56,12 @@ class Evaluator {
   static constexpr int kLines = Job::shape().form.constants + Job::shape().form.observations;
   // A lane with few terms keeps their data in registers.
   static constexpr bool kKeepsTerms = kLanes > 1 && kLines > 0 &&
-                                      kTerms * kLines * sizeof(Real) <= 320;
+                                      kTerms* kLines * sizeof(Real) <= 320;
   // Registers can only be indexed in an unrolled loop, but a long one overflows the code cache.
-  static constexpr int kUnroll =
-      kKeepsTerms || kTerms <= (CostFunction::kHasTables ? 8 : 256) ? kTerms : 4;
+  static constexpr int kMostUnrolled = Job::shape().gathers       ? 4
+                                       : CostFunction::kHasTables ? 8
+                                                                  : 256;
+  static constexpr int kUnroll = kKeepsTerms || kTerms <= kMostUnrolled ? kTerms : 4;
 
   // A point of which a term reads only the one coordinate that this thread holds.
   struct Only {

@@ -24,6 +24,7 @@ struct Shape {
   int swarms;     // in a block
   bool same_intervals;
   bool elementwise;
+  bool gathers;  // the objective follows lists of indices, so the point must be in memory
   bool counts_cycles;
 
   // A particle's lanes are a team. A team never straddles two warps.

@@ -1,6 +1,8 @@
 // A rough model of how long each device takes for a plan.
 #include "backends/devices.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "backends/reference/backend.hpp"
@@ -73,7 +75,19 @@ std::size_t chunk_rows(const Plan& plan) {
 
 }  // namespace
 
+std::string gpu_obstacle(const Problem& problem) {
+  // Each thread keeps the arrays in its local memory, which the driver sets aside for all the
+  // threads that a GPU can hold. This many doubles take 9 GB of an H100.
+  constexpr int kMostArrayElements = 4096;
+  const int elements = problem.formula.program ? problem.formula.program->array_size : 0;
+  if (elements <= kMostArrayElements) return "";
+  return fmt::format(
+      "the formula's inner sums and indexed vectors have {} elements, and a GPU keeps at most {}",
+      elements, kMostArrayElements);
+}
+
 Device fastest_device(const Plan& plan) {
+  if (!gpu_obstacle(plan.problem).empty()) return {DeviceKind::cpu, 0};
   const double work = static_cast<double>(plan.problem.rows) * row_work(plan);
   const double on_cpu = std::min(work / rate_on(DeviceKind::cpu, plan), plan.seconds.value_or(1e9));
   const double on_gpu = kGpuStartSeconds + compile_seconds(plan.problem) +

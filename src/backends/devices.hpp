@@ -2,10 +2,14 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include "backends/backend.hpp"
 
 namespace swarmfit::backends {
+
+// Why no GPU can fly swarms on the problem. Empty if one can.
+std::string gpu_obstacle(const Problem& problem);
 
 // The device that should finish first, start-up included. A small job never loads the GPU's driver.
 Device fastest_device(const Plan& plan);

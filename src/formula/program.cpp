@@ -142,17 +142,19 @@ double Program::work() const {
   return work;
 }
 
-const Stage& Program::main_stage() const {
-  return *std::ranges::max_element(stages, {},
-                                   [&](const Stage& stage) { return loop_work(*this, stage); });
+const Stage& Program::shared_stage() const {
+  const Stage& longest = *std::ranges::max_element(
+      stages, {}, [&](const Stage& stage) { return loop_work(*this, stage); });
+  const auto is_array = [&](NodeId id) { return nodes[id].size > 0; };
+  return std::ranges::any_of(longest.reductions, is_array) ? stages.back() : longest;
 }
 
 bool Program::is_elementwise(int dimensions) const {
-  const Stage& main = main_stage();
+  if (gathers()) return false;
+  const Stage& main = shared_stage();
   const auto reads_point = [&](NodeId id) { return nodes[id].op == Op::coordinate; };
   const auto reads_others = [&](NodeId id) {
-    return reads_point(id) && (nodes[id].offset != 0 || nodes[id].indices != kAffine ||
-                               (nodes[id].step != 1 && dimensions > 1));
+    return reads_point(id) && (nodes[id].offset != 0 || (nodes[id].step != 1 && dimensions > 1));
   };
   return main.length == dimensions && std::ranges::none_of(stages, [&](const Stage& stage) {
            return std::ranges::any_of(stage.scalars, reads_point) ||

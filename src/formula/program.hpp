@@ -36,9 +36,13 @@ struct Program {
   // Roughly the arithmetic operations in one run.
   [[nodiscard]] double work() const;
   [[nodiscard]] double work_of(std::span<const NodeId> ids) const;
-  // The stage with the longest loop, which threads may share out.
-  [[nodiscard]] const Stage& main_stage() const;
-  // Whether only that loop reads the point, and its pass i reads only coordinate i.
+  // The stage with the longest loop, whose passes a GPU's threads share out. Each thread has arrays
+  // of its own, so if that loop fills one, this is the last stage, which has no loop.
+  [[nodiscard]] const Stage& shared_stage() const;
+  // Whether it has lists of indices or arrays.
+  [[nodiscard]] bool gathers() const { return !indices.empty() || array_size > 0; }
+  // Whether only that loop reads the point, its pass i reads only coordinate i, and nothing is
+  // gathered.
   [[nodiscard]] bool is_elementwise(int dimensions) const;
 
   // Where in the scratch memory pass i of a `stored` load reads, and of an array writes.

@@ -116,6 +116,10 @@ Plan resolve(Settings& settings, const Defaults& defaults, Problem problem) {
     settings.device = backends::fastest_device(plan);
     plan.threads = own;
   }
+  if (const std::string obstacle = backends::gpu_obstacle(plan.problem);
+      settings.device.kind == DeviceKind::cuda && !obstacle.empty()) {
+    throw InputError(fmt::format("device: {}; use cpu or auto", obstacle));
+  }
   plan.device = settings.device;
   return plan;
 }

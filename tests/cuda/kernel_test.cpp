@@ -10,6 +10,7 @@
 #include "cuda/jit/layout.hpp"
 #include "cuda/runtime/devices.hpp"
 #include "swarmfit/error.hpp"
+#include "tests/cuda/shapes.hpp"
 #include "tests/support/formulas.hpp"
 #include "tests/support/random_formula.hpp"
 #include "tests/support/solving.hpp"
@@ -19,20 +20,6 @@ namespace swarmfit::test {
 namespace {
 
 using gpu::Kernel;
-
-// Every kernel that can run the plan, and the block kernel also as arranged for a large batch.
-std::vector<gpu::Shape> shapes_for(const Plan& plan, const gpu::Gpu& device) {
-  Plan large = plan;
-  large.problem.rows = 1000000;
-  std::vector<gpu::Shape> shapes;
-  for (const auto& shape :
-       {gpu::shape_for(Kernel::general, plan, device), gpu::shape_for(Kernel::block, plan, device),
-        gpu::shape_for(Kernel::block, large, device), gpu::shape_for(Kernel::grid, plan, device),
-        gpu::shape_for(Kernel::stream, plan, device)}) {
-    if (shape) shapes.push_back(*shape);
-  }
-  return shapes;
-}
 
 class Kernels : public ::testing::TestWithParam<StepCase> {
  protected:

@@ -52,8 +52,9 @@ class FormulaObjective final : public Objective {
     for (const formula::Formula& text : stated.constraints) {
       for (const auto& [value, kind] : scope.conditions(text)) {
         // What holds only within the tolerance is not below.
-        pieces.push_back(kind == Condition::Kind::below ? value + std::max(2 * tolerance, 1e-300)
-                                                        : value);
+        pieces.push_back(kind == Condition::Kind::below
+                             ? value + graph.datum(std::max(2 * tolerance, 1e-300))
+                             : value);
         constraints.insert(constraints.end(), std::max(value.length(), 1),
                            {kind == Condition::Kind::equal, 1, origins.size()});
       }
@@ -73,7 +74,7 @@ class FormulaObjective final : public Objective {
     Form form{};
     form.kind = ObjectiveKind::formula;
     form.dimensions = static_cast<int>(axes.size());
-    form.terms = std::max(fitness_->main_stage().length, 1);
+    form.terms = std::max(fitness_->shared_stage().length, 1);
     form.header = 1;
     Problem problem;
     problem.form = form;
@@ -173,15 +174,17 @@ class FormulaObjective final : public Objective {
     const Expr cost = pieces[0] + pieces[0] * 0;
     if (constraints.empty()) return cost;
 
+    // These numbers are data, so that they do not change the source of a GPU's kernel.
+    const Expr allowed = graph.datum(tolerance);
     Expr violation = zero;
     std::size_t first = 0;
     for (const Expr piece : pieces.subspan(1)) {
       const Constraint& constraint = constraints[first];
       first += std::max(piece.length(), 1);
       const Expr band =
-          apply(Op::max, graph.load(Op::row, 0) * constraint.scale, graph.constant(tolerance));
-      const Expr miss = constraint.is_equality ? apply(Op::abs, piece) - band : piece - tolerance;
-      violation = violation + total(apply(Op::max, miss, zero)) * (1 / constraint.scale);
+          apply(Op::max, graph.load(Op::row, 0) * graph.datum(constraint.scale), allowed);
+      const Expr miss = constraint.is_equality ? apply(Op::abs, piece) - band : piece - allowed;
+      violation = violation + total(apply(Op::max, miss, zero)) * graph.datum(1 / constraint.scale);
     }
     // An eighth root fits any violation into that range.
     const Expr root = apply(Op::sqrt, apply(Op::sqrt, apply(Op::sqrt, violation)));
