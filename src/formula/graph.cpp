@@ -140,14 +140,17 @@ std::vector<NodeId> Graph::sources(std::span<const NodeId> roots, bool within_lo
   return found;
 }
 
-Expr raise(Expr base, Expr exponent) {
+bool is_multiplied_out(double exponent) {
   constexpr double kMostMultiplied = 16;  // each product adds a rounding error
-  const double halves = 2 * std::abs(exponent.node().value);
-  if (!exponent.is_constant() || base.is_constant() || halves == 0 ||
-      halves > 2 * kMostMultiplied || halves != std::floor(halves)) {
+  const double halves = 2 * std::abs(exponent);
+  return halves != 0 && halves <= 2 * kMostMultiplied && halves == std::floor(halves);
+}
+
+Expr raise(Expr base, Expr exponent) {
+  if (!exponent.is_constant() || base.is_constant() || !is_multiplied_out(exponent.node().value)) {
     return apply(Op::pow, base, exponent);
   }
-  const auto bits = static_cast<unsigned>(halves);
+  const auto bits = static_cast<unsigned>(2 * std::abs(exponent.node().value));
   Expr result = bits % 2 == 1 ? apply(Op::sqrt, base) : like(base, 1);
   for (unsigned rest = bits / 2; rest > 0; rest /= 2) {
     if (rest % 2 == 1) result = result * base;

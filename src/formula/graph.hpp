@@ -171,5 +171,6 @@ inline Expr confine(Expr x, Expr lower, Expr upper) { return apply(Op::confine, 
 
 // Small whole exponents become products, and halves square roots.
 Expr raise(Expr base, Expr exponent);
+bool is_multiplied_out(double exponent);
 
 }  // namespace swarmfit::formula

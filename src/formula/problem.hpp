@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "portable/numeric/range.hpp"
+
 namespace swarmfit::formula {
 
 // Messages start with an origin, such as "job.yaml:3: minimize.formula".
@@ -16,12 +18,20 @@ struct Formula {
 
 enum class Scale : std::uint8_t { linear, log };
 
-// It is fixed if `min == max`. With `values` it takes one of those, and has no range.
+// An element is fixed if its bounds are equal. With `values` it takes one of those, and has no
+// range.
 struct Parameter {
+  [[nodiscard]] Range bounds(int element) const {
+    return {min[element % min.size()], max[element % max.size()]};
+  }
+  [[nodiscard]] bool is_fixed(int element) const {
+    return values.empty() && bounds(element).lower == bounds(element).upper;
+  }
+
   std::string name;
   std::string origin;
-  double min = 0;
-  double max = 0;
+  std::vector<double> min{0};  // one for all elements, or one for each
+  std::vector<double> max{0};
   std::vector<double> values;
   std::vector<double> start;  // none, one for all elements, or one for each
   std::optional<int> size;    // of a vector
@@ -30,9 +40,18 @@ struct Parameter {
   bool periodic = false;
 };
 
+// A named number, vector or matrix.
+struct Data {
+  std::string name;
+  std::string origin;
+  std::vector<int> shape;       // nothing, a size, or rows and columns
+  std::vector<double> numbers;  // row by row
+};
+
 struct FormulaProblem {
   Formula formula;
   std::vector<Parameter> parameters;
+  std::vector<Data> data;
   std::vector<Formula> constraints;
   double tolerance = 1e-6;
   bool maximize = false;

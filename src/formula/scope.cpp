@@ -9,72 +9,62 @@
 
 #include "base/text.hpp"
 #include "formula/functions.hpp"
+#include "formula/join.hpp"
 #include "formula/tokens.hpp"
 #include "swarmfit/error.hpp"
 
 namespace swarmfit::formula {
-namespace {
 
-Value require_vector(Value value) {
-  if (value.size() == 0) throw FormulaError("only a vector has elements, and this is one number");
-  return value;
-}
-
-Value element_of(const Value& vector, int index) {
-  const int size = vector.size();
-  if (index < -size || index >= size) {
-    throw FormulaError(
-        fmt::format("there is no element {}: they run from 0 to {}", index, size - 1));
+void Scope::define(const std::vector<Data>& data) {
+  for (const Data& entry : data) {
+    if (!is_plain_name(entry.name))
+      throw InputError(fmt::format("{}: {}", entry.origin, kNameRule));
+    if (names_.contains(entry.name)) {
+      throw InputError(fmt::format("{}: a parameter has this name too", entry.origin));
+    }
+    Shape shape;
+    if (entry.shape.size() == 1) shape = Shape::vector(entry.shape[0]);
+    if (entry.shape.size() == 2) shape = Shape::matrix(entry.shape[0], entry.shape[1]);
+    define(entry.name, Value::known(graph_, entry.numbers, shape, Source::data));
   }
-  return Value::number(vector.element(index < 0 ? index + size : index));
 }
-
-// Works like a slice in Python.
-Value slice_of(const Value& vector, const SyntaxNode& node, const std::vector<Value>& earlier) {
-  const int size = vector.size();
-  const int step = node.parts[3] == kOmitted ? 1 : whole_number(earlier[node.parts[3]]);
-  if (step == 0) throw FormulaError("a slice's step cannot be 0");
-  const int lowest = step > 0 ? 0 : -1;
-  const auto end_point = [&](int part, bool at_top) {
-    if (part == kOmitted) return at_top ? lowest + size : lowest;
-    const int index = whole_number(earlier[part]);
-    return std::clamp(index < 0 ? index + size : index, lowest, lowest + size);
-  };
-  const int first = end_point(node.parts[1], step < 0);
-  const int span = (end_point(node.parts[2], step > 0) - first) * (step > 0 ? 1 : -1);
-  if (span <= 0) throw FormulaError("this slice is empty");
-  return vector.slice(first, step, (span - 1) / std::abs(step) + 1);
-}
-
-Value list_of(std::span<const Value> parts) {
-  std::vector<Expr> elements;
-  for (const Value& part : parts) {
-    part.graph().spend(part.size());
-    for (int i = 0; i < std::max(part.size(), 1); ++i) elements.push_back(part.element(i));
-  }
-  return Value::list(std::move(elements));
-}
-
-}  // namespace
 
 Expr Scope::number(const Formula& formula) {
-  const std::vector<SyntaxNode> nodes = parse(formula);
-  const Value result = translate(formula, nodes).back();
-  if (result.size() > 1) {
-    refuse(formula, nodes.back().place,
+  const Block& nodes = begin(formula);
+  const SyntaxNode& last = nodes.back();
+  if (last.kind == SyntaxNode::Kind::function) {
+    refuse(formula, last.place, "this defines a function; a line with the result must follow it");
+  }
+  if (last.is_family()) {
+    refuse(formula, last.place, "a loop needs brackets, as in sum(x[i] for i in range(9))");
+  }
+  const Value result = result_of(nodes);
+  if (result.shape().size() != 1) {
+    refuse(formula, last.place,
            fmt::format("it gives {} numbers, and one is needed; reduce them, as with sum()",
-                       result.size()));
+                       result.shape().size()));
   }
   return result.element(0);
 }
 
 std::vector<Condition> Scope::conditions(const Formula& formula) {
-  const std::vector<SyntaxNode> nodes = parse(formula);
-  if (nodes.back().kind == SyntaxNode::Kind::definition) {
-    refuse(formula, formula.text.find('=', nodes.back().place), "to compare, write ==");
+  const Block& nodes = begin(formula);
+  const SyntaxNode& last = nodes.back();
+  if (last.kind == SyntaxNode::Kind::definition || last.kind == SyntaxNode::Kind::function) {
+    refuse(formula, formula.text.find('=', last.place), "to compare, write ==");
   }
-  const std::vector<Value> values = translate(formula, nodes);
   std::vector<Condition> found;
+  if (last.is_family()) {
+    translate(std::span(nodes).first(nodes.size() - 1));
+    run_clauses(last.clauses(), [&] { add_conditions(last.body(), found); });
+  } else {
+    add_conditions(nodes, found);
+  }
+  return found;
+}
+
+void Scope::add_conditions(const Block& nodes, std::vector<Condition>& found) {
+  const std::vector<Value> values = translate(nodes);
   for (std::vector<const SyntaxNode*> open{&nodes.back()}; !open.empty();) {
     const SyntaxNode& node = *open.back();
     open.pop_back();
@@ -83,64 +73,125 @@ std::vector<Condition> Scope::conditions(const Formula& formula) {
       open.insert(open.end(), {&nodes[node.parts[1]], &nodes[node.parts[0]]});
       continue;
     }
-    if (symbol != "==" && !symbol.starts_with('<') && !symbol.starts_with('>')) {
-      refuse(formula, node.place, "a constraint compares two sides with <=, >=, <, > or ==");
-    }
-    std::array sides{values[node.parts[0]], values[node.parts[1]]};
-    if (symbol.starts_with('>')) std::swap(sides[0], sides[1]);
-    Condition::Kind kind = symbol.size() == 1 ? Condition::Kind::below : Condition::Kind::at_most;
-    if (symbol == "==") kind = Condition::Kind::equal;
-    for (const Expr piece : call("-", sides).pieces()) found.push_back({piece, kind});
+    at(node, [&] {
+      if (symbol != "==" && !symbol.starts_with('<') && !symbol.starts_with('>')) {
+        throw FormulaError("a constraint compares two sides with <=, >=, <, > or ==");
+      }
+      std::array sides{here(values[node.parts[0]]), here(values[node.parts[1]])};
+      if (symbol.starts_with('>')) std::swap(sides[0], sides[1]);
+      Condition::Kind kind = symbol.size() == 1 ? Condition::Kind::below : Condition::Kind::at_most;
+      if (symbol == "==") kind = Condition::Kind::equal;
+      for (const Expr piece : call("-", sides).pieces()) found.push_back({piece, kind});
+    });
   }
-  return found;
 }
 
-std::vector<Value> Scope::translate(const Formula& formula, const std::vector<SyntaxNode>& nodes) {
+const Block& Scope::begin(const Formula& formula) {
+  Parsed& parsed = parsed_.emplace_back(Parsed{formula, {}});
+  parsed.nodes = parse(parsed.formula);
+  context_ = {.formula = &parsed.formula, .loop = {}};
+  return parsed.nodes;
+}
+
+std::vector<Value> Scope::translate(std::span<const SyntaxNode> nodes) {
   std::vector<Value> values;
   for (const SyntaxNode& node : nodes) {
-    try {
-      values.push_back(meaning(node, values));
-    } catch (const FormulaError& error) {
-      refuse(formula, node.place, error.what());
-    } catch (const TooLarge&) {
-      refuse_size(formula);
-    }
+    at(node, [&] {
+      const Value value = meaning(node, nodes, values);
+      const bool is_listed = value.is_known() || value.shape().loop;
+      graph_.spend(1 + (is_listed ? value.shape().total() / kElementsPerOperation : 0));
+      values.push_back(writes_out_ ? value.written_out() : value);
+    });
   }
   return values;
 }
 
-Value Scope::meaning(const SyntaxNode& node, const std::vector<Value>& earlier) {
-  std::vector<Value> parts;
-  for (const int part : node.parts) {
-    if (part != kOmitted) parts.push_back(earlier[part]);
+void Scope::at(const SyntaxNode& node, const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const FormulaError& error) {
+    refuse(*context_.formula, node.place, error.what() + loop_variables_in(error.pass));
+  } catch (const TooLarge&) {
+    refuse_size(parsed_.back().formula);
   }
+}
+
+Value Scope::meaning(const SyntaxNode& node, std::span<const SyntaxNode> nodes,
+                     const std::vector<Value>& earlier) {
+  const auto part = [&](int number) {
+    return number == kOmitted ? std::nullopt : std::optional(here(earlier[number]));
+  };
+  const auto parts = [&] {
+    std::vector<Value> all;
+    for (const int number : node.parts) all.push_back(here(earlier[number]));
+    return all;
+  };
+  // A loop or a function may meet an empty vector in its course. Anywhere else it is a mistake.
+  const auto filled = [&](const Value& value, const char* what) {
+    if (context_.depth == 0 && value.shape().total() == 0) {
+      throw FormulaError(fmt::format("this {} is empty", what));
+    }
+    return value;
+  };
   switch (node.kind) {
     case SyntaxNode::Kind::number:
       return Value::number(graph_.constant(node.value));
     case SyntaxNode::Kind::name:
       return named(node.text);
     case SyntaxNode::Kind::call:
-      if (names_.contains(node.text) && !is_function(node.text)) {
-        throw FormulaError(
-            fmt::format("'{0}' is no function; to multiply, write {0}*(...)", excerpt(node.text)));
-      }
-      return call(node.text, parts);
+      return node.text == "range" ? filled(called(node, parts()), "range") : called(node, parts());
     case SyntaxNode::Kind::list:
-      return list_of(parts);
-    case SyntaxNode::Kind::element:
-      return element_of(require_vector(parts[0]), whole_number(parts[1]));
-    case SyntaxNode::Kind::slice:
-      return slice_of(require_vector(parts[0]), node, earlier);
-    default:
-      if (!names_.emplace(node.text, parts[0]).second) {
-        throw FormulaError(fmt::format("'{}' already has a meaning", excerpt(node.text)));
+      return join(parts());
+    case SyntaxNode::Kind::subscripts: {
+      std::vector<Subscript> subscripts;
+      for (const int number : std::span(node.parts).subspan(1)) {
+        const std::vector<int>& ends = nodes[number].parts;
+        subscripts.push_back(nodes[number].kind == SyntaxNode::Kind::slice
+                                 ? Subscript{{}, {part(ends[0]), part(ends[1]), part(ends[2])}}
+                                 : Subscript{part(number), {}});
       }
-      return parts[0];
+      return filled(
+          subscripted(earlier[node.parts[0]], subscripts, context_.loop, external_.accepts_index),
+          "slice");
+    }
+    case SyntaxNode::Kind::loop:
+      return loop_result(node);
+    case SyntaxNode::Kind::definition:
+      require_unused(node.text);
+      define(std::string(node.text), earlier[node.parts[0]]);
+      [[fallthrough]];
+    case SyntaxNode::Kind::clause:
+      return earlier[node.parts[0]];
+    case SyntaxNode::Kind::function:
+      define_function(node);
+      [[fallthrough]];
+    case SyntaxNode::Kind::slice:
+      break;
+  }
+  return {};
+}
+
+// Work is done in the innermost loop, since an outer one has passes that a filter leaves out.
+Value Scope::here(const Value& value) const {
+  return value.shape().loop ? value.inside(context_.loop) : value;
+}
+
+void Scope::require_unused(std::string_view name) const {
+  if (names_.contains(name) || find_function(name) != nullptr) {
+    throw FormulaError(fmt::format("'{}' already has a meaning", excerpt(name)));
   }
 }
 
+const Value* Scope::find_value(std::string_view name) const {
+  for (std::size_t i = locals_.size(); i > context_.first_local; --i) {
+    if (locals_[i - 1].name == name) return &locals_[i - 1].value;
+  }
+  const auto known = names_.find(name);
+  return known == names_.end() ? nullptr : &known->second;
+}
+
 Value Scope::named(std::string_view name) {
-  if (const auto known = names_.find(name); known != names_.end()) return known->second;
+  if (const Value* known = find_value(name)) return *known;
   const bool is_pi = name == "pi" || name == "π";
   // A column `E` must not take the place of Euler's number.
   const bool is_constant = (is_pi || name == "e") && std::ranges::count(external_.names, name) == 0;
@@ -148,16 +199,22 @@ Value Scope::named(std::string_view name) {
   if (const auto found = external_.find ? external_.find(name) : std::nullopt) {
     return Value::number(*found);
   }
-  if (is_function(name)) throw FormulaError(fmt::format("{0} is a function, as in {0}(x)", name));
+  if (is_function(name) || find_function(name) != nullptr) {
+    throw FormulaError(fmt::format("{0} is a function, as in {0}(x)", excerpt(name)));
+  }
   std::vector<std::string_view> names(external_.names.begin(), external_.names.end());
   for (const auto& entry : names_) names.emplace_back(entry.first);
+  for (const Local& local : std::span(locals_).subspan(context_.first_local)) {
+    names.push_back(local.name);
+  }
   names.emplace_back("pi");
   throw FormulaError(fmt::format("unknown name '{}'; {}", excerpt(name), suggest(name, names)));
 }
 
 void refuse_size(const Formula& formula) {
-  throw InputError(fmt::format("{}: written out, it takes more than the limit of {} operations",
-                               formula.origin, Graph::kMostOperations));
+  throw InputError(fmt::format(
+      "{}: written out, it takes more than the limit of {} operations, or of {} indices and data",
+      formula.origin, Graph::kMostOperations, Graph::kMostElements));
 }
 
 double constant_value(const Formula& formula) {

@@ -1,6 +1,7 @@
 // Resolves the names in a formula, and translates it into a graph.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <optional>
@@ -8,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "formula/indexing.hpp"
 #include "formula/problem.hpp"
 #include "formula/syntax.hpp"
 #include "formula/value.hpp"
@@ -26,27 +28,87 @@ struct Condition {
 struct ExternalNames {
   std::function<std::optional<Expr>(std::string_view)> find;
   std::vector<std::string> names;
+  AcceptsIndex accepts_index{};
 };
 
-// A value that one formula names can be used by later ones. Every member may throw InputError.
+// A value or a function that one formula names can be used by later ones. Every member may throw
+// InputError.
 class Scope {
  public:
-  explicit Scope(Graph& graph, ExternalNames external = {})
-      : graph_(graph), external_(std::move(external)) {}
+  explicit Scope(Graph& graph) : graph_(graph) {}
+  // For a fit. Its graph has one loop, over the points, so all other loops are written out.
+  Scope(Graph& graph, ExternalNames columns)
+      : graph_(graph), external_(std::move(columns)), writes_out_(true) {}
 
   void define(const std::string& name, const Value& value) { names_[name] = value; }
+  // Call it after the parameters are defined, since data may not share a name with one.
+  void define(const std::vector<Data>& data);
 
   Expr number(const Formula& formula);
   std::vector<Condition> conditions(const Formula& formula);
 
  private:
-  std::vector<Value> translate(const Formula& formula, const std::vector<SyntaxNode>& nodes);
-  Value meaning(const SyntaxNode& node, const std::vector<Value>& earlier);
+  // Listing this many elements counts as one operation, since it takes about as long.
+  static constexpr int kElementsPerOperation = 64;
+
+  // The syntax points into the text, and a function's body is used after its formula is gone.
+  struct Parsed {
+    Formula formula;
+    Block nodes;
+  };
+  struct Function {
+    const Formula* formula;
+    const SyntaxNode* definition;
+  };
+  // An argument of a function, or a loop's variable.
+  struct Local {
+    std::string_view name;
+    Value value;
+    bool is_loop_variable;
+  };
+  // Where the translation is.
+  struct Context {
+    const Formula* formula = nullptr;
+    Loop loop;
+    std::size_t first_local = 0;       // a function does not see those of its caller
+    std::size_t functions = SIZE_MAX;  // nor the functions that come after it
+    int depth = 0;
+  };
+
+  const Block& begin(const Formula& formula);
+  std::vector<Value> translate(std::span<const SyntaxNode> nodes);
+  Value result_of(const Block& block) { return here(translate(block).back()); }
+  // Gives errors of the action the node's place.
+  void at(const SyntaxNode& node, const std::function<void()>& action);
+  Value meaning(const SyntaxNode& node, std::span<const SyntaxNode> nodes,
+                const std::vector<Value>& earlier);
   Value named(std::string_view name);
+  [[nodiscard]] const Value* find_value(std::string_view name) const;
+  [[nodiscard]] Value here(const Value& value) const;
+  void require_unused(std::string_view name) const;
+  void add_conditions(const Block& nodes, std::vector<Condition>& found);
+
+  // In own_functions.cpp.
+  [[nodiscard]] const Function* find_function(std::string_view name) const;
+  void define_function(const SyntaxNode& definition);
+  void check_calls(const Block& body, std::string_view name) const;
+  Value called(const SyntaxNode& node, std::span<const Value> arguments);
+
+  // In loops.cpp.
+  Value loop_result(const SyntaxNode& loop);
+  void run_clauses(std::span<const Block> clauses, const std::function<void()>& body);
+  void bind(const SyntaxNode& clause, const Value& value);
+  [[nodiscard]] std::string loop_variables_in(int pass) const;
 
   Graph& graph_;
   ExternalNames external_;
+  bool writes_out_ = false;
+  std::deque<Parsed> parsed_;
   std::map<std::string, Value, std::less<>> names_;
+  std::vector<Function> functions_;
+  std::map<std::string_view, std::size_t> function_numbers_;
+  std::vector<Local> locals_;
+  Context context_;
 };
 
 // Throws the InputError for a formula that made its graph TooLarge.

@@ -1,13 +1,15 @@
 // A recursive-descent parser for formulas.
 //
-// Precedence, from loosest to tightest: or, and, not, comparisons, + -, * /, a sign, ^, [ ].
+// Precedence, from loosest to tightest: or, and, not, comparisons, + -, * / @, a sign, ^, [ ].
 #include "formula/syntax.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <initializer_list>
+#include <iterator>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "base/text.hpp"
@@ -20,18 +22,17 @@ class Parser {
  public:
   explicit Parser(const Formula& formula) : formula_(formula), tokens_(split_tokens(formula)) {}
 
-  std::vector<SyntaxNode> statements() && {
+  Block statements() && {
     while (true) {
-      const bool defines = peek().kind == Token::Kind::name && tokens_[next_ + 1].is("=");
       const Token name = peek();
-      if (defines) next_ += 2;
       sign_at_line_start_.reset();
-      const int value = expression();
-      if (defines) add(SyntaxNode::Kind::definition, name, {value});
+      const bool defines = statement();
 
       const bool separated = take({";"}) || peek().starts_line;
       if (peek().kind == Token::Kind::end) {
-        if (defines && sign_at_line_start_ && name.place != tokens_.front().place) {
+        const bool may_be_result = name.place == tokens_.front().place &&
+                                   nodes_.back().kind == SyntaxNode::Kind::definition;
+        if (defines && sign_at_line_start_ && !may_be_result) {
           refuse(formula_, *sign_at_line_start_,
                  "this could continue the line above, or be the result; end that line with ';' or "
                  "with this sign");
@@ -66,6 +67,91 @@ class Parser {
     return add(SyntaxNode::Kind::call, token, std::move(parts));
   }
 
+  // Moves the nodes from `first` on into a block of their own.
+  Block cut(std::size_t first) {
+    const auto start = nodes_.begin() + static_cast<std::ptrdiff_t>(first);
+    Block block(std::make_move_iterator(start), std::make_move_iterator(nodes_.end()));
+    nodes_.erase(start, nodes_.end());
+    for (SyntaxNode& node : block) {
+      for (int& part : node.parts) part -= part == kOmitted ? 0 : static_cast<int>(first);
+    }
+    return block;
+  }
+
+  // The token after the names that start at `first` and are separated by commas, if there are any.
+  [[nodiscard]] std::optional<std::size_t> after_names(std::size_t first) const {
+    for (std::size_t at = first; tokens_[at].kind == Token::Kind::name; at += 2) {
+      if (!tokens_[at + 1].is(",")) return at + 1;
+    }
+    return {};
+  }
+
+  std::vector<std::string_view> names() {
+    std::set<std::string_view> seen;
+    std::vector<std::string_view> all;
+    for (bool more = true; more; more = take({","}).has_value()) {
+      if (!seen.insert(peek().text).second) refuse(formula_, peek().place, "this name comes twice");
+      all.push_back(tokens_[next_++].text);
+    }
+    return all;
+  }
+
+  [[nodiscard]] bool starts_function() const {
+    if (peek().kind != Token::Kind::name || !tokens_[next_ + 1].is("(")) return false;
+    const auto end = after_names(next_ + 2);
+    return end && tokens_[*end].is(")") && tokens_[*end + 1].is("=");
+  }
+
+  [[nodiscard]] bool starts_loop() const {
+    const auto end = peek().is_word("for") ? after_names(next_ + 1) : std::nullopt;
+    return end && tokens_[*end].is_word("in");
+  }
+
+  // Returns whether it defines a name.
+  bool statement() {
+    const Token name = peek();
+    const std::size_t first = nodes_.size();
+    if (starts_function()) {
+      next_ += 2;
+      std::vector<std::string_view> arguments = names();
+      next_ += 2;
+      expression();
+      Block body = cut(first);
+      add(SyntaxNode::Kind::function, name, {});
+      nodes_.back().names = std::move(arguments);
+      nodes_.back().blocks.push_back(std::move(body));
+      return true;
+    }
+    if (name.kind == Token::Kind::name && tokens_[next_ + 1].is("=")) {
+      next_ += 2;
+      add(SyntaxNode::Kind::definition, name, {expression()});
+      return true;
+    }
+    expression();
+    if (starts_loop()) loop(Token(peek()), first);
+    return false;
+  }
+
+  // The body has been read, as the nodes from `first` on.
+  int loop(const Token& owner, std::size_t first) {
+    std::vector<Block> blocks;
+    blocks.push_back(cut(first));
+    while (starts_loop() || peek().is_word("if")) {
+      const Token word = tokens_[next_++];
+      std::vector<std::string_view> variables;
+      if (word.text == "for") {
+        variables = names();
+        ++next_;
+      }
+      add(SyntaxNode::Kind::clause, word, {expression()});
+      nodes_.back().names = std::move(variables);
+      blocks.push_back(cut(first));
+    }
+    const int node = add(SyntaxNode::Kind::loop, owner, {});
+    nodes_.back().blocks = std::move(blocks);
+    return node;
+  }
+
   [[noreturn]] void refuse_next() const {
     const Token& token = peek();
     std::string cause = "expected an operator such as * before this";
@@ -73,6 +159,10 @@ class Parser {
     if (token.is(")") || token.is("]")) cause = "this bracket closes nothing";
     if (token.is(",")) cause = "a comma separates arguments; a number takes a decimal point";
     if (token.is(":")) cause = "a colon belongs in a slice, as in x[1:]";
+    if (token.is_word("for")) {
+      cause = "a loop is written as sum(x[i] for i in range(9)), or in [...] with nothing else";
+    }
+    if (token.is_word("if")) cause = "write a choice as if(condition, yes, no)";
     if (tokens_[next_ - 1].is(";"))
       cause = "only a named value, as in r = x^2, can come before ';'";
     refuse(formula_, token.place, cause);
@@ -112,7 +202,7 @@ class Parser {
   int disjunction() { return chain({"or"}, &Parser::conjunction); }
   int conjunction() { return chain({"and"}, &Parser::negation); }
   int addition() { return chain({"+", "-"}, &Parser::multiplication); }
-  int multiplication() { return chain({"*", "/"}, &Parser::signed_power); }
+  int multiplication() { return chain({"*", "/", "@"}, &Parser::signed_power); }
 
   int negation() {
     const auto symbol = take({"not"});
@@ -148,25 +238,54 @@ class Parser {
 
   int indexed() {
     int value = primary();
-    while (const auto bracket = take_attached("[")) {
+    while (true) {
+      if (const auto mark = take({".T"})) {
+        value = call(*mark, {value});
+        continue;
+      }
+      const auto bracket = take_attached("[");
+      if (!bracket) return value;
       ++brackets_;
-      const auto part = [&] { return peek().is(":") || peek().is("]") ? kOmitted : expression(); };
-      std::vector<int> parts{value, peek().is(":") ? kOmitted : expression()};
-      while (parts.size() < 4 && take({":"})) parts.push_back(part());
+      std::vector<int> parts{value, subscript()};
+      while (take({","})) parts.push_back(subscript());
       close(*bracket, "]");
-      const bool is_slice = parts.size() > 2;
-      parts.resize(is_slice ? 4 : 2, kOmitted);
-      value = add(is_slice ? SyntaxNode::Kind::slice : SyntaxNode::Kind::element, *bracket, parts);
+      value = add(SyntaxNode::Kind::subscripts, *bracket, parts);
     }
-    return value;
   }
 
-  std::vector<int> arguments(const Token& opening, std::string_view closing) {
+  int subscript() {
+    const Token start = peek();
+    std::vector<int> parts{start.is(":") ? kOmitted : expression()};
+    while (parts.size() < 3 && take({":"})) {
+      const bool is_omitted = peek().is(":") || peek().is("]") || peek().is(",");
+      parts.push_back(is_omitted ? kOmitted : expression());
+    }
+    if (parts.size() == 1) return parts[0];
+    parts.resize(3, kOmitted);
+    return add(SyntaxNode::Kind::slice, start, parts);
+  }
+
+  // The arguments of a call or the parts of a list. One loop may stand in their place.
+  int bracketed(SyntaxNode::Kind kind, const Token& owner, const Token& opening) {
+    const bool is_call = kind == SyntaxNode::Kind::call;
     ++brackets_;
+    const std::size_t first = nodes_.size();
     std::vector<int> parts{expression()};
-    while (take({","})) parts.push_back(expression());
-    close(opening, closing);
-    return parts;
+    int node = 0;
+    if (starts_loop()) {
+      node = loop(owner, first);
+    } else {
+      bool has_axis = false;
+      while (!has_axis && take({","})) {
+        has_axis = is_call && peek().is_word("axis") && tokens_[next_ + 1].is("=");
+        if (has_axis) next_ += 2;
+        parts.push_back(expression());
+      }
+      node = add(kind, owner, std::move(parts));
+      nodes_.back().has_axis = has_axis;
+    }
+    close(opening, is_call ? ")" : "]");
+    return node;
   }
 
   int primary() {
@@ -178,10 +297,10 @@ class Parser {
     if (token.kind == Token::Kind::number) return add(SyntaxNode::Kind::number, token, {});
     if (token.kind == Token::Kind::name) {
       const auto bracket = take_attached("(");
-      return bracket ? call(token, arguments(*bracket, ")"))
+      return bracket ? bracketed(SyntaxNode::Kind::call, token, *bracket)
                      : add(SyntaxNode::Kind::name, token, {});
     }
-    if (token.is("[")) return add(SyntaxNode::Kind::list, token, arguments(token, "]"));
+    if (token.is("[")) return bracketed(SyntaxNode::Kind::list, token, token);
     if (!token.is("(")) {
       refuse(formula_, token.place,
              fmt::format("expected a number, a name or '(', and not '{}'", excerpt(token.text)));
@@ -194,15 +313,38 @@ class Parser {
 
   const Formula& formula_;
   std::vector<Token> tokens_;
-  std::vector<SyntaxNode> nodes_;
+  Block nodes_;
   std::size_t next_ = 0;
   int depth_ = 0;
   int brackets_ = 0;
   std::optional<std::size_t> sign_at_line_start_;
 };
 
+void add_free_names(const Block& nodes, std::vector<std::string_view>& bound,
+                    std::vector<std::string_view>& free) {
+  for (const SyntaxNode& node : nodes) {
+    if (node.kind == SyntaxNode::Kind::name && std::ranges::count(bound, node.text) == 0) {
+      free.push_back(node.text);
+    }
+    if (node.kind == SyntaxNode::Kind::definition) bound.push_back(node.text);
+    const std::size_t outer = bound.size();
+    bound.insert(bound.end(), node.names.begin(), node.names.end());
+    if (node.blocks.empty()) continue;
+    for (const Block& clause : node.clauses()) add_free_names(clause, bound, free);
+    add_free_names(node.body(), bound, free);
+    bound.resize(outer);
+  }
+}
+
 }  // namespace
 
-std::vector<SyntaxNode> parse(const Formula& formula) { return Parser(formula).statements(); }
+Block parse(const Formula& formula) { return Parser(formula).statements(); }
+
+std::vector<std::string_view> free_names(const Block& nodes) {
+  std::vector<std::string_view> bound;
+  std::vector<std::string_view> free;
+  add_free_names(nodes, bound, free);
+  return free;
+}
 
 }  // namespace swarmfit::formula

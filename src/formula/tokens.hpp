@@ -24,10 +24,17 @@ struct Token {
   [[nodiscard]] bool is(std::string_view symbol) const {
     return kind == Kind::symbol && text == symbol;
   }
+  // Words such as `for` are names, and only their place gives them another meaning.
+  [[nodiscard]] bool is_word(std::string_view word) const {
+    return kind == Kind::name && text == word;
+  }
 };
 
 // The last token is `end`. The tokens point into the formula's text. Throws InputError.
 std::vector<Token> split_tokens(const Formula& formula);
+
+inline constexpr std::string_view kNameRule =
+    "a name is letters, digits and '_', starts with no digit, and is not and, or or not";
 
 // Whether a formula can use it without back quotes.
 bool is_plain_name(std::string_view name);

@@ -73,8 +73,11 @@ Format<Value> unless(Value usual, Format<Value> format) {
 
 std::vector<Field> parameter_fields(formula::Parameter& parameter) {
   const Format<int> size{.read = read_vector_size, .print = count(1).print};
-  return {field("min", parameter.min, constant_number()),
-          field("max", parameter.max, constant_number()),
+  const auto bounds = such_that(
+      one_or_more(constant_number()), [](const std::vector<double>& list) { return !list.empty(); },
+      "expected a number, or a formula such as 2*pi");
+  return {field("min", parameter.min, bounds),
+          field("max", parameter.max, bounds),
           field("values", parameter.values, one_or_more(constant_number())),
           field("start", parameter.start, one_or_more(constant_number())),
           field("size", parameter.size, if_given(size)),
@@ -94,9 +97,12 @@ void read_parameter_keys(const Node& node, formula::Parameter& parameter) {
       node.refuse(fmt::format("the key '{}' is missing", key));
     }
   }
-  const std::size_t starts = parameter.start.size();
-  if (starts > 1 && std::cmp_not_equal(starts, parameter.size.value_or(1))) {
-    node.find("start")->refuse(fmt::format("{} numbers need size: {}", starts, starts));
+  for (const auto& [key, count] : {std::pair{"min", parameter.min.size()},
+                                   {"max", parameter.max.size()},
+                                   {"start", parameter.start.size()}}) {
+    if (count > 1 && std::cmp_not_equal(count, parameter.size.value_or(1))) {
+      node.find(key)->refuse(fmt::format("{} numbers need size: {}", count, count));
+    }
   }
 }
 
@@ -107,17 +113,19 @@ formula::Parameter read_parameter(const Node& node) {
   if (node.kind == Node::Kind::map) {
     read_parameter_keys(node, parameter);
   } else if (node.kind == Node::Kind::text) {
-    parameter.min = parameter.max = read_constant(node);
+    parameter.min = parameter.max = {read_constant(node)};
   } else if (node.children.size() == 2) {
-    parameter.min = read_constant(node.children[0]);
-    parameter.max = read_constant(node.children[1]);
+    parameter.min = {read_constant(node.children[0])};
+    parameter.max = {read_constant(node.children[1])};
   } else if (node.key.find(':') != std::string::npos) {
     node.refuse("put a space after the colon");
   } else {
     node.refuse(
         "expected [min, max], one number to fix the value, or {values: [...]} for a choice");
   }
-  check_bounds(node, parameter.min, parameter.max);
+  for (int i = 0; i < std::max(std::ssize(parameter.min), std::ssize(parameter.max)); ++i) {
+    check_bounds(node, parameter.bounds(i).lower, parameter.bounds(i).upper);
+  }
   return parameter;
 }
 
@@ -127,7 +135,7 @@ Node print_parameter(formula::Parameter parameter) {
     std::erase_if(node.children,
                   [](const Node& child) { return child.key == "min" || child.key == "max"; });
   } else if (node.children.size() == 2) {
-    node = range().print({parameter.min, parameter.max});
+    node = range().print(parameter.bounds(0));
   }
   node.key = parameter.name;
   return node;

@@ -117,7 +117,7 @@ TEST(Language, HoldsItsLimits) {
   EXPECT_THAT(refusal_of([] { objective_of(repeated("x+", 100001)); }),
               HasSubstr("limit is 200000"));
   EXPECT_THAT(refusal_of([] { objective_of("sum(range(-1e9, 1e9))"); }),
-              HasSubstr("2000000 operations"));
+              HasSubstr("the limit is 5000000"));
 }
 
 TEST(Derivatives, SurviveZerosAndBranchesNotTaken) {

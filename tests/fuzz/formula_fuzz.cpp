@@ -1,5 +1,5 @@
 // A formula is refused with an InputError, or else the reference and the bytecode run it alike.
-// What follows a '@' is a constraint.
+// What follows a '$' is a constraint.
 #include <array>
 #include <cmath>
 #include <cstdint>
@@ -13,12 +13,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace swarmfit;  // NOLINT(google-build-using-namespace)
   const std::string text(reinterpret_cast<const char*>(data), size);
   formula::FormulaProblem problem;
-  problem.formula.text = text.substr(0, text.find('@'));
-  if (problem.formula.text != text) problem.constraints = {{text.substr(text.find('@') + 1), ""}};
+  problem.formula.text = text.substr(0, text.find('$'));
+  if (problem.formula.text != text) problem.constraints = {{text.substr(text.find('$') + 1), ""}};
   problem.parameters.resize(3);
   for (int i = 0; i < 3; ++i) {
     problem.parameters[i].name = static_cast<char>('a' + i);
-    problem.parameters[i].max = 1;
+    problem.parameters[i].max = {1};
   }
   problem.parameters[1].size = 40;
   problem.parameters[2].size = 3;

@@ -79,7 +79,7 @@ TEST_F(FormulaJobs, EveryKeyReachesItsFieldWithItsOrigin) {
   const std::vector<formula::Parameter>& all = read.parameters;
   ASSERT_EQ(all.size(), 7);
   EXPECT_EQ(all[0].origin, "job.yaml:7: maximize.parameters.b");
-  EXPECT_TRUE(all[1].name == "a" && all[1].min == 9.81 && all[1].max == 9.81);
+  EXPECT_TRUE(all[1].name == "a" && all[1].bounds(0).lower == 9.81 && all[1].is_fixed(0));
   EXPECT_TRUE(all[2].size == 2 && all[3].scale == formula::Scale::log && all[4].integer &&
               all[5].periodic);
   EXPECT_THAT(all[2].start, ElementsAre(0, 0.5));
@@ -105,8 +105,8 @@ TEST_F(FormulaJobs, NumbersMayBeFormulas) {
                                    "minimize: {formula: x, constraints: x > 0, parameters: "
                                    "{x: {min: 1e-3, max: 2*pi, start: [1/2, 2^-2], size: 1 + 1}}}")
                                    .parameters.at(0);
-  EXPECT_EQ(x.min, 0.001);
-  EXPECT_EQ(x.max, 6.283185307179586);
+  EXPECT_THAT(x.min, ElementsAre(0.001));
+  EXPECT_THAT(x.max, ElementsAre(6.283185307179586));
   EXPECT_THAT(x.start, ElementsAre(0.5, 0.25));
 }
 

@@ -9,8 +9,8 @@ namespace swarmfit::test {
 formula::Parameter ranged(const std::string& name, double min, double max) {
   formula::Parameter parameter;
   parameter.name = parameter.origin = name;
-  parameter.min = min;
-  parameter.max = max;
+  parameter.min = {min};
+  parameter.max = {max};
   return parameter;
 }
 

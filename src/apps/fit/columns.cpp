@@ -40,13 +40,10 @@ Quantity::Quantity(const formula::Formula& formula, const std::vector<std::strin
 std::vector<std::string> column_hints(const FitOptions& options) {
   std::vector<std::string> hints;
   const auto add_names = [&](const formula::Formula& formula) {
-    std::vector<std::string_view> defined{"pi"};
-    for (const formula::SyntaxNode& node : formula::parse(formula)) {
-      if (node.kind == formula::SyntaxNode::Kind::definition) defined.push_back(node.text);
-      if (node.kind == formula::SyntaxNode::Kind::name &&
-          std::ranges::count(defined, node.text) + std::ranges::count(hints, node.text) == 0 &&
-          std::ranges::count(options.parameters, node.text, &formula::Parameter::name) == 0) {
-        hints.emplace_back(node.text);
+    for (const std::string_view name : formula::free_names(formula::parse(formula))) {
+      if (name != "pi" && std::ranges::count(hints, name) == 0 &&
+          std::ranges::count(options.parameters, name, &formula::Parameter::name) == 0) {
+        hints.emplace_back(name);
       }
     }
   };

@@ -30,8 +30,9 @@ formula::Space space_of(const std::vector<formula::Parameter>& parameters) {
   std::size_t elements = 0;
   for (const formula::Parameter& parameter : parameters) {
     taken.add_numbers(parameter.name + "_sd");
-    const bool is_fixed = parameter.values.empty() && parameter.min == parameter.max;
-    elements += is_fixed ? 0 : parameter.size.value_or(1);
+    for (int i = 0; i < parameter.size.value_or(1) && elements <= kMostParameters; ++i) {
+      if (!parameter.is_fixed(i)) ++elements;
+    }
     if (elements > kMostParameters) {
       refuse(parameter.origin, "a fit takes at most {} free parameters", kMostParameters);
     }
@@ -50,12 +51,13 @@ Expr variable_in(Graph& graph, const Layout& layout, int k) {
 }
 
 // The point of a range that is nearest to 0, if the range spans magnitudes.
-double anchor_of(const formula::Parameter& p) {
+double anchor_of(const formula::Parameter& p, int element) {
   constexpr double kManyMagnitudes = 100;
-  const double anchor = std::clamp(0.0, p.min, std::max(p.min, p.max));
+  const auto [min, max] = p.bounds(element);
+  const double anchor = std::clamp(0.0, min, std::max(min, max));
   const bool is_plain =
       p.scale == formula::Scale::linear && !p.integer && !p.periodic && p.values.empty();
-  return is_plain && p.max - p.min > kManyMagnitudes * std::abs(anchor) ? anchor : not_a_number();
+  return is_plain && max - min > kManyMagnitudes * std::abs(anchor) ? anchor : not_a_number();
 }
 
 }  // namespace
@@ -90,15 +92,20 @@ std::vector<int> Model::find_linear_axes(bool solves_linear) {
   std::vector<int> axes;
   std::vector<formula::NodeId> nodes;
   for (const formula::Element& first : space_.elements()) {
-    if (!solves_linear || first.index > 0 || first.axis < 0) continue;
-    const Axis& axis = space_.axes()[first.axis];
-    const int size = space_.parameter(first).size.value_or(1);
-    for (int i = 0; i < size; ++i) nodes.push_back(coordinate(first.axis + i).id);
+    if (!solves_linear || first.index > 0) continue;
+    std::vector<int> own;
+    for (const formula::Element& element :
+         std::span(&first, space_.parameter(first).size.value_or(1))) {
+      if (element.axis >= 0) own.push_back(element.axis);
+    }
+    if (own.empty()) continue;
+    const Axis& axis = space_.axes()[own[0]];
+    for (const int free : own) nodes.push_back(coordinate(free).id);
     if (nodes.size() > kMostLinear || axis.discrete || axis.periodic || !is_linear(model, nodes)) {
       nodes.resize(axes.size());
       continue;
     }
-    for (int i = 0; i < size; ++i) axes.push_back(first.axis + i);
+    axes.insert(axes.end(), own.begin(), own.end());
     parameters_[first.parameter].scale = formula::Scale::linear;
   }
   space_ = space_of(parameters_);
@@ -121,7 +128,8 @@ std::vector<Bounds> Model::bounds() const {
     const double slack = axis.periodic ? axis.width() : 0;
     axis.lower -= slack;
     axis.upper += slack;
-    bounds[coordinates_[element.axis]] = {axis, anchor_of(space_.parameter(element))};
+    bounds[coordinates_[element.axis]] = {axis,
+                                          anchor_of(space_.parameter(element), element.index)};
   }
   return bounds;
 }

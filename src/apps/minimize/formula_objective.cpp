@@ -48,6 +48,7 @@ class FormulaObjective final : public Objective {
     formula::Graph graph;
     formula::Scope scope(graph);
     values_.emplace(program_of(space_.define(graph, scope), graph));
+    scope.define(stated.data);
     std::vector<Expr> pieces{scope.number(stated.formula) * sign};
     for (const formula::Formula& text : stated.constraints) {
       for (const auto& [value, kind] : scope.conditions(text)) {

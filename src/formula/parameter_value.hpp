@@ -1,0 +1,18 @@
+// Writes into the graph how a parameter's value follows from its coordinates.
+#pragma once
+
+#include <functional>
+
+#include "formula/problem.hpp"
+#include "formula/value.hpp"
+
+namespace swarmfit::formula {
+
+// Its free elements have the axes from `first_axis` on. Its bounds enter the graph as data.
+Value parameter_value(Graph& graph, const Parameter& parameter, int first_axis);
+
+// With a node for each element. `coordinate` supplies each axis.
+Value written_parameter_value(Graph& graph, const Parameter& parameter, int first_axis,
+                              const std::function<Expr(int axis)>& coordinate);
+
+}  // namespace swarmfit::formula
