@@ -36,7 +36,7 @@ class Call {
     return without_gil([&] { return run_file(job, options_); });
   }
 
-  nb::tuple minimize(nb::handle costs_of, nb::handle pairs, nb::handle x0) {
+  nb::tuple search(nb::handle costs_of, nb::handle pairs, nb::handle x0, bool maximizes) {
     const std::vector<Bounds> bounds = bounds_of(pairs, x0);
     const auto batch = [&](std::span<const double> points, std::span<double> costs) {
       const GilSwitch taken(thread_);
@@ -44,7 +44,8 @@ class Call {
           call(costs_of, nb::make_tuple(copy_of(points, {costs.size(), bounds.size()}))));
       std::copy_n(given.data(), std::min(costs.size(), given.size()), costs.begin());
     };
-    return fields_of(without_gil([&] { return swarmfit::minimize(batch, bounds, options_); }));
+    const auto solve = maximizes ? swarmfit::maximize : swarmfit::minimize;
+    return fields_of(without_gil([&] { return solve(batch, bounds, options_); }));
   }
 
   [[nodiscard]] nb::list warnings() const { return texts_of(warnings_); }
@@ -164,7 +165,7 @@ void bind(nb::module_& module) {
       .def(nb::init<const nb::dict&, nb::handle, nb::handle, nb::handle>(), any, any, any, any,
            nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
       .def("run", &Call::run, any)
-      .def("minimize", &Call::minimize, any, any, any)
+      .def("search", &Call::search, any, any, any, nb::arg())
       .def("warnings", &Call::warnings);
 }
 

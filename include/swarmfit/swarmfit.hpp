@@ -159,6 +159,11 @@ class Function {
  private:
   friend Minimum minimize(const Function& function, const std::vector<Bounds>& bounds,
                           const Options& options);
+  friend Minimum maximize(const Function& function, const std::vector<Bounds>& bounds,
+                          const Options& options);
+
+  [[nodiscard]] Minimum search(const std::vector<Bounds>& bounds, const Options& options,
+                               bool maximize) const;
 
   OfBatch of_batch_;
   OnGpu on_gpu_;
@@ -166,6 +171,9 @@ class Function {
 
 // The keys are those of a job's settings: seed, device, swarm.particles, stop.evaluations, ...
 SWARMFIT_PUBLIC Minimum minimize(const Function& function, const std::vector<Bounds>& bounds,
+                                 const Options& options = {});
+// The same for the highest value. Costs and `stop.target` keep the function's own sign.
+SWARMFIT_PUBLIC Minimum maximize(const Function& function, const std::vector<Bounds>& bounds,
                                  const Options& options = {});
 
 // The search of `minimize`, for a caller that keeps the loop. One thread at a time may use it.

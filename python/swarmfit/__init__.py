@@ -6,7 +6,7 @@ Beyond their own arguments, the functions take a job's keys: `seed=1`, `device="
 
 from ._core import InputError, MachineError, version
 from ._jobs import fit, pose, run
-from ._minimize import Swarm, minimize
+from ._minimize import Swarm, maximize, minimize
 from ._results import Progress, Result, Table
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "Swarm",
     "Table",
     "fit",
+    "maximize",
     "minimize",
     "pose",
     "run",

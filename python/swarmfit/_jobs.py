@@ -12,11 +12,16 @@ from ._results import Callback, Table, goes_on, warn
 
 
 def solve(
-    file: Path | None, keys: Keys, callback: Callback | None, checkpoint: Path | None, resume: bool
+    file: Path | None,
+    keys: Keys,
+    callback: Callback | None,
+    checkpoint: Path | None,
+    resume: bool,
+    frames_from_user: int = 2,
 ) -> _core.Results:
     call = _core.Call(keys, goes_on(callback), checkpoint, resume)
     results = call.run(file)
-    warn(call.warnings(), frames_from_user=2)
+    warn(call.warnings(), frames_from_user)
     return results
 
 

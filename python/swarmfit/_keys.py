@@ -19,10 +19,13 @@ _SECTIONS = {
     "stop.": "stall target evaluations seconds",
 }
 _PREFIXES = {key: prefix for prefix, keys in _SECTIONS.items() for key in keys.split()}
+_FORMULA_DATA = ("minimize.data", "maximize.data")
 
 
 def add(keys: Keys, key: str, value: Any) -> None:
     """None leaves the key at its default. The usual types come first, which is quicker."""
+    if key.startswith(_FORMULA_DATA) and _add_data(keys, key, value):
+        return
     if isinstance(value, (str, int, float)):
         keys[key] = str(value)
     elif isinstance(value, dict):
@@ -40,6 +43,22 @@ def add(keys: Keys, key: str, value: Any) -> None:
         add(keys, key, list(value))
     else:
         keys[key] = os.fsdecode(value) if isinstance(value, os.PathLike) else str(value)
+
+
+def _add_data(keys: Keys, key: str, value: Any) -> bool:
+    """Takes a formula's arrays and nested lists, or a frame of them. False for anything else."""
+    if key in _FORMULA_DATA:
+        if not hasattr(value, "columns"):
+            return False
+        add(keys, key, {name: value[name] for name in value.columns})
+        return True
+    if value is None or isinstance(value, (str, os.PathLike, Mapping)):
+        return False
+    array = array_of(value, key)
+    if array.dtype.kind in "SU":  # texts such as "2*pi"
+        return False
+    keys[key] = array.reshape(np.shape(value))
+    return True
 
 
 def keys_of(settings: Mapping[str, Any], problem: str | None) -> Keys:

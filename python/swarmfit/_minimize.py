@@ -31,13 +31,16 @@ def _pairs_of(bounds: Any, x0: Any) -> Any:
 def _as_vector(bounds: Any, x0: ArrayLike | None) -> dict[str, Any]:
     try:
         pairs = _pairs_of(bounds, x0)
-        ((low, high),) = set(map(tuple, pairs))
+        low, high = zip(*pairs, strict=True)
     except (TypeError, ValueError):
         raise InputError(
-            "bounds: a formula's vector x has one (min, max) for all its elements; "
+            "bounds: expected (min, max) for each element of the formula's vector x; "
             "or name the parameters, as in {'a': (0, 1), 'b': (-5, 5)}"
         ) from None
-    return {"x": {"min": low, "max": high, "size": len(pairs), "start": x0}}
+    ends = {
+        key: ends[0] if len(set(ends)) == 1 else ends for key, ends in (("min", low), ("max", high))
+    }
+    return {"x": {**ends, "size": len(low), "start": x0}}
 
 
 def _result(minimum: tuple[Any, ...]) -> Result:
@@ -50,13 +53,13 @@ def _result(minimum: tuple[Any, ...]) -> Result:
     return result
 
 
-def _formula_result(row: _core.Results, keys: Mapping[str, object]) -> Result:
+def _formula_result(row: _core.Results, keys: Mapping[str, object], kind: str) -> Result:
     numbers, places = iter(row.numbers[0].tolist()), count()
     cells = {
         name: row.texts(next(places))[0] if is_text else next(numbers)
         for name, is_text in zip(row.columns, row.is_text, strict=True)
     }
-    names = {key.split(".")[2] for key in keys if key.startswith("minimize.parameters.")}
+    names = {key.split(".")[2] for key in keys if key.startswith(f"{kind}.parameters.")}
     elements: dict[str, list[float]] = {}
     for column, cell in cells.items():
         name = column.partition("[")[0]  # a vector's columns are NAME[0], NAME[1], ...
@@ -89,7 +92,8 @@ def minimize(
 ) -> Result:
     """Finds the lowest cost within bounds.
 
-    fun:         a formula, which runs on any device and takes `constraints`; or `fun(x, *args)`
+    fun:         a formula, which runs on any device and takes `constraints` and `data`;
+                 or `fun(x, *args)`
     bounds:      (min, max) for each dimension; for a formula, also names and their bounds
     x0:          a guess; the result is never worse
     vectorized:  fun maps an array of shape (points, dimensions) to one of shape (points,)
@@ -97,15 +101,76 @@ def minimize(
     callback:    gets a `Progress` after each iteration, and stops the run by returning True
     checkpoint:  a file to save the work in; with `resume`, it goes on from there
     """
+    return _search(
+        "minimize",
+        fun,
+        bounds,
+        args,
+        x0,
+        vectorized,
+        workers,
+        callback,
+        checkpoint,
+        resume,
+        settings,
+    )
+
+
+def maximize(
+    fun: str | Callable[..., Any],
+    bounds: ArrayLike | Mapping[str, Any],
+    *,
+    args: Any = (),
+    x0: ArrayLike | None = None,
+    vectorized: bool = False,
+    workers: int | Map | None = 1,
+    callback: Callback | None = None,
+    checkpoint: Path | None = None,
+    resume: bool = False,
+    **settings: Any,
+) -> Result:
+    """Finds the highest value within bounds. The arguments are those of `minimize`.
+
+    The result, the callback and `target` all have the function's own sign.
+    """
+    return _search(
+        "maximize",
+        fun,
+        bounds,
+        args,
+        x0,
+        vectorized,
+        workers,
+        callback,
+        checkpoint,
+        resume,
+        settings,
+    )
+
+
+def _search(
+    kind: str,
+    fun: str | Callable[..., Any],
+    bounds: ArrayLike | Mapping[str, Any],
+    args: Any,
+    x0: ArrayLike | None,
+    vectorized: bool,
+    workers: int | Map | None,
+    callback: Callback | None,
+    checkpoint: Path | None,
+    resume: bool,
+    settings: dict[str, Any],
+) -> Result:
     workers = 1 if workers is None else getattr(workers, "map", workers)
     if isinstance(fun, str):
         is_named = hasattr(bounds, "keys")
         if args != () or workers != 1 or (x0 is not None and is_named):
             raise InputError("a formula takes no args or workers, and `start` in place of x0")
-        keys = keys_of(settings, "minimize.")
-        keys["minimize.formula"] = fun
-        add(keys, "minimize.parameters", bounds if is_named else _as_vector(bounds, x0))
-        return _formula_result(solve(None, keys, callback, checkpoint, resume), keys)
+        keys = keys_of(settings, f"{kind}.")
+        keys[f"{kind}.formula"] = fun
+        add(keys, f"{kind}.parameters", bounds if is_named else _as_vector(bounds, x0))
+        row = solve(None, keys, callback, checkpoint, resume, frames_from_user=3)
+        return _formula_result(row, keys, kind)
 
     if settings.pop("constraints", None) or isinstance(bounds, dict):
         raise InputError("constraints and named parameters need a formula in place of a function")
@@ -116,11 +181,11 @@ def minimize(
     try:
         spread = pool.map if pool else workers if callable(workers) else None
         costs_of = batch_function(fun, args, vectorized, spread)
-        minimum = call.minimize(costs_of, _pairs_of(bounds, x0), x0)
+        minimum = call.search(costs_of, _pairs_of(bounds, x0), x0, kind == "maximize")
     finally:
         if pool:
             pool.shutdown(wait=False, cancel_futures=True)
-    warn(call.warnings(), frames_from_user=1)
+    warn(call.warnings(), frames_from_user=2)
     return _result(minimum)
 
 

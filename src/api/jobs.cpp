@@ -33,8 +33,8 @@ std::vector<job::Override> overrides_of(const std::vector<Setting>& keys) {
 void attach(const std::string& key, const ArrayView& view, job::Job& job) {
   const formats::MemoryArray array{static_cast<const char*>(view.data), view.type, view.shape};
   if (job.kind->attach(key, array)) return;
-  throw InputError(
-      fmt::format("{}: {}: only pose.landmarks and fit.data.NAME take an array", kOrigin, key));
+  throw InputError(fmt::format("{}: {}: only pose.landmarks and the names under data take an array",
+                               kOrigin, key));
 }
 
 }  // namespace
@@ -57,8 +57,8 @@ job::Job job_of(const std::filesystem::path& file, const std::vector<Setting>& k
 }
 
 job::Job job_of(BatchFunction on_host, KernelFunction on_gpu, const std::vector<Bounds>& bounds,
-                const std::vector<Setting>& keys) {
-  BlackBox problem{std::move(on_host), std::move(on_gpu), {}};
+                const std::vector<Setting>& keys, bool maximize) {
+  BlackBox problem{std::move(on_host), std::move(on_gpu), {}, maximize};
   for (const auto& [min, max, start] : bounds) problem.axes.push_back({{min, max}, start});
   return {job::make_settings(overrides_of(keys)),
           std::make_shared<minimization::BlackBoxJob>(std::move(problem)),

@@ -13,6 +13,6 @@ namespace swarmfit {
 // The file may be empty. Both throw InputError.
 job::Job job_of(const std::filesystem::path& file, const std::vector<Setting>& keys);
 job::Job job_of(BatchFunction on_host, KernelFunction on_gpu, const std::vector<Bounds>& bounds,
-                const std::vector<Setting>& keys);
+                const std::vector<Setting>& keys, bool maximize = false);
 
 }  // namespace swarmfit

@@ -122,11 +122,21 @@ Results run_file(const std::filesystem::path& job, const Options& options) {
 
 Minimum minimize(const Function& function, const std::vector<Bounds>& bounds,
                  const Options& options) {
+  return function.search(bounds, options, /*maximize=*/false);
+}
+
+Minimum maximize(const Function& function, const std::vector<Bounds>& bounds,
+                 const Options& options) {
+  return function.search(bounds, options, /*maximize=*/true);
+}
+
+Minimum Function::search(const std::vector<Bounds>& bounds, const Options& options,
+                         bool maximize) const {
   const Stopwatch watch;
   // The function is passed by reference, since copies of a mutable one would each have their own
   // state.
   const Results row = solve_job(
-      job_of(std::ref(function.of_batch_), function.on_gpu_, bounds, options.keys), options, watch);
+      job_of(std::ref(of_batch_), on_gpu_, bounds, options.keys, maximize), options, watch);
   std::vector<double> x;
   for (std::size_t i = 0, place = 0; i < row.columns.size(); place += row.is_text[i++] ? 0 : 1) {
     if (row.columns[i].starts_with("x[")) x.push_back(row.numbers[place]);

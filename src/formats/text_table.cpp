@@ -16,8 +16,6 @@
 namespace swarmfit::formats {
 namespace {
 
-constexpr std::size_t kPreviewRows = 50;  // enough to get past a preamble
-
 struct Census {
   std::size_t numbers = 0;
   std::size_t with_comma = 0;
@@ -58,22 +56,6 @@ std::size_t separator_weight(char separator) {
   return separator == ',' ? 3 : 4;
 }
 
-// The right separator is the one that uncovers the most numbers.
-Dialect find_dialect(std::span<const Row> rows) {
-  Dialect best;
-  std::size_t best_score = 0;
-  for (const char separator : {',', ';', '\t', '|', ' '}) {
-    const Census census = take_census(rows, separator);
-    const std::size_t score = separator_weight(separator) * census.numbers;
-    if (score <= best_score) continue;
-    best_score = score;
-    const bool commas_are_usual = separator == ';' || 2 * census.with_comma > census.numbers;
-    const bool decimal_comma = commas_are_usual && census.with_comma > census.with_point;
-    best = {.separator = separator, .decimal_mark = decimal_comma ? ',' : '.'};
-  }
-  return best;
-}
-
 // pandas heads unnamed columns with 0, 1, 2, ...
 bool counts_the_columns(std::span<const std::string_view> cells) {
   if (cells.size() < 4) return false;
@@ -102,6 +84,22 @@ std::size_t size_or_zero(const std::filesystem::path& file) {
 }
 
 }  // namespace
+
+// The right separator is the one that uncovers the most numbers.
+Dialect find_dialect(std::span<const Row> rows) {
+  Dialect best;
+  std::size_t best_score = 0;
+  for (const char separator : {',', ';', '\t', '|', ' '}) {
+    const Census census = take_census(rows, separator);
+    const std::size_t score = separator_weight(separator) * census.numbers;
+    if (score <= best_score) continue;
+    best_score = score;
+    const bool commas_are_usual = separator == ';' || 2 * census.with_comma > census.numbers;
+    const bool decimal_comma = commas_are_usual && census.with_comma > census.with_point;
+    best = {.separator = separator, .decimal_mark = decimal_comma ? ',' : '.'};
+  }
+  return best;
+}
 
 TextTable::TextTable(RowReader reader)
     : reader_(std::move(reader)), pending_(reader_.next()), dialect_(find_dialect(preview())) {}

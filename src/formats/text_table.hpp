@@ -16,6 +16,11 @@
 
 namespace swarmfit::formats {
 
+inline constexpr std::size_t kPreviewRows = 50;  // enough to get past a preamble
+
+// From the first rows of a table.
+Dialect find_dialect(std::span<const Row> rows);
+
 class TextTable {
  public:
   // Scores a row as the header, since only the caller can tell that from a title. 0 means that it

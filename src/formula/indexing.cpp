@@ -111,7 +111,8 @@ void check_variable(const Value& index, const Extent& extent, const AcceptsIndex
   }
   if (accepts && index.rank() == 0 && accepts(index.node(), size)) return;
   throw FormulaError(
-      "an index is a whole number that no parameter changes, or a parameter with integer: true");
+      "an index is a whole number that no parameter changes, a parameter with integer: true, or "
+      "a column of a fit");
 }
 
 Value positions_along(const Subscript& subscript, const Extent& extent, Graph& graph,

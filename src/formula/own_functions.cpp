@@ -1,6 +1,7 @@
 // Calls, and the functions that a formula defines. A call translates the function's body anew.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/text.hpp"
@@ -23,7 +24,7 @@ void Scope::define_function(const SyntaxNode& definition) {
   functions_.push_back({context_.formula, &definition});
 }
 
-void Scope::check_calls(const Block& body, std::string_view name) const {
+void Scope::check_calls(const Block& body, std::string_view name) {
   for (const SyntaxNode& node : body) {
     for (const Block& block : node.blocks) check_calls(block, name);
     if (node.kind != SyntaxNode::Kind::call) continue;
@@ -31,14 +32,19 @@ void Scope::check_calls(const Block& body, std::string_view name) const {
       refuse(*context_.formula, node.place,
              fmt::format("{} calls itself, and a function cannot be recursive", excerpt(name)));
     }
-    for (const SyntaxNode& later : parsed_.back().nodes) {
-      if (is_function(node.text) || find_function(node.text) != nullptr) break;
-      if (later.kind != SyntaxNode::Kind::function || later.text != node.text) continue;
+    if (is_function(node.text) || find_function(node.text) != nullptr) continue;
+    const bool comes_later =
+        std::ranges::any_of(parsed_.back().nodes, [&](const SyntaxNode& other) {
+          return other.kind == SyntaxNode::Kind::function && other.text == node.text;
+        });
+    if (comes_later) {
       refuse(*context_.formula, node.place,
              fmt::format("{} is defined later; a function may call only earlier ones, so that none "
                          "is recursive",
                          excerpt(node.text)));
     }
+    // No function has this name, and trying the call gives the usual advice.
+    at(node, [&] { called(node, {}); });
   }
 }
 

@@ -91,7 +91,7 @@ class Scope {
   // In own_functions.cpp.
   [[nodiscard]] const Function* find_function(std::string_view name) const;
   void define_function(const SyntaxNode& definition);
-  void check_calls(const Block& body, std::string_view name) const;
+  void check_calls(const Block& body, std::string_view name);
   Value called(const SyntaxNode& node, std::span<const Value> arguments);
 
   // In loops.cpp.

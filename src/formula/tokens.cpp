@@ -115,8 +115,7 @@ void refuse(const Formula& formula, std::size_t place, std::string_view cause) {
   while (last > place && last < text.size() && is_continuation(text[last])) --last;
 
   std::string line(text.substr(first, last - first));
-  std::ranges::replace_if(
-      line, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+  std::ranges::replace_if(line, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
   const std::string_view before = text.substr(first, place - first);
   const std::string indent(before.size() - std::ranges::count_if(before, is_continuation), ' ');
   throw InputError(fmt::format("{}: {}\n  {}\n  {}^", formula.origin, cause, line, indent));

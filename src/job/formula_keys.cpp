@@ -32,13 +32,6 @@ Node print_formula(const formula::Formula& formula) {
   return make_node(Node::Kind::formula, formula.text);
 }
 
-// Whether it is infinity or NaN, as YAML, Python or C writes them.
-bool spells_no_finite_number(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of("+-."), text.size()));
-  const std::string word = lowercase(text);
-  return word == "inf" || word == "infinity" || word == "nan";
-}
-
 double read_constant(const Node& node) {
   const std::string_view text = trim(node.text);
   if (text.empty()) node.refuse("expected a number, or a formula such as 2*pi");
@@ -50,8 +43,6 @@ double read_constant(const Node& node) {
   if (!std::isfinite(value)) node.refuse("expected a finite number");
   return value;
 }
-
-Format<double> constant_number() { return {.read = read_constant, .print = number().print}; }
 
 int read_vector_size(const Node& node) {
   constexpr int kMost = std::numeric_limits<int>::max();
@@ -158,6 +149,14 @@ Node print_parameters(const std::vector<formula::Parameter>& parameters) {
 }
 
 }  // namespace
+
+bool spells_no_finite_number(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of("+-."), text.size()));
+  const std::string word = lowercase(text);
+  return word == "inf" || word == "infinity" || word == "nan";
+}
+
+Format<double> constant_number() { return {.read = read_constant, .print = number().print}; }
 
 Format<formula::Formula> formula_text() { return {.read = read_formula, .print = print_formula}; }
 

@@ -9,6 +9,11 @@
 
 namespace swarmfit::job {
 
+// Whether it is infinity or NaN, as YAML, Python or C writes them.
+bool spells_no_finite_number(std::string_view text);
+
+// A number, or a formula without names such as 2*pi.
+Format<double> constant_number();
 Format<formula::Formula> formula_text();
 // Leaving the value out gives none. No word can stand for that, since a column may have any name.
 Format<std::optional<formula::Formula>> formula_if_any();

@@ -22,6 +22,7 @@ struct BlackBox {
   BatchFunction on_host;
   KernelFunction on_gpu;  // may be empty
   std::vector<Axis> axes;
+  bool maximize = false;  // only on the host
 };
 
 }  // namespace swarmfit::inline problem

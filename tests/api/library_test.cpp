@@ -218,6 +218,18 @@ TEST(Library, RunsAJobFromKeys) {
   EXPECT_THROW(std::ignore = poses.number(0, "status"), std::out_of_range);
 }
 
+TEST(Library, MaximizesWithDataInMemory) {
+  const std::vector<float> gains{1, -2, 3, 4};
+  const Results best = run({.keys = {{"maximize.formula", "gains[0] @ x + shift[1]"},
+                                     {"maximize.data.gains", ArrayView(gains.data(), {2, 2})},
+                                     {"maximize.data.shift", {5.0, 7.0}},
+                                     {"maximize.parameters.x.min", {0.0, 1.0}},
+                                     {"maximize.parameters.x.max", 3},
+                                     {"maximize.parameters.x.size", 2}}});
+  EXPECT_DOUBLE_EQ(best.number(0, "cost"), 8);
+  EXPECT_DOUBLE_EQ(maximize([](std::span<const double> x) { return x[0]; }, {{1, 2}}).cost, 2);
+}
+
 TEST(Library, FitsArraysInMemory) {
   const std::vector<float> t{0, 1, 2};
   const std::vector<double> y{1, 2, 4, 3, 3, 3};

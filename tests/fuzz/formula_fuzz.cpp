@@ -24,6 +24,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   problem.parameters[2].size = 3;
   problem.parameters[2].values = {1, 2, 4};
 
+  problem.data = {{"A", "", {2, 3}, {0, 1, 2, 2, 1, 0}}, {"d", "", {}, {2}}};
+
   std::unique_ptr<Objective> objective;
   try {
     objective = minimization::make_formula_objective(problem, Precision::float64);

@@ -92,6 +92,31 @@ TEST_F(FormulaJobs, PrintWhatTheyRead) {
   }
 }
 
+TEST_F(FormulaJobs, PrintTheirData) {
+  const std::string text = R"(minimize:
+  formula: x
+  data:
+    n: 3
+    b: [1, 2.5]
+    A: [[1, 2], [3, 4]]
+    cov: /data/cov.npy
+  parameters:
+    x:
+      min: [0, 1]
+      max: 2
+      size: 2
+  tolerance: 1e-06
+)";
+  EXPECT_THAT(job::job_to_yaml(read(text)), testing::EndsWith(text));
+  expect_refused("minimize:\n  formula: a\n  parameters: {a: 1}\n  data: ",
+                 {{"{A: [[1, 2], [3]]}", "job.yaml:4: minimize.data.A = [3]: the rows differ"},
+                  {"{A: [1, [2]]}", "a list of numbers"},
+                  {"{A: []}", "at least one number"},
+                  {"{A: .nan}", "finite"},
+                  {"{A: 2*pie}", "unknown name 'pie'"},
+                  {"a.csv", "expected names"}});
+}
+
 TEST_F(FormulaJobs, AwkwardFormulasReadBack) {
   for (const std::string text : {"'`a b` * 2'", "'[1, 2]*a'", "'- a'", R"("b = 1\n\t`µ`*a")"}) {
     const job::Job job = read("minimize: {parameters: {a: 1}, formula: " + text + "}");

@@ -21,7 +21,12 @@ formula::ExternalNames column_names_for(const std::vector<std::string>& columns,
     if (std::ranges::count(used, *column) == 0) used.push_back(*column);
     return std::optional(node(static_cast<int>(std::ranges::find(used, *column) - used.begin())));
   };
-  return {find, columns};
+  const auto is_of_columns = [](formula::Expr index, int /*size*/) {
+    return std::ranges::none_of(index.graph->sources({&index.id, 1}), [&](formula::NodeId id) {
+      return (*index.graph)[id].op == Op::coordinate;
+    });
+  };
+  return {find, columns, is_of_columns};
 }
 
 Quantity::Quantity(const formula::Formula& formula, const std::vector<std::string>& columns) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "apps/fit/columns.hpp"
@@ -84,10 +85,17 @@ std::vector<int> Model::find_linear_axes(bool solves_linear) {
   for (formula::Parameter& parameter : unscaled) parameter.scale = formula::Scale::linear;
   Graph graph;
   const auto coordinate = [&](int axis) { return graph.load(Op::coordinate, axis); };
-  formula::Scope scope(graph, column_names_for(columns_, variables_,
-                                               [&](int k) { return graph.load(Op::row, k, 1); }));
+  formula::ExternalNames columns =
+      column_names_for(columns_, variables_, [&](int k) { return graph.load(Op::row, k, 1); });
+  std::set<std::pair<formula::NodeId, int>> indices;
+  columns.accepts_index = [&, accepts = columns.accepts_index](Expr index, int size) {
+    indices.emplace(index.id, size);
+    return accepts(index, size);
+  };
+  formula::Scope scope(graph, std::move(columns));
   space_of(unscaled).define(graph, scope, coordinate);
   const Expr model = scope.number(formula_);
+  for (const auto& [id, size] : indices) indices_.emplace_back(Expr{&graph, id}, size);
 
   std::vector<int> axes;
   std::vector<formula::NodeId> nodes;
@@ -117,6 +125,12 @@ Expr Model::write(Graph& graph, const Nodes& coordinate, const Nodes& variable) 
   formula::Scope scope(graph, column_names_for(columns_, used, variable));
   space_.define(graph, scope, [&](int axis) { return coordinate(coordinates_[axis]); });
   return scope.number(formula_);
+}
+
+void Model::check_indices(const Samples& samples) const {
+  std::vector<std::string> names(variables_.size());
+  std::ranges::transform(variables_, names.begin(), [&](std::size_t k) { return columns_[k]; });
+  for (const ColumnIndex& index : indices_) check_index(index, samples, names, formula_.origin);
 }
 
 std::vector<Bounds> Model::bounds() const {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "apps/fit/index_columns.hpp"
 #include "apps/fit/layout.hpp"
 #include "apps/fit/options.hpp"
 #include "apps/fit/polish.hpp"
@@ -28,6 +29,8 @@ class Model {
   [[nodiscard]] const std::vector<std::size_t>& variables() const { return variables_; }
   [[nodiscard]] int coordinate_of(int axis) const { return coordinates_[axis]; }
   [[nodiscard]] int searched() const { return searched_; }
+  // Refuses data in which a column points outside the vector that it indexes.
+  void check_indices(const Samples& samples) const;
 
   // The caller still has to fill in its constants and its number of rows.
   [[nodiscard]] Problem problem(const Layout& layout) const;
@@ -51,6 +54,7 @@ class Model {
   std::vector<formula::Parameter> parameters_;
   formula::Space space_;
   std::vector<std::size_t> variables_;
+  std::vector<ColumnIndex> indices_;
   std::vector<int> coordinates_;
   int searched_ = 0;
 };

@@ -73,6 +73,7 @@ Setup::Setup(CurveSource& source, FitOptions& stated, const Settings& wishes) tr
       samples(source, options, model.variables(), parameters(),
               settings.threads.value_or(omp_get_max_threads())),
       layout(samples.layout(!is_plain())) {
+  model.check_indices(samples);
   layout.precision = precision_for(*this);
   const search::Defaults defaults = defaults_for(*this);
   const std::size_t most_searches =

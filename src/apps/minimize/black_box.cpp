@@ -18,6 +18,7 @@ class BlackBoxObjective final : public Objective {
       : function(stated.on_host), kernel_(stated.on_gpu) {
     axes = stated.axes;
     is_black_box = true;
+    sign = stated.maximize ? -1 : 1;
     if (axes.empty()) throw InputError("bounds: expected a pair for each dimension");
     for (std::size_t d = 0; d < axes.size(); ++d) {
       const Axis& axis = axes[d];
@@ -48,7 +49,7 @@ class BlackBoxObjective final : public Objective {
                std::span<double> costs) const override {
     std::ranges::fill(costs, not_a_number());
     function(points, costs);
-    std::ranges::replace_if(costs, [](double cost) { return std::isinf(cost); }, not_a_number());
+    for (double& cost : costs) cost = std::isinf(cost) ? not_a_number() : sign * cost;
   }
 
   BatchFunction function;
@@ -60,6 +61,9 @@ class BlackBoxObjective final : public Objective {
 }  // namespace
 
 Setup set_up_black_box(const BlackBox& problem, Settings settings, const Ablation& without) {
+  if (problem.on_gpu && problem.maximize) {
+    throw InputError("maximize takes no portable functor; minimize its negative");
+  }
   if (!problem.on_gpu && settings.device.kind == DeviceKind::cuda) {
     throw InputError(
         "device: cuda cannot call a function that runs on the host; write it as a formula");

@@ -42,6 +42,7 @@ std::vector<job::Field> MinimizeJob::keys() {
     const auto tolerance =
         such_that(job::number(), [](double value) { return value >= 0; }, "expected 0 or more");
     fields = {field("formula", problem.formula, job::formula_text()),
+              field("data", data_, job::named_data()),
               field("parameters", problem.parameters, job::parameter_list()),
               field("constraints", problem.constraints, one_or_more(job::formula_text())),
               field("tolerance", problem.tolerance, tolerance)};
@@ -84,6 +85,7 @@ std::unique_ptr<job::JobKind> MinimizeJob::defaults() const {
 std::unique_ptr<search::Solver> MinimizeJob::open(const Settings& settings,
                                                   const formats::Warn& /*warn*/,
                                                   report::RunReport* /*report*/) {
+  problem.data = data_.load();
   return may_be_formula_ ? make_formula_solver(problem, settings)
                          : make_function_solver(function, dimensions, problem.maximize, settings);
 }
@@ -103,7 +105,7 @@ std::vector<job::JobIdentity::Input> BlackBoxJob::memory_inputs() const {
     std::ranges::transform(problem.axes, values.begin(), field);
     sum = checkpoint::checksum_of(values, sum);
   }
-  return {{"bounds", sum}};
+  return {{problem.maximize ? "bounds of a maximum" : "bounds", sum}};
 }
 
 std::unique_ptr<search::Solver> BlackBoxJob::open(const Settings& settings,

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "formula/problem.hpp"
+#include "job/data_keys.hpp"
 #include "job/kind.hpp"
 #include "problem/black_box.hpp"
 
@@ -21,6 +22,13 @@ class MinimizeJob final : public job::JobKind {
   std::vector<job::Field> keys() override;
   void check_keys(const job::Node& section) override;
   [[nodiscard]] std::unique_ptr<JobKind> defaults() const override;
+  [[nodiscard]] std::vector<std::filesystem::path> files() const override { return data_.files(); }
+  [[nodiscard]] std::vector<job::JobIdentity::Input> memory_inputs() const override {
+    return data_.memory_inputs();
+  }
+  bool attach(const std::string& name, const formats::MemoryArray& array) override {
+    return data_.attach(name, array);
+  }
   std::unique_ptr<search::Solver> open(const Settings& settings, const formats::Warn& warn,
                                        report::RunReport* report) override;
   job::BenchSubject bench_subject(const formats::Warn& warn) override;
@@ -30,6 +38,7 @@ class MinimizeJob final : public job::JobKind {
   int dimensions = 2;
 
  private:
+  job::NamedData data_;  // `open` loads them into the problem
   // Until the section is read, the keys of both forms are accepted.
   bool may_be_formula_ = true;
   bool may_be_function_ = true;
@@ -40,7 +49,9 @@ class BlackBoxJob final : public job::JobKind {
  public:
   explicit BlackBoxJob(BlackBox problem) : problem(std::move(problem)) {}
 
-  [[nodiscard]] std::string_view name() const override { return "minimize"; }
+  [[nodiscard]] std::string_view name() const override {
+    return problem.maximize ? "maximize" : "minimize";
+  }
   std::vector<job::Field> keys() override { return {}; }
   [[nodiscard]] std::unique_ptr<JobKind> defaults() const override {
     return std::make_unique<BlackBoxJob>(BlackBox());
