@@ -169,7 +169,7 @@ class Drafter {
 
 // Walks backwards. `needed` has the nodes that later instructions read.
 void drop_unused(const Program& program, std::vector<Draft>& drafts, std::vector<bool>& needed) {
-  std::vector<Draft> kept;
+  auto kept = drafts.end();
   for (const Draft& draft : drafts | std::views::reverse) {
     if (draft.target != kNoNode) {
       if (!needed[draft.target]) continue;
@@ -179,9 +179,9 @@ void drop_unused(const Program& program, std::vector<Draft>& drafts, std::vector
     for (const NodeId input : draft.operands) {
       if (input != kNoNode) needed[input] = true;
     }
-    kept.push_back(draft);
+    *--kept = draft;
   }
-  drafts.assign(kept.rbegin(), kept.rend());
+  drafts.erase(drafts.begin(), kept);
 }
 
 }  // namespace
