@@ -104,9 +104,9 @@ class Writer {
   // them in memory.
   [[nodiscard]] std::string loop(int length, const std::string& body) const {
     constexpr int kMostUnrolled = 64;  // longer loops overflow the code cache
-    const int unrolled = program_.gathers() ? 2 : length <= kMostUnrolled ? length : 4;
+    const int unrolled = length <= kMostUnrolled ? length : 4;
     return fmt::format("\n#pragma unroll {}\n    for (int i = 0; i < {}; ++i) {{\n{}\n    }}\n",
-                       unrolled, length, body);
+                       program_.gathers() ? 2 : unrolled, length, body);
   }
 
   // The kernels pass a fit's columns as `shared` and `observed`.

@@ -58,10 +58,9 @@ class Evaluator {
   static constexpr bool kKeepsTerms = kLanes > 1 && kLines > 0 &&
                                       kTerms* kLines * sizeof(Real) <= 320;
   // Registers can only be indexed in an unrolled loop, but a long one overflows the code cache.
-  static constexpr int kMostUnrolled = Job::shape().gathers       ? 4
-                                       : CostFunction::kHasTables ? 8
-                                                                  : 256;
-  static constexpr int kUnroll = kKeepsTerms || kTerms <= kMostUnrolled ? kTerms : 4;
+  // A point that is gathered from is in memory anyway.
+  static constexpr bool kIsShort = kTerms <= (CostFunction::kHasTables ? 8 : 256);
+  static constexpr int kUnroll = kKeepsTerms || (kIsShort && !Job::shape().gathers) ? kTerms : 4;
 
   // A point of which a term reads only the one coordinate that this thread holds.
   struct Only {
