@@ -63,7 +63,8 @@ Value computed_now(std::span<const Value> arguments, const Rule& rule, const Sha
 }
 
 bool is_best_as_items(std::span<const Value> arguments, const Shape& shape) {
-  if (shape.rank != 1 || shape.is_ragged()) return false;
+  const auto is_ragged = [](const Value& argument) { return argument.shape().is_ragged(); };
+  if (shape.rank != 1 || std::ranges::any_of(arguments, is_ragged)) return false;
   if (shape.loop && shape.size() <= kMostUnrolled) return true;
   return std::ranges::all_of(arguments, splits_cheaply) ||
          std::ranges::any_of(arguments, [&](const Value& argument) {

@@ -211,8 +211,7 @@ Value subscripted(const Value& target, std::span<const Subscript> subscripts, co
   }
   if (!positions.has_numbers()) return looked_up(target, positions, is_in_range);
   const std::vector<double> numbers = positions.numbers();
-  const Value taken =
-      target.take(std::vector<int>(numbers.begin(), numbers.end()), positions.shape());
+  Value taken = target.take(std::vector<int>(numbers.begin(), numbers.end()), positions.shape());
   // What data pick out of constants changes with those data.
   if (positions.source() == Source::data && taken.has_numbers()) {
     return Value::known(graph, taken.numbers(), taken.shape(), Source::data);

@@ -54,7 +54,7 @@ Value joined_elements(std::span<const Value> parts) {
 }  // namespace
 
 Value join(std::span<const Value> parts) {
-  const Value joined = joined_elements(parts);
+  Value joined = joined_elements(parts);
   if (joined.has_numbers()) return joined;
   std::vector<Range> ranges;
   for (const Value& part : parts) {

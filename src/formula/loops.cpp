@@ -74,7 +74,10 @@ Value Scope::loop_result(const SyntaxNode& loop) {
 
 // The body does not run if there are no passes.
 void Scope::run_clauses(std::span<const Block> clauses, const std::function<void()>& body) {
-  if (clauses.empty()) return body();
+  if (clauses.empty()) {
+    body();
+    return;
+  }
   const SyntaxNode& clause = clauses[0].back();
   const Context outer = context_;
   const std::size_t outer_locals = locals_.size();
@@ -116,7 +119,10 @@ void Scope::run_clauses(std::span<const Block> clauses, const std::function<void
 // Several names share out a row, as in `for i, j in edges`.
 void Scope::bind(const SyntaxNode& clause, const Value& value) {
   const auto count = static_cast<int>(clause.names.size());
-  if (count == 1) return locals_.push_back({clause.names[0], value, true});
+  if (count == 1) {
+    locals_.push_back({clause.names[0], value, true});
+    return;
+  }
   if (value.shape().size() != count) {
     throw FormulaError(fmt::format("{0} names need a matrix with {0} columns", count));
   }

@@ -123,6 +123,7 @@ Value Scope::meaning(const SyntaxNode& node, std::span<const SyntaxNode> nodes,
   };
   const auto parts = [&] {
     std::vector<Value> all;
+    all.reserve(node.parts.size());
     for (const int number : node.parts) all.push_back(here(earlier[number]));
     return all;
   };

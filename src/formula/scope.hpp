@@ -28,7 +28,7 @@ struct Condition {
 struct ExternalNames {
   std::function<std::optional<Expr>(std::string_view)> find;
   std::vector<std::string> names;
-  AcceptsIndex accepts_index{};
+  AcceptsIndex accepts_index = nullptr;
 };
 
 // A value or a function that one formula names can be used by later ones. Every member may throw

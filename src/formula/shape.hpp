@@ -68,7 +68,7 @@ struct Shape {
   int rank = 0;
   int rows = 1;  // a vector is one row
   int columns = 1;
-  std::shared_ptr<const std::vector<int>> starts{};
+  std::shared_ptr<const std::vector<int>> starts = nullptr;
 };
 
 }  // namespace swarmfit::formula

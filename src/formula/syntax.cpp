@@ -59,7 +59,7 @@ class Parser {
   }
 
   int add(SyntaxNode::Kind kind, const Token& token, std::vector<int> parts) {
-    nodes_.push_back({kind, token.text, token.place, std::move(parts), token.value});
+    nodes_.push_back({kind, token.text, token.place, std::move(parts), token.value, false, {}, {}});
     return static_cast<int>(nodes_.size()) - 1;
   }
 

@@ -42,8 +42,8 @@ struct SyntaxNode {
   std::vector<int> parts;
   double value = 0;
   bool has_axis = false;  // a call's last part was written as axis=...
-  std::vector<std::string_view> names{};
-  std::vector<Block> blocks{};  // these are translated later, when their names have values
+  std::vector<std::string_view> names;
+  std::vector<Block> blocks;  // these are translated later, when their names have values
 };
 
 // The nodes point into the formula's text. Throws InputError.

@@ -25,7 +25,8 @@ void read_data_row(const Node& row, std::vector<double>& numbers) {
 void read_data_list(const Node& list, formula::Data& data) {
   data.shape = {static_cast<int>(list.children.size())};
   if (list.children.empty() || list.children[0].kind != Node::Kind::list) {
-    return read_data_row(list, data.numbers);
+    read_data_row(list, data.numbers);
+    return;
   }
   const std::size_t width = list.children[0].children.size();
   data.shape.push_back(static_cast<int>(width));

@@ -13,13 +13,11 @@ class Grids : public InScratchFolder {
 };
 
 TEST_F(Grids, AreReadAsPeopleSaveThem) {
-  for (const char* text : {"1.5,2,3\n4,5,6",
-                           "\xEF\xBB\xBF"
-                           "a,b,c\r\n1.5,2,3\r\n4,5,6\r\n,,\r\n",
-                           "1,5;2;3\n4;5;6\n", "# made by NumPy 2\n  1.5  2  3\n\n4\t5 6\n",
-                           "Title\nx\ty\tz\n1.5\t2\t3\n4\t5\t6\n", ",0,1,2\n0,1.5,2,3\n1,4,5,6\n",
-                           "name,a,b,c\nfirst,1.5,2,3\nsecond,4,5,6\n",
-                           "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",1.5,2,3\n\"2\",4,5,6\n"}) {
+  for (const char* text :
+       {"1.5,2,3\n4,5,6", "\uFEFFa,b,c\r\n1.5,2,3\r\n4,5,6\r\n,,\r\n", "1,5;2;3\n4;5;6\n",
+        "# made by NumPy 2\n  1.5  2  3\n\n4\t5 6\n", "Title\nx\ty\tz\n1.5\t2\t3\n4\t5\t6\n",
+        ",0,1,2\n0,1.5,2,3\n1,4,5,6\n", "name,a,b,c\nfirst,1.5,2,3\nsecond,4,5,6\n",
+        "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",1.5,2,3\n\"2\",4,5,6\n"}) {
     const formats::NumberGrid read = grid(text);
     EXPECT_THAT(read.shape, testing::ElementsAre(2, 3)) << text;
     EXPECT_THAT(read.numbers, testing::ElementsAre(1.5, 2, 3, 4, 5, 6)) << text;

@@ -81,6 +81,7 @@ TEST(Loops, GiveWhatIsWrittenOut) {
       {"sum(sum(q[:i])^2 for i in range(4))", "q[0]^2 + (q[0] + q[1])^2 + sum(q)^2"},
       {"sum(mean(q[:i]*x[:i]) + len(x[i:]) for i in [1, 2])", "1.5*q[0]*x[0] + q[1]*x[1]/2 + 9"},
       {"sum(norm(x[3*i:3*i + 3] - q) for i in range(2))", "norm(x[:3] - q) + norm(x[3:] - q)"},
+      {"sum(norm(x[:i] - q) for i in [3, 1])", "norm(x[:3] - q) + norm(x[0] - q)"},
       {"sum(max(x*v) for v in q)", "max(x)*sum(q)"},
       {"norm(sum(x*v^2 for v in q))", "norm(x)*sum(q^2)"},
       {"norm(mean([v, v*t] for v in q))", "mean(q)*sqrt(1 + t^2)"},
@@ -144,7 +145,7 @@ TEST(Loops, AreNotWrittenOut) {
   const auto nodes_for = [](int atoms) {
     formula::Graph graph;
     formula::Scope scope(graph);
-    formula::Space({vector_of("x", 0, 1, atoms), vector_of("w", 2, 2, atoms)}, {})
+    formula::Space({vector_of("x", 0, 1, atoms), vector_of("w", 2, 2, atoms)}, Table())
         .define(graph, scope);
     const formula::Expr cost =
         scope.number({"z = [0, sin(x) + range(len(x)), 0]\n"

@@ -34,6 +34,7 @@ void check_index(const ColumnIndex& index, const Samples& samples,
       formula::interpret<double>(index.program, {nullptr, nullptr, row.data()}, &value);
       if (value >= 0 && value < index.size && value == std::floor(value)) continue;
       std::vector<std::string> cells;
+      cells.reserve(index.variables.size());
       for (const int k : index.variables) {
         cells.push_back(fmt::format("{} = {}", excerpt(names[k]), row[k]));
       }
