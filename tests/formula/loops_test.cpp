@@ -42,6 +42,7 @@ std::vector<double> readings_of(const Objective& objective) {
   std::vector<double> all;
   for (int point = 0; point < 6; ++point) {
     std::vector<double> x;
+    x.reserve(objective.axes.size());
     for (const Axis& axis : objective.axes) {
       x.push_back(std::uniform_real_distribution(axis.lower, axis.upper)(random));
     }
