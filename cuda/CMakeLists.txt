@@ -10,11 +10,14 @@ add_library(swarmfit_gpu STATIC
   jit/compiler.cpp
   jit/formula_source.cpp
   jit/layout.cpp
+  jit/merit_source.cpp
+  jit/pass_groups.cpp
   jit/program_source.cpp
   jit/source.cpp
   kernels/general.cu
   kernels/polish.cu
   limits.cu
+  minima_backend.cpp
   polisher.cpp
   runtime/check.cpp
   runtime/devices.cpp
@@ -25,7 +28,8 @@ target_link_options(swarmfit_gpu INTERFACE "LINKER:-rpath,${CUDAToolkit_LIBRARY_
 
 # What NVRTC compiles a job's kernel from.
 file(GLOB jit_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-  kernels/*.cuh kernels/batch.hpp kernels/curve_batch.hpp kernels/shape.hpp
+  kernels/*.cuh kernels/batch.hpp kernels/curve_batch.hpp kernels/minima_launch.hpp
+  kernels/shape.hpp
   "${PROJECT_SOURCE_DIR}/src/portable/*/*.hpp")
 swarmfit_embed(swarmfit_gpu ${jit_headers})
 set(entries "")

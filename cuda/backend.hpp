@@ -9,6 +9,7 @@
 
 #include "backends/backend.hpp"
 #include "backends/limits.hpp"
+#include "backends/minima_backend.hpp"
 
 namespace swarmfit::gpu {
 
@@ -34,6 +35,10 @@ std::string compiler_obstacle();
 
 // For batches of at most `rows`. Throws MachineError if there is no such GPU or it is too small.
 std::unique_ptr<backends::Backend> make_backend(const Plan& plan, std::size_t rows, int index);
+
+// Throws MachineError if there is no such GPU or no compiler.
+std::unique_ptr<backends::MinimaBackend> make_minima_backend(const MeritProblem& problem,
+                                                             Precision precision, int index);
 
 // A function for the host that evaluates its points with the kernel. Throws MachineError if there
 // is no such GPU.

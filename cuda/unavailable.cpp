@@ -20,6 +20,12 @@ std::unique_ptr<backends::Backend> make_backend(const Plan& /*plan*/, std::size_
   refuse();
 }
 
+std::unique_ptr<backends::MinimaBackend> make_minima_backend(const MeritProblem& /*problem*/,
+                                                             Precision /*precision*/,
+                                                             int /*index*/) {
+  refuse();
+}
+
 GpuPolisher make_face_polisher(const Form& /*form*/, const pose::Polish& /*settings*/,
                                const Gpu& /*gpu*/) {
   refuse();

@@ -6,7 +6,9 @@
 #include <algorithm>
 
 #include "backends/reference/backend.hpp"
+#include "backends/reference/minima.hpp"
 #include "backends/simd/backend.hpp"
+#include "backends/simd/minima.hpp"
 #include "cuda/backend.hpp"
 #include "formula/program.hpp"
 
@@ -86,6 +88,10 @@ std::string gpu_obstacle(const Problem& problem) {
       elements, kMostArrayElements);
 }
 
+bool can_run_formulas_on_gpu() {
+  return !gpu::survey().gpus.empty() && gpu::compiler_obstacle().empty();
+}
+
 Device fastest_device(const Plan& plan) {
   if (!gpu_obstacle(plan.problem).empty()) return {DeviceKind::cpu, 0};
   const double work = static_cast<double>(plan.problem.rows) * row_work(plan);
@@ -96,8 +102,9 @@ Device fastest_device(const Plan& plan) {
   // A search that runs until its deadline gets further on the GPU, if that leaves time to start it.
   const bool time_limited =
       plan.seconds && on_cpu == *plan.seconds && on_cpu > 4 * kGpuStartSeconds;
-  const bool gpu_wins = (on_gpu < on_cpu || time_limited) && !gpu::survey().gpus.empty() &&
-                        (!plan.problem.formula.program || gpu::compiler_obstacle().empty());
+  const bool gpu_wins =
+      (on_gpu < on_cpu || time_limited) &&
+      (plan.problem.formula.program ? can_run_formulas_on_gpu() : !gpu::survey().gpus.empty());
   return {gpu_wins ? DeviceKind::cuda : DeviceKind::cpu, 0};
 }
 
@@ -110,6 +117,15 @@ std::unique_ptr<Backend> make_backend(const Plan& plan, std::size_t most_rows) {
   if (plan.device.kind == DeviceKind::cuda)
     return gpu::make_backend(sized, rows, plan.device.index);
   return simd::make_backend(plan, rows);
+}
+
+std::unique_ptr<MinimaBackend> make_minima_backend(const MeritProblem& problem, Device device,
+                                                   Precision precision) {
+  if (device.kind == DeviceKind::reference)
+    return reference::make_minima_backend(problem, precision);
+  if (device.kind == DeviceKind::cuda)
+    return gpu::make_minima_backend(problem, precision, device.index);
+  return simd::make_minima_backend(problem, precision);
 }
 
 double work_per_second(const Plan& plan) { return rate_on(plan.device.kind, plan); }

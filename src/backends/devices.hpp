@@ -14,6 +14,9 @@ std::string gpu_obstacle(const Problem& problem);
 // The device that should finish first, start-up included. A small job never loads the GPU's driver.
 Device fastest_device(const Plan& plan);
 
+// It loads the GPU's driver.
+bool can_run_formulas_on_gpu();
+
 // With room for a batch that keeps the device busy and still ends soon, of at most `most_rows`.
 // A GPU's layout, and so the order of its sums, is chosen for that many rows.
 std::unique_ptr<Backend> make_backend(const Plan& plan, std::size_t most_rows);

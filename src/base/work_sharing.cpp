@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <exception>
 #include <thread>
 #include <vector>
 
@@ -31,7 +32,7 @@ struct alignas(64) OfferedLoop {
     const int left = untaken--;
     if (left <= 0) return false;
     const std::size_t piece = pieces - left;
-    (*body)(count* piece / pieces, count * (piece + 1) / pieces);
+    (*body)(count * piece / pieces, count * (piece + 1) / pieces);
     ++finished;
     return true;
   }
@@ -51,11 +52,18 @@ void run_tasks(std::size_t count, int threads, const std::function<void(std::siz
   std::atomic<std::size_t> started = 0;
   std::atomic<std::size_t> finished = 0;
   std::atomic<int> idle = 0;
+  std::vector<std::exception_ptr> failures(count);
 #pragma omp parallel num_threads(threads)
   {
     own_loop = &loops[omp_get_thread_num()];
     idle_teammates = &idle;
-    for (std::size_t i = started++; i < count; i = started++, ++finished) task(i);
+    for (std::size_t i = started++; i < count; i = started++, ++finished) {
+      try {
+        task(i);
+      } catch (...) {
+        failures[i] = std::current_exception();
+      }
+    }
     own_loop = nullptr;
     ++idle;
     for (int polls = 0; finished < count; ++polls) {
@@ -64,6 +72,9 @@ void run_tasks(std::size_t count, int threads, const std::function<void(std::siz
       }
       if (polls > kEagerPolls) std::this_thread::sleep_for(kNap);
     }
+  }
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
   }
 }
 

@@ -7,7 +7,7 @@
 
 namespace swarmfit::inline base {
 
-// Starts the tasks in the order of their numbers. With several threads, a task must not throw.
+// Starts the tasks in the order of their numbers. It passes on the first one's exception.
 void run_tasks(std::size_t count, int threads, const std::function<void(std::size_t)>& task);
 
 using LoopBody = std::function<void(std::size_t first, std::size_t last)>;

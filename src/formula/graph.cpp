@@ -141,7 +141,7 @@ std::vector<NodeId> Graph::sources(std::span<const NodeId> roots, bool within_lo
 }
 
 bool is_multiplied_out(double exponent) {
-  constexpr double kMostMultiplied = 16;  // each product adds a rounding error
+  constexpr double kMostMultiplied = 64;  // each product adds a rounding error
   const double halves = 2 * std::abs(exponent);
   return halves != 0 && halves <= 2 * kMostMultiplied && halves == std::floor(halves);
 }

@@ -89,10 +89,13 @@ std::string first_difference(const JobIdentity& other, const JobIdentity& own) {
                        is_changed ? "is different" : "is missing here");
   }
   if (ours != own.inputs.end()) return "it does not have the input " + excerpt(ours->name);
-  if (own.device != DeviceKind::automatic && own.device != other.device) {
+  const auto clash = []<class Choice>(Choice a, Choice b) {
+    return a != b && a != Choice::automatic && b != Choice::automatic;
+  };
+  if (clash(own.device, other.device)) {
     return "it has device: " + to_string(other.device);
   }
-  if (own.precision != Precision::automatic && own.precision != other.precision) {
+  if (clash(own.precision, other.precision)) {
     return "it has precision: " + to_string(other.precision);
   }
   return {};
@@ -119,8 +122,8 @@ void follow(const JobIdentity& other, const JobIdentity& own, const std::string&
   if (const std::string difference = first_difference(other, own); !difference.empty()) {
     throw InputError(fmt::format("{}: {}", complaint, difference));
   }
-  settings.device.kind = other.device;
-  settings.precision = other.precision;
+  if (other.device != DeviceKind::automatic) settings.device.kind = other.device;
+  if (other.precision != Precision::automatic) settings.precision = other.precision;
 }
 
 }  // namespace swarmfit::job

@@ -16,17 +16,29 @@
 
 namespace swarmfit::inline methods {
 
+// What a back end can offer a method that descends on it.
+struct GradientOffer {
+  double work = 0;  // roughly the arithmetic operations in one gradient; 0 if there is none
+  int constraints = 0;
+  bool on_gpu = false;
+  bool is_float32 = false;
+
+  void serialize(auto& archive) { archive(work, constraints, on_gpu, is_float32); }
+};
+
 struct SizeRequest {
   int dimensions;
   int turn;                       // how many runs of the method came before
   double evaluations;             // the most that the run may take
   std::optional<int> population;  // the user's `swarm.particles`
+  GradientOffer gradient{};
 };
 
 struct MethodSize {
   int population = 0;
   double least_evaluations = 0;  // with fewer, a run is not worth starting
   double likely_evaluations = 0;
+  int batch = population;  // the most evaluations that it makes at once
 };
 
 struct MethodTraits {
@@ -46,20 +58,29 @@ struct MethodStart {
   Stream stream;
   int population;
   bool is_local = false;  // x is already near a minimum, and the method should stay there
+  GradientOffer gradient{};
 };
 
 template <class M>
 concept GlobalMethod = std::semiregular<M> && std::constructible_from<M, MethodStart> &&
-                       requires(M method, std::span<const double> fitness, double lag) {
-                         { M::kTraits } -> std::convertible_to<MethodTraits>;
-                         // How many points the next `ask` gives, one after the other.
-                         { method.batch_size() } -> std::same_as<int>;
-                         { method.ask() } -> std::same_as<std::span<const double>>;
-                         // Lower is better, and none is NaN. True if that ends an iteration.
-                         { method.tell(fitness) } -> std::same_as<bool>;
-                         // `lag` is how far its best fitness is behind that of other searches.
-                         { method.is_done(lag) } -> std::same_as<bool>;
-                       };
+    requires(M method, double lag) {
+  { M::kTraits } -> std::convertible_to<MethodTraits>;
+  // How many evaluations the next `ask` is for.
+  { method.batch_size() } -> std::same_as<int>;
+  method.ask();
+  // `lag` is how far its best fitness is behind that of other searches.
+  { method.is_done(lag) } -> std::same_as<bool>;
+};
+
+// Most methods ask the host for the fitness of points. The swarm of minima asks a back end for
+// whole epochs, and its particles ask and tell inside that loop.
+template <class M>
+concept PointMethod = GlobalMethod<M> && requires(M method, std::span<const double> fitness) {
+  // The points follow each other.
+  { method.ask() } -> std::same_as<std::span<const double>>;
+  // Lower is better, and none is NaN. True if that ends an iteration.
+  { method.tell(fitness) } -> std::same_as<bool>;
+};
 
 // Mirrors x at the ends of the range until it is inside.
 inline double reflect(const Range& range, double x) {

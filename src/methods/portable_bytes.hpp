@@ -1,6 +1,7 @@
 // How the portable types are saved. They cannot say so themselves, since NVRTC compiles them too.
 #pragma once
 
+#include "portable/methods/minima.hpp"
 #include "portable/methods/progress.hpp"
 #include "portable/numeric/random.hpp"
 #include "portable/numeric/range.hpp"
@@ -16,6 +17,11 @@ namespace swarmfit::inline methods {
 
 void serialize(auto& archive, Progress<double>& p) {
   archive(p.leader.cost, p.leader.particle, p.threshold, p.last_gain, p.iteration, p.limit, p.stop);
+}
+
+void serialize(auto& archive, Particle& p) {
+  archive(p.cost, p.hops, p.stale, p.hop, p.reach, p.descent.steps, p.descent.length,
+          p.descent.penalty, p.descent.last_gap);
 }
 
 }  // namespace swarmfit::inline methods

@@ -3,10 +3,12 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "problem/merit_problem.hpp"
 #include "problem/plan.hpp"
 #include "problem/solution.hpp"
 
@@ -45,6 +47,9 @@ class Objective {
   virtual void differentiate(std::span<const double> x, std::span<const double> weights,
                              std::span<double> gradient) const;
 
+  // For the swarm of minima, which only a formula has. It may take a while to make.
+  [[nodiscard]] virtual std::optional<MeritProblem> merit() const { return std::nullopt; }
+
   // Unless these are overridden, the coordinates are the values, and are called x[0], x[1], ...
   [[nodiscard]] virtual std::vector<std::string> names() const;
   [[nodiscard]] virtual Reading read(std::span<const double> x) const;
@@ -64,6 +69,7 @@ class Objective {
   std::size_t lanes = 1;  // `fitness` takes so many points in the time of one
   // Each call of a black box counts, and must come from the solving thread.
   bool is_black_box = false;
+  bool has_merit = false;
 };
 
 }  // namespace swarmfit::inline problem

@@ -6,6 +6,7 @@
 #include <optional>
 #include <tuple>
 
+#include "apps/minimize/merit.hpp"
 #include "apps/minimize/results.hpp"
 #include "apps/minimize/solver.hpp"
 #include "backends/simd/formulas.hpp"
@@ -13,7 +14,6 @@
 #include "formula/derivative.hpp"
 #include "formula/program.hpp"
 #include "formula/space.hpp"
-#include "portable/numeric/random.hpp"
 
 namespace swarmfit::minimization {
 namespace {
@@ -45,7 +45,7 @@ class FormulaObjective final : public Objective {
     lanes = kWidestVector;
     sign = stated.maximize ? -1 : 1;
 
-    formula::Graph graph;
+    formula::Graph& graph = *graph_;
     formula::Scope scope(graph);
     values_.emplace(program_of(space_.define(graph, scope), graph));
     scope.define(stated.data);
@@ -69,6 +69,8 @@ class FormulaObjective final : public Objective {
     const Expr ordering = fitness_of(pieces);
     fitness_ = std::make_shared<Program>(program_of({&ordering, 1}, graph));
     fitness_code_.emplace(*fitness_);
+    pieces_ = std::move(pieces);
+    has_merit = true;
   }
 
   [[nodiscard]] Problem problem() const override {
@@ -105,6 +107,15 @@ class FormulaObjective final : public Objective {
     gradient_.value().run({x.data(), nullptr, weights.data()}, gradient.data());
   }
 
+  // A formula that only just fits the graph does without.
+  [[nodiscard]] std::optional<MeritProblem> merit() const override {
+    try {
+      return make_merit(*this, pieces_);
+    } catch (const formula::TooLarge&) {
+      return std::nullopt;
+    }
+  }
+
   [[nodiscard]] std::vector<std::string> names() const override {
     std::vector<std::string> result;
     for (const formula::Element& element : space_.elements())
@@ -139,17 +150,10 @@ class FormulaObjective final : public Objective {
   // The median size of each piece at random points, so that no constraint's units outweigh the
   // rest.
   void measure_scales(std::span<const Expr> pieces) {
-    constexpr Uint32 kSamples = 15;
     if (constraints.empty()) return;
-    std::vector<double> x(axes.size());
-    std::vector<std::vector<double>> samples(kSamples, std::vector<double>(constraints.size()));
-    for (Uint32 sample = 0; sample < kSamples; ++sample) {
-      for (int d = 0; d < std::ssize(x); ++d) {
-        const double share = uniform(draw({0, 0}, sample, d, kPositionRound)[0]);
-        x[d] = clamp(axes[d].lower + share * (axes[d].upper - axes[d].lower), axes[d].lower,
-                     axes[d].upper);
-      }
-      std::ignore = evaluate(x, samples[sample]);
+    std::vector samples(kSamplePoints, std::vector<double>(constraints.size()));
+    for (Uint32 sample = 0; sample < kSamplePoints; ++sample) {
+      std::ignore = evaluate(sample_point(axes, sample), samples[sample]);
     }
     std::size_t first = 0;
     for (const Expr piece : pieces.subspan(1)) {
@@ -194,6 +198,8 @@ class FormulaObjective final : public Objective {
   }
 
   formula::Space space_;
+  std::unique_ptr<formula::Graph> graph_ = std::make_unique<formula::Graph>();
+  std::vector<Expr> pieces_;  // the cost, and then the constraints
   std::optional<Program> values_;
   std::optional<formula::BlockInterpreter> costs_;
   std::optional<formula::BlockInterpreter> gradient_;

@@ -10,6 +10,7 @@
 
 #include "methods/cmaes.hpp"
 #include "methods/coordinate_search.hpp"
+#include "methods/minima_swarm.hpp"
 
 namespace swarmfit::minimization {
 
@@ -25,10 +26,11 @@ struct MethodList {
   }
 };
 
-using Methods = MethodList<Cmaes, CoordinateSearch>;
+using Methods = MethodList<Cmaes, CoordinateSearch, MinimaSwarm>;
 
 // Places in that list.
 inline constexpr int kNoMethod = -1;
 inline constexpr int kCmaes = 0;
+inline constexpr int kMinima = 2;
 
 }  // namespace swarmfit::minimization

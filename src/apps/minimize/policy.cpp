@@ -13,7 +13,7 @@ namespace swarmfit::minimization {
 namespace {
 
 // Raise it whenever the saved state of the policy, the schedule, a search or the polish changes.
-constexpr int kRevision = 1;
+constexpr int kRevision = 2;
 
 // An allowance is this many times the likely need, so that most searches end in their first round.
 constexpr double kSlack = 1.5;
@@ -85,7 +85,7 @@ double Policy::fill_round() {
   });
   double owed = 0;
   for (Search& search : paused_) {
-    const double rest = search.charged - schedule_.work_of(search.spent());
+    const double rest = search.charged - schedule_.work_of(search.plan(), search.spent());
     const bool is_overdue = rest <= 0 && !(search.fittest().cost < incumbent_.cost);
     if (is_overdue && schedule_.is_finished(effort_) && !search.plan().is_kink_polish) {
       search.wind_down(Stop::stall);
@@ -109,7 +109,7 @@ double Policy::fill_round() {
          schedule_.wants_another(effort_, owed)) {
     const std::int64_t left = evaluations_before_polish() - static_cast<std::int64_t>(owed);
     if (effort_.planned > 0 && left < setup_.plan.particles) break;
-    Search search(setup_, schedule_.propose(effort_.planned, left));
+    Search search(setup_, schedule_.propose(effort_, left));
     if (schedule_.is_premature(search.plan()) || !admit(search, round)) break;
     schedule_.start(unrecorded_.back());
     owed += unrecorded_.back().charged;
@@ -117,7 +117,7 @@ double Policy::fill_round() {
   }
   // The longest start first, so that the threads and the ranks end together.
   std::ranges::sort(unrecorded_, {}, [](const Search& each) {
-    return std::pair(-each.likely_method_rest(), each.plan().number);
+    return std::pair(-each.likely_method_work(), each.plan().number);
   });
   return round.work;
 }
@@ -133,7 +133,7 @@ bool Policy::admit(Search& search, Round& round) {
   const double method = schedule_.method_turn(search, effort_, round.size);
   const double polish = std::max(schedule_.likely_polish(), static_cast<double>(spent.polish) / 2);
   // A plain search never pauses, and may polish both its leader and the user's guess.
-  const std::int64_t least = swarm + search.plan().population + Polish::kLongestStep +
+  const std::int64_t least = swarm + search.plan().method_batch + Polish::kLongestStep +
                              (setup_.is_plain() ? 2 * std::int64_t{setup_.longest_polish()} : 0);
   const std::int64_t wanted =
       setup_.is_plain() || schedule_.may_pause(search, effort_)
@@ -142,7 +142,8 @@ bool Policy::admit(Search& search, Round& round) {
           : kUnlimited / (2 * Schedule::kWidestRound);
 
   search.incumbent = incumbent_;
-  search.allowance = {.before_polish = std::max(swarm, spent.swarm) + schedule_.longest_search()};
+  search.allowance = {.before_polish =
+                          std::max(swarm, spent.swarm) + search.plan().most_evaluations};
   if (unrecorded_.empty() && (wanted > round.room || setup_.objective->is_black_box)) {
     // It runs alone, to its own end or that of the budget.
     round.is_closed = true;
@@ -158,7 +159,8 @@ bool Policy::admit(Search& search, Round& round) {
   } else {
     return false;
   }
-  round.work += schedule_.work_of({.swarm = swarm}) + method + polish;
+  round.work += schedule_.work_of(search.plan(), {.swarm = swarm}) +
+                search.plan().method_price * method + polish;
   unrecorded_.push_back(std::move(search));
   return true;
 }
@@ -179,7 +181,8 @@ void Policy::take(Search search) {
   effort_.iterations += search.spent().iterations - search.recorded.iterations;
   effort_.evaluations += search.spent().evaluations() - search.recorded.evaluations();
   if (!plan.is_kink_polish) {
-    effort_.work += schedule_.work_of(search.spent()) - schedule_.work_of(search.recorded);
+    effort_.work +=
+        schedule_.work_of(search.plan(), search.spent()) - schedule_.work_of(plan, search.recorded);
     schedule_.charge(search);
   }
   search.recorded = search.spent();

@@ -51,7 +51,7 @@ std::size_t Runner::batch_size(std::span<const Search> tasks) const {
     count = std::min<std::size_t>(count, plan.threads);
   if (ranks_ > 1 && !plan.seconds) {
     const auto work_of = [](const Search& search) {
-      return search.likely_method_rest() + kLeastWork;
+      return search.likely_method_work() + kLeastWork;
     };
     double left = 0;
     for (const Search& search : tasks) left += work_of(search) / kBatchesForARank;
@@ -175,7 +175,10 @@ void Runner::tell(std::span<const double> costs) {
 }
 
 void Runner::trace(const Search& search, bool has_iterated) {
-  if (tracer_.is_news(search, search.fittest().cost)) tracer_.note(search.fittest());
+  // A swarm of minima knows only a merit, which is near the cost.
+  if (tracer_.is_news(search, search.fittest().cost)) {
+    tracer_.note(search.plan().method == kMinima ? search.best(setup_) : search.fittest());
+  }
   tracer_.trace(unrecorded(search), !has_iterated || search.plan().is_kink_polish);
 }
 

@@ -14,6 +14,15 @@ namespace {
 constexpr double kReward = 3;
 // One search shows whether a kind suits the problem, so an untried kind has a large share.
 constexpr double kUntriedShare = 3;
+// If only swarms of minima have reached it, the problem has very many minima. They then get nearly
+// all the effort, and the run lasts longer.
+constexpr double kRewardForMinima = 30;
+constexpr double kPatienceForMinima = 4;
+// The work of one of their gradients in float32, where an evaluation on the host has 1.
+constexpr double kGradientOnCpu = 1.0 / 8;
+constexpr double kGradientOnGpu = kGradientOnCpu / 256;
+// One thread does these in about the time that a GPU takes to start.
+constexpr double kOperationsWorthAGpu = 1e10;
 // A swarm before a method only has to find a fair starting point.
 constexpr int kOpeningIterations = 3;
 
@@ -67,8 +76,11 @@ Schedule::Schedule(const Setup& setup)
           plan_.polish && !setup.is_plain() &&
           std::ranges::any_of(setup.objective->constraints, &Objective::Constraint::is_equality)),
       swarm_price_(swarm_price_for(setup)),
-      patience_(patience_for(setup)),
-      weight_(std::min(whole_work() * operations_for(setup) / kOperationsInAHeavyJob, 1.0)) {}
+      usual_patience_(patience_for(setup)),
+      weight_(
+          std::min((plan_.evaluations ? static_cast<double>(*plan_.evaluations) : usual_patience_) *
+                       operations_for(setup) / kOperationsInAHeavyJob,
+                   1.0)) {}
 
 int Schedule::agreement_needed() const {
   if (!is_open_ended()) return kAgreementNeeded;
@@ -82,14 +94,14 @@ bool Schedule::is_finished(const Effort& effort) const {
     return true;
   }
   const bool has_lasted = effort.agreeing >= kAgreementForALastingBest &&
-                          effort.work >= effort.work_to_best + kLasting * patience_;
-  return !is_open_ended() && (has_lasted || effort.work >= patience_);
+                          effort.work >= effort.work_to_best + kLasting * usual_patience_;
+  return !is_open_ended() && (has_lasted || effort.work >= patience());
 }
 
 bool Schedule::wants_another(const Effort& effort, double owed) const {
   if (effort.planned == std::numeric_limits<int>::max()) return false;
   if (const auto& restarts = setup_.settings.swarm.restarts) return effort.planned <= *restarts;
-  return !is_finished(effort) && (is_open_ended() || effort.work + owed < patience_);
+  return !is_finished(effort) && (is_open_ended() || effort.work + owed < patience());
 }
 
 double Schedule::share_done(int searches, double work) const {
@@ -97,7 +109,7 @@ double Schedule::share_done(int searches, double work) const {
   if (const auto& restarts = setup_.settings.swarm.restarts) {
     return std::max(searches / (*restarts + 1.0), of_budget);
   }
-  return is_open_ended() ? of_budget : work / patience_;
+  return is_open_ended() ? of_budget : work / patience();
 }
 
 // Each round ends with idle threads, so rounds should be few and wide. But a round learns nothing
@@ -122,15 +134,16 @@ RoundSize Schedule::round_size(const Effort& effort) const {
       searches = std::min(searches, std::max({for_share, for_count, 1.0}));
     }
     // A light job gains little from threads, and so keeps its rounds short to waste nothing.
-    const double first = whole_work() * std::max(weight_ / (is_open_ended() ? 8 : 2),
-                                                 effort.searches == 0 ? 1.0 / 16 : 0);
+    const double first =
+        whole_work() * std::max(weight_ / (is_open_ended() || setup_.minima ? 8 : 2),
+                                effort.searches == 0 ? 1.0 / 16 : 0);
     work = std::max(effort.work * std::max(2 * weight_, 0.25), first);
     // The widest round holds only so much, and no one search should outweigh the rest of it.
     if (is_open_ended() && effort.searches > 0) {
       work = std::min(work, static_cast<double>(widest) * effort.work / effort.searches);
     }
     if (!is_open_ended() && effort.agreeing >= kAgreementForALastingBest) {
-      work = std::min(work, effort.work_to_best + kLasting * patience_ - effort.work);
+      work = std::min(work, effort.work_to_best + kLasting * usual_patience_ - effort.work);
     }
   }
   return {static_cast<std::size_t>(std::min(searches, static_cast<double>(widest))), work};
@@ -150,16 +163,24 @@ double Schedule::method_turn(const Search& search, const Effort& effort,
   // The first round is narrow, and would otherwise wait for a sweep and two polishes.
   if (effort.searches == 0 && search.alternates()) return 0;
   // No search takes more than half of a round, so that two ranks can share any round.
-  return std::min(search.likely_method_rest(), size.work / 3);
+  return std::min(search.likely_method_rest(), size.work / 3 / search.plan().method_price);
 }
 
-std::int64_t Schedule::longest_search() const {
-  return is_open_ended() ? kUnlimited : static_cast<std::int64_t>(patience_);
+// The most evaluations that one search may spend before its polish. A swarm of minima could use up
+// any budget, so it gets only a part of one until it has proved itself.
+std::int64_t Schedule::longest_search(const SearchPlan& plan) const {
+  constexpr int kTrialsInABudget = 8;
+  const bool is_minima = plan.method == kMinima;
+  if (is_minima && plan_.evaluations && !account(kMinima).has_best) {
+    return *plan_.evaluations / kTrialsInABudget;
+  }
+  const double work = is_minima ? kPatienceForMinima / 2 * usual_patience_ : usual_patience_;
+  return is_open_ended() ? kUnlimited : static_cast<std::int64_t>(work / plan.method_price);
 }
 
-double Schedule::work_of(const Tally& tally) const {
+double Schedule::work_of(const SearchPlan& plan, const Tally& tally) const {
   return swarm_price_ * static_cast<double>(tally.swarm) +
-         static_cast<double>(tally.method + tally.polish);
+         plan.method_price * static_cast<double>(tally.method) + static_cast<double>(tally.polish);
 }
 
 double Schedule::likely_polish() const {
@@ -167,60 +188,98 @@ double Schedule::likely_polish() const {
   return polished_ > 0 ? polish_evaluations_ / polished_ : setup_.longest_polish() / 4.0;
 }
 
-MethodSize Schedule::size_of(int method, std::int64_t evaluations) const {
-  if (method == kNoMethod) return {};
-  // With a wide axis, each size is tried both by magnitude and evenly.
-  const int turn = account(method).searches / (has_wide_axis_ ? 2 : 1);
-  return Methods::kTraits.at(method).size({setup_.dimensions(), turn,
-                                           static_cast<double>(evaluations),
-                                           setup_.settings.swarm.particles});
+// A run that has begun with a swarm of minima gives it the benefit of the doubt.
+bool Schedule::minima_lead() const {
+  const Account& own = account(kMinima);
+  if (own.searches == own.unfinished) return own.searches > 0;
+  return own.has_best && std::ranges::count_if(accounts_, &Account::has_best) == 1;
 }
 
-// How far a kind of search would be ahead of its share after one more. The least goes next, so
-// cheap searches come first, and an easy problem is over before a costly one starts.
-double Schedule::lead_of(int method, std::int64_t evaluations) const {
+// The work after which a run without a budget ends.
+double Schedule::patience() const {
+  return minima_lead() ? kPatienceForMinima * usual_patience_ : usual_patience_;
+}
+
+// Under a budget all evaluations are alike. Otherwise the price follows the time.
+double Schedule::price_of(const GradientOffer& gradient) const {
+  if (gradient.work == 0 || plan_.evaluations) return 1;
+  return (gradient.is_float32 ? 1 : 2) * (gradient.on_gpu ? kGradientOnGpu : kGradientOnCpu);
+}
+
+GradientOffer Schedule::gradient_offer(std::int64_t evaluations_left) const {
+  const Account& past = account(kMinima);
+  const bool has_lost = past.searches > past.unfinished && !past.has_best;
+  // Every other try after a loss is in float64, in case the precision was at fault.
+  const bool doubts_float32 = has_lost && past.searches / 2 % 2 == 1;
+  const GradientOffer here = setup_.minima->offer(false, doubts_float32);
+  const double next = candidate(kMinima, here, evaluations_left).plan.likely_method_evaluations;
+  const bool is_long = minima_operations_ + next * here.work >= kOperationsWorthAGpu;
+  return is_long ? setup_.minima->offer(true, doubts_float32) : here;
+}
+
+// The kind with the least lead goes next. So cheap searches come first, and an easy problem is over
+// before a costly one starts.
+Schedule::Candidate Schedule::candidate(int method, const GradientOffer& gradient,
+                                        std::int64_t evaluations_left) const {
   const Account& past = account(method);
-  const MethodSize size = size_of(method, evaluations);
+  SearchPlan plan{.method = method};
   double share = 1;
   if (method != kNoMethod) {
     const MethodTraits& traits = Methods::kTraits.at(method);
+    if (method == kMinima) plan.gradient = gradient;
+    plan.method_price = price_of(plan.gradient);
+    // With a wide axis, each size is tried both by magnitude and evenly.
+    const bool tries_magnitudes = has_wide_axis_ && method != kMinima;
+    const int turn = past.searches / (tries_magnitudes ? 2 : 1);
+    plan.by_magnitude = tries_magnitudes && past.searches % 2 == 0;
+    const auto most = static_cast<double>(std::min(evaluations_left, longest_search(plan)));
+    const MethodSize size = traits.size(
+        {setup_.dimensions(), turn, most, setup_.settings.swarm.particles, plan.gradient});
     const bool is_left_out = std::ranges::count(setup_.without.methods, traits.name) > 0;
-    if (is_left_out || size.least_evaluations > static_cast<double>(evaluations)) {
-      return infinity<double>();
-    }
+    if (is_left_out || size.least_evaluations > most) return {plan, infinity<double>()};
+    plan.population = size.population;
+    plan.method_batch = size.batch;
+    plan.likely_method_evaluations = std::min(size.likely_evaluations, most);
     share = traits.share;
   }
-  if (past.searches == 0) return size.likely_evaluations / kUntriedShare;
-  return (past.work + past.work / past.searches) / (past.has_best ? kReward * share : share);
+  if (method == kMinima && past.searches == past.unfinished) return {plan, -1};
+  if (past.searches == 0) return {plan, plan.likely_method_evaluations / kUntriedShare};
+  if (past.has_best) share *= method == kMinima && minima_lead() ? kRewardForMinima : kReward;
+  return {plan, (past.work + past.work / past.searches) / share};
 }
 
 // A method's searches grow, and one may end the run. So its work at most doubles before the results
-// are in.
+// are in. A swarm of minima keeps many threads busy, and a second one serves a second rank.
 bool Schedule::is_premature(const SearchPlan& plan) const {
   const Account& past = account(plan.method);
+  if (plan.method == kMinima) {
+    return past.unfinished >= (plan.gradient.on_gpu ? 1 : std::max(past.searches / 2, 2));
+  }
   return !is_open_ended() && !setup_.settings.swarm.restarts && plan.method != kNoMethod &&
          past.unfinished > 0 && past.work + plan.likely_method_evaluations > 2 * past.finished_work;
 }
 
-SearchPlan Schedule::propose(Uint32 number, std::int64_t evaluations_left) const {
-  const std::int64_t evaluations = std::min(evaluations_left, longest_search());
-  SearchPlan plan{.number = number, .looseness = is_loose_ ? kLoosenesses.at(next_band()) : 0};
-  const bool has_methods = !setup_.is_plain() && number > 0 && setup_.dimensions() > 0;
+SearchPlan Schedule::propose(const Effort& effort, std::int64_t evaluations_left) const {
+  // While all searches agree, there is no need for a swarm of minima.
+  const bool is_hard = setup_.minima && effort.agreeing < effort.searches;
+  const GradientOffer gradient = is_hard ? gradient_offer(evaluations_left) : GradientOffer();
+  Candidate next = candidate(kNoMethod, gradient, evaluations_left);
+  const bool has_methods = !setup_.is_plain() && effort.planned > 0 && setup_.dimensions() > 0;
   for (int method = 0; has_methods && method < std::ssize(Methods::kTraits); ++method) {
-    if (lead_of(method, evaluations) < lead_of(plan.method, evaluations)) plan.method = method;
+    const Candidate other = candidate(method, gradient, evaluations_left);
+    if (other.lead < next.lead) next = other;
   }
+
+  SearchPlan& plan = next.plan;
+  plan.number = effort.planned;
+  plan.most_evaluations = longest_search(plan);
+  plan.looseness = is_loose_ && plan.method != kMinima ? kLoosenesses.at(next_band()) : 0;
   if (!setup_.without.swarm_moves) {
     plan.swarm_iterations = plan.method == kNoMethod
                                 ? lone_swarm_iterations()
                                 : std::min(kOpeningIterations, plan_.iterations / 2);
   }
-  if (plan.method == kNoMethod) return plan;
-  const MethodSize size = size_of(plan.method, evaluations);
-  plan.population = size.population;
-  plan.likely_method_evaluations =
-      std::min(size.likely_evaluations, static_cast<double>(evaluations));
-  plan.by_magnitude = has_wide_axis_ && account(plan.method).searches % 2 == 0;
-  if (setup_.settings.swarm.iterations) {
+  if (plan.method != kNoMethod && setup_.settings.swarm.iterations) {
     plan.method_iterations = plan_.iterations - plan.swarm_iterations;
   }
   return plan;
@@ -234,6 +293,8 @@ SearchPlan Schedule::kink_polish(Uint32 number) const {
           .method = kCmaes,
           .population = population,
           .likely_method_evaluations = size.likely_evaluations,
+          .most_evaluations = longest_search({}),
+          .method_batch = population,
           .is_kink_polish = true};
 }
 
@@ -277,8 +338,9 @@ void Schedule::start(Search& search) {
   band_ = next_band();
   band_distrust_ = stays ? band_distrust_ + band.failures / std::max<double>(band.searches, 1) : 0;
 
-  search.charged = work_of({.swarm = search::swarm_evaluations(plan_, plan.swarm_iterations)}) +
-                   plan.likely_method_evaluations + likely_polish();
+  search.charged =
+      work_of(plan, {.swarm = search::swarm_evaluations(plan_, plan.swarm_iterations)}) +
+      search.likely_method_work() + likely_polish();
   Account& own = accounts_.at(plan.method + 1);
   ++own.searches;
   ++own.unfinished;
@@ -286,7 +348,9 @@ void Schedule::start(Search& search) {
 }
 
 void Schedule::charge(Search& search) {
-  const double work = work_of(search.spent());
+  minima_operations_ += search.plan().gradient.work *
+                        static_cast<double>(search.spent().method - search.recorded.method);
+  const double work = work_of(search.plan(), search.spent());
   if (search.stage() != Search::Stage::done && work < search.charged) return;
   accounts_.at(search.plan().method + 1).work += work - std::exchange(search.charged, work);
 }
@@ -301,6 +365,7 @@ void Schedule::judge(const Search& search, const Solution& found, bool is_better
   --own.unfinished;
   ++polished_;
   polish_evaluations_ += static_cast<double>(search.spent().polish);
+  if (search.plan().method == kMinima) return;
   Band& band =
       bands_.at(std::ranges::find(kLoosenesses, search.plan().looseness) - kLoosenesses.begin());
   ++band.searches;

@@ -37,15 +37,13 @@ class Schedule {
   [[nodiscard]] double method_turn(const Search& search, const Effort& effort,
                                    const RoundSize& size) const;
 
-  // The most evaluations that one search may spend before its polish, whatever the budget.
-  [[nodiscard]] std::int64_t longest_search() const;
-  [[nodiscard]] double work_of(const Tally& tally) const;
+  [[nodiscard]] double work_of(const SearchPlan& plan, const Tally& tally) const;
   // The mean evaluations of a search's polishes so far.
   [[nodiscard]] double likely_polish() const;
 
   // Whether this search should wait until the earlier ones of its method have shown their worth.
   [[nodiscard]] bool is_premature(const SearchPlan& plan) const;
-  [[nodiscard]] SearchPlan propose(Uint32 number, std::int64_t evaluations_left) const;
+  [[nodiscard]] SearchPlan propose(const Effort& effort, std::int64_t evaluations_left) const;
   [[nodiscard]] SearchPlan kink_polish(Uint32 number) const;
   // For a search that starts, that has run for a round, and that has ended.
   void start(Search& search);
@@ -53,7 +51,8 @@ class Schedule {
   void judge(const Search& search, const Solution& found, bool is_better, bool agrees);
 
   void serialize(auto& archive) {
-    archive(accounts_, polished_, polish_evaluations_, bands_, band_, band_distrust_);
+    archive(accounts_, polished_, polish_evaluations_, bands_, band_, band_distrust_,
+            minima_operations_);
   }
 
  private:
@@ -81,11 +80,21 @@ class Schedule {
   [[nodiscard]] const Account& account(int method) const { return accounts_.at(method + 1); }
   [[nodiscard]] bool is_open_ended() const { return plan_.evaluations || plan_.seconds; }
   [[nodiscard]] double whole_work() const {
-    return plan_.evaluations ? static_cast<double>(*plan_.evaluations) : patience_;
+    return plan_.evaluations ? static_cast<double>(*plan_.evaluations) : patience();
   }
+  [[nodiscard]] std::int64_t longest_search(const SearchPlan& plan) const;
+  [[nodiscard]] double patience() const;
+  [[nodiscard]] bool minima_lead() const;
+  [[nodiscard]] GradientOffer gradient_offer(std::int64_t evaluations_left) const;
   [[nodiscard]] int agreement_needed() const;
-  [[nodiscard]] MethodSize size_of(int method, std::int64_t evaluations) const;
-  [[nodiscard]] double lead_of(int method, std::int64_t evaluations) const;
+  [[nodiscard]] double price_of(const GradientOffer& gradient) const;
+  // The next search of a kind, and how far that kind would then be ahead of its share.
+  struct Candidate {
+    SearchPlan plan;
+    double lead;
+  };
+  [[nodiscard]] Candidate candidate(int method, const GradientOffer& gradient,
+                                    std::int64_t evaluations_left) const;
   [[nodiscard]] int lone_swarm_iterations() const;
   [[nodiscard]] std::size_t next_band() const;
 
@@ -94,7 +103,7 @@ class Schedule {
   bool has_wide_axis_;
   bool is_loose_;
   double swarm_price_;  // the work of one of its evaluations
-  double patience_;     // the work after which a run without a budget ends
+  double usual_patience_;
   double weight_;  // from 0 for a job that is over at once, to 1 for one that is worth many threads
 
   std::array<Account, Methods::kTraits.size() + 1> accounts_;  // the lone swarm's comes first
@@ -103,6 +112,7 @@ class Schedule {
   std::array<Band, kLoosenesses.size()> bands_;
   std::size_t band_ = 0;
   double band_distrust_ = 0;
+  double minima_operations_ = 0;  // that the swarms of minima have done
 };
 
 }  // namespace swarmfit::minimization

@@ -28,6 +28,14 @@ Solution with_true_cost(const Objective& objective, const Solution& point) {
   return objective.is_black_box || point.x.empty() ? point : objective.solution_at(point.x);
 }
 
+void visit_points(Methods::State& state, const auto& use) {
+  std::visit(
+      [&]<class Method>(Method& method) {
+        if constexpr (PointMethod<Method>) use(method);
+      },
+      state);
+}
+
 }  // namespace
 
 Search::Search(const Setup& setup, const SearchPlan& plan)
@@ -121,7 +129,8 @@ void Search::begin_method(const Setup& setup, const std::vector<double>& x) {
   const Frame& space = frame(setup);
   // These draws differ from those of the swarms, and from run to run.
   const Stream stream = search::restart_stream(~setup.plan.seed, plan_.number, method_runs_++);
-  MethodStart start{space.box(), space.place_of(x), stream, plan_.population, plan_.is_kink_polish};
+  MethodStart start{space.box(),      space.place_of(x),    stream,
+                    plan_.population, plan_.is_kink_polish, plan_.gradient};
   // A swarm that was scattered evenly says nothing about the right magnitudes.
   if (plan_.by_magnitude && !alternates()) {
     Draws draws({~stream.seed, stream.row}, 0, 0);
@@ -210,6 +219,10 @@ bool Search::step(const Setup& setup) {
     spent_.polish += polish_->evaluations() - before;
     return false;
   }
+  if (auto* swarm = std::get_if<MinimaSwarm>(&method_)) {
+    run_epochs(setup, *swarm);
+    return true;
+  }
   const std::span<const double> points = ask(setup);
   const std::size_t width = objective.axes.size();
   fitness_.resize(points.size() / width);
@@ -224,6 +237,21 @@ bool Search::step(const Setup& setup) {
   return tell(setup, fitness_);
 }
 
+// A merit cannot be compared with a fitness, so the swarm's best replaces that of the opening
+// swarm.
+void Search::run_epochs(const Setup& setup, MinimaSwarm& swarm) {
+  spent_.method += swarm.batch_size();
+  setup.minima->advance(plan_.gradient, swarm.ask(setup.without.minima));
+  swarm.tell();
+  if (!swarm.best().x.empty()) fittest_ = swarm.best();
+  count_iteration();
+}
+
+void Search::count_iteration() {
+  --plan_.method_iterations;
+  if (!plan_.is_kink_polish) ++spent_.iterations;
+}
+
 std::span<const double> Search::ask(const Setup& setup) {
   if (stage_ == Stage::guess) {
     for (const Axis& axis : setup.objective->axes) {
@@ -233,7 +261,7 @@ std::span<const double> Search::ask(const Setup& setup) {
   } else if (polish_) {
     polish_->ask(points_);
   } else {
-    asked_ = std::visit([](auto& method) { return method.ask(); }, method_);
+    visit_points(method_, [&](auto& method) { asked_ = method.ask(); });
     if (frame(setup).is_identity()) return asked_;
     frame(setup).write_points(asked_, points_);
   }
@@ -261,10 +289,10 @@ bool Search::tell(const Setup& setup, std::span<const double> costs) {
     stage_ = Stage::swarm;
     return false;
   }
-  if (!std::visit([&](auto& method) { return method.tell(fitness_); }, method_)) return false;
-  --plan_.method_iterations;
-  if (!plan_.is_kink_polish) ++spent_.iterations;
-  return true;
+  bool has_iterated = false;
+  visit_points(method_, [&](auto& method) { has_iterated = method.tell(fitness_); });
+  if (has_iterated) count_iteration();
+  return has_iterated;
 }
 
 void Search::wind_down(Stop reason) {

@@ -29,13 +29,18 @@ struct SearchPlan {
   int population = 0;
   std::int64_t method_iterations = kUnlimited;
   double likely_method_evaluations = 0;
+  std::int64_t most_evaluations = kUnlimited;  // before its polish, whatever the budget
+  int method_batch = 0;
+  double method_price = 1;  // the work of one of its evaluations
+  GradientOffer gradient{};
   bool by_magnitude = false;
   // It has no swarm, and runs CMA-ES from the best point, where a gradient may have stalled.
   bool is_kink_polish = false;
 
   void serialize(auto& archive) {
     archive(number, swarm_iterations, looseness, method, population, method_iterations,
-            likely_method_evaluations, by_magnitude, is_kink_polish);
+            likely_method_evaluations, most_evaluations, method_batch, method_price, gradient,
+            by_magnitude, is_kink_polish);
   }
 };
 
@@ -82,6 +87,9 @@ class Search {
   [[nodiscard]] bool alternates() const;
   // The evaluations that its method is likely to take from now on.
   [[nodiscard]] double likely_method_rest() const;
+  [[nodiscard]] double likely_method_work() const {
+    return plan_.method_price * likely_method_rest();
+  }
   // The best that the swarm and the method have seen, with its fitness as its cost.
   [[nodiscard]] const Solution& fittest() const { return fittest_; }
   [[nodiscard]] Solution best(const Setup& setup) const;
@@ -125,6 +133,8 @@ class Search {
   [[nodiscard]] int method_batch_size() const;
 
   void begin_method(const Setup& setup, const std::vector<double>& x);
+  void run_epochs(const Setup& setup, MinimaSwarm& swarm);
+  void count_iteration();
   void end_method(Stop reason);
   void end_polish(const Setup& setup);
   void end();

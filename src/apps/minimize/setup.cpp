@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include "backends/devices.hpp"
 #include "methods/covariance.hpp"
 #include "search/resolve.hpp"
 #include "swarmfit/error.hpp"
@@ -27,6 +28,11 @@ constexpr search::Defaults kTextbook{.precision = Precision::float64,
 constexpr int kOpeningParticles = 32;
 constexpr int kThriftyParticles = 16;
 
+bool has_minima(const Settings& settings, const Objective& objective) {
+  return objective.has_merit && settings.swarm.strategy != Strategy::plain &&
+         settings.polish.value_or(true);
+}
+
 Plan resolve_plan(Settings& settings, const Objective& objective) {
   SwarmSettings& swarm = settings.swarm;
   if (swarm.strategy == Strategy::plain) {
@@ -37,7 +43,19 @@ Plan resolve_plan(Settings& settings, const Objective& objective) {
   defaults.particles = is_thrifty ? kThriftyParticles : kOpeningParticles;
   defaults.restarts = std::numeric_limits<int>::max();
   const SwarmSettings given = swarm;
-  Plan plan = search::resolve(settings, defaults, objective.problem());
+  // Swarms of minima choose their device and precision as the run goes on, so those stay open. The
+  // small opening swarms are then not worth starting a GPU, and must not keep the job off one.
+  const Device device = settings.device;
+  const Precision precision = settings.precision;
+  Problem problem = objective.problem();
+  const bool is_open = has_minima(settings, objective);
+  const bool opens_on_cpu =
+      is_open && ((device.kind == DeviceKind::automatic && !given.particles) ||
+                  (device.kind == DeviceKind::cuda && !backends::gpu_obstacle(problem).empty()));
+  if (opens_on_cpu) settings.device = {DeviceKind::cpu};
+  Plan plan = search::resolve(settings, defaults, std::move(problem));
+  if (opens_on_cpu) settings.device = device;
+  if (is_open) settings.precision = precision;
   swarm.particles = given.particles;
   swarm.iterations = given.iterations;
   swarm.restarts = given.restarts;
@@ -60,6 +78,10 @@ Setup::Setup(std::unique_ptr<Objective> to_minimize, const Settings& wishes, Abl
     --plan.particles;
   }
   plan.stop.target *= objective->sign;
+  if (has_minima(settings, *objective) &&
+      std::ranges::count(without.methods, MinimaSwarm::kTraits.name) == 0) {
+    minima = std::make_unique<MinimaDevices>(*objective, settings.device, settings.precision);
+  }
 }
 
 bool Setup::polishes_kinks() const {

@@ -6,16 +6,19 @@
 #include <vector>
 
 #include "apps/minimize/frame.hpp"
+#include "apps/minimize/minima_devices.hpp"
+#include "methods/minima_swarm.hpp"
 #include "problem/objective.hpp"
 
 namespace swarmfit::minimization {
 
-// Parts of the default strategy to leave out. Only the ablation in benchmarks/bbob.py sets them.
+// Parts of the default strategy to leave out. Only the ablations in benchmarks/ set them.
 struct Ablation {
   std::vector<std::string> methods;
   bool swarm_moves = false;
   bool magnitudes = false;
   bool kink_polish = false;
+  MinimaAblation minima;
 };
 
 struct Setup {
@@ -40,6 +43,7 @@ struct Setup {
   Ablation without;
   Frame even_frame;
   Frame magnitude_frame;
+  std::unique_ptr<MinimaDevices> minima;  // null if the job has no swarm of minima
 };
 
 }  // namespace swarmfit::minimization

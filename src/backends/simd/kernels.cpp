@@ -1,6 +1,7 @@
 // The table of kernels. It is compiled once for each instruction set, which SWARMFIT_ISA names.
 #include "backends/simd/kernels.hpp"
 
+#include "backends/simd/minima_kernels.hpp"
 #include "backends/simd/search.hpp"
 #include "backends/simd/team.hpp"
 #include "portable/models/objectives.hpp"
@@ -35,7 +36,13 @@ __attribute__((flatten)) void polish_face(const FaceJob& job) {
 
 }  // namespace
 
-const Kernels kKernels{SWARMFIT_ISA_NAME, search_kernels<float>, search_kernels<double>,
-                       formula_costs,     polish_face,           fit_lines};
+const Kernels kKernels{SWARMFIT_ISA_NAME,
+                       search_kernels<float>,
+                       search_kernels<double>,
+                       formula_costs,
+                       polish_face,
+                       fit_lines,
+                       run_epoch,
+                       run_epoch};
 
 }  // namespace swarmfit::backends::simd::SWARMFIT_ISA

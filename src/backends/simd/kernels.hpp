@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "formula/instruction.hpp"
+#include "portable/methods/minima.hpp"
 #include "portable/methods/motion.hpp"
 #include "portable/methods/ranking.hpp"
 #include "portable/models/objective.hpp"
@@ -85,6 +86,19 @@ struct DataJob {
   const double* row;
 };
 
+// One epoch for one pack of particles, from `first` on. The scratch is aligned to a cache line.
+template <class Real>
+struct MinimaJob {
+  const formula::Code* code;
+  MeritForm form;
+  const UnitAxis<Real>* axes;
+  const MinimaRules* rules;
+  Population last;
+  Population next;
+  int first;
+  void* scratch;
+};
+
 // Memory of the calling thread, aligned to a cache line. It is valid until that thread's next call.
 void* thread_scratch(std::size_t bytes);
 
@@ -101,6 +115,8 @@ struct Kernels {
   // For the polishes in apps/: see pose::Polisher and fit::CurveLines.
   void (*polish_face)(const FaceJob&);
   double (*fit_lines)(const DataJob&, double* normal, double* lines, int pitch);
+  void (*minima_float32)(const MinimaJob<float>&);
+  void (*minima_float64)(const MinimaJob<double>&);
 };
 
 namespace baseline {

@@ -42,6 +42,9 @@ struct Pack {
   friend SWARMFIT_MATH Mask operator<=(Pack a, Pack b) { return a.v <= b.v; }
   friend SWARMFIT_MATH Mask operator==(Pack a, Pack b) { return a.v == b.v; }
 
+  friend SWARMFIT_MATH Real& lane_of(Pack& x, int lane) {
+    return reinterpret_cast<Real*>(&x.v)[lane];
+  }
   friend SWARMFIT_MATH Pack select(Mask mask, Pack yes, Pack no) { return mask ? yes.v : no.v; }
   friend SWARMFIT_MATH unsigned lanes_below(Pack a, Pack b) { return native_below(a.v, b.v); }
   friend SWARMFIT_MATH Pack lesser(Pack a, Pack b) { return native_min(a.v, b.v); }

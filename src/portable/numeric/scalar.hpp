@@ -48,6 +48,10 @@ SWARMFIT_MATH T select(bool condition, T yes, T no) {
   return condition ? yes : no;
 }
 
+// A scalar has one lane.
+SWARMFIT_MATH float& lane_of(float& x, int /*lane*/) { return x; }
+SWARMFIT_MATH double& lane_of(double& x, int /*lane*/) { return x; }
+
 template <class T>
 SWARMFIT_MATH auto is_number(T x) {
   return x == x;

@@ -1,0 +1,100 @@
+#include "apps/minimize/merit.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "formula/derivative.hpp"
+#include "formula/program.hpp"
+
+namespace swarmfit::minimization {
+namespace {
+
+using formula::Expr;
+
+struct CostSample {
+  double median = 0;
+  double spread = 1;  // between the quartiles
+};
+
+CostSample sample_costs(const Objective& objective) {
+  std::vector<double> costs;
+  for (Uint32 sample = 0; sample < kSamplePoints; ++sample) {
+    const double cost = objective.solution_at(sample_point(objective.axes, sample)).cost;
+    if (std::isfinite(cost)) costs.push_back(cost);
+  }
+  if (costs.empty()) return {};
+  std::ranges::sort(costs);
+  const double spread = costs[costs.size() * 3 / 4] - costs[costs.size() / 4];
+  return {costs[costs.size() / 2], std::isnormal(spread) ? spread : 1};
+}
+
+// float32 has seven digits. It will do if four are left for the differences between points and
+// between their costs. The augmented Lagrangian needs more.
+bool suits_float32(const Objective& objective, const CostSample& costs) {
+  constexpr double kLeastShare = 1e-3;
+  constexpr double kLargest = 1e15;  // its square is still a number
+  const auto is_resolved = [](double size, double spread) {
+    return spread >= kLeastShare * std::abs(size) && spread < kLargest && spread > 1 / kLargest;
+  };
+  return objective.constraints.empty() && is_resolved(costs.median, costs.spread) &&
+         std::ranges::all_of(objective.axes, [&](const Axis& axis) {
+           return is_resolved(std::max(-axis.lower, axis.upper), axis.width());
+         });
+}
+
+Expr sum_of(Expr x) { return x.length() > 0 ? x.graph->reduce(Op::sum, x, x.length()) : x; }
+
+}  // namespace
+
+std::vector<double> sample_point(std::span<const Axis> axes, Uint32 number) {
+  std::vector<double> x(axes.size());
+  for (int d = 0; d < std::ssize(x); ++d) {
+    const double share = uniform(draw({0, 0}, number, d, kPositionRound)[0]);
+    x[d] = axes[d].clamp(axes[d].lower + share * axes[d].width());
+  }
+  return x;
+}
+
+// With c for a constraint, r for its penalty and m for its multiplier, the next multiplier is m +
+// d, where d = r*c for an equality and max(r*c, -m) otherwise. The merit is the cost plus the sum
+// of d*m/r and of the gap, d*d/(2*r) (Rockafellar, 1973).
+MeritProblem make_merit(const Objective& objective, std::span<const Expr> pieces) {
+  // A gap below this share of the cost's spread is rounding, even beside a cost of 0.
+  constexpr double kNoGap = 1e-17;
+  formula::Graph& graph = *pieces[0].graph;
+  const MeritForm form{static_cast<int>(objective.axes.size()),
+                       static_cast<int>(objective.constraints.size())};
+  const CostSample costs = sample_costs(objective);
+
+  std::vector<formula::Slope> seeds{{pieces[0], graph.constant(1)}};
+  std::vector<formula::Output> outputs;
+  Expr pull = graph.constant(0);
+  Expr gap = pull;
+  int first = 0;
+  for (const Expr piece : pieces.subspan(1)) {
+    const Objective::Constraint& constraint = objective.constraints[first];
+    // In these units, one penalty suits every cost and every constraint.
+    const Expr penalty = graph.load(Op::row, MeritForm::kPenalty) *
+                         graph.datum(costs.spread / square(constraint.scale));
+    const Expr multiplier = graph.load(Op::row, MeritForm::kMultipliers + first, piece.length());
+    const Expr change =
+        constraint.is_equality ? penalty * piece : apply(Op::max, -multiplier, penalty * piece);
+    const Expr next = multiplier + change;
+    seeds.push_back({piece, next});
+    outputs.push_back({next.id, form.next_multipliers() + first, piece.length()});
+    pull = pull + sum_of(change * multiplier) / penalty;
+    gap = gap + sum_of(change * change) / (penalty * 2);
+    first += std::max(piece.length(), 1);
+  }
+  outputs.push_back({(pieces[0] + pull + gap).id, form.merit()});
+  if (form.constraints > 0) {
+    const Expr real_gap = apply(Op::max, gap - graph.datum(kNoGap * costs.spread), like(gap, 0));
+    outputs.push_back({real_gap.id, form.gap()});
+  }
+  formula::append_gradient(formula::differentiate(seeds), 0, outputs);
+
+  const auto program = std::make_shared<formula::Program>(graph, outputs);
+  return {form, {program, program->work()}, objective.axes, suits_float32(objective, costs)};
+}
+
+}  // namespace swarmfit::minimization

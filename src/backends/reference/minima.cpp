@@ -1,0 +1,84 @@
+#include "backends/reference/minima.hpp"
+
+#include "formula/program.hpp"
+#include "portable/methods/minima_epoch.hpp"
+
+namespace swarmfit::backends::reference {
+namespace {
+
+// A team of one thread for one particle: see portable/methods/minima_epoch.hpp.
+template <class Real>
+class LoneParticle {
+ public:
+  using Number = Real;
+  using Vector = std::vector<Real>;
+  static constexpr int kParticles = 1;
+
+  explicit LoneParticle(const MeritProblem& problem)
+      : point(problem.form.dimensions),
+        row(problem.form.row_size()),
+        results(problem.form.result_size()),
+        problem_(problem),
+        axes_(problem.unit_axes<Real>()) {}
+
+  [[nodiscard]] MeritForm form() const { return problem_.form; }
+  [[nodiscard]] UnitAxis<Real> axis(int d) const { return axes_[d]; }
+  [[nodiscard]] Vector zeros() const { return Vector(point.size()); }
+  [[nodiscard]] static bool is_writer() { return true; }
+  [[nodiscard]] static Real sum(Real x) { return x; }
+  [[nodiscard]] static Real most(Real x) { return x; }
+
+  void each(const auto& f) const {
+    for (int d = 0; d < form().dimensions; ++d) f(d, d);
+  }
+  static void share(int count, const auto& f) {
+    for (int i = 0; i < count; ++i) f(i);
+  }
+  static void each_positive(Real x, const auto& f) {
+    if (x > 0) f(0);
+  }
+
+  void evaluate() {
+    std::ranges::fill(results, 0);
+    formula::interpret<Real>(*problem_.merit.program, {point.data(), nullptr, row.data()},
+                             results.data());
+  }
+
+  Vector point;
+  Vector row;
+  Vector results;
+
+ private:
+  const MeritProblem& problem_;
+  std::vector<UnitAxis<Real>> axes_;
+};
+
+template <class Real>
+class ReferenceMinima final : public MinimaBackend {
+ public:
+  explicit ReferenceMinima(MeritProblem problem) : problem_(std::move(problem)) {}
+
+  void advance(const MinimaBatch& batch) override {
+    LoneParticle<Real> team(problem_);
+    run_epochs(batch, problem_.form, [&](Population last, Population next) {
+      for (int i = 0; i < batch.rules.particles; ++i) {
+        MinimaEpoch(team, batch.rules, last, next, i).run();
+      }
+    });
+  }
+
+  [[nodiscard]] std::string name() const override { return "reference"; }
+
+ private:
+  MeritProblem problem_;
+};
+
+}  // namespace
+
+std::unique_ptr<MinimaBackend> make_minima_backend(const MeritProblem& problem,
+                                                   Precision precision) {
+  if (precision == Precision::float32) return std::make_unique<ReferenceMinima<float>>(problem);
+  return std::make_unique<ReferenceMinima<double>>(problem);
+}
+
+}  // namespace swarmfit::backends::reference
