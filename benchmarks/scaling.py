@@ -12,11 +12,9 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
-from typing import Any
 
 from jobs import PROGRAM
-
-Job = dict[str, Any]
+from record_problems import LENNARD_JONES, RANA, Job, pair_energy
 
 
 def formula(text: str, names: str, size: int, edge: float) -> Job:
@@ -25,22 +23,13 @@ def formula(text: str, names: str, size: int, edge: float) -> Job:
 
 
 def cluster(atoms: int) -> Job:
-    """The Lennard-Jones energy. The k-th vector has the pairs whose numbers differ by k."""
-    steps = range(1, atoms)
-    squares = [" + ".join(f"({c}[{k}:] - {c}[:-{k}])^2" for c in "xyz") for k in steps]
-    vectors = [f"r{k} = ({square})^-3" for k, square in zip(steps, squares, strict=True)]
-    energy = " + ".join(f"sum(r{k}^2 - r{k})" for k in steps)
-    return formula("; ".join([*vectors, f"4*({energy})"]), "xyz", atoms, 0.75 * atoms ** (1 / 3))
+    return formula(pair_energy(LENNARD_JONES, atoms), "xyz", atoms, 0.75 * atoms ** (1 / 3))
 
 
 def function(name: str, dimensions: int) -> Job:
     return {"minimize": {"function": name, "dimensions": dimensions}}
 
 
-RANA = (
-    "a = x[:-1]; b = x[1:] + 1; s = sqrt(abs(b - a)); t = sqrt(abs(b + a));"
-    " sum(a*sin(s)*cos(t) + b*cos(s)*sin(t))"
-)
 JOBS = {
     "26 atoms": cluster(26),
     "38 atoms": cluster(38),
