@@ -8,11 +8,13 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Callable
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.patches import Circle
 from PIL import Image
 
 IMAGES = Path(__file__).resolve().parent
@@ -83,6 +85,42 @@ def can(page: Names) -> None:
     axes.set(xlabel="radius (cm)", ylabel="height (cm)", xlim=(2, 6), ylim=(4, 16))
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     save("can")
+
+
+def clusters(page: Names) -> None:
+    longest_bond = 1.3
+    for name, axes in zip(("small", "large"), panels(2), strict=True):
+        points = page[name].x.reshape(3, -1).T
+        points = points - points.mean(axis=0)
+        bonds = [(a, b) for a, b in combinations(points, 2) if np.linalg.norm(a - b) < longest_bond]
+        # The result may face any way, so the view is set by two of its outermost atoms.
+        outermost = points[np.linalg.norm(points, axis=1).argmax()]
+        beside = points[np.argsort(points @ outermost)[-2]]
+        frame = np.linalg.qr(np.column_stack([outermost + 0.55 * beside, beside, [1, 2, 3]]))[0]
+        tilted = frame @ np.linalg.qr(np.eye(3) + 0.2 * np.eye(3, k=-2))[0]
+        reach = np.linalg.norm(outermost)
+        # Nearer parts are darker, and are drawn over the others.
+        shade = plt.get_cmap("Blues")
+        for bond in bonds:
+            depth, *ends = (np.array(bond) @ tilted).T
+            colour = shade(0.5 + 0.35 * depth.mean() / reach)
+            axes.plot(*ends, color=colour, lw=2, zorder=depth.min() - 0.01)
+        for depth, *place in points @ tilted:
+            colour = shade(0.55 + 0.4 * depth / reach)
+            axes.plot(*place, "o", color=colour, markersize=14, mec="white", zorder=depth)
+        axes.set(title=f"{len(points)} atoms", xlim=(-2, 2), ylim=(-2, 2), aspect=1)
+        axes.axis("off")
+    save("clusters")
+
+
+def packing(page: Names) -> None:
+    axes = panels(width=3.4, height=3.4)
+    for x, y, r in zip(page["x"], page["y"], page["r"], strict=True):
+        axes.add_patch(Circle((x, y), r, facecolor="#dbe8f6", edgecolor=BLUE))
+        axes.text(x, y, f"{r:.3f}", ha="center", va="center")
+    axes.set(xlim=(0, 1), ylim=(0, 1), xticks=[0, 1], yticks=[0, 1], aspect=1)
+    axes.spines[:].set_visible(True)
+    save("packing")
 
 
 def oven(page: Names) -> None:
@@ -163,6 +201,7 @@ def trace(_: Names) -> None:
 
 PICTURES: dict[str, list[Callable[[Names], None]]] = {
     "first-minimum.md": [ripples, can],
+    "many-parameters.md": [clusters, packing],
     "black-box.md": [oven],
     "curves.md": [oscillation, decays],
     "poses.md": [poses, clip],

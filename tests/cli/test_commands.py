@@ -46,7 +46,7 @@ class Examples(ProgramTest):
             self.assertEqual(self.rows("run", full), self.rows("run", job))
 
     def test_the_data_folder_is_what_its_generators_write(self):
-        for script in ("make_face.py", "make_curves.py"):
+        for script in ("make_face.py", "make_curves.py", "make_assets.py"):
             subprocess.run(["python3", ROOT / "data" / script, self.folder], check=True)
         subprocess.run([BUILD / "src/make_examples", ROOT / "data", self.folder], check=True)
         for stored in [*ROOT.glob("data/*.csv"), *ROOT.glob("data/*.npy")]:

@@ -173,6 +173,8 @@ class Examples(ProgramTest):
         centres = sorted(self.values("peaks", "centre[0]", "centre[1]", "centre[2]"))
         for found, true, slack in [
             (self.values("vessel", "cost"), [6059.714], 1e-5),
+            (self.values("cluster", "cost"), [-44.326801], 1e-7),
+            (self.values("portfolio", "cost"), [0.08445412], 1e-4),
             (self.values("decays", "tau"), range(2, 17, 2), 0.05),
             (self.values("oscillation", "hertz", "phase"), [7.3, 1], 0.03),
             (centres, [486, 532, 547], 1e-3),
