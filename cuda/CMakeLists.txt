@@ -19,6 +19,7 @@ add_library(swarmfit_gpu STATIC
   limits.cu
   minima_backend.cpp
   polisher.cpp
+  rows_backend.cpp
   runtime/check.cpp
   runtime/devices.cpp
   through_gpu.cpp)

@@ -1,5 +1,6 @@
 // Stands in for the GPU in a build without the CUDA toolkit.
 #include "cuda/polisher.hpp"
+#include "cuda/rows_backend.hpp"
 #include "swarmfit/error.hpp"
 
 namespace swarmfit::gpu {
@@ -23,6 +24,11 @@ std::unique_ptr<backends::Backend> make_backend(const Plan& /*plan*/, std::size_
 std::unique_ptr<backends::MinimaBackend> make_minima_backend(const MeritProblem& /*problem*/,
                                                              Precision /*precision*/,
                                                              int /*index*/) {
+  refuse();
+}
+
+std::unique_ptr<backends::RowBackend> make_row_backend(const MeritProblem& /*problem*/,
+                                                       int /*index*/, int /*lanes*/) {
   refuse();
 }
 

@@ -21,7 +21,7 @@ using formula::Output;
 using formula::Program;
 using formula::Stage;
 
-constexpr const char* kMinimaKernel = R"(#include "cuda/kernels/minima.cuh"
+constexpr const char* kMinimaKernel = R"(#include "cuda/kernels/{name}.cuh"
 using namespace swarmfit;
 using namespace swarmfit::gpu;
 
@@ -35,8 +35,8 @@ struct Merit {{
 }};
 
 extern "C" __global__ void __launch_bounds__(Merit::shape().threads)
-minima_job(const __grid_constant__ MinimaLaunch<Merit::Real> launch) {{
-  run_minima<Merit>(launch);
+merit_job(const __grid_constant__ {launch}<Merit::Real> launch) {{
+  run_{name}<Merit>(launch);
 }}
 )";
 
@@ -274,6 +274,13 @@ class TeamWriter {
 // sums across them would outweigh the work, and with fewer a swarm would not fill a GPU.
 int lanes_for(const MeritProblem& problem) {
   const int longest = std::ranges::max(problem.merit.program->stages, {}, &Stage::length).length;
+  // A table has rows enough to fill a GPU, and one lane does the least work on a small problem.
+  constexpr int kMostDimensionsOfALane = 8;
+  constexpr int kLongestLoopOfALane = 64;
+  if (problem.form.is_for_rows && problem.form.dimensions <= kMostDimensionsOfALane &&
+      longest <= kLongestLoopOfALane) {
+    return 1;
+  }
   const int wanted = std::max((problem.form.dimensions + 3) / 4, longest / 16);
   return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::min(wanted, 32))));
 }
@@ -294,12 +301,14 @@ MeritKernel merit_kernel(const MeritProblem& problem, Precision precision, int l
   if (shape.is_shared && 2 * of_warp > kSharedBytes) shape.threads = 32;
 
   const TeamWriter writer(program, shape.lanes);
-  const std::string literal =
-      fmt::format("{{{{{}, {}}}, {}, {}, {}, {}}}", form.dimensions, form.constraints, shape.lanes,
-                  shape.threads, shape.memory, shape.is_shared);
+  const std::string literal = fmt::format(
+      "{{{{{}, {}, {}, {}}}, {}, {}, {}, {}}}", form.dimensions, form.constraints, form.is_for_rows,
+      form.columns, shape.lanes, shape.threads, shape.memory, shape.is_shared);
   return {shape, precision,
           fmt::format(fmt::runtime(kMinimaKernel),
                       fmt::arg("real", precision == Precision::float32 ? "float" : "double"),
+                      fmt::arg("name", form.is_for_rows ? "rows" : "minima"),
+                      fmt::arg("launch", form.is_for_rows ? "RowsLaunch" : "MinimaLaunch"),
                       fmt::arg("shape", literal), fmt::arg("body", writer.text())),
           writer.places()};
 }

@@ -1,4 +1,5 @@
-// The CUDA source of the swarm of minima for one formula. A team of lanes shares out each loop.
+// The CUDA source of the swarm of minima, or of the search of rows, for one formula. A team of
+// lanes shares out each loop.
 #pragma once
 
 #include <string>
@@ -12,7 +13,7 @@ namespace swarmfit::gpu {
 struct MeritKernel {
   MinimaShape shape;
   Precision precision;
-  std::string source;  // of `minima_job`
+  std::string source;  // of `merit_job`
   // It opens with a start and a count for each loop. From that start, each turn of the team has a
   // line of its lanes' indices for each list that the loop reads.
   std::vector<int> places;

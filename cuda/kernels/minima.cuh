@@ -102,10 +102,17 @@ class LaneTeam {
     }
   }
 
-  // A lone lane may have its memory in registers too.
+  // A lone lane may have its memory in registers too. That needs a loop whose bound is a constant.
   template <class F>
   __device__ __forceinline__ void share(int count, const F& f) const {
-#pragma unroll(kLanes == 1 ? kMostSlotsInRegisters : 1)
+    if (kLanes == 1 && count <= kMostSlotsInRegisters) {
+      SWARMFIT_UNROLL
+      for (int i = 0; i < kMostSlotsInRegisters; ++i) {
+        if (i < count) f(i);
+      }
+      return;
+    }
+#pragma unroll 1
     for (int i = lane_; i < count; i += kLanes) f(i);
   }
 
@@ -137,25 +144,36 @@ class LaneTeam {
   int lane_;
 };
 
-template <class Merit>
-__device__ __forceinline__ void run_minima(const MinimaLaunch<typename Merit::Real>& launch) {
+// Calls `f` with this thread's team.
+template <class Merit, class F>
+__device__ __forceinline__ void with_team(const MeritData<typename Merit::Real>& data,
+                                          typename Merit::Real* spill, const F& f) {
   using Real = typename Merit::Real;
   constexpr MinimaShape kShape = Merit::shape();
   extern __shared__ double shared_memory[];
   Array<Real, kShape.lanes == 1 ? kShape.memory : 1> own_memory;
 
   const int team = static_cast<int>(threadIdx.x) / kShape.lanes;
-  const int teams = kShape.threads / kShape.lanes;
   Real* memory = own_memory.items;
   if constexpr (kShape.lanes > 1) {
     memory = kShape.is_shared ? reinterpret_cast<Real*>(shared_memory)
-                              : launch.spill + 1LL * blockIdx.x * teams * kShape.memory;
+                              : spill + 1LL * blockIdx.x * kShape.teams() * kShape.memory;
     memory += team / kShape.pitch() * kShape.pitch() * kShape.memory + team % kShape.pitch();
   }
-  LaneTeam<Merit> lanes(launch.data, memory);
-  for (int first = blockIdx.x * teams; first < launch.rules.particles; first += gridDim.x * teams) {
-    MinimaEpoch(lanes, launch.rules, launch.last, launch.next, first + team).run();
-  }
+  LaneTeam<Merit> lanes(data, memory);
+  f(lanes);
+}
+
+template <class Merit>
+__device__ __forceinline__ void run_minima(const MinimaLaunch<typename Merit::Real>& launch) {
+  constexpr int kTeams = Merit::shape().teams();
+  const int team = static_cast<int>(threadIdx.x) / Merit::shape().lanes;
+  with_team<Merit>(launch.data, launch.spill, [&](LaneTeam<Merit>& lanes) {
+    for (int first = blockIdx.x * kTeams; first < launch.rules.particles;
+         first += gridDim.x * kTeams) {
+      MinimaEpoch(lanes, launch.rules, launch.last, launch.next, first + team).run();
+    }
+  });
 }
 
 }  // namespace swarmfit::gpu

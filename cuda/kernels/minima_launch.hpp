@@ -1,7 +1,8 @@
-// What the host and the kernel of the swarm of minima both know.
+// What the host and the kernels of the swarm of minima and of rows both know.
 #pragma once
 
 #include "portable/methods/minima.hpp"
+#include "portable/methods/rows.hpp"
 
 namespace swarmfit::gpu {
 
@@ -19,6 +20,7 @@ struct MinimaShape {
   [[nodiscard]] SWARMFIT_MATH constexpr int slots() const {
     return (form.dimensions + lanes - 1) / lanes;
   }
+  [[nodiscard]] SWARMFIT_MATH constexpr int teams() const { return threads / lanes; }
   // From one of a particle's numbers to its next.
   [[nodiscard]] SWARMFIT_MATH constexpr int pitch() const { return lanes == 1 ? 1 : 32 / lanes; }
 };
@@ -37,6 +39,14 @@ struct MinimaLaunch {
   MinimaRules rules;
   Population last;
   Population next;
+  Real* spill;
+};
+
+template <class Real>
+struct RowsLaunch {
+  MeritData<Real> data;
+  RowBatch batch;
+  int* taken;  // counts the tasks that teams have taken
   Real* spill;
 };
 

@@ -20,13 +20,16 @@ _SECTIONS = {
 }
 _PREFIXES = {key: prefix for prefix, keys in _SECTIONS.items() for key in keys.split()}
 _FORMULA_DATA = ("minimize.data", "maximize.data")
+_EACH = ("minimize.each", "maximize.each")
 
 
 def add(keys: Keys, key: str, value: Any) -> None:
     """None leaves the key at its default. The usual types come first, which is quicker."""
     if key.startswith(_FORMULA_DATA) and _add_data(keys, key, value):
         return
-    if isinstance(value, (str, int, float)):
+    if key in _EACH and not isinstance(value, (str, os.PathLike, type(None))):
+        _add_columns(keys, key, value)
+    elif isinstance(value, (str, int, float)):
         keys[key] = str(value)
     elif isinstance(value, dict):
         for name, item in value.items():
@@ -59,6 +62,25 @@ def _add_data(keys: Keys, key: str, value: Any) -> bool:
         return False
     keys[key] = array.reshape(np.shape(value))
     return True
+
+
+def _add_columns(keys: Keys, key: str, table: Any) -> None:
+    """Takes a table of problems: a dict of columns, a data frame or a structured array."""
+    fields = getattr(getattr(table, "dtype", None), "names", None)
+    names = table if isinstance(table, Mapping) else getattr(table, "columns", fields)
+    if names is None or len(names) == 0:
+        raise InputError("each: expected a dict of arrays, a data frame or the name of a file")
+    for name in names:
+        # A dot would split the key, and no formula can name such a column.
+        column, values = f"{key}.{str(name).replace('.', '?') or '?'}", table[name]
+        if isinstance(values, (str, os.PathLike)) or np.isscalar(values):
+            add(keys, column, values)
+            continue
+        try:
+            keys[column] = array_of(values, column)
+        except InputError:
+            # Dates, say. They may be ids, or not used at all.
+            keys[column] = np.array([str(value) for value in values])
 
 
 def keys_of(settings: Mapping[str, Any], problem: str | None) -> Keys:

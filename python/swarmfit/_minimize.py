@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from itertools import count
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +12,9 @@ from ._core import InputError
 from ._costs import Map, as_costs, batch_function, process_pool
 from ._jobs import solve
 from ._keys import Path, add, keys_of
-from ._results import Callback, Floats, Result, goes_on, warn
+from ._results import Callback, Floats, Result, Table, goes_on, warn
+
+Bounds = ArrayLike | Mapping[str, Any]
 
 _UNSOLVED = {
     "not_finite": "no point has a finite cost",
@@ -77,9 +79,15 @@ def _formula_result(row: _core.Results, keys: Mapping[str, object], kind: str) -
     return result
 
 
+@overload
+def minimize(
+    fun: str | Callable[..., Any], bounds: Bounds, *, each: None = None, **settings: Any
+) -> Result: ...
+@overload
+def minimize(fun: str, bounds: Bounds, *, each: object, **settings: Any) -> Table: ...
 def minimize(
     fun: str | Callable[..., Any],
-    bounds: ArrayLike | Mapping[str, Any],
+    bounds: Bounds,
     *,
     args: Any = (),
     x0: ArrayLike | None = None,
@@ -88,8 +96,9 @@ def minimize(
     callback: Callback | None = None,
     checkpoint: Path | None = None,
     resume: bool = False,
+    each: object = None,
     **settings: Any,
-) -> Result:
+) -> Result | Table:
     """Finds the lowest cost within bounds.
 
     fun:         a formula, which runs on any device and takes `constraints` and `data`;
@@ -100,6 +109,8 @@ def minimize(
     workers:     how many processes call fun, -1 for all cores; or a map, such as a pool's or Dask's
     callback:    gets a `Progress` after each iteration, and stops the run by returning True
     checkpoint:  a file to save the work in; with `resume`, it goes on from there
+    each:        for a formula, a dict of arrays, a data frame or a file. Each row is a problem
+                 whose constants are the columns, and the result is a `Table`
     """
     return _search(
         "minimize",
@@ -112,13 +123,20 @@ def minimize(
         callback,
         checkpoint,
         resume,
+        each,
         settings,
     )
 
 
+@overload
+def maximize(
+    fun: str | Callable[..., Any], bounds: Bounds, *, each: None = None, **settings: Any
+) -> Result: ...
+@overload
+def maximize(fun: str, bounds: Bounds, *, each: object, **settings: Any) -> Table: ...
 def maximize(
     fun: str | Callable[..., Any],
-    bounds: ArrayLike | Mapping[str, Any],
+    bounds: Bounds,
     *,
     args: Any = (),
     x0: ArrayLike | None = None,
@@ -127,8 +145,9 @@ def maximize(
     callback: Callback | None = None,
     checkpoint: Path | None = None,
     resume: bool = False,
+    each: object = None,
     **settings: Any,
-) -> Result:
+) -> Result | Table:
     """Finds the highest value within bounds. The arguments are those of `minimize`.
 
     The result, the callback and `target` all have the function's own sign.
@@ -144,6 +163,7 @@ def maximize(
         callback,
         checkpoint,
         resume,
+        each,
         settings,
     )
 
@@ -151,7 +171,7 @@ def maximize(
 def _search(
     kind: str,
     fun: str | Callable[..., Any],
-    bounds: ArrayLike | Mapping[str, Any],
+    bounds: Bounds,
     args: Any,
     x0: ArrayLike | None,
     vectorized: bool,
@@ -159,8 +179,9 @@ def _search(
     callback: Callback | None,
     checkpoint: Path | None,
     resume: bool,
+    each: object,
     settings: dict[str, Any],
-) -> Result:
+) -> Result | Table:
     workers = 1 if workers is None else getattr(workers, "map", workers)
     if isinstance(fun, str):
         is_named = hasattr(bounds, "keys")
@@ -169,9 +190,12 @@ def _search(
         keys = keys_of(settings, f"{kind}.")
         keys[f"{kind}.formula"] = fun
         add(keys, f"{kind}.parameters", bounds if is_named else _as_vector(bounds, x0))
-        row = solve(None, keys, callback, checkpoint, resume, frames_from_user=3)
-        return _formula_result(row, keys, kind)
+        add(keys, f"{kind}.each", each)
+        rows = solve(None, keys, callback, checkpoint, resume, frames_from_user=3)
+        return _formula_result(rows, keys, kind) if each is None else Table(rows)
 
+    if each is not None:
+        raise InputError("each needs a formula in place of a function")
     if settings.pop("constraints", None) or isinstance(bounds, dict):
         raise InputError("constraints and named parameters need a formula in place of a function")
     if vectorized and workers != 1:

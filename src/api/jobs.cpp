@@ -33,8 +33,8 @@ std::vector<job::Override> overrides_of(const std::vector<Setting>& keys) {
 void attach(const std::string& key, const ArrayView& view, job::Job& job) {
   const formats::MemoryArray array{static_cast<const char*>(view.data), view.type, view.shape};
   if (job.kind->attach(key, array)) return;
-  throw InputError(fmt::format("{}: {}: only pose.landmarks and the names under data take an array",
-                               kOrigin, key));
+  throw InputError(fmt::format(
+      "{}: {}: only pose.landmarks and the names under data and each take an array", kOrigin, key));
 }
 
 }  // namespace

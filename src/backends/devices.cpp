@@ -7,9 +7,12 @@
 
 #include "backends/reference/backend.hpp"
 #include "backends/reference/minima.hpp"
+#include "backends/reference/rows.hpp"
 #include "backends/simd/backend.hpp"
 #include "backends/simd/minima.hpp"
+#include "backends/simd/rows.hpp"
 #include "cuda/backend.hpp"
+#include "cuda/rows_backend.hpp"
 #include "formula/program.hpp"
 
 namespace swarmfit::backends {
@@ -126,6 +129,13 @@ std::unique_ptr<MinimaBackend> make_minima_backend(const MeritProblem& problem, 
   if (device.kind == DeviceKind::cuda)
     return gpu::make_minima_backend(problem, precision, device.index);
   return simd::make_minima_backend(problem, precision);
+}
+
+std::unique_ptr<RowBackend> make_row_backend(const MeritProblem& problem, Device device,
+                                             int threads) {
+  if (device.kind == DeviceKind::reference) return reference::make_row_backend(problem);
+  if (device.kind == DeviceKind::cuda) return gpu::make_row_backend(problem, device.index);
+  return simd::make_row_backend(problem, threads);
 }
 
 double work_per_second(const Plan& plan) { return rate_on(plan.device.kind, plan); }

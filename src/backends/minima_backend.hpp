@@ -12,6 +12,11 @@
 
 namespace swarmfit::backends {
 
+// A GPU reserves every thread's vectors at once, and takes about a second to compile a thousand
+// operations.
+inline constexpr int kMostDimensionsOnGpu = 4096;
+inline constexpr std::size_t kMostNodesWorthCompiling = 3000;
+
 class MinimaBackend {
  public:
   virtual ~MinimaBackend() = default;

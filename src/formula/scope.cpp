@@ -198,7 +198,8 @@ Value Scope::named(std::string_view name) {
   const bool is_constant = (is_pi || name == "e") && std::ranges::count(external_.names, name) == 0;
   if (is_constant) return Value::number(graph_.constant(is_pi ? kPi : std::numbers::e));
   if (const auto found = external_.find ? external_.find(name) : std::nullopt) {
-    return Value::number(*found);
+    const bool is_vector = !writes_out_ && found->length() > 0;
+    return is_vector ? Value(*found, Shape::vector(found->length())) : Value::number(*found);
   }
   if (is_function(name) || find_function(name) != nullptr) {
     throw FormulaError(fmt::format("{0} is a function, as in {0}(x)", excerpt(name)));

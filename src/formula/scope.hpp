@@ -40,6 +40,8 @@ class Scope {
   Scope(Graph& graph, ExternalNames columns)
       : graph_(graph), external_(std::move(columns)), writes_out_(true) {}
 
+  // For a table of problems, whose columns are numbers or vectors. Loops stay loops.
+  void offer(ExternalNames columns) { external_ = std::move(columns); }
   void define(const std::string& name, const Value& value) { names_[name] = value; }
   // Call it after the parameters are defined, since data may not share a name with one.
   void define(const std::vector<Data>& data);

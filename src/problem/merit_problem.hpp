@@ -14,6 +14,12 @@ struct MeritProblem {
   std::vector<Axis> axes;
   bool suits_float32 = false;
 
+  // Roughly the arithmetic operations in one step of a descent.
+  [[nodiscard]] double step_work() const {
+    constexpr double kOfACoordinate = 20 * kDescentPairs;
+    return merit.work + kOfACoordinate * form.dimensions;
+  }
+
   template <class Real>
   [[nodiscard]] std::vector<UnitAxis<Real>> unit_axes() const {
     // The range of a periodic axis is one and a half periods.

@@ -271,5 +271,18 @@ TEST(Library, SolvesOnTwoThreadsAtOnce) {
   EXPECT_EQ(own, other.get());
 }
 
+TEST(Library, SolvesAProblemForEachRowOfItsArrays) {
+  const std::vector<float> a{1, 2, 3};
+  const Results results = run({.keys = {{"maximize.formula", "b - (x - a)^2"},
+                                        {"maximize.parameters.x", {-5, 5}},
+                                        {"maximize.each.id", {"p", "q", "r"}},
+                                        {"maximize.each.a", ArrayView(a.data(), {3})},
+                                        {"maximize.each.b", {4, 5, 6}}}});
+  ASSERT_EQ(results.rows, 3);
+  EXPECT_EQ(results.text(2, "id"), "r");
+  EXPECT_NEAR(results.number(2, "x"), 3, 1e-6);
+  EXPECT_NEAR(results.number(2, "cost"), 6, 1e-12);
+}
+
 }  // namespace
 }  // namespace swarmfit

@@ -16,6 +16,9 @@ JOBS = {
     "stop: {stall: off}",
     "one_curve": f"fit: {{data: curves.csv, {DECAY}}}\n"
     "swarm: {strategy: plain, iterations: 5, restarts: 15}",
+    "table": "minimize: {formula: 'sum((x - t)^2) - 3*sum(cos(5*x + y))', each: problems.csv,\n"
+    "  parameters: {x: {min: -5, max: 15, size: 2}}, constraints: 'x[0] <= x[1] + 1'}\n"
+    "swarm: {restarts: 40}",
     "swarm": "minimize: {function: rosenbrock, dimensions: 50}\nprecision: float32\n"
     "swarm: {strategy: plain, particles: 500, iterations: 3000, restarts: 2}\nstop: {stall: off}",
     "searches": "minimize: {function: griewank, dimensions: 20}\n"
@@ -38,6 +41,7 @@ def write_jobs(folder):
         a, tau = draws.uniform(1, 9), draws.uniform(1, 20)
         rows += [f"{curve},{t},{a * math.exp(-t / tau) + draws.gauss(0, 0.1)}" for t in range(10)]
     (folder / "curves.csv").write_text("\n".join(rows) + "\n")
+    (folder / "problems.csv").write_text("\n".join(rows[:1500]) + "\n")
 
     for name, text in JOBS.items():
         (folder / f"{name}.yaml").write_text(f"{text}\ndevice: cpu\n")

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "apps/minimize/merit.hpp"
+#include "apps/minimize/pieces.hpp"
 #include "apps/minimize/results.hpp"
 #include "apps/minimize/solver.hpp"
 #include "backends/simd/formulas.hpp"
@@ -18,18 +19,9 @@
 namespace swarmfit::minimization {
 namespace {
 
-using formula::Condition;
 using formula::Expr;
 using formula::Output;
 using formula::Program;
-
-Program program_of(std::span<const Expr> pieces, const formula::Graph& graph) {
-  std::vector<Output> outputs;
-  formula::append_outputs(pieces, 0, outputs);
-  return {graph, outputs};
-}
-
-Expr total(Expr x) { return x.length() > 0 ? x.graph->reduce(Op::sum, x, x.length()) : x; }
 
 // The doubles in an AVX-512 register.
 constexpr std::size_t kWidestVector = 8;
@@ -49,18 +41,8 @@ class FormulaObjective final : public Objective {
     formula::Scope scope(graph);
     values_.emplace(program_of(space_.define(graph, scope), graph));
     scope.define(stated.data);
-    std::vector<Expr> pieces{scope.number(stated.formula) * sign};
-    for (const formula::Formula& text : stated.constraints) {
-      for (const auto& [value, kind] : scope.conditions(text)) {
-        // What holds only within the tolerance is not below.
-        pieces.push_back(kind == Condition::Kind::below
-                             ? value + graph.datum(std::max(2 * tolerance, 1e-300))
-                             : value);
-        constraints.insert(constraints.end(), std::max(value.length(), 1),
-                           {kind == Condition::Kind::equal, 1, origins.size()});
-      }
-      origins.push_back(text.origin);
-    }
+    std::vector<Expr> pieces = translate_pieces(stated, scope, constraints);
+    for (const formula::Formula& text : stated.constraints) origins.push_back(text.origin);
     costs_.emplace(program_of(pieces, graph));
     gradient_.emplace(gradient_program(pieces));
     measure_scales(pieces);
@@ -147,27 +129,13 @@ class FormulaObjective final : public Objective {
     return {graph, outputs};
   }
 
-  // The median size of each piece at random points, so that no constraint's units outweigh the
-  // rest.
   void measure_scales(std::span<const Expr> pieces) {
     if (constraints.empty()) return;
     std::vector samples(kSamplePoints, std::vector<double>(constraints.size()));
     for (Uint32 sample = 0; sample < kSamplePoints; ++sample) {
       std::ignore = evaluate(sample_point(axes, sample), samples[sample]);
     }
-    std::size_t first = 0;
-    for (const Expr piece : pieces.subspan(1)) {
-      const std::size_t end = first + std::max(piece.length(), 1);
-      std::vector<double> sizes;
-      for (const std::vector<double>& sample : samples) {
-        for (const double value : std::span(sample).subspan(first, end - first)) {
-          if (std::isnormal(value)) sizes.push_back(std::abs(value));
-        }
-      }
-      std::ranges::sort(sizes);
-      for (; first < end; ++first)
-        constraints[first].scale = sizes.empty() ? 1 : sizes[sizes.size() / 2];
-    }
+    set_scales(pieces, samples, constraints);
   }
 
   // One number that orders points as `Solution::beats` does. Infeasible ones take the top of the

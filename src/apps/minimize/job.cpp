@@ -2,6 +2,8 @@
 #include "apps/minimize/job.hpp"
 
 #include "apps/minimize/black_box.hpp"
+#include "apps/minimize/each/keys.hpp"
+#include "apps/minimize/each/solver.hpp"
 #include "apps/minimize/formula_objective.hpp"
 #include "apps/minimize/solver.hpp"
 #include "apps/minimize/test_function.hpp"
@@ -43,6 +45,7 @@ std::vector<job::Field> MinimizeJob::keys() {
         such_that(job::number(), [](double value) { return value >= 0; }, "expected 0 or more");
     fields = {field("formula", problem.formula, job::formula_text()),
               field("data", data_, job::named_data()),
+              field("each", each_, each::table_input()),
               field("parameters", problem.parameters, job::parameter_list()),
               field("constraints", problem.constraints, one_or_more(job::formula_text())),
               field("tolerance", problem.tolerance, tolerance)};
@@ -82,15 +85,39 @@ std::unique_ptr<job::JobKind> MinimizeJob::defaults() const {
   return std::make_unique<MinimizeJob>(/*maximize=*/false);
 }
 
-std::unique_ptr<search::Solver> MinimizeJob::open(const Settings& settings,
-                                                  const formats::Warn& /*warn*/,
-                                                  report::RunReport* /*report*/) {
+std::vector<std::filesystem::path> MinimizeJob::files() const {
+  std::vector<std::filesystem::path> paths = data_.files();
+  std::ranges::copy(each_.files(), std::back_inserter(paths));
+  return paths;
+}
+
+std::vector<job::JobIdentity::Input> MinimizeJob::memory_inputs() const {
+  std::vector<job::JobIdentity::Input> inputs = data_.memory_inputs();
+  for (const each::ColumnInput& column : each_.columns) {
+    if (column.array) inputs.push_back(job::array_input(column.name, *column.array));
+  }
+  return inputs;
+}
+
+std::size_t MinimizeJob::check_inputs(Settings& settings, const formats::Warn& warn) {
+  if (!each_.is_given()) return JobKind::check_inputs(settings, warn);
   problem.data = data_.load();
+  return each::count_bad_rows(problem, each_, settings, warn);
+}
+
+std::unique_ptr<search::Solver> MinimizeJob::open(const Settings& settings,
+                                                  const formats::Warn& warn,
+                                                  report::RunReport* report) {
+  problem.data = data_.load();
+  if (each_.is_given()) return each::make_table_solver(problem, each_, settings, warn, report);
   return may_be_formula_ ? make_formula_solver(problem, settings)
                          : make_function_solver(function, dimensions, problem.maximize, settings);
 }
 
 job::BenchSubject MinimizeJob::bench_subject(const formats::Warn& /*warn*/) {
+  if (each_.is_given())
+    throw InputError(each_.origin +
+                     ": a table of problems cannot be benchmarked; time `swarmfit run`");
   const auto make = [copy = *this](const Settings& settings, std::size_t /*rows*/) mutable {
     return copy.open(settings, {}, nullptr);
   };

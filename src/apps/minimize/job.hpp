@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "apps/minimize/each/input.hpp"
 #include "formula/problem.hpp"
 #include "job/data_keys.hpp"
 #include "job/kind.hpp"
@@ -22,13 +23,14 @@ class MinimizeJob final : public job::JobKind {
   std::vector<job::Field> keys() override;
   void check_keys(const job::Node& section) override;
   [[nodiscard]] std::unique_ptr<JobKind> defaults() const override;
-  [[nodiscard]] std::vector<std::filesystem::path> files() const override { return data_.files(); }
-  [[nodiscard]] std::vector<job::JobIdentity::Input> memory_inputs() const override {
-    return data_.memory_inputs();
-  }
+  [[nodiscard]] bool is_batch() const override { return each_.is_given(); }
+  [[nodiscard]] std::vector<std::filesystem::path> files() const override;
+  [[nodiscard]] std::vector<job::JobIdentity::Input> memory_inputs() const override;
   bool attach(const std::string& name, const formats::MemoryArray& array) override {
-    return data_.attach(name, array);
+    return data_.attach(name, array) || each_.attach(name, array);
   }
+  [[nodiscard]] std::size_t known_rows() const override { return each_.known_rows(); }
+  std::size_t check_inputs(Settings& settings, const formats::Warn& warn) override;
   std::unique_ptr<search::Solver> open(const Settings& settings, const formats::Warn& warn,
                                        report::RunReport* report) override;
   job::BenchSubject bench_subject(const formats::Warn& warn) override;
@@ -39,6 +41,7 @@ class MinimizeJob final : public job::JobKind {
 
  private:
   job::NamedData data_;  // `open` loads them into the problem
+  each::TableInput each_;
   // Until the section is read, the keys of both forms are accepted.
   bool may_be_formula_ = true;
   bool may_be_function_ = true;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "apps/minimize/pieces.hpp"
 #include "formula/derivative.hpp"
 #include "formula/program.hpp"
 
@@ -11,21 +12,12 @@ namespace {
 
 using formula::Expr;
 
-struct CostSample {
-  double median = 0;
-  double spread = 1;  // between the quartiles
-};
-
 CostSample sample_costs(const Objective& objective) {
   std::vector<double> costs;
   for (Uint32 sample = 0; sample < kSamplePoints; ++sample) {
-    const double cost = objective.solution_at(sample_point(objective.axes, sample)).cost;
-    if (std::isfinite(cost)) costs.push_back(cost);
+    costs.push_back(objective.solution_at(sample_point(objective.axes, sample)).cost);
   }
-  if (costs.empty()) return {};
-  std::ranges::sort(costs);
-  const double spread = costs[costs.size() * 3 / 4] - costs[costs.size() / 4];
-  return {costs[costs.size() / 2], std::isnormal(spread) ? spread : 1};
+  return summary_of(std::move(costs));
 }
 
 // float32 has seven digits. It will do if four are left for the differences between points and
@@ -42,9 +34,15 @@ bool suits_float32(const Objective& objective, const CostSample& costs) {
          });
 }
 
-Expr sum_of(Expr x) { return x.length() > 0 ? x.graph->reduce(Op::sum, x, x.length()) : x; }
-
 }  // namespace
+
+CostSample summary_of(std::vector<double> costs) {
+  std::erase_if(costs, [](double cost) { return !std::isfinite(cost); });
+  if (costs.empty()) return {};
+  std::ranges::sort(costs);
+  const double spread = costs[costs.size() * 3 / 4] - costs[costs.size() / 4];
+  return {costs[costs.size() / 2], std::isnormal(spread) ? spread : 1};
+}
 
 std::vector<double> sample_point(std::span<const Axis> axes, Uint32 number) {
   std::vector<double> x(axes.size());
@@ -58,13 +56,12 @@ std::vector<double> sample_point(std::span<const Axis> axes, Uint32 number) {
 // With c for a constraint, r for its penalty and m for its multiplier, the next multiplier is m +
 // d, where d = r*c for an equality and max(r*c, -m) otherwise. The merit is the cost plus the sum
 // of d*m/r and of the gap, d*d/(2*r) (Rockafellar, 1973).
-MeritProblem make_merit(const Objective& objective, std::span<const Expr> pieces) {
+std::vector<formula::Output> merit_outputs(std::span<const Expr> pieces,
+                                           std::span<const Objective::Constraint> constraints,
+                                           const MeritForm& form, double spread) {
   // A gap below this share of the cost's spread is rounding, even beside a cost of 0.
   constexpr double kNoGap = 1e-17;
   formula::Graph& graph = *pieces[0].graph;
-  const MeritForm form{static_cast<int>(objective.axes.size()),
-                       static_cast<int>(objective.constraints.size())};
-  const CostSample costs = sample_costs(objective);
 
   std::vector<formula::Slope> seeds{{pieces[0], graph.constant(1)}};
   std::vector<formula::Output> outputs;
@@ -72,28 +69,35 @@ MeritProblem make_merit(const Objective& objective, std::span<const Expr> pieces
   Expr gap = pull;
   int first = 0;
   for (const Expr piece : pieces.subspan(1)) {
-    const Objective::Constraint& constraint = objective.constraints[first];
+    const Objective::Constraint& constraint = constraints[first];
     // In these units, one penalty suits every cost and every constraint.
-    const Expr penalty = graph.load(Op::row, MeritForm::kPenalty) *
-                         graph.datum(costs.spread / square(constraint.scale));
-    const Expr multiplier = graph.load(Op::row, MeritForm::kMultipliers + first, piece.length());
+    const Expr penalty =
+        graph.load(Op::row, MeritForm::kPenalty) * graph.datum(spread / square(constraint.scale));
+    const Expr multiplier = graph.load(Op::row, form.multipliers() + first, piece.length());
     const Expr change =
         constraint.is_equality ? penalty * piece : apply(Op::max, -multiplier, penalty * piece);
     const Expr next = multiplier + change;
     seeds.push_back({piece, next});
     outputs.push_back({next.id, form.next_multipliers() + first, piece.length()});
-    pull = pull + sum_of(change * multiplier) / penalty;
-    gap = gap + sum_of(change * change) / (penalty * 2);
+    pull = pull + total(change * multiplier) / penalty;
+    gap = gap + total(change * change) / (penalty * 2);
     first += std::max(piece.length(), 1);
   }
   outputs.push_back({(pieces[0] + pull + gap).id, form.merit()});
   if (form.constraints > 0) {
-    const Expr real_gap = apply(Op::max, gap - graph.datum(kNoGap * costs.spread), like(gap, 0));
+    const Expr real_gap = apply(Op::max, gap - graph.datum(kNoGap * spread), like(gap, 0));
     outputs.push_back({real_gap.id, form.gap()});
   }
   formula::append_gradient(formula::differentiate(seeds), 0, outputs);
+  return outputs;
+}
 
-  const auto program = std::make_shared<formula::Program>(graph, outputs);
+MeritProblem make_merit(const Objective& objective, std::span<const Expr> pieces) {
+  const MeritForm form{static_cast<int>(objective.axes.size()),
+                       static_cast<int>(objective.constraints.size())};
+  const CostSample costs = sample_costs(objective);
+  const auto program = std::make_shared<formula::Program>(
+      *pieces[0].graph, merit_outputs(pieces, objective.constraints, form, costs.spread));
   return {form, {program, program->work()}, objective.axes, suits_float32(objective, costs)};
 }
 

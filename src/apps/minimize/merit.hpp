@@ -3,13 +3,26 @@
 
 #include <span>
 
-#include "formula/graph.hpp"
+#include "formula/program.hpp"
 #include "problem/objective.hpp"
 
 namespace swarmfit::minimization {
 
 // The pieces are the objective's cost, and then its constraints. Throws formula::TooLarge.
 MeritProblem make_merit(const Objective& objective, std::span<const formula::Expr> pieces);
+
+// The outputs of its program. `spread` is how much the cost differs between points.
+std::vector<formula::Output> merit_outputs(std::span<const formula::Expr> pieces,
+                                           std::span<const Objective::Constraint> constraints,
+                                           const MeritForm& form, double spread);
+
+struct CostSample {
+  double median = 0;
+  double spread = 1;  // between the quartiles
+};
+
+// It passes over costs that are not finite.
+CostSample summary_of(std::vector<double> costs);
 
 // One of a fixed series of random points in the box, for measuring the sizes of things.
 std::vector<double> sample_point(std::span<const Axis> axes, Uint32 number);

@@ -16,19 +16,13 @@ bool MinimaDevices::has_gpu() {
 }
 
 GradientOffer MinimaDevices::offer(bool is_long, bool doubts_float32) {
-  // The arithmetic operations of a descent's step, for each coordinate.
-  constexpr double kStepWork = 20 * kDescentPairs;
   const std::optional<MeritProblem>& merit = problem();
   if (!merit) return {};
-  // A GPU reserves every thread's vectors at once, and takes about a second to compile a thousand
-  // operations.
-  constexpr int kMostDimensionsOnGpu = 4096;
-  constexpr std::size_t kMostNodesWorthCompiling = 3000;
   const bool moves = device_.kind == DeviceKind::automatic && is_long &&
-                     merit->merit.program->nodes.size() <= kMostNodesWorthCompiling;
-  const bool on_gpu = merit->form.dimensions <= kMostDimensionsOnGpu &&
+                     merit->merit.program->nodes.size() <= backends::kMostNodesWorthCompiling;
+  const bool on_gpu = merit->form.dimensions <= backends::kMostDimensionsOnGpu &&
                       (device_.kind == DeviceKind::cuda || (moves && has_gpu()));
-  return {.work = merit->merit.work + kStepWork * merit->form.dimensions,
+  return {.work = merit->step_work(),
           .constraints = merit->form.constraints,
           .on_gpu = on_gpu,
           .is_float32 = precision_ == Precision::automatic ? merit->suits_float32 && !doubts_float32

@@ -1,39 +1,50 @@
 // Names and fills the columns of a minimum. To add a column, add it here.
 #include "apps/minimize/results.hpp"
 
-#include <algorithm>
-#include <cmath>
+#include <vector>
+
+#include "base/parallel.hpp"
 
 namespace swarmfit::minimization {
 
-Table minimum_results(std::span<const std::string> parameters, std::span<const MinimumRow> rows) {
-  Table table(rows.size());
-  const auto add_word = [&](const char* name, const auto& word) {
-    std::ranges::transform(rows, table.add_texts(name).begin(),
-                           [&](const MinimumRow& row) { return name_of(word(row)); });
-  };
-  const auto add_count = [&](const char* name, auto member) {
-    std::ranges::transform(
-        rows, table.add_numbers(name, ColumnKind::integer).begin(),
-        [&](const MinimumRow& row) { return static_cast<double>(row.effort.*member); });
-  };
-  const auto add_if_solved = [&](const std::string& name, const auto& cell) {
-    std::ranges::transform(rows, table.add_numbers(name).begin(), [&](const MinimumRow& row) {
-      return is_solved(row.status) ? cell(row) : std::nan("");
-    });
-  };
+Table minimum_results(std::span<const std::string> parameters, std::size_t rows, int threads,
+                      const std::function<MinimumRow(std::size_t, std::span<double>)>& describe,
+                      const std::function<std::string(std::size_t)>& id) {
+  Table table(rows);
+  const auto ids = id ? table.add_texts("id") : std::span<std::string>();
+  const auto status = table.add_texts("status");
+  const auto cost = table.add_numbers("cost");
+  std::vector<std::span<double>> values;
+  for (const std::string& name : parameters) values.push_back(table.add_numbers(name));
+  const auto iterations = table.add_numbers("iterations", ColumnKind::integer);
+  const auto evaluations = table.add_numbers("evaluations", ColumnKind::integer);
+  const auto stop = table.add_texts("stop");
+  const auto searches = table.add_numbers("searches", ColumnKind::integer);
+  const auto agreeing = table.add_numbers("agreeing", ColumnKind::integer);
 
-  add_word("status", [](const MinimumRow& row) { return row.status; });
-  add_if_solved("cost", [](const MinimumRow& row) { return row.cost + 0.0; });  // never -0
-  for (std::size_t i = 0; i < parameters.size(); ++i) {
-    add_if_solved(parameters[i], [i](const MinimumRow& row) { return row.values[i]; });
-  }
-  add_count("iterations", &Effort::iterations);
-  add_count("evaluations", &Effort::evaluations);
-  add_word("stop", [](const MinimumRow& row) { return row.effort.stop; });
-  add_count("searches", &Effort::searches);
-  add_count("agreeing", &Effort::agreeing);
+  in_parallel(rows, threads, [&](std::size_t first, std::size_t last) {
+    std::vector<double> scratch(parameters.size());
+    for (std::size_t i = first; i < last; ++i) {
+      const MinimumRow row = describe(i, scratch);
+      if (id) ids[i] = id(i);
+      status[i] = name_of(row.status);
+      if (row.status == Status::bad_row) continue;
+      iterations[i] = static_cast<double>(row.effort.iterations);
+      evaluations[i] = static_cast<double>(row.effort.evaluations);
+      stop[i] = name_of(row.effort.stop);
+      searches[i] = row.effort.searches;
+      agreeing[i] = row.effort.agreeing;
+      if (!is_solved(row.status)) continue;
+      cost[i] = row.cost + 0.0;  // never -0
+      for (std::size_t k = 0; k < values.size(); ++k) values[k][i] = row.values[k];
+    }
+  });
   return table;
+}
+
+Table minimum_results(std::span<const std::string> parameters, std::span<const MinimumRow> rows) {
+  return minimum_results(parameters, rows.size(), 1,
+                         [&](std::size_t i, std::span<double> /*scratch*/) { return rows[i]; });
 }
 
 }  // namespace swarmfit::minimization

@@ -1,6 +1,7 @@
 // The columns of the results of `minimize` and `maximize`.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 
@@ -21,5 +22,12 @@ struct MinimumRow {
 // With no rows it gives the header. With no parameters either, it gives the names that a parameter
 // may not have.
 Table minimum_results(std::span<const std::string> parameters, std::span<const MinimumRow> rows);
+
+// The same for a table of problems. The threads call `describe`, which may keep a row's values in
+// `scratch`. With `id`, that column comes first.
+Table minimum_results(
+    std::span<const std::string> parameters, std::size_t rows, int threads,
+    const std::function<MinimumRow(std::size_t row, std::span<double> scratch)>& describe,
+    const std::function<std::string(std::size_t row)>& id = {});
 
 }  // namespace swarmfit::minimization

@@ -1,8 +1,10 @@
-add_library(swarmfit_simd STATIC backend.cpp formulas.cpp minima.cpp)
+add_library(swarmfit_simd STATIC backend.cpp formulas.cpp minima.cpp rows.cpp)
 target_link_libraries(swarmfit_simd PUBLIC swarmfit_backends)
 
+set(kernel_sources formula_kernels.cpp kernels.cpp minima_kernels.cpp row_kernels.cpp)
+set_source_files_properties(row_kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 function(swarmfit_instruction_set name title)
-  add_library(swarmfit_${name} OBJECT formula_kernels.cpp kernels.cpp minima_kernels.cpp)
+  add_library(swarmfit_${name} OBJECT ${kernel_sources})
   target_link_libraries(swarmfit_${name} PRIVATE swarmfit_common)
   target_compile_definitions(swarmfit_${name} PRIVATE
     SWARMFIT_ISA=${name} SWARMFIT_ISA_NAME="${title}")
@@ -13,7 +15,7 @@ function(swarmfit_instruction_set name title)
   if(SWARMFIT_SANITIZE MATCHES address)
     # These checks keep every inlined temporary in memory, and the build then takes ten times as
     # long. ASan still sees every access to a swarm or a table.
-    set_source_files_properties(formula_kernels.cpp kernels.cpp minima_kernels.cpp PROPERTIES COMPILE_OPTIONS
+    set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS
       "-fno-sanitize-address-use-after-scope;-fno-sanitize=null,alignment,pointer-overflow,object-size,vptr")
   endif()
   target_sources(swarmfit_simd PRIVATE $<TARGET_OBJECTS:swarmfit_${name}>)

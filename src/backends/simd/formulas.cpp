@@ -21,6 +21,14 @@ void* thread_scratch(std::size_t bytes) {
   return memory.data();
 }
 
+// The machine has `thread_scratch` to itself. No pack is wider than a cache line.
+void* descent_scratch(const MeritForm& form) {
+  thread_local std::vector<CacheLine> memory;
+  memory.resize(std::size_t{kDescentVectors + 1} * form.dimensions + form.row_size() +
+                form.result_size());
+  return memory.data();
+}
+
 float library_function(Op op, float x) { return operate(op, x, x, x); }
 double library_function(Op op, double x) { return operate(op, x, x, x); }
 

@@ -2,6 +2,7 @@
 #include "backends/simd/kernels.hpp"
 
 #include "backends/simd/minima_kernels.hpp"
+#include "backends/simd/row_kernels.hpp"
 #include "backends/simd/search.hpp"
 #include "backends/simd/team.hpp"
 #include "portable/models/objectives.hpp"
@@ -43,6 +44,7 @@ const Kernels kKernels{SWARMFIT_ISA_NAME,
                        polish_face,
                        fit_lines,
                        run_epoch,
-                       run_epoch};
+                       run_epoch,
+                       search_rows};
 
 }  // namespace swarmfit::backends::simd::SWARMFIT_ISA

@@ -8,6 +8,7 @@
 #include "portable/methods/minima.hpp"
 #include "portable/methods/motion.hpp"
 #include "portable/methods/ranking.hpp"
+#include "portable/methods/rows.hpp"
 #include "portable/models/objective.hpp"
 
 namespace swarmfit::pose {
@@ -86,18 +87,36 @@ struct DataJob {
   const double* row;
 };
 
-// One epoch for one pack of particles, from `first` on. The scratch is aligned to a cache line.
+// What a pack of particles descends on. The scratch is aligned to a cache line.
 template <class Real>
-struct MinimaJob {
+struct MeritPack {
   const formula::Code* code;
   MeritForm form;
   const UnitAxis<Real>* axes;
+  void* scratch;
+};
+
+// One epoch for one pack of particles, from `first` on.
+template <class Real>
+struct MinimaJob {
+  MeritPack<Real> pack;
   const MinimaRules* rules;
   Population last;
   Population next;
   int first;
-  void* scratch;
 };
+
+// One thread's part in a batch of rows. It takes `grain` tasks at a time, and counts them in
+// `taken`, which all threads share.
+struct RowsJob {
+  MeritPack<double> pack;
+  const RowBatch* batch;
+  int* taken;
+  int grain;
+};
+
+// The scratch of a `MeritPack`. It belongs to the calling thread, until that thread's next call.
+void* descent_scratch(const MeritForm& form);
 
 // Memory of the calling thread, aligned to a cache line. It is valid until that thread's next call.
 void* thread_scratch(std::size_t bytes);
@@ -117,6 +136,7 @@ struct Kernels {
   double (*fit_lines)(const DataJob&, double* normal, double* lines, int pitch);
   void (*minima_float32)(const MinimaJob<float>&);
   void (*minima_float64)(const MinimaJob<double>&);
+  void (*search_rows)(const RowsJob&);
 };
 
 namespace baseline {

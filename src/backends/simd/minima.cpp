@@ -1,6 +1,5 @@
 #include "backends/simd/minima.hpp"
 
-#include <array>
 #include <functional>
 
 #include "backends/simd/denormals.hpp"
@@ -9,10 +8,6 @@
 
 namespace swarmfit::backends::simd {
 namespace {
-
-struct alignas(64) WidestPack {
-  std::array<char, 64> bytes;
-};
 
 template <class Real>
 class SimdMinima final : public MinimaBackend {
@@ -33,14 +28,10 @@ class SimdMinima final : public MinimaBackend {
     const double work = work_ * batch.rules.evaluations * static_cast<double>(packs);
     run_epochs(batch, form_, [&](Population last, Population next) {
       const auto run_packs = [&](std::size_t from, std::size_t to) {
-        // The machine has the thread's own scratch.
-        thread_local std::vector<WidestPack> scratch;
-        scratch.resize(std::size_t{kDescentVectors + 1} * form_.dimensions + form_.row_size() +
-                       form_.result_size());
+        const MeritPack<Real> merit{&code, form_, axes_.data(), descent_scratch(form_)};
         const WithoutDenormals flush;
         for (std::size_t pack = from; pack < to; ++pack) {
-          run_pack_({&code, form_, axes_.data(), &batch.rules, last, next,
-                     static_cast<int>(pack) * lanes_, scratch.data()});
+          run_pack_({merit, &batch.rules, last, next, static_cast<int>(pack) * lanes_});
         }
       };
       share_loop(packs, work, std::cref(run_packs));

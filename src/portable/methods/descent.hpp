@@ -135,9 +135,10 @@ struct Descent {
 
     // A step along which the function curves downward makes the whole history doubtful.
     const Mask is_convex = T(kTiny) < lesser(sy, yy);
+    const T newest = reciprocal(sy);
     SWARMFIT_UNROLL
     for (int k = kDescentPairs - 1; k >= 0; --k) {
-      const T moved = select(is_convex, k > 0 ? rho[k - 1] : reciprocal(sy), zero);
+      const T moved = select(is_convex, k > 0 ? rho[k - 1] : newest, zero);
       rho[k] = select(has_moved, moved, rho[k]);
     }
     gamma = select(has_moved, select(is_convex, sy * reciprocal(yy), zero), gamma);

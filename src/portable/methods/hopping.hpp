@@ -36,15 +36,14 @@ class Proposal {
       hop_ = (words[3] & 1U) == 0 ? kKick : kRedraw;
     }
     if (particle.cost == infinity<double>()) hop_ = kScatter;
+    choose_sizes(words, particle.reach);
+  }
 
-    // Short runs and few redrawn coordinates are the likeliest to gain, and so come most often.
-    const float size = uniform(remix(words[3], 0));
-    reach_ = particle.reach * exponential((2 * size - 1) * kSpreadOfKicks);
-    first_ = pick(remix(words[3], 1), dimensions_);
-    count_ = hop_ == kBorrow ? int(exponential(size * logarithm(1 + float(dimensions_) / 2)))
-                             : 1 + int(size * size * size * kMostRedrawn);
-    const bool is_run = hop_ == kBorrow || (words[3] & 2U) == 0;
-    scattered_ = is_run ? 0 : remix(words[3], 2) | 1U;
+  // For a search without neighbours: a scatter, a kick or a redraw. It uses the first and the last
+  // of the words.
+  SWARMFIT_MATH Proposal(const Array<Uint32, kQuad>& words, int dimensions, int hop, float reach)
+      : dimensions_(dimensions), hop_(hop), word_(words[0]) {
+    choose_sizes(words, reach);
   }
 
   [[nodiscard]] SWARMFIT_MATH int hop() const { return hop_; }
@@ -72,6 +71,17 @@ class Proposal {
   // Minima often lie on a bound, so a drawn coordinate may fall this far outside, and is clamped.
   static constexpr Real kMargin = 0.05F;
 
+  // Short runs and few redrawn coordinates are the likeliest to gain, and so come most often.
+  SWARMFIT_MATH void choose_sizes(const Array<Uint32, kQuad>& words, float reach) {
+    const float size = uniform(remix(words[3], 0));
+    reach_ = reach * exponential((2 * size - 1) * kSpreadOfKicks);
+    first_ = pick(remix(words[3], 1), dimensions_);
+    count_ = hop_ == kBorrow ? int(exponential(size * logarithm(1 + float(dimensions_) / 2)))
+                             : 1 + int(size * size * size * kMostRedrawn);
+    const bool is_run = hop_ == kBorrow || (words[3] & 2U) == 0;
+    scattered_ = is_run ? 0 : remix(words[3], 2) | 1U;
+  }
+
   SWARMFIT_MATH static int neighbour_of(const MinimaRules& rules, int number, Uint32 word) {
     const int first = number / rules.island * rules.island;
     const int size =
@@ -94,7 +104,7 @@ class Proposal {
   int dimensions_;
   int hop_ = 0;
   Uint32 word_;
-  const double* neighbour_;
+  const double* neighbour_ = nullptr;
   Real reach_;
   int first_;
   int count_;

@@ -22,10 +22,14 @@ class LocalSearch {
   using Real = RealOf<T>;
 
  public:
-  // A search ends once its steps promise less than `resolution` times its cost, or after `longest`
-  // evaluations. No lane is in use until it begins or resumes.
-  SWARMFIT_MATH LocalSearch(Team& team, Real resolution, int longest)
-      : team_(team), descent_(team), resolution_(resolution), longest_(Real(longest)) {
+  // A search ends once its steps promise less than `resolution` times its cost, plus `noise`, or
+  // after `longest` evaluations. No lane is in use until it begins, resumes or wakes.
+  SWARMFIT_MATH LocalSearch(Team& team, Real resolution, int longest, Real noise = 0)
+      : team_(team),
+        descent_(team),
+        resolution_(resolution),
+        noise_(noise),
+        longest_(Real(longest)) {
     in_use_ = calm_ = steps_ = gap_ = last_gap_ = rival_ = Real(0);
     penalty_ = kFirstPenalty;
     team_.share(team_.form().constraints, [&](int i) { multiplier(i) = Real(0); });
@@ -63,12 +67,20 @@ class LocalSearch {
             lane_of(last_gap_, lane)};
   }
 
-  // Calls `f(lane)` for each search that is over. It should begin another there.
+  // A lane that wakes has a search that is over. One that rests is no longer in use.
+  SWARMFIT_MATH void wake(int lane) { go_on(lane, infinity<Real>(), {}); }
+  SWARMFIT_MATH void rest(int lane) { lane_of(in_use_, lane) = 0; }
+  // For this lane's searches from now on.
+  SWARMFIT_MATH void set_longest(int lane, int longest) { lane_of(longest_, lane) = Real(longest); }
+
+  // Calls `f(lane)` for each search that is over. It should begin another there. Where `excess` is
+  // above 0, the constraints are not yet met closely enough, however small the gap is.
   template <class F>
-  SWARMFIT_MATH void each_ended(const F& f) {
+  SWARMFIT_MATH void each_ended(const F& f, T excess = Real(0)) {
     const T over = greater(calm_ - kCalmSteps, steps_ - longest_) + Real(1);
     team_.each_positive(in_use_ * over, [&](int lane) {
-      if (team_.form().constraints == 0 || !update_multipliers(lane)) f(lane);
+      if (team_.form().constraints == 0 || !update_multipliers(lane, lane_of(excess, lane) > 0))
+        f(lane);
     });
   }
 
@@ -78,8 +90,8 @@ class LocalSearch {
     team_.each_positive(in_use_, f);
   }
 
-  // One evaluation in every lane.
-  SWARMFIT_MATH void step() {
+  // One evaluation in every lane. Returns where the search has moved to that point.
+  SWARMFIT_MATH auto step() {
     const MeritForm form = team_.form();
     team_.each([&](int slot, int d) {
       const UnitAxis<Real> axis = team_.axis(d);
@@ -98,9 +110,10 @@ class LocalSearch {
 
     const T cost = descent_.cost;
     const T least = greater(greater(kShareOfLag * (cost - rival_), kShareOfGap * gap_),
-                            resolution_ * magnitude(cost));
+                            resolution_ * magnitude(cost) + noise_);
     calm_ = select(least < descent_.promise, T(Real(0)), calm_ + Real(1));
     steps_ = steps_ + Real(1);
+    return is_taken;
   }
 
   // Until the gap has closed, the merit is below the true cost. The weight makes up for that.
@@ -108,6 +121,7 @@ class LocalSearch {
     constexpr Real kGapWeight = 100;
     return lane_of(descent_.cost, lane) + kGapWeight * lane_of(gap_, lane);
   }
+  [[nodiscard]] SWARMFIT_MATH Real merit(int lane) { return lane_of(descent_.cost, lane); }
   [[nodiscard]] SWARMFIT_MATH int steps(int lane) { return int(lane_of(steps_, lane)); }
   SWARMFIT_MATH void write_point(int lane, double* unit) {
     team_.each([&](int slot, int d) { unit[d] = lane_of(descent_.x[slot], lane); });
@@ -125,9 +139,11 @@ class LocalSearch {
   static constexpr Real kFirstPenalty = 10;
   static constexpr Real kPenaltyGrowth = 4;
   static constexpr Real kMostPenalty = 1e9F;
+  // The scales of a table are those of its usual rows, and another row may be far from them.
+  static constexpr Real kMostInsistentPenalty = 1e17F;
   static constexpr Real kWantedProgress = 10;
 
-  SWARMFIT_MATH T& multiplier(int i) { return team_.row[MeritForm::kMultipliers + i]; }
+  SWARMFIT_MATH T& multiplier(int i) { return team_.row[team_.form().multipliers() + i]; }
 
   SWARMFIT_MATH void go_on(int lane, Real rival, const PausedDescent& from) {
     lane_of(in_use_, lane) = 1;
@@ -142,16 +158,18 @@ class LocalSearch {
 
   // Returns false if the search is over. The merit rises with each update, so one that is above the
   // rival has already lost.
-  SWARMFIT_MATH bool update_multipliers(int lane) {
+  SWARMFIT_MATH bool update_multipliers(int lane, bool insists) {
     const MeritForm form = team_.form();
     const Real merit = lane_of(descent_.cost, lane);
     const Real gap = lane_of(gap_, lane);
     Real& penalty = lane_of(penalty_, lane);
-    if (gap <= resolution_ * magnitude(merit) || !(merit < lane_of(rival_, lane)) ||
-        penalty > kMostPenalty || lane_of(steps_, lane) >= longest_) {
+    const bool is_closed = gap <= resolution_ * magnitude(merit);
+    if ((is_closed && !insists) || !(merit < lane_of(rival_, lane)) ||
+        penalty > (insists ? kMostInsistentPenalty : kMostPenalty) ||
+        lane_of(steps_, lane) >= lane_of(longest_, lane)) {
       return false;
     }
-    if (kWantedProgress * gap > lane_of(last_gap_, lane)) penalty *= kPenaltyGrowth;
+    if (is_closed || kWantedProgress * gap > lane_of(last_gap_, lane)) penalty *= kPenaltyGrowth;
     lane_of(last_gap_, lane) = gap;
     team_.share(form.constraints, [&](int i) {
       lane_of(multiplier(i), lane) = lane_of(team_.results[form.next_multipliers() + i], lane);
@@ -164,7 +182,8 @@ class LocalSearch {
   Team& team_;
   Descent<Team> descent_;
   Real resolution_;
-  Real longest_;
+  Real noise_;
+  T longest_;
   T in_use_;
   T rival_;
   T calm_;  // the steps in a row that promised too little

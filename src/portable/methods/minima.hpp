@@ -22,19 +22,28 @@ inline constexpr int kLeastGain = 20;
 struct MeritForm {
   int dimensions;
   int constraints;
+  // For a table of problems: see rows.hpp.
+  bool is_for_rows = false;
+  int columns = 0;
 
-  // The row is the penalty, and then the multipliers.
+  // The row is the penalty, the table's columns, and then the multipliers.
   static constexpr int kPenalty = 0;
-  static constexpr int kMultipliers = 1;
-  [[nodiscard]] SWARMFIT_MATH constexpr int row_size() const { return kMultipliers + constraints; }
+  static constexpr int kColumns = 1;
+  [[nodiscard]] SWARMFIT_MATH constexpr int multipliers() const { return kColumns + columns; }
+  [[nodiscard]] SWARMFIT_MATH constexpr int row_size() const { return multipliers() + constraints; }
 
   // The results are the gradient, the merit, the gap and the next multipliers. The gap is about
   // what the merit would rise by with those, and is 0 at a solution.
   [[nodiscard]] SWARMFIT_MATH constexpr int merit() const { return dimensions; }
   [[nodiscard]] SWARMFIT_MATH constexpr int gap() const { return dimensions + 1; }
   [[nodiscard]] SWARMFIT_MATH constexpr int next_multipliers() const { return dimensions + 2; }
-  [[nodiscard]] SWARMFIT_MATH constexpr int result_size() const {
+  // For a table, the two numbers of a `RowScore` follow.
+  [[nodiscard]] SWARMFIT_MATH constexpr int cost() const {
     return next_multipliers() + constraints;
+  }
+  [[nodiscard]] SWARMFIT_MATH constexpr int miss() const { return cost() + 1; }
+  [[nodiscard]] SWARMFIT_MATH constexpr int result_size() const {
+    return is_for_rows ? miss() + 1 : cost();
   }
 
   // A particle's vectors are its minimum, the point that its descent has reached, and that
