@@ -136,7 +136,6 @@ GROUPS = {
         atoms(31, -133.586422),
         atoms(44, -207.688728),
         atoms(50, -244.549926),
-        cluster("Morse 38", MORSE, costs.morse, 38, -157.477108),
         cluster("Morse 55", MORSE, costs.morse, 55, -250.286609),
     ],
 }

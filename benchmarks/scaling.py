@@ -35,11 +35,12 @@ JOBS = {
     "38 atoms": cluster(38),
     "55 atoms": cluster(55),
     "75 atoms": cluster(75),
+    "Rana 100": formula(RANA, "x", 100, 512),
     "Rana 300": formula(RANA, "x", 300, 512),
     "Rana 1000": formula(RANA, "x", 1000, 512),
     "Ackley 60": function("ackley", 60),
     "Rosenbrock 5000": function("rosenbrock", 5000),
-    "Rana 20, 10 million evaluations": formula(RANA, "x", 20, 512) | {"stop": {"evaluations": 1e7}},
+    "Rana 50, 30 million evaluations": formula(RANA, "x", 50, 512) | {"stop": {"evaluations": 3e7}},
     "Griewank 20, 8 million evaluations": function("griewank", 20)
     | {"stop": {"evaluations": 8e6, "stall": "off"}},
 }

@@ -63,7 +63,7 @@ double most_particles(int dimensions, const GradientOffer& gradient) {
 
 MethodSize MinimaSwarm::size(const SizeRequest& request) {
   // A short run is better spent on some tens of hops than on more particles.
-  constexpr double kWantedHops = 50;
+  constexpr double kWantedHops = 20;
   constexpr double kFewestHops = 10;
   const int n = request.dimensions;
   const GradientOffer& gradient = request.gradient;

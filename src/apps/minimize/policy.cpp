@@ -105,11 +105,13 @@ double Policy::fill_round() {
   }
 
   while (!round.is_closed && unrecorded_.size() < round.size.searches &&
-         (unrecorded_.empty() || round.work < round.size.work) &&
          schedule_.wants_another(effort_, owed)) {
     const std::int64_t left = evaluations_before_polish() - static_cast<std::int64_t>(owed);
     if (effort_.planned > 0 && left < setup_.plan.particles) break;
     Search search(setup_, schedule_.propose(effort_, left));
+    // Swarms of minima are long, so only their number is limited.
+    const bool is_full = !unrecorded_.empty() && round.work >= round.size.work;
+    if (is_full && search.plan().method != kMinima) break;
     if (schedule_.is_premature(search.plan()) || !admit(search, round)) break;
     schedule_.start(unrecorded_.back());
     owed += unrecorded_.back().charged;

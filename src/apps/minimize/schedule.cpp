@@ -17,7 +17,7 @@ constexpr double kUntriedShare = 3;
 // If only swarms of minima have reached it, the problem has very many minima. They then get nearly
 // all the effort, and the run lasts longer.
 constexpr double kRewardForMinima = 30;
-constexpr double kPatienceForMinima = 4;
+constexpr double kPatienceForMinima = 5;
 // The work of one of their gradients in float32, where an evaluation on the host has 1.
 constexpr double kGradientOnCpu = 1.0 / 8;
 constexpr double kGradientOnGpu = kGradientOnCpu / 256;
@@ -169,13 +169,12 @@ double Schedule::method_turn(const Search& search, const Effort& effort,
 // The most evaluations that one search may spend before its polish. A swarm of minima could use up
 // any budget, so it gets only a part of one until it has proved itself.
 std::int64_t Schedule::longest_search(const SearchPlan& plan) const {
-  constexpr int kTrialsInABudget = 8;
-  const bool is_minima = plan.method == kMinima;
-  if (is_minima && plan_.evaluations && !account(kMinima).has_best) {
+  constexpr int kTrialsInABudget = 16;
+  if (plan.method == kMinima && plan_.evaluations && !account(kMinima).has_best) {
     return *plan_.evaluations / kTrialsInABudget;
   }
-  const double work = is_minima ? kPatienceForMinima / 2 * usual_patience_ : usual_patience_;
-  return is_open_ended() ? kUnlimited : static_cast<std::int64_t>(work / plan.method_price);
+  return is_open_ended() ? kUnlimited
+                         : static_cast<std::int64_t>(usual_patience_ / plan.method_price);
 }
 
 double Schedule::work_of(const SearchPlan& plan, const Tally& tally) const {
@@ -195,9 +194,11 @@ bool Schedule::minima_lead() const {
   return own.has_best && std::ranges::count_if(accounts_, &Account::has_best) == 1;
 }
 
-// The work after which a run without a budget ends.
+// The work after which a run without a budget ends. Swarms of minima that lose take nothing from
+// the other searches.
 double Schedule::patience() const {
-  return minima_lead() ? kPatienceForMinima * usual_patience_ : usual_patience_;
+  return minima_lead() ? kPatienceForMinima * usual_patience_
+                       : usual_patience_ + account(kMinima).work;
 }
 
 // Under a budget all evaluations are alike. Otherwise the price follows the time.
@@ -212,8 +213,11 @@ GradientOffer Schedule::gradient_offer(std::int64_t evaluations_left) const {
   // Every other try after a loss is in float64, in case the precision was at fault.
   const bool doubts_float32 = has_lost && past.searches / 2 % 2 == 1;
   const GradientOffer here = setup_.minima->offer(false, doubts_float32);
-  const double next = candidate(kMinima, here, evaluations_left).plan.likely_method_evaluations;
-  const bool is_long = minima_operations_ + next * here.work >= kOperationsWorthAGpu;
+  const Candidate next = candidate(kMinima, here, evaluations_left);
+  // Without a budget, only a costly problem leaves the CPU no time for a swarm.
+  const bool is_long =
+      (std::isinf(next.lead) && !plan_.evaluations && here.work > 0) ||
+      minima_operations_ + next.plan.likely_method_evaluations * here.work >= kOperationsWorthAGpu;
   return is_long ? setup_.minima->offer(true, doubts_float32) : here;
 }
 
@@ -242,18 +246,23 @@ Schedule::Candidate Schedule::candidate(int method, const GradientOffer& gradien
     plan.likely_method_evaluations = std::min(size.likely_evaluations, most);
     share = traits.share;
   }
-  if (method == kMinima && past.searches == past.unfinished) return {plan, -1};
-  if (past.searches == 0) return {plan, plan.likely_method_evaluations / kUntriedShare};
+  // A swarm of minima goes first until one has ended. Then every other kind gets its first try.
+  if (method == kMinima && past.finished_work == 0) return {plan, -1};
+  if (past.searches == 0) {
+    const bool is_due = account(kMinima).finished_work > 0;
+    return {plan, is_due ? 0 : plan.likely_method_evaluations / kUntriedShare};
+  }
   if (past.has_best) share *= method == kMinima && minima_lead() ? kRewardForMinima : kReward;
   return {plan, (past.work + past.work / past.searches) / share};
 }
 
 // A method's searches grow, and one may end the run. So its work at most doubles before the results
-// are in. A swarm of minima keeps many threads busy, and a second one serves a second rank.
+// are in. One swarm of minima fills a GPU, and a few keep many threads or ranks busy.
 bool Schedule::is_premature(const SearchPlan& plan) const {
   const Account& past = account(plan.method);
   if (plan.method == kMinima) {
-    return past.unfinished >= (plan.gradient.on_gpu ? 1 : std::max(past.searches / 2, 2));
+    constexpr double kSwarmsOfAHeavyJob = 4;
+    return past.unfinished >= (plan.gradient.on_gpu ? 1 : weight_ * kSwarmsOfAHeavyJob);
   }
   return !is_open_ended() && !setup_.settings.swarm.restarts && plan.method != kNoMethod &&
          past.unfinished > 0 && past.work + plan.likely_method_evaluations > 2 * past.finished_work;

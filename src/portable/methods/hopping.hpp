@@ -67,14 +67,14 @@ class Proposal {
  private:
   static constexpr int kMostRedrawn = 4;
   static constexpr int kNeighboursOnASide = 8;
-  static constexpr float kSpreadOfKicks = 0.4F;  // around the particle's reach, as a logarithm
+  static constexpr Real kSpreadOfKicks = 0.4F;  // as a share of the particle's reach
   // Minima often lie on a bound, so a drawn coordinate may fall this far outside, and is clamped.
   static constexpr Real kMargin = 0.05F;
 
   // Short runs and few redrawn coordinates are the likeliest to gain, and so come most often.
   SWARMFIT_MATH void choose_sizes(const Array<Uint32, kQuad>& words, float reach) {
     const float size = uniform(remix(words[3], 0));
-    reach_ = reach * exponential((2 * size - 1) * kSpreadOfKicks);
+    reach_ = static_cast<Real>(reach) * (1 + (2 * Real(size) - 1) * kSpreadOfKicks);
     first_ = pick(remix(words[3], 1), dimensions_);
     count_ = hop_ == kBorrow ? int(exponential(size * logarithm(1 + float(dimensions_) / 2)))
                              : 1 + int(size * size * size * kMostRedrawn);

@@ -39,9 +39,9 @@ class MinimaEpoch {
 
  private:
   static constexpr Real kSameBasin = 5;  // times the least gain
-  static constexpr float kShareThatComesBack = 0.2F;
-  static constexpr float kLeastReach = 0.003F;
-  static constexpr float kMostReach = 0.5F;
+  static constexpr Real kShareThatComesBack = 0.2F;
+  static constexpr Real kLeastReach = 0.003F;
+  static constexpr Real kMostReach = 0.5F;
 
   SWARMFIT_MATH void compare(int lane) {
     Particle& particle = particles_[lane];
@@ -57,9 +57,9 @@ class MinimaEpoch {
     }
     // A kick should just leave the basin. So the reach grows when the descent comes back to it.
     if (particle.hop == kKick) {
-      const float is_back = magnitude(cost - rival) <= kSameBasin * noise ? 1 : 0;
-      const float growth = 1 + rules_.reach_rate * (is_back - kShareThatComesBack);
-      particle.reach = clamp(particle.reach * growth, kLeastReach, kMostReach);
+      const Real is_back = magnitude(cost - rival) <= kSameBasin * noise ? 1 : 0;
+      const Real growth = 1 + rules_.reach_rate * (is_back - kShareThatComesBack);
+      particle.reach = static_cast<float>(clamp(particle.reach * growth, kLeastReach, kMostReach));
     }
     // Taking an equal cost lets it wander over a plateau.
     if (!(cost <= rival)) return;
