@@ -56,7 +56,7 @@ class Evaluator {
   static constexpr int kLines = Job::shape().form.constants + Job::shape().form.observations;
   // A lane with few terms keeps their data in registers.
   static constexpr bool kKeepsTerms = kLanes > 1 && kLines > 0 &&
-                                      kTerms* kLines * sizeof(Real) <= 320;
+                                      kTerms * kLines * sizeof(Real) <= 320;
   // Registers can only be indexed in an unrolled loop, but a long one overflows the code cache.
   // A point that is gathered from is in memory anyway.
   static constexpr bool kIsShort = kTerms <= (CostFunction::kHasTables ? 8 : 256);

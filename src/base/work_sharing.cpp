@@ -32,7 +32,7 @@ struct alignas(64) OfferedLoop {
     const int left = untaken--;
     if (left <= 0) return false;
     const std::size_t piece = pieces - left;
-    (*body)(count * piece / pieces, count * (piece + 1) / pieces);
+    (*body)(count* piece / pieces, count * (piece + 1) / pieces);
     ++finished;
     return true;
   }

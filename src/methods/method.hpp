@@ -63,14 +63,14 @@ struct MethodStart {
 
 template <class M>
 concept GlobalMethod = std::semiregular<M> && std::constructible_from<M, MethodStart> &&
-    requires(M method, double lag) {
-  { M::kTraits } -> std::convertible_to<MethodTraits>;
-  // How many evaluations the next `ask` is for.
-  { method.batch_size() } -> std::same_as<int>;
-  method.ask();
-  // `lag` is how far its best fitness is behind that of other searches.
-  { method.is_done(lag) } -> std::same_as<bool>;
-};
+                       requires(M method, double lag) {
+                         { M::kTraits } -> std::convertible_to<MethodTraits>;
+                         // How many evaluations the next `ask` is for.
+                         { method.batch_size() } -> std::same_as<int>;
+                         method.ask();
+                         // `lag` is how far its best fitness is behind that of other searches.
+                         { method.is_done(lag) } -> std::same_as<bool>;
+                       };
 
 // Most methods ask the host for the fitness of points. The swarm of minima asks a back end for
 // whole epochs, and its particles ask and tell inside that loop.

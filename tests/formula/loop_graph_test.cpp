@@ -82,16 +82,17 @@ void expect_lanes_match(const formula::Program& program, int dimensions, const s
 
 TEST(LoopGraph, EachInstructionSetMatchesTheReference) {
   std::vector<LoopCase> cases = loop_cases(200);
-  cases.push_back(
-      {"rows",
-       40,
-       [](formula::Graph& graph) {
-         const formula::Expr x = graph.load(Op::coordinate, 0, 40) * graph.load(Op::row, 0, 40);
-         const formula::Expr y = graph.gather(graph.load(Op::row, 0, 40), std::array{3, 9, 1});
-         return graph.reduce(Op::sum, 1 - x * graph.load(Op::row, 2), 40) *
-                graph.reduce(Op::least, y, 3);
-       },
-       {}});
+  cases.push_back({"rows",
+                   40,
+                   [](formula::Graph& graph) {
+                     const formula::Expr x =
+                         graph.load(Op::coordinate, 0, 40) * graph.load(Op::row, 0, 40);
+                     const formula::Expr y =
+                         graph.gather(graph.load(Op::row, 0, 40), std::array{3, 9, 1});
+                     return graph.reduce(Op::sum, 1 - x * graph.load(Op::row, 2), 40) *
+                            graph.reduce(Op::least, y, 3);
+                   },
+                   {}});
   // The coordinates are computed, so the pairs gather from arrays and scatter into them.
   cases.push_back({"stored pairs",
                    4,
