@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <atomic>
 #include <stdexcept>
+#include <thread>
 #include <utility>
 
 #include "api/jobs.hpp"
+#include "base/memory.hpp"
 #include "base/stopwatch.hpp"
 #include "job/session.hpp"
 
@@ -31,8 +33,8 @@ class Gatherer final : public ResultSink {
       results_.is_text.push_back(column.is_text());
     }
     const std::size_t texts = std::ranges::count(results_.is_text, true);
-    results_.texts.reserve(expected_rows_ * texts);
-    results_.numbers.reserve(expected_rows_ * (results_.columns.size() - texts));
+    reserve(results_.texts, expected_rows_ * texts);
+    reserve(results_.numbers, expected_rows_ * (results_.columns.size() - texts));
   }
 
   void write(const Table& block) override {
@@ -41,8 +43,15 @@ class Gatherer final : public ResultSink {
   }
 
  private:
+  template <class Cell>
+  void reserve(std::vector<Cell>& cells, std::size_t count) {
+    cells.reserve(count);
+    fetchers_.push_back(fetch_pages(cells.data(), count * sizeof(Cell)));
+  }
+
   Results& results_;
   std::size_t expected_rows_;
+  std::vector<std::jthread> fetchers_;
 };
 
 Results solve_job(job::Job job, const Options& options, const Stopwatch& watch) {
