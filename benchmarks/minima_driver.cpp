@@ -61,7 +61,7 @@ void run(const std::vector<std::string>& arguments) {
     const MinimaAblation without = variant_of(variant);
     for (Seed seed = 1; seed <= std::stoull(arguments[1]); ++seed) {
       const Stopwatch watch;
-      double best = infinity<double>();
+      auto best = infinity<double>();
       double gradients = 0;
       const auto is_over = [&] { return best <= target || watch.milliseconds() >= most_ms; };
       run_tasks(1, settings.threads.value_or(1), [&](std::size_t /*task*/) {

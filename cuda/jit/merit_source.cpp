@@ -170,6 +170,7 @@ class TeamWriter {
     if (needs_pass) columns_.emplace(kAffine, columns_.size());
 
     std::vector<std::vector<int>> targets;
+    targets.reserve(by_list.size());
     for (auto& entry : by_list) targets.push_back(std::move(entry.second));
     std::vector<int> order(stage.length);
     std::iota(order.begin(), order.end(), 0);
@@ -185,8 +186,8 @@ class TeamWriter {
     for (const auto& [list, column] : columns_) {
       for (std::size_t k = 0; k < order.size(); ++k) {
         const int pass = order[k];
-        places_[start + (k / lanes_ * columns_.size() + column) * lanes_ + k % lanes_] =
-            pass == kIdle ? kIdlePlace : (list == kAffine ? pass : program_.indices[list + pass]);
+        const int place = list == kAffine || pass == kIdle ? pass : program_.indices[list + pass];
+        places_[start + (k / lanes_ * columns_.size() + column) * lanes_ + k % lanes_] = place;
       }
     }
     return true;
@@ -260,8 +261,6 @@ class TeamWriter {
     }
     if (!scatters.empty()) meet();
   }
-
-  static constexpr int kIdlePlace = -1;
 
   const Program& program_;
   int lanes_;

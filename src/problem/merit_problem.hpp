@@ -25,6 +25,7 @@ struct MeritProblem {
     // The range of a periodic axis is one and a half periods.
     constexpr Real kPeriod = Real(2) / 3;
     std::vector<UnitAxis<Real>> result;
+    result.reserve(axes.size());
     for (const Axis& axis : axes) {
       result.push_back({static_cast<Real>(axis.lower), static_cast<Real>(axis.upper),
                         axis.periodic ? kPeriod : 0});

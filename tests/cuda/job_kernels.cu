@@ -25,6 +25,7 @@ struct SampleJob {
             .swarms = 2 / kLanes,
             .same_intervals = true,
             .elementwise = false,
+            .gathers = false,
             .counts_cycles = true};
   }
   __device__ static const Real* constants() { return nullptr; }

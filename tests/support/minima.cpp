@@ -55,7 +55,8 @@ void expect_true_costs(backends::MinimaBackend& backend, const MinimaCase& probl
   const Solution& best = swarm.best();
   ASSERT_EQ(best.x.size(), objective.axes.size());
   std::vector<double> values(objective.constraints.size());
-  const double tolerance = precision == Precision::float32 ? 1e-3 : (values.empty() ? 1e-11 : 1e-4);
+  const double in_float64 = values.empty() ? 1e-11 : 1e-4;
+  const double tolerance = precision == Precision::float32 ? 1e-3 : in_float64;
   EXPECT_NEAR(objective.evaluate(best.x, values), best.cost, tolerance * (1 + std::abs(best.cost)));
   for (std::size_t i = 0; i < values.size(); ++i) {
     EXPECT_LT(objective.constraints[i].is_equality ? std::abs(values[i]) : values[i],

@@ -17,7 +17,8 @@ each::RowResults search_rows(backends::RowBackend& backend, const each::Setup& s
   const int count = static_cast<int>(setup.table.rows) - first;
   std::vector<RowTask> tasks(count);
   // The later descents of these hop.
-  for (int i = 0; i < count; ++i) tasks[i] = {Uint32(first + i), 15, descents, evaluations};
+  for (int i = 0; i < count; ++i)
+    tasks[i] = {static_cast<Uint32>(first + i), 15, descents, evaluations};
   each::RowResults results{std::vector<RowOutcome>(count),
                            std::vector<double>(count * setup.start.size())};
   backend.search({setup.rules, count, tasks.data(), setup.table.row(first).data(),

@@ -13,9 +13,9 @@ namespace {
 using formula::Expr;
 
 CostSample sample_costs(const Objective& objective) {
-  std::vector<double> costs;
+  std::vector<double> costs(kSamplePoints);
   for (Uint32 sample = 0; sample < kSamplePoints; ++sample) {
-    costs.push_back(objective.solution_at(sample_point(objective.axes, sample)).cost);
+    costs[sample] = objective.solution_at(sample_point(objective.axes, sample)).cost;
   }
   return summary_of(std::move(costs));
 }

@@ -19,7 +19,8 @@ class Proposal {
   SWARMFIT_MATH Proposal(const MinimaRules& rules, const MeritForm& form, const Population& last,
                          int number, const Particle& particle)
       : dimensions_(form.dimensions) {
-    const Array<Uint32, kQuad> words = draw(rules.stream, Uint32(number), 0, particle.hops);
+    const Array<Uint32, kQuad> words =
+        draw(rules.stream, static_cast<Uint32>(number), 0, particle.hops);
     word_ = words[0];
     float share = uniform(words[1]);
     SWARMFIT_UNROLL
@@ -76,8 +77,9 @@ class Proposal {
     const float size = uniform(remix(words[3], 0));
     reach_ = static_cast<Real>(reach) * (1 + (2 * Real(size) - 1) * kSpreadOfKicks);
     first_ = pick(remix(words[3], 1), dimensions_);
-    count_ = hop_ == kBorrow ? int(exponential(size * logarithm(1 + float(dimensions_) / 2)))
-                             : 1 + int(size * size * size * kMostRedrawn);
+    const float longest_run = 1 + static_cast<float>(dimensions_) / 2;
+    count_ = hop_ == kBorrow ? static_cast<int>(exponential(size * logarithm(longest_run)))
+                             : 1 + static_cast<int>(size * size * size * kMostRedrawn);
     const bool is_run = hop_ == kBorrow || (words[3] & 2U) == 0;
     scattered_ = is_run ? 0 : remix(words[3], 2) | 1U;
   }

@@ -61,8 +61,9 @@ struct UnitAxis {
   Real period;  // as a share of the range, or 0
 };
 
-// The kinds of proposal: see hopping.hpp.
-enum Hop : unsigned char { kKick, kRedraw, kBorrow, kPull, kHops, kScatter = kHops };
+// The kinds of proposal: see hopping.hpp. All but the last compete for shares.
+enum Hop : unsigned char { kKick, kRedraw, kBorrow, kPull, kScatter };
+inline constexpr int kHops = kScatter;
 
 struct PausedDescent {
   int steps = -1;  // negative if there is none

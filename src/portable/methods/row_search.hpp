@@ -123,7 +123,8 @@ class RowSearch {
     const RowTask& task = batch_.tasks[works_[lane].task];
     const RowOutcome& outcome = works_[lane].outcome;
     const int descent = task.first + outcome.descents;
-    const Array<Uint32, kQuad> words = draw({rules.seed, task.row}, Uint32(descent), 0, 0);
+    const Array<Uint32, kQuad> words =
+        draw({rules.seed, task.row}, static_cast<Uint32>(descent), 0, 0);
     const bool hops = outcome.best.is_found() && !is_fresh(descent);
     const int hop = (words[1] & 1U) == 0 ? kKick : kRedraw;
     const float reach = kLongestKick * exponential(kLogarithmOfKicks * square(uniform(words[2])));

@@ -22,7 +22,7 @@ class TableBatch final : public runtime::ChunkedJob<RowRange> {
   void choose_device(double work);
   [[nodiscard]] std::size_t chunk_size();
   // The rows of the results for the chunk that the policy holds.
-  runtime::Piece present(const RowRange& chunk) const;
+  [[nodiscard]] runtime::Piece present(const RowRange& chunk) const;
 
   bool read(std::size_t most, RowRange& chunk) override;
   runtime::Piece solve(const RowRange& chunk) override;

@@ -50,7 +50,10 @@ class ColumnSource {
     const bool has_numbers = npy_ && !npy_->fields().front().type.is_text();
     const CellTexts text = has_numbers ? nullptr : texts();
     const auto read = [&](std::size_t from, std::size_t count, double* into, std::size_t stride) {
-      if (has_numbers) return npy_->read_numbers(npy_->fields().front(), from, count, into, stride);
+      if (has_numbers) {
+        npy_->read_numbers(npy_->fields().front(), from, count, into, stride);
+        return;
+      }
       for (std::size_t i = 0; i < count; ++i) {
         into[i * stride] =
             formats::cell_number(trim(text(from + i)), '.').value_or(formats::kMissing);
