@@ -172,6 +172,12 @@ class Circles:
         between = np.hypot(x[i] - x[j], y[i] - y[j]) - r[i] - r[j]
         return np.concatenate([x - r, 1 - x - r, y - r, 1 - y - r, between])
 
+    def largest_miss(self, point: Array) -> float:
+        """Of the constraints as the job states them, with squared distances between circles."""
+        (x, y, r), (i, j) = point.reshape(3, -1), self.pairs
+        overlaps = (r[i] + r[j]) ** 2 - (x[i] - x[j]) ** 2 - (y[i] - y[j]) ** 2
+        return float(max(overlaps.max(), -self.gaps(point)[: 4 * self.count].min()))
+
     def gap_gradients(self, point: Array) -> Array:
         (x, y, _), (i, j), n = point.reshape(3, -1), self.pairs, self.count
         walls = np.kron([[1, 0, -1], [-1, 0, -1], [0, 1, -1], [0, -1, -1]], np.eye(n))

@@ -67,7 +67,7 @@ class Problem:
     def meets_constraints(self, x: Array) -> bool:
         if not isinstance(self.cost, Circles):
             return True
-        return bool(self.cost.gaps(x).min() >= -CIRCLES_TOLERANCE)
+        return self.cost.largest_miss(x) <= CIRCLES_TOLERANCE
 
 
 def vectors(names: str, size: int, lower: float, upper: float, **more: bool) -> Job:
