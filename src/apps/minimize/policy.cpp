@@ -109,9 +109,8 @@ double Policy::fill_round() {
     const std::int64_t left = evaluations_before_polish() - static_cast<std::int64_t>(owed);
     if (effort_.planned > 0 && left < setup_.plan.particles) break;
     Search search(setup_, schedule_.propose(effort_, left));
-    // Swarms of minima are long, so only their number is limited.
     const bool is_full = !unrecorded_.empty() && round.work >= round.size.work;
-    if (is_full && search.plan().method != kMinima) break;
+    if (is_full && !schedule_.joins_a_full_round(search.plan())) break;
     if (schedule_.is_premature(search.plan()) || !admit(search, round)) break;
     schedule_.start(unrecorded_.back());
     owed += unrecorded_.back().charged;

@@ -82,10 +82,25 @@ Schedule::Schedule(const Setup& setup)
                        operations_for(setup) / kOperationsInAHeavyJob,
                    1.0)) {}
 
+// A heavy job that ends only by its own judgement.
+bool Schedule::runs_its_course() const {
+  return weight_ == 1 && !is_open_ended() && !setup_.settings.swarm.restarts &&
+         std::isnan(plan_.stop.target);
+}
+
 int Schedule::agreement_needed() const {
   if (!is_open_ended()) return kAgreementNeeded;
   const bool never_stalls = setup_.settings.stop.stall == kStallOff;
   return never_stalls ? std::numeric_limits<int>::max() : kAgreementNeededUnderABudget;
+}
+
+// A costly job can pass its limit with one or two searches. It goes on until they agree, or until a
+// swarm of minima has had its turn, provided that a device has time for one.
+bool Schedule::is_at_limit(const Effort& effort, double owed) const {
+  if (effort.work + owed < patience()) return false;
+  const bool is_in_doubt = effort.searches == 1 || effort.agreeing < effort.searches;
+  if (!setup_.minima || !is_in_doubt || account(kMinima).searches > 0) return true;
+  return std::isinf(candidate(kMinima, gradient_offer(kUnlimited), kUnlimited).lead);
 }
 
 bool Schedule::is_finished(const Effort& effort) const {
@@ -95,13 +110,13 @@ bool Schedule::is_finished(const Effort& effort) const {
   }
   const bool has_lasted = effort.agreeing >= kAgreementForALastingBest &&
                           effort.work >= effort.work_to_best + kLasting * usual_patience_;
-  return !is_open_ended() && (has_lasted || effort.work >= patience());
+  return !is_open_ended() && (has_lasted || is_at_limit(effort, 0));
 }
 
 bool Schedule::wants_another(const Effort& effort, double owed) const {
   if (effort.planned == std::numeric_limits<int>::max()) return false;
   if (const auto& restarts = setup_.settings.swarm.restarts) return effort.planned <= *restarts;
-  return !is_finished(effort) && (is_open_ended() || effort.work + owed < patience());
+  return !is_finished(effort) && (is_open_ended() || !is_at_limit(effort, owed));
 }
 
 double Schedule::share_done(int searches, double work) const {
@@ -221,6 +236,22 @@ GradientOffer Schedule::gradient_offer(std::int64_t evaluations_left) const {
   return is_long ? setup_.minima->offer(true, doubts_float32) : here;
 }
 
+// They wait for the first swarm of minima to end, in case that reaches the target or the deadline.
+bool Schedule::are_first_tries_due() const {
+  const Account& minima = account(kMinima);
+  return minima.finished_work > 0 || (minima.searches > 0 && runs_its_course());
+}
+
+// A swarm on the CPU has only a few SIMD packs. One that ran on past the end of a heavy job would
+// keep most threads waiting.
+bool Schedule::is_too_late(const SearchPlan& plan) const {
+  if (plan.method != kMinima || plan.gradient.on_gpu || !runs_its_course()) return false;
+  double left = patience();
+  for (const Account& each : accounts_) left -= each.work;
+  return account(kMinima).finished_work > 0 &&
+         plan.method_price * plan.likely_method_evaluations > 2 * left;
+}
+
 // The kind with the least lead goes next. So cheap searches come first, and an easy problem is over
 // before a costly one starts.
 Schedule::Candidate Schedule::candidate(int method, const GradientOffer& gradient,
@@ -246,14 +277,20 @@ Schedule::Candidate Schedule::candidate(int method, const GradientOffer& gradien
     plan.likely_method_evaluations = std::min(size.likely_evaluations, most);
     share = traits.share;
   }
-  // A swarm of minima goes first until one has ended. Then every other kind gets its first try.
+  // A swarm of minima goes first until one has ended, unless another kind is owed its first try.
   if (method == kMinima && past.finished_work == 0) return {plan, -1};
   if (past.searches == 0) {
-    const bool is_due = account(kMinima).finished_work > 0;
-    return {plan, is_due ? 0 : plan.likely_method_evaluations / kUntriedShare};
+    return {plan, are_first_tries_due() ? -2 : plan.likely_method_evaluations / kUntriedShare};
   }
   if (past.has_best) share *= method == kMinima && minima_lead() ? kRewardForMinima : kReward;
   return {plan, (past.work + past.work / past.searches) / share};
+}
+
+// Swarms of minima are long, so only their number is limited. What the run needs in any case is
+// better done now, beside other work, than in a round of its own.
+bool Schedule::joins_a_full_round(const SearchPlan& plan) const {
+  if (plan.method == kMinima) return true;
+  return runs_its_course() && account(plan.method).searches == 0 && are_first_tries_due();
 }
 
 // A method's searches grow, and one may end the run. So its work at most doubles before the results
@@ -276,7 +313,7 @@ SearchPlan Schedule::propose(const Effort& effort, std::int64_t evaluations_left
   const bool has_methods = !setup_.is_plain() && effort.planned > 0 && setup_.dimensions() > 0;
   for (int method = 0; has_methods && method < std::ssize(Methods::kTraits); ++method) {
     const Candidate other = candidate(method, gradient, evaluations_left);
-    if (other.lead < next.lead) next = other;
+    if (other.lead < next.lead && !is_too_late(other.plan)) next = other;
   }
 
   SearchPlan& plan = next.plan;

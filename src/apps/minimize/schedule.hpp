@@ -43,6 +43,7 @@ class Schedule {
 
   // Whether this search should wait until the earlier ones of its method have shown their worth.
   [[nodiscard]] bool is_premature(const SearchPlan& plan) const;
+  [[nodiscard]] bool joins_a_full_round(const SearchPlan& plan) const;
   [[nodiscard]] SearchPlan propose(const Effort& effort, std::int64_t evaluations_left) const;
   [[nodiscard]] SearchPlan kink_polish(Uint32 number) const;
   // For a search that starts, that has run for a round, and that has ended.
@@ -79,6 +80,8 @@ class Schedule {
 
   [[nodiscard]] const Account& account(int method) const { return accounts_.at(method + 1); }
   [[nodiscard]] bool is_open_ended() const { return plan_.evaluations || plan_.seconds; }
+  [[nodiscard]] bool runs_its_course() const;
+  [[nodiscard]] bool is_at_limit(const Effort& effort, double owed) const;
   [[nodiscard]] double whole_work() const {
     return plan_.evaluations ? static_cast<double>(*plan_.evaluations) : patience();
   }
@@ -88,6 +91,8 @@ class Schedule {
   [[nodiscard]] GradientOffer gradient_offer(std::int64_t evaluations_left) const;
   [[nodiscard]] int agreement_needed() const;
   [[nodiscard]] double price_of(const GradientOffer& gradient) const;
+  [[nodiscard]] bool are_first_tries_due() const;
+  [[nodiscard]] bool is_too_late(const SearchPlan& plan) const;
   // The next search of a kind, and how far that kind would then be ahead of its share.
   struct Candidate {
     SearchPlan plan;

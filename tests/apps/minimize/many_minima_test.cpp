@@ -3,6 +3,8 @@
 
 #include <cmath>
 
+#include "apps/minimize/formula_objective.hpp"
+#include "apps/minimize/schedule.hpp"
 #include "tests/support/minima.hpp"
 
 namespace swarmfit::test {
@@ -57,6 +59,18 @@ TEST(ManyMinimaOnThreads, ASeedRepeatsOnAnyNumber) {
   const Solved alone = solve_formula(eggholder(8), settings);
   settings.threads = 3;
   EXPECT_EQ(solve_formula(eggholder(8), settings).numbers, alone.numbers);
+}
+
+TEST(ManyMinimaAtTheLimit, AreOwedASwarmUnlessTheSearchesAgree) {
+  Settings settings;
+  settings.device.kind = DeviceKind::cpu;
+  const minimization::Setup setup(
+      minimization::make_formula_objective(eggholder(8), Precision::float64), settings);
+  const minimization::Schedule schedule(setup);
+  constexpr double kPastTheLimit = 1e9;
+  EXPECT_FALSE(schedule.is_finished({.searches = 1, .agreeing = 1, .work = kPastTheLimit}));
+  EXPECT_FALSE(schedule.is_finished({.searches = 2, .agreeing = 1, .work = kPastTheLimit}));
+  EXPECT_TRUE(schedule.is_finished({.searches = 2, .agreeing = 2, .work = kPastTheLimit}));
 }
 
 TEST(AutomaticDevice, MovesToAGpuOnlyOnceTheSearchIsLong) {
