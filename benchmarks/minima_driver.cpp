@@ -5,7 +5,7 @@
 // The job has a formula, a device, a target and a time limit. For each variant and seed, swarms of
 // the default strategy's sizes follow each other until one of those is reached. It prints a line of
 // JSON for each. The times leave out the device's start and the compilation.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <exception>

@@ -7,16 +7,26 @@ if(SKBUILD)
   # Where NVIDIA's wheels of NVRTC put it.
   set(nvrtc "$ORIGIN/../../nvidia/cu13/lib" "$ORIGIN/../../nvidia/cuda_nvrtc/lib")
   set_target_properties(swarmfit swarmfit_library PROPERTIES INSTALL_RPATH "$ORIGIN/../lib;${nvrtc}")
+  set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN/lib")
 else()
   include(GNUInstallDirs)
   set(bin ${CMAKE_INSTALL_BINDIR})
   set(lib ${CMAKE_INSTALL_LIBDIR})
   set(modules ${lib}/swarmfit)
   file(RELATIVE_PATH to_modules "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/swarmfit")
-  set_target_properties(swarmfit PROPERTIES INSTALL_RPATH "$ORIGIN/${to_modules}")
+  set_target_properties(swarmfit PROPERTIES INSTALL_RPATH "$ORIGIN/${to_modules};$ORIGIN")
   set_target_properties(swarmfit_library PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 endif()
+
+# To make room for another run path, CMake would pad the build's with empty entries, and the loader
+# takes those for the current folder. So one path serves both the build and the installed files.
+foreach(target swarmfit swarmfit_library swarmfit_mpi)
+  if(TARGET ${target})
+    set_target_properties(${target} PROPERTIES
+      BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+  endif()
+endforeach()
 
 install(TARGETS swarmfit DESTINATION ${bin})
 install(TARGETS swarmfit_library EXPORT swarmfit DESTINATION ${lib})

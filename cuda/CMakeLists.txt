@@ -11,6 +11,7 @@ add_library(swarmfit_gpu STATIC
   jit/formula_source.cpp
   jit/layout.cpp
   jit/merit_source.cpp
+  jit/module.cpp
   jit/pass_groups.cpp
   jit/program_source.cpp
   jit/source.cpp
@@ -20,7 +21,9 @@ add_library(swarmfit_gpu STATIC
   minima_backend.cpp
   polisher.cpp
   rows_backend.cpp
+  runtime/arena.cpp
   runtime/check.cpp
+  runtime/context.cpp
   runtime/devices.cpp
   through_gpu.cpp)
 # Neither libcuda nor NVRTC is linked, so the program starts on a machine that has neither.

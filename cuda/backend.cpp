@@ -8,9 +8,11 @@
 #include <future>
 #include <optional>
 
+#include "backends/gpu_choice.hpp"
 #include "base/stopwatch.hpp"
 #include "cuda/jit/job_kernel.hpp"
 #include "cuda/kernels/general.hpp"
+#include "cuda/runtime/arena.hpp"
 #include "cuda/runtime/devices.hpp"
 #include "cuda/runtime/event_timer.hpp"
 #include "cuda/swarm_copy.hpp"
@@ -29,10 +31,7 @@ std::size_t swarms_in_device_memory(const Plan& plan, const Gpu& gpu, const Shap
   // precisions.
   const double bytes = plan.particles * (3.0 * shape.pitch + 1.25) * sizeof(Real) +
                        (shape.form.row_size() + 2.0 * shape.pitch + 256) * 2 * sizeof(double);
-  std::size_t free = 0;
-  std::size_t total = 0;
-  SWARMFIT_CUDA(cudaMemGetInfo(&free, &total));
-  const auto room = static_cast<double>(free);
+  const double room = free_memory(2 * bytes * static_cast<double>(wanted));
   if (bytes > room) {
     throw MachineError(fmt::format(
         "swarm.particles: {} particles in {} dimensions need {:.1f} GB, and cuda:{} has {:.1f} GB "
@@ -51,18 +50,20 @@ class CudaBackend final : public backends::Backend {
         shape_(shape),
         capacity_(swarms_in_device_memory<Real>(plan, gpu, shape, rows)),
         row_size_(shape.form.row_size()),
-        record_size_(plan.problem.record_size()) {
-    const Rules<Real> rules(plan);
-    allocate(plan, rules);
+        record_size_(plan.problem.record_size()),
+        polish_work_(plan.polish_work()) {
     load_kernels(plan);
-    wait(queue_);
+    allocate(plan);
   }
+
+  // The next user of the memory must not meet our kernels in it.
+  ~CudaBackend() override { static_cast<void>(cudaStreamSynchronize(queue_.get())); }
 
   [[nodiscard]] std::string name() const override {
     const bool lacks_compiler = shape_.kernel != Kernel::general && !job_kernel_;
     return fmt::format(
         "cuda:{} ({}, {})", gpu_.index, gpu_.name,
-        lacks_compiler ? "general kernel, since NVRTC is missing"
+        lacks_compiler ? "general kernel, for lack of NVRTC"
                        : kKernelNames.at(static_cast<int>(shape_.kernel)) + std::string(" kernel"));
   }
 
@@ -74,7 +75,7 @@ class CudaBackend final : public backends::Backend {
   std::span<double> staging() override {
     uploaded_rows_ = 0;
     timer_.collect();  // the last batch's copy may still be reading it
-    return {staging_.get(), capacity_ * row_size_};
+    return {staging_, capacity_ * row_size_};
   }
 
   void load(std::span<const Stream> streams) override {
@@ -91,7 +92,7 @@ class CudaBackend final : public backends::Backend {
       copy(row_numbers_, numbers.data(), rows, queue_);
       if (rows <= uploaded_rows_) return;
       uploaded_rows_ = rows;
-      copy(wide_rows_, staging_.get(), rows * row_size_, queue_);
+      copy(wide_rows_, staging_, rows * row_size_, queue_);
       convert(wide_rows_, rows_, Index{batch_.swarms} * shape_.form.row_size(), queue_.get());
     });
   }
@@ -119,29 +120,32 @@ class CudaBackend final : public backends::Backend {
     ensure(polisher_ != nullptr, "a problem with a polish");
     timer_.time("polish", timing_.polish_ms, [&] {
       convert(batch_.leaders, wide_leaders_, Index{batch_.swarms} * batch_.pitch, queue_.get());
-      polisher_({.swarms = batch_.swarms,
-                 .evaluations = evaluations,
-                 .constants = wide_constants_,
-                 .rows = wide_rows_,
-                 .leaders = wide_leaders_,
-                 .pitch = batch_.pitch,
-                 .limits = limits_,
-                 .records = records_},
-                queue_.get());
+      const int at_once = rows_in_a_launch(evaluations);
+      for (Index first = 0; first < batch_.swarms; first += at_once) {
+        polisher_({.swarms = std::min(at_once, batch_.swarms - static_cast<int>(first)),
+                   .evaluations = evaluations,
+                   .constants = wide_constants_,
+                   .rows = wide_rows_ + first * row_size_,
+                   .leaders = wide_leaders_ + first * batch_.pitch,
+                   .pitch = batch_.pitch,
+                   .limits = limits_ + first,
+                   .records = records_ + first * record_size_},
+                  queue_.get());
+      }
     });
     const std::size_t count = batch_.swarms * record_size_;
     timer_.time("download", timing_.download_ms,
-                [&] { copy(host_records_.get(), records_, count, queue_); });
+                [&] { copy(host_records_, records_, count, queue_); });
     timer_.collect();
-    return {host_records_.get(), count};
+    return {host_records_, count};
   }
 
   std::vector<Progress<double>> progress() override {
     timer_.time("download", timing_.download_ms,
-                [&] { copy(host_progress_.get(), batch_.progress, batch_.swarms, queue_); });
+                [&] { copy(host_progress_, batch_.progress, batch_.swarms, queue_); });
     timer_.collect();
     std::vector<Progress<double>> result(batch_.swarms);
-    std::transform(host_progress_.get(), host_progress_.get() + batch_.swarms, result.begin(),
+    std::transform(host_progress_, host_progress_ + batch_.swarms, result.begin(),
                    backends::converted<double, Real>);
     return result;
   }
@@ -179,20 +183,26 @@ class CudaBackend final : public backends::Backend {
   }
 
  private:
+  // A display's watchdog ends a launch that takes seconds. Even if every row uses all its
+  // evaluations, a launch of so many takes about a quarter of one.
+  [[nodiscard]] int rows_in_a_launch(int evaluations) const {
+    constexpr double kWorkOfAnH100 = 1e12;
+    const double work = kWorkOfAnH100 / backends::slowness(gpu_, Precision::float64);
+    return static_cast<int>(
+        std::clamp<double>(work / polish_work_ / (evaluations + 1), gpu_.multiprocessors, 1 << 30));
+  }
+
   void load_kernels(const Plan& plan) {
     const HostPhase phase(timing_.compile_ms);
     const bool is_formula = shape_.form.kind == ObjectiveKind::formula;
     // The search's kernels compile on another thread while this one prepares the polish.
-    std::future<std::optional<std::string>> compiled;
+    std::future<std::optional<Module>> found;
     if (const std::string source = kernel_source(shape_, plan); !source.empty()) {
-      compiled = std::async(plan.problem.polish ? std::launch::async : std::launch::deferred,
-                            machine_code, source, gpu_.architecture);
+      found = std::async(plan.problem.polish ? std::launch::async : std::launch::deferred,
+                         Module::find, source, kernel_data(shape_, plan), gpu_);
     }
     if (plan.problem.polish) polisher_ = plan.problem.polish->on_gpu(plan.problem, gpu_, capacity_);
-    if (compiled.valid()) {
-      const std::optional<std::string> code = compiled.get();
-      if (code || is_formula) upload_job(module_.emplace(code), shape_, plan);
-    }
+    if (found.valid()) module_ = is_formula ? Module::require(found.get(), gpu_) : found.get();
     evaluation_ = {is_formula ? module_.value().kernel("evaluate_job")
                               : General<Real>::evaluator(shape_.form.kind),
                    plan.problem.black_box_on_gpu};
@@ -201,36 +211,41 @@ class CudaBackend final : public backends::Backend {
       job_kernel_.emplace(*module_, shape_, gpu_, plan.particles);
   }
 
-  // Device memory for as long as the back end lives. Kernels also compute on padding and on idle
-  // swarms, so it is all zeroed.
-  template <class T>
-  T* zeroed(std::size_t count) {
-    void* array = memory_.emplace_back(device_array<char>(count * sizeof(T))).get();
-    if (count > 0) SWARMFIT_CUDA(cudaMemsetAsync(array, 0, count * sizeof(T), queue_.get()));
-    return static_cast<T*>(array);
+  void allocate(const Plan& plan) {
+    const Rules<Real> rules(plan);
+    lay_out(plan, rules);
+    device_memory_.allocate();
+    pinned_memory_.allocate();
+    lay_out(plan, rules);
+    // Kernels also compute on padding and on idle swarms, so it is all zeroed.
+    SWARMFIT_CUDA(cudaMemsetAsync(device_memory_.data(), 0, device_memory_.used(), queue_.get()));
+    copy(wide_constants_, plan.problem.constants.data(), plan.problem.constants.size(), queue_);
+    copy(constants_, rules.constants.data(), rules.constants.size(), queue_);
+    copy(intervals_, rules.intervals.data(), rules.intervals.size(), queue_);
+    wait(queue_);
   }
 
   template <class T>
-  T* uploaded(const std::vector<T>& values) {
-    T* array = zeroed<T>(values.size());
-    copy(array, values.data(), values.size(), queue_);
-    return array;
+  T* on_device(std::size_t count) {
+    return device_memory_.take<T>(count);
   }
 
-  void allocate(const Plan& plan, const Rules<Real>& rules) {
+  void lay_out(const Plan& plan, const Rules<Real>& rules) {
     const std::size_t particles = capacity_ * plan.particles;
     const std::size_t leaders = capacity_ * shape_.pitch;
-    staging_ = pinned_array<double>(capacity_ * row_size_);
-    host_progress_ = pinned_array<Progress<Real>>(capacity_);
-    host_records_ = pinned_array<double>(capacity_ * record_size_);
-    wide_constants_ = uploaded(plan.problem.constants);
-    wide_rows_ = zeroed<double>(capacity_ * row_size_);
-    rows_ = zeroed<Real>(capacity_ * row_size_);
-    row_numbers_ = zeroed<Uint32>(capacity_);
-    limits_ = zeroed<int>(capacity_);
-    bests_ = zeroed<Candidate<Real>>(capacity_ * General<Real>::segments(plan.particles));
-    wide_leaders_ = zeroed<double>(leaders);
-    records_ = zeroed<double>(capacity_ * record_size_);
+    staging_ = pinned_memory_.take<double>(capacity_ * row_size_);
+    host_progress_ = pinned_memory_.take<Progress<Real>>(capacity_);
+    host_records_ = pinned_memory_.take<double>(capacity_ * record_size_);
+    wide_constants_ = on_device<double>(plan.problem.constants.size());
+    constants_ = on_device<Real>(rules.constants.size());
+    intervals_ = on_device<Interval<Real>>(rules.intervals.size());
+    wide_rows_ = on_device<double>(capacity_ * row_size_);
+    rows_ = on_device<Real>(capacity_ * row_size_);
+    row_numbers_ = on_device<Uint32>(capacity_);
+    limits_ = on_device<int>(capacity_);
+    bests_ = on_device<Candidate<Real>>(capacity_ * General<Real>::segments(plan.particles));
+    wide_leaders_ = on_device<double>(leaders);
+    records_ = on_device<double>(capacity_ * record_size_);
     batch_ = {.form = shape_.form,
               .motion = rules.motion,
               .stop = rules.stop,
@@ -240,18 +255,18 @@ class CudaBackend final : public backends::Backend {
               .particles = plan.particles,
               .pitch = shape_.pitch,
               .seed = 0,
-              .intervals = uploaded(rules.intervals),
-              .constants = uploaded(rules.constants),
+              .intervals = intervals_,
+              .constants = constants_,
               .rows = rows_,
               .row_numbers = row_numbers_,
-              .position = zeroed<Real>(particles * shape_.pitch),
-              .velocity = zeroed<Real>(particles * shape_.pitch),
-              .best = zeroed<Real>(particles * shape_.pitch),
-              .best_cost = zeroed<Real>(particles),
-              .leaders = zeroed<Real>(leaders),
-              .progress = zeroed<Progress<Real>>(capacity_),
-              .at_best = zeroed<bool>(shape_.kernel == Kernel::stream ? particles : 0),
-              .cycles = zeroed<Cycles>(1)};
+              .position = on_device<Real>(particles * shape_.pitch),
+              .velocity = on_device<Real>(particles * shape_.pitch),
+              .best = on_device<Real>(particles * shape_.pitch),
+              .best_cost = on_device<Real>(particles),
+              .leaders = on_device<Real>(leaders),
+              .progress = on_device<Progress<Real>>(capacity_),
+              .at_best = on_device<bool>(shape_.kernel == Kernel::stream ? particles : 0),
+              .cycles = on_device<Cycles>(1)};
   }
 
   Gpu gpu_;
@@ -259,18 +274,21 @@ class CudaBackend final : public backends::Backend {
   std::size_t capacity_;
   std::size_t row_size_;
   std::size_t record_size_;
+  double polish_work_;
   std::size_t uploaded_rows_ = 0;  // of those that are staged now
   Queue queue_ = make_queue();
   EventTimer timer_{queue_};
   Timing timing_;
 
+  // The pointers below, and those of the batch, point into these. "Wide" arrays are in float64.
+  Arena pinned_memory_{Memory::pinned};
+  Arena device_memory_{Memory::device};
   Batch<Real> batch_{};
-  PinnedArray<double> staging_;
-  PinnedArray<Progress<Real>> host_progress_;
-  PinnedArray<double> host_records_;
-
-  // The pointers below, and those of the batch, point into it. "Wide" arrays are in float64.
-  std::vector<DeviceArray<char>> memory_;
+  double* staging_ = nullptr;
+  Progress<Real>* host_progress_ = nullptr;
+  double* host_records_ = nullptr;
+  Interval<Real>* intervals_ = nullptr;
+  Real* constants_ = nullptr;
   double* wide_constants_ = nullptr;
   double* wide_rows_ = nullptr;
   Real* rows_ = nullptr;

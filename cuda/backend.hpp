@@ -4,7 +4,9 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "backends/backend.hpp"
@@ -20,6 +22,8 @@ struct Gpu {
   int multiprocessors = 0;
   std::size_t memory = 0;
   std::size_t shared_memory = 0;  // the most for one block
+  int float64_ratio = 2;          // how many times as fast float32 is
+  bool launches_cooperatively = true;
 };
 
 struct Survey {
@@ -27,11 +31,34 @@ struct Survey {
   std::string obstacle;  // why there are none
 };
 
-Survey survey();
+// It loads the driver the first time.
+const Survey& survey();
+
+// Starts the GPU. Returns why it cannot take a job that needs so many bytes, or nothing.
+std::string start_obstacle(const Gpu& gpu, double bytes = 0);
+
+// Starts it and loads the compiler, while the caller reads its input. Errors show at its first use.
+[[nodiscard]] std::jthread start_early(int index);
+
+// Using a GPU makes it the calling thread's current one. This puts the caller's own back.
+class CallersGpu {
+ public:
+  CallersGpu();
+  CallersGpu(const CallersGpu&) = delete;
+  CallersGpu& operator=(const CallersGpu&) = delete;
+  ~CallersGpu();
+
+  // Call it before the thread's GPU changes.
+  static void remember();
+
+ private:
+  [[maybe_unused]] CallersGpu* outer_ = nullptr;
+  std::optional<void*> context_;
+};
 
 // Why no kernel can be compiled for a job, so that only the general ones are left. Empty if one
-// can.
-std::string compiler_obstacle();
+// can. With an architecture, the compiler must also know that.
+std::string compiler_obstacle(int architecture = 0);
 
 // For batches of at most `rows`. Throws MachineError if there is no such GPU or it is too small.
 std::unique_ptr<backends::Backend> make_backend(const Plan& plan, std::size_t rows, int index);

@@ -17,7 +17,7 @@ class CudaMinima final : public backends::MinimaBackend {
 
   void advance(const MinimaBatch& batch) override {
     const std::scoped_lock lock(mutex_);
-    SWARMFIT_CUDA(cudaSetDevice(merit_.gpu().index));
+    use_gpu(merit_.gpu().index);
     const Queue& queue = merit_.queue();
     const std::size_t count = batch.rules.particles;
     const std::size_t numbers = count * merit_.shape().form.vectors_size();

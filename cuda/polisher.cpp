@@ -16,12 +16,12 @@ class CurvePolisher {
  public:
   CurvePolisher(const Problem& problem, const FitProgram& program, const Gpu& gpu,
                 std::size_t capacity)
-      : module_(machine_code(polish_source(problem, program), gpu.architecture)),
+      : module_(Module::load(polish_source(problem, program),
+                             ProgramSource(*program.lines, Precision::float64).data(), gpu)),
         kernel_(module_.kernel("polish_job")),
         curves_per_block_(kCurveThreads / polish_lanes(problem)),
         most_blocks_((capacity - 1) / curves_per_block_ + 1),
         bounds_(device_copy<fit::Bounds>(program.bounds, make_queue())) {
-    ProgramSource(*program.lines, Precision::float64).upload(module_);
     const auto parameters = static_cast<int>(program.bounds.size());
     if (parameters <= kMostParametersInThread) return;
     constexpr std::size_t kMostSpilledNumbers = 1 << 26;

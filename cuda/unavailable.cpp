@@ -12,9 +12,18 @@ constexpr const char* kObstacle = "this swarmfit was built without the CUDA tool
 
 }  // namespace
 
-Survey survey() { return {{}, kObstacle}; }
+const Survey& survey() {
+  static const Survey none{{}, kObstacle};
+  return none;
+}
 
-std::string compiler_obstacle() { return kObstacle; }
+std::string start_obstacle(const Gpu& /*gpu*/, double /*bytes*/) { return kObstacle; }
+std::jthread start_early(int /*index*/) { return {}; }
+
+CallersGpu::CallersGpu() = default;
+CallersGpu::~CallersGpu() = default;
+
+std::string compiler_obstacle(int /*architecture*/) { return kObstacle; }
 
 std::unique_ptr<backends::Backend> make_backend(const Plan& /*plan*/, std::size_t /*rows*/,
                                                 int /*index*/) {

@@ -9,7 +9,7 @@ target_link_libraries(_core PRIVATE swarmfit_library swarmfit_warnings)
 
 # With build/python on its path, Python imports the package from the build.
 set(package "${PROJECT_BINARY_DIR}/python/swarmfit")
-set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${package}" INSTALL_RPATH "$ORIGIN/lib")
+set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${package}")
 file(MAKE_DIRECTORY "${package}")
 file(GLOB modules CONFIGURE_DEPENDS swarmfit/*.py)
 foreach(module IN LISTS modules)

@@ -47,6 +47,8 @@ set_target_properties(swarmfit_job PROPERTIES LINK_INTERFACE_MULTIPLICITY 3)
 foreach(name bench formats job)
   target_link_libraries(swarmfit_${name} PRIVATE nlohmann_json::nlohmann_json)
 endforeach()
+target_link_libraries(swarmfit_formats PRIVATE ${minizip_LIBRARY})
+target_include_directories(swarmfit_formats SYSTEM PRIVATE ${minizip_INCLUDE_DIR})
 target_link_libraries(swarmfit_pose_readers PRIVATE pugixml::pugixml ${YAML_CPP_LIBRARIES})
 target_link_libraries(swarmfit_job PRIVATE ${YAML_CPP_LIBRARIES})
 foreach(kind fit minimize pose)
@@ -87,7 +89,7 @@ endforeach()
 
 foreach(target swarmfit swarmfit_library)
   target_compile_definitions(${target} PRIVATE SWARMFIT_VERSION="${PROJECT_VERSION}")
-  set_target_properties(${target} PROPERTIES BUILD_RPATH "$ORIGIN"
+  set_target_properties(${target} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}" LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 endforeach()
 
@@ -95,8 +97,7 @@ if(SWARMFIT_MPI AND MPI_FOUND)
   add_library(swarmfit_mpi MODULE runtime/mpi/communicator.cpp)
   target_include_directories(swarmfit_mpi PRIVATE . ../include)
   target_link_libraries(swarmfit_mpi PRIVATE swarmfit_warnings MPI::MPI_CXX)
-  set_target_properties(swarmfit_mpi PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}" INSTALL_RPATH_USE_LINK_PATH ON)
+  set_target_properties(swarmfit_mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
   add_dependencies(swarmfit swarmfit_mpi)
 endif()
 

@@ -4,11 +4,14 @@
 #include <cuda_runtime_api.h>
 #include <fmt/format.h>
 
+#include <chrono>
+#include <cstdint>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <functional>
 #include <iterator>
+#include <map>
 #include <random>
 
 #include "cuda/backend.hpp"
@@ -40,6 +43,22 @@ std::filesystem::path entry_of(const std::string& source, int architecture) {
                       : home / "swarmfit" / fmt::format("{}.sm_{}", digest(key), architecture);
 }
 
+// Removes the entries that were used longest ago, and what killed runs left of theirs.
+void trim_cache(const std::filesystem::path& folder) {
+  constexpr std::uintmax_t kMostBytes = 256 << 20;
+  std::error_code error;
+  std::multimap<std::filesystem::file_time_type, std::filesystem::path, std::greater<>> entries;
+  for (const auto& file : std::filesystem::directory_iterator(folder, error)) {
+    if (file.path().filename().string().find(".sm_") == std::string::npos) continue;
+    entries.emplace(file.last_write_time(error), file.path());
+  }
+  std::uintmax_t bytes = 0;
+  for (const auto& [time, path] : entries) {
+    const std::uintmax_t size = std::filesystem::file_size(path, error);
+    if (!error && (bytes += size) > kMostBytes) std::filesystem::remove(path, error);
+  }
+}
+
 }  // namespace
 
 // An entry is the code's digest on a line, then the code.
@@ -49,16 +68,24 @@ std::optional<std::string> machine_code(const std::string& source, int architect
   std::string expected;
   std::getline(file, expected);
   std::string code(std::istreambuf_iterator<char>(file), {});
-  if (digest(code) == expected) return code;
-  if (!compiler_obstacle().empty()) return std::nullopt;
+  std::error_code ignored;
+  if (digest(code) == expected) {
+    // The oldest entries go first, so one that is in use must look new. Once a day is enough.
+    const auto now = std::filesystem::file_time_type::clock::now();
+    if (std::filesystem::last_write_time(entry, ignored) < now - std::chrono::days(1)) {
+      std::filesystem::last_write_time(entry, now, ignored);
+    }
+    return code;
+  }
+  if (!compiler_obstacle(architecture).empty()) return std::nullopt;
 
   code = compile(source, architecture);
   if (entry.empty()) return code;
-  std::error_code ignored;
   std::filesystem::create_directories(entry.parent_path(), ignored);
   const std::string temporary = fmt::format("{}.{:x}", entry.string(), std::random_device{}());
   std::ofstream(temporary, std::ios::binary) << digest(code) << '\n' << code;
   std::filesystem::rename(temporary, entry, ignored);
+  trim_cache(entry.parent_path());
   return code;
 }
 

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <nvrtc.h>
 
+#include <algorithm>
 #include <memory>
 #include <type_traits>
 #include <vector>
@@ -63,8 +64,16 @@ std::string fetch(const Compilation& program, GetSize get_size, GetBytes get_byt
 
 }  // namespace
 
-std::string compiler_obstacle() {
-  return library() != nullptr ? "" : library_name() + " (NVRTC) is not on the library path";
+std::string compiler_obstacle(int architecture) {
+  if (library() == nullptr) return library_name() + " (NVRTC) is not on the library path";
+  if (architecture == 0) return {};
+  int count = 0;
+  expect_success(SWARMFIT_NVRTC(nvrtcGetNumSupportedArchs)(&count));
+  std::vector<int> known(count);
+  expect_success(SWARMFIT_NVRTC(nvrtcGetSupportedArchs)(known.data()));
+  if (std::ranges::count(known, architecture) > 0) return {};
+  return fmt::format("{} (NVRTC) does not know compute capability {:.1f}; install a later one",
+                     library_name(), architecture / 10.0);
 }
 
 std::string compile(const std::string& source, int architecture) {

@@ -1,7 +1,7 @@
 // Writes one C++ statement for each node of a program, into the templates below.
 #include "cuda/jit/formula_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <span>
 

@@ -160,7 +160,8 @@ std::optional<Shape> shape_for(Kernel kernel, const Plan& plan, const Gpu& gpu) 
     return std::nullopt;
   }
   if (kernel == Kernel::block) return block_shape(plan, gpu, general);
-  if (plan.problem.rows > 1 || plan.topology != Topology::global) return std::nullopt;
+  if (plan.problem.rows > 1 || plan.topology != Topology::global || !gpu.launches_cooperatively)
+    return std::nullopt;
   return kernel == Kernel::grid ? grid_shape(plan, gpu, general) : stream_shape(plan, gpu, general);
 }
 

@@ -12,7 +12,7 @@
 
 namespace swarmfit::gpu {
 
-class Module;
+struct ModuleData;
 
 // It depends on the whole job and never on a chunk, because it sets the order of sums.
 Shape choose_shape(const Plan& plan, const Gpu& gpu);
@@ -30,8 +30,8 @@ int polish_lanes(const Problem& problem);
 // formula, `evaluate_job`. Empty if the precompiled ones are enough.
 std::string kernel_source(const Shape& shape, const Plan& plan);
 
-// Gives the module of that source what the source leaves out: a formula's data and bounds.
-void upload_job(const Module& module, const Shape& shape, const Plan& plan);
+// What that source leaves out: a formula's data and bounds.
+ModuleData kernel_data(const Shape& shape, const Plan& plan);
 
 // Whether the bounds stay out of the source. A fit's are part of its program anyway.
 bool uploads_intervals(const Problem& problem);

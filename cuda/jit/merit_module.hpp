@@ -1,7 +1,7 @@
 // The kernel of a merit function on a GPU, with the job's numbers and the memory of its teams.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <string>
@@ -20,7 +20,7 @@ class MeritModule {
   MeritModule(const MeritProblem& problem, const Gpu& gpu, const MeritKernel& kernel)
       : gpu_(gpu),
         shape_(kernel.shape),
-        module_(machine_code(kernel.source, gpu.architecture)),
+        module_(Module::load(kernel.source, {}, gpu)),
         kernel_(module_.kernel("merit_job")),
         axes_(device_copy<UnitAxis<Real>>(problem.unit_axes<Real>(), queue_)),
         places_(device_copy<int>(kernel.places, queue_)) {

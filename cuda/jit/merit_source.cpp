@@ -1,6 +1,6 @@
 #include "cuda/jit/merit_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

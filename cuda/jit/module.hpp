@@ -1,56 +1,49 @@
 // The kernels of one source, on the device.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "base/ensure.hpp"
 #include "cuda/backend.hpp"
-#include "cuda/jit/compiler.hpp"
 #include "cuda/kernels/general.hpp"
 #include "cuda/runtime/owners.hpp"
-#include "swarmfit/error.hpp"
 
 namespace swarmfit::gpu {
 
+// The values of the arrays that a source declares without any.
+struct ModuleData {
+  std::vector<std::pair<std::string, std::string>> arrays;  // names and bytes
+
+  template <class T>
+  void fill(const std::string& name, const std::vector<T>& values) {
+    if (values.empty()) return;
+    arrays.emplace_back(
+        name, std::string(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)));
+  }
+};
+
+// The latest modules stay loaded. So a job's workers share theirs, and a second call finds them.
 class Module {
  public:
-  // Takes the result of `machine_code`. Throws MachineError if that is empty.
-  explicit Module(const std::optional<std::string>& code) {
-    if (!code)
-      throw MachineError("a formula must be compiled for the GPU, and " + compiler_obstacle());
-    cudaLibrary_t library = nullptr;
-    SWARMFIT_CUDA(
-        cudaLibraryLoadData(&library, code->data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
-    library_.reset(library);
+  // Empty if the code is not in the cache on disk, and there is no compiler. Any thread may call
+  // it.
+  static std::optional<Module> find(const std::string& source, const ModuleData& data,
+                                    const Gpu& gpu);
+  // Throws MachineError if it is empty.
+  static Module require(std::optional<Module> found, const Gpu& gpu);
+  static Module load(const std::string& source, const ModuleData& data, const Gpu& gpu) {
+    return require(find(source, data, gpu), gpu);
   }
 
-  [[nodiscard]] KernelHandle kernel(const char* name) const {
-    cudaKernel_t kernel = nullptr;
-    SWARMFIT_CUDA(cudaLibraryGetKernel(&kernel, library_.get(), name));
-    // This loads it, which would otherwise happen during its first timed launch.
-    cudaFuncAttributes attributes{};
-    SWARMFIT_CUDA(cudaFuncGetAttributes(&attributes, kernel));
-    return kernel;
-  }
-
-  // Sets an array that the source declares without values. Each module has its own copy, even if
-  // its code came from the cache.
-  template <class T>
-  void fill(const std::string& name, const std::vector<T>& values) const {
-    if (values.empty()) return;
-    void* array = nullptr;
-    std::size_t bytes = 0;
-    SWARMFIT_CUDA(cudaLibraryGetGlobal(&array, &bytes, library_.get(), name.c_str()));
-    ensure(bytes == values.size() * sizeof(T), "a value for each element of a module's array");
-    const Queue queue = make_queue();
-    copy(static_cast<T*>(array), values.data(), values.size(), queue);
-    wait(queue);
-  }
+  [[nodiscard]] KernelHandle kernel(const char* name) const;
 
  private:
-  Library library_;
+  explicit Module(std::shared_ptr<const Library> library) : library_(std::move(library)) {}
+
+  std::shared_ptr<const Library> library_;
 };
 
 }  // namespace swarmfit::gpu

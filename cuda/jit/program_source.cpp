@@ -1,6 +1,6 @@
 #include "cuda/jit/program_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cmath>
@@ -36,14 +36,16 @@ std::string ProgramSource::declarations() const {
          declare("int", indices_, program_.indices.size());
 }
 
-void ProgramSource::upload(const Module& module) const {
+ModuleData ProgramSource::data() const {
+  ModuleData data;
   const std::vector<double>& table = program_.table;
   if (is_float32_) {
-    module.fill(table_, std::vector<float>(table.begin(), table.end()));
+    data.fill(table_, std::vector<float>(table.begin(), table.end()));
   } else {
-    module.fill(table_, table);
+    data.fill(table_, table);
   }
-  module.fill(indices_, program_.indices);
+  data.fill(indices_, program_.indices);
+  return data;
 }
 
 std::string ProgramSource::place(int offset, int step, int indices, std::string_view pass) const {

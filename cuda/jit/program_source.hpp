@@ -10,7 +10,7 @@
 
 namespace swarmfit::gpu {
 
-class Module;
+struct ModuleData;
 
 // The text calls the number type `Real`, the pass `i` and node 7 `v7`. It reads the point from `x`,
 // the row from `row` and the program's scratch memory from `arrays`.
@@ -23,7 +23,7 @@ class ProgramSource {
   // Declares the table and the lists. It belongs outside any namespace.
   [[nodiscard]] std::string declarations() const;
   // Fills them, in a module that was compiled with those declarations.
-  void upload(const Module& module) const;
+  [[nodiscard]] ModuleData data() const;
 
   // The value of a node that is no reduction, and reads no column of a fit.
   [[nodiscard]] std::string expression(formula::NodeId id) const;

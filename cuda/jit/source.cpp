@@ -144,17 +144,19 @@ bool uploads_intervals(const Problem& problem) {
   return problem.formula.program && !problem.has_polish();
 }
 
-void upload_job(const Module& module, const Shape& shape, const Plan& plan) {
+ModuleData kernel_data(const Shape& shape, const Plan& plan) {
   const Problem& problem = plan.problem;
+  ModuleData data;
   if (problem.formula.program)
-    ProgramSource(*problem.formula.program, plan.precision).upload(module);
+    data = ProgramSource(*problem.formula.program, plan.precision).data();
   if (shape.kernel == Kernel::general || !shape.inlines_intervals() || !uploads_intervals(problem))
-    return;
+    return data;
   if (plan.precision == Precision::float32) {
-    module.fill("kIntervals", Rules<float>(plan).intervals);
+    data.fill("kIntervals", Rules<float>(plan).intervals);
   } else {
-    module.fill("kIntervals", Rules<double>(plan).intervals);
+    data.fill("kIntervals", Rules<double>(plan).intervals);
   }
+  return data;
 }
 
 std::string polish_source(const Problem& problem, const FitProgram& program) {

@@ -12,6 +12,8 @@ namespace swarmfit::gpu {
 
 void check(cudaError_t status, const char* call, const char* file, int line) {
   if (status == cudaSuccess) return;
+  // The runtime would otherwise report it again after the next launch, in another job.
+  static_cast<void>(cudaGetLastError());
   if (status == cudaErrorMemoryAllocation) {
     throw MachineError("the GPU ran out of memory; use fewer particles or `--device cpu`");
   }

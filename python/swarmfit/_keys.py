@@ -20,6 +20,7 @@ _SECTIONS = {
 }
 _PREFIXES = {key: prefix for prefix, keys in _SECTIONS.items() for key in keys.split()}
 _FORMULA_DATA = ("minimize.data", "maximize.data")
+_DLPACK_HOST = 1
 _EACH = ("minimize.each", "maximize.each")
 
 
@@ -38,7 +39,9 @@ def add(keys: Keys, key: str, value: Any) -> None:
         keys[key] = list(map(str, value))
     elif value is None:
         pass
-    elif hasattr(value, "shape") and key.startswith(("pose.landmarks", "fit.data.")):
+    elif key.startswith(("pose.landmarks", "fit.data.")) and (
+        hasattr(value, "shape") or hasattr(value, "__dlpack__")
+    ):
         keys[key] = array_of(value, key)
     elif isinstance(value, Mapping):
         add(keys, key, dict(value))
@@ -98,7 +101,7 @@ def array_of(values: Any, name: str) -> NDArray[np.generic]:
     """An array in C order is passed as it is. Masked values, None and pandas' NA are gaps."""
     try:
         if type(values) is not np.ndarray:
-            values = _without_masks(values)
+            values = _without_masks(_on_host(values))
         array = np.ascontiguousarray(values)
         if array.dtype.kind == "O" and any(isinstance(item, str) for item in array.flat):
             return array.astype(str)
@@ -107,9 +110,20 @@ def array_of(values: Any, name: str) -> NDArray[np.generic]:
         if array.dtype.kind in "fiubSU":
             return array
         cause = f"its type is {array.dtype}"
-    except (TypeError, ValueError) as error:
+    except (BufferError, RuntimeError, TypeError, ValueError) as error:
         cause = str(error)
     raise InputError(f"{name}: this is no array of real numbers: {cause}")
+
+
+def _on_host(values: Any) -> Any:
+    """Takes an array of PyTorch, JAX, CuPy and their like, wherever it is."""
+    if isinstance(values, np.ndarray) or not hasattr(values, "__dlpack__"):
+        return values
+    if getattr(values, "requires_grad", False):
+        values = values.detach()
+    if values.__dlpack_device__()[0] == _DLPACK_HOST:
+        return values if hasattr(values, "__array__") else np.from_dlpack(values)
+    return np.from_dlpack(values, device="cpu")
 
 
 def _without_masks(values: Any) -> Any:

@@ -1,7 +1,7 @@
 // Turns the library's keys and arrays into overrides of a job.
 #include "api/jobs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,5 @@
 // The public `run` and `minimize`: each solves a job, and keeps its results in memory.
+#include <dlfcn.h>
 #include <omp.h>
 #include <pthread.h>
 
@@ -17,9 +18,12 @@ namespace swarmfit {
 namespace {
 
 // A forked child has none of OpenMP's threads, and would wait for them for ever. Ending them before
-// the fork lets both processes start new ones.
+// the fork lets both processes start new ones. The function is looked up, because PyTorch 2.5 and
+// 2.6 load an older OpenMP that lacks it, and we must still start then.
 __attribute__((constructor)) void end_threads_before_a_fork() {
-  pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+  static const auto pause = reinterpret_cast<decltype(&omp_pause_resource_all)>(
+      dlsym(RTLD_DEFAULT, "omp_pause_resource_all"));
+  if (pause != nullptr) pthread_atfork([] { pause(omp_pause_soft); }, nullptr, nullptr);
 }
 
 class Gatherer final : public ResultSink {
@@ -78,11 +82,11 @@ Results solve_job(job::Job job, const Options& options, const Stopwatch& watch) 
   }
 
   Results results;
-  Gatherer gatherer(results, job.kind->known_rows());
   search::Outcome outcome;
   {
     job::Session session(std::move(job), {options.checkpoint, options.resume}, nullptr,
                          observer.warn);
+    Gatherer gatherer(results, session.known_rows());
     outcome = session.solve(gatherer, observer);
     if (!outcome.interrupted) session.conclude();
   }

@@ -1,5 +1,5 @@
 // Ask and tell for the caller: a run of `minimize` that stops wherever it needs costs.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <optional>

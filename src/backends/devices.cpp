@@ -1,7 +1,7 @@
 // A rough model of how long each device takes for a plan.
 #include "backends/devices.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -28,6 +28,16 @@ constexpr double kGpuIterationSeconds = 0.5e-6;
 constexpr double kLeastWorkPerThread = 1e5;  // in an iteration of a swarm that threads share
 constexpr double kCompileSeconds = 0.5;
 constexpr double kCompileSecondsPerNode = 1e-3;
+
+// A CPU worker's batch stays in its core's cache, and is short enough to even out the job's end.
+// GPU workers fill the device together, and each has pinned memory, which is slow to get.
+constexpr double kCpuWorkerBytes = 1e6;
+constexpr double kCpuWorkerSeconds = 0.01;
+constexpr double kGpuWorkerRowBytes = 4e6;
+constexpr double kGpuWorkerSwarmBytes = 8e6;
+constexpr int kMostGpuWorkers = 16;
+constexpr double kFewestChunksOfAWorker = 4;
+constexpr double kFewestProblemsForGpuWorkers = 1e5;
 
 // What a usual search takes: trial points of its polish, and iterations as a multiple of the stall.
 constexpr int kPolishSteps = 8;
@@ -66,6 +76,7 @@ double compile_seconds(const Problem& problem) {
 // A short batch bounds what an interrupt loses. A GPU needs many rows to fill it.
 std::size_t chunk_rows(const Plan& plan) {
   if (plan.problem.is_black_box()) return 1;
+  if (plan.workers.rows > 0) return std::min(plan.workers.rows, plan.problem.rows);
   constexpr double kSeconds = 0.25;
   constexpr double kBytes = 64e6;
   const bool on_gpu = plan.device.kind == DeviceKind::cuda;
@@ -91,24 +102,63 @@ std::string gpu_obstacle(const Problem& problem) {
       elements, kMostArrayElements);
 }
 
-bool can_run_formulas_on_gpu() {
-  return !gpu::survey().gpus.empty() && gpu::compiler_obstacle().empty();
+double seconds_on(const gpu::Gpu& gpu, const Plan& plan) {
+  // The polish is always in float64.
+  const double search = likely_iterations(plan) * plan.iteration_work();
+  const double work = search * slowness(gpu, plan.precision) +
+                      (row_work(plan) - search) * slowness(gpu, Precision::float64);
+  return kGpuStartSeconds + compile_seconds(plan.problem) +
+         std::max(static_cast<double>(plan.problem.rows) * work / rate_on(DeviceKind::cuda, plan),
+                  likely_iterations(plan) * kGpuIterationSeconds);
 }
 
-Device fastest_device(const Plan& plan) {
-  if (!gpu_obstacle(plan.problem).empty()) return {DeviceKind::cpu, 0};
-  const double work = static_cast<double>(plan.problem.rows) * row_work(plan);
-  const double on_cpu = std::min(work / rate_on(DeviceKind::cpu, plan), plan.seconds.value_or(1e9));
-  const double on_gpu = kGpuStartSeconds + compile_seconds(plan.problem) +
-                        std::max(work / rate_on(DeviceKind::cuda, plan),
-                                 likely_iterations(plan) * kGpuIterationSeconds);
-  // A search that runs until its deadline gets further on the GPU, if that leaves time to start it.
-  const bool time_limited =
-      plan.seconds && on_cpu == *plan.seconds && on_cpu > 4 * kGpuStartSeconds;
-  const bool gpu_wins =
-      (on_gpu < on_cpu || time_limited) &&
-      (plan.problem.formula.program ? can_run_formulas_on_gpu() : !gpu::survey().gpus.empty());
-  return {gpu_wins ? DeviceKind::cuda : DeviceKind::cpu, 0};
+GpuChoice choose_gpu(const Plan& plan) {
+  if (!gpu_obstacle(plan.problem).empty()) return {};
+  const double whole_on_cpu =
+      static_cast<double>(plan.problem.rows) * row_work(plan) / rate_on(DeviceKind::cpu, plan);
+  const double on_cpu = std::min(whole_on_cpu, plan.seconds.value_or(1e9));
+  // A search that runs until its deadline gets further on a faster GPU, if there is time to start
+  // it.
+  const bool time_limited = on_cpu < whole_on_cpu && on_cpu > 4 * kGpuStartSeconds;
+  const auto is_faster = [&](const gpu::Gpu& gpu) {
+    return seconds_on(gpu, plan) < (time_limited ? whole_on_cpu : on_cpu);
+  };
+  if (!is_faster({.name = "H100", .multiprocessors = kMultiprocessorsOfH100})) return {};
+  const double swarm_bytes = 3.5 * plan.particles * plan.problem.form.dimensions *
+                             (plan.precision == Precision::float32 ? 4 : 8);
+  return choose_gpu({plan.problem.formula.program != nullptr, swarm_bytes}, is_faster);
+}
+
+Workers workers_for(const Plan& plan, std::size_t problems, int ranks) {
+  // A worker's chunk is not saved in flight, and a deadline is divided among chunks in turn.
+  constexpr double kLongestChunkSeconds = 1;
+  if (plan.seconds || plan.device.kind == DeviceKind::reference) return {};
+  const auto count = static_cast<double>(std::max<std::size_t>(problems, 1));
+  const double job_seconds =
+      static_cast<double>(plan.problem.rows) * row_work(plan) / work_per_second(plan);
+  if (ranks > 1) {
+    // Rank 0 must be free to take in the others' rows, so a worker solves its share.
+    const double chunks = count / static_cast<double>(chunk_rows(plan));
+    const bool gains = chunks > ranks && job_seconds / chunks < kLongestChunkSeconds;
+    return gains ? Workers{1, plan.threads} : Workers{};
+  }
+  const bool on_gpu = plan.device.kind == DeviceKind::cuda;
+  const int workers = on_gpu ? std::min(plan.threads, kMostGpuWorkers) : plan.threads;
+  const double largest_chunk = count / (kFewestChunksOfAWorker * workers);
+  const bool is_large = on_gpu ? count >= kFewestProblemsForGpuWorkers
+                               : largest_chunk >= 1 && job_seconds > kCpuWorkerSeconds;
+  if (workers == 1 || !is_large) return {};
+
+  const double problem_seconds = job_seconds / count * workers;
+  const double row_bytes = sizeof(double) * (plan.problem.form.row_size() + 1.0);
+  const double swarm_bytes = 3.0 * sizeof(float) * plan.particles * plan.problem.form.dimensions;
+  const double best =
+      on_gpu ? std::min(kGpuWorkerRowBytes / row_bytes, kGpuWorkerSwarmBytes / swarm_bytes)
+             : std::min(kCpuWorkerBytes / (row_bytes + swarm_bytes),
+                        kCpuWorkerSeconds / problem_seconds);
+  const double rows = std::clamp(best, 1.0, largest_chunk);
+  if (rows * problem_seconds > kLongestChunkSeconds) return {};
+  return {workers, plan.threads / workers, static_cast<std::size_t>(rows)};
 }
 
 std::unique_ptr<Backend> make_backend(const Plan& plan, std::size_t most_rows) {

@@ -5,17 +5,21 @@
 #include <string>
 
 #include "backends/backend.hpp"
+#include "backends/gpu_choice.hpp"
 
 namespace swarmfit::backends {
 
 // Why no GPU can fly swarms on the problem. Empty if one can.
 std::string gpu_obstacle(const Problem& problem);
 
-// The device that should finish first, start-up included. A small job never loads the GPU's driver.
-Device fastest_device(const Plan& plan);
+// About how long the plan takes on that GPU, with its start and its compilation.
+double seconds_on(const gpu::Gpu& gpu, const Plan& plan);
 
-// It loads the GPU's driver.
-bool can_run_formulas_on_gpu();
+// Whether the GPU should finish first, start-up included. A small job never loads the GPU's driver.
+GpuChoice choose_gpu(const Plan& plan);
+
+// How to share so many problems among workers, if the plan's rows are their searches.
+Workers workers_for(const Plan& plan, std::size_t problems, int ranks);
 
 // With room for a batch that keeps the device busy and still ends soon, of at most `most_rows`.
 // A GPU's layout, and so the order of its sums, is chosen for that many rows.

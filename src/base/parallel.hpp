@@ -1,10 +1,28 @@
 // Loops that are shared among OpenMP threads.
 #pragma once
 
+#include <omp.h>
+
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 
 namespace swarmfit::inline base {
+
+// The readers and writers take their number of threads from OpenMP. This sets it for the calling
+// thread, and puts it back.
+class ThreadCount {
+ public:
+  explicit ThreadCount(std::optional<int> threads) {
+    omp_set_num_threads(threads.value_or(before_));
+  }
+  ThreadCount(const ThreadCount&) = delete;
+  ThreadCount& operator=(const ThreadCount&) = delete;
+  ~ThreadCount() { omp_set_num_threads(before_); }
+
+ private:
+  int before_ = omp_get_max_threads();
+};
 
 // How many threads, up to `most`, are worth starting for `work` arithmetic operations.
 inline int threads_for(double work, int most) {

@@ -2,7 +2,7 @@
 // sizes.
 #include "bench/benchmark.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
@@ -80,7 +80,7 @@ class Benchmark {
 
   std::vector<int> gpus_to_time(Device wanted) {
     const HostPhase phase(driver_ms_);
-    const gpu::Survey survey = gpu::survey();
+    const gpu::Survey& survey = gpu::survey();
     findings_.gpu_obstacle = survey.obstacle;
     if (wanted.kind == DeviceKind::cuda) return {wanted.index};
     std::vector<int> indices;

@@ -1,6 +1,6 @@
 // A benchmark's results for people. A function makes each section, and the terminal and the page
 // show the same sections.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numeric>

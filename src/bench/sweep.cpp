@@ -1,5 +1,5 @@
 // Times a job at sizes that grow by a constant factor.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -71,7 +71,10 @@ void sweep(const Workload& workload, Findings& findings, const runtime::Observer
     if (observer.warn) observer.warn(fmt::format("sweep: size {}", size));
     const Request& request = (cpu != nullptr ? cpu : gpu)->request;
     const Plan plan = workload.plan(at_size(workload, request, size));
-    SweepPoint point{size, backends::fastest_device(plan), {}, {}};
+    SweepPoint point{size,
+                     {backends::choose_gpu(plan).is_taken ? DeviceKind::cuda : DeviceKind::cpu, 0},
+                     {},
+                     {}};
     try {
       if (gpu != nullptr) point.gpu = time(*gpu, size, std::nullopt);
       const auto iterations = point.gpu ? point.gpu->known_iterations() : std::nullopt;

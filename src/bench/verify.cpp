@@ -1,7 +1,7 @@
 // The two checks: one step must agree closely, and whole runs must be about as good.
 #include "bench/verify.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "checkpoint/record_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>

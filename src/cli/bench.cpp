@@ -15,7 +15,7 @@ ExitCode benchmark(const job::Job& job, const Outputs& outputs, const bench::Opt
   if (std::isnan(options.seconds)) throw InputError("--seconds: nan is not a time");
   Terminal terminal(outputs.quiet);
   const runtime::Observer observer = terminal.observe();
-  const job::ThreadCount threads(job.settings.threads);
+  const ThreadCount threads(job.settings.threads);
 
   const bench::Workload workload(job, observer);
   require_distinct({outputs.results, outputs.report});

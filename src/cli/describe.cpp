@@ -1,8 +1,8 @@
 // The commands that solve nothing: `check`, `init` and `devices`.
 #include <fmt/format.h>
-#include <omp.h>
 
 #include "backends/simd/backend.hpp"
+#include "base/machine.hpp"
 #include "cli/commands.hpp"
 #include "cuda/backend.hpp"
 
@@ -27,18 +27,19 @@ ExitCode init(const std::string& name) {
 ExitCode devices() {
   std::string text = "reference  plain scalar C++, one thread\n";
   text += fmt::format("cpu        {}, {} threads\n",
-                      backends::simd::available_kernels().front()->name, omp_get_max_threads());
-  const gpu::Survey survey = gpu::survey();
+                      backends::simd::available_kernels().front()->name, default_threads());
+  const gpu::Survey& survey = gpu::survey();
   for (const gpu::Gpu& gpu : survey.gpus) {
     text += fmt::format("cuda:{:<5} {}, compute capability {}.{}, {} multiprocessors, {:.1f} GB\n",
                         gpu.index, gpu.name, gpu.architecture / 10, gpu.architecture % 10,
                         gpu.multiprocessors, static_cast<double>(gpu.memory) / 1e9);
+    if (const std::string obstacle = gpu::start_obstacle(gpu); !obstacle.empty()) {
+      text += fmt::format("           not usable: {}\n", obstacle);
+    } else if (const std::string lack = gpu::compiler_obstacle(gpu.architecture); !lack.empty()) {
+      text += fmt::format("           only the slower, general kernels run: {}\n", lack);
+    }
   }
-  if (survey.gpus.empty()) {
-    text += fmt::format("cuda       not usable: {}\n", survey.obstacle);
-  } else if (const std::string obstacle = gpu::compiler_obstacle(); !obstacle.empty()) {
-    text += fmt::format("           only the slower, general kernels run: {}\n", obstacle);
-  }
+  if (survey.gpus.empty()) text += fmt::format("cuda       not usable: {}\n", survey.obstacle);
   print(text);
   return kDone;
 }

@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <exception>
 #include <new>
 #include <string>
@@ -47,7 +48,7 @@ class Flags {
 
   void add_outputs(CLI::App& command) {
     add_file(command, "--output,-o", outputs.results,
-             "A .csv or .json file, or - for CSV on stdout");
+             "A .csv, .json or .npz file, or - for CSV on stdout");
     add_file(command, "--trace", outputs.trace, "A CSV file for the first row's cost by iteration");
     add_file(command, "--report", outputs.report, "An .html file with the worst fits and charts");
     CLI::Option* checkpoint = add_file(command, "--checkpoint", outputs.saving.checkpoint,
@@ -205,6 +206,10 @@ void keep_freed_memory() {
 #endif
 }
 
+// The driver sets up eight queues to a GPU by default. Two keep it as busy for us, and a process
+// then starts and ends 60 ms sooner.
+void ask_for_few_gpu_queues() { setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", 0); }
+
 int fail(const char* message, ExitCode code) {
   if (own_rank() > 0) {
     std::fprintf(stderr, "swarmfit: rank %d: %s\n", own_rank(), message);
@@ -221,6 +226,7 @@ int main(int argc, char** argv) {
   namespace cli = swarmfit::cli;
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on a file's size is then reported like a full disk
   cli::keep_freed_memory();
+  cli::ask_for_few_gpu_queues();
   try {
     return cli::dispatch(argc, argv);
   } catch (const swarmfit::InputError& error) {

@@ -2,7 +2,6 @@
 #include "cli/ranks.hpp"
 
 #include <dlfcn.h>
-#include <omp.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -11,6 +10,7 @@
 #include <cstdlib>
 #include <string>
 
+#include "base/machine.hpp"
 #include "base/text.hpp"
 #include "cli/terminal.hpp"
 #include "swarmfit/error.hpp"
@@ -18,10 +18,14 @@
 namespace swarmfit::cli {
 namespace {
 
+int number_in_environment(const std::string& name) {
+  const char* text = std::getenv(name.c_str());
+  return text == nullptr ? 0 : static_cast<int>(parse_number(text).value_or(0));
+}
+
 // What Open MPI's launcher tells a process before MPI is started.
 int launcher_says(const std::string& name) {
-  const char* text = std::getenv(("OMPI_COMM_WORLD_" + name).c_str());
-  return text == nullptr ? 0 : static_cast<int>(parse_number(text).value_or(0));
+  return number_in_environment("OMPI_COMM_WORLD_" + name);
 }
 
 extern "C" void leave_late(int /*signal*/) {
@@ -45,6 +49,21 @@ std::unique_ptr<runtime::Communicator> join_ranks() {
   return std::unique_ptr<runtime::Communicator>(join(&interrupt_flag()));
 }
 
+std::string other_launcher_warning() {
+  if (launcher_says("SIZE") > 0) return {};
+  // MPICH and its kin set the first pair, and Slurm's srun sets the second.
+  for (const auto& [size, rank] :
+       {std::pair{"PMI_SIZE", "PMI_RANK"}, {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID"}}) {
+    const int processes = number_in_environment(size);
+    if (processes <= 1) continue;
+    if (number_in_environment(rank) > 0) return {};
+    return std::to_string(processes) +
+           " processes were started, and each solves its whole job; only Open MPI's mpirun makes "
+           "them share one";
+  }
+  return {};
+}
+
 int own_rank() { return launcher_says("RANK"); }
 int rank_on_machine() { return launcher_says("LOCAL_RANK"); }
 
@@ -57,10 +76,10 @@ void share_cores(Settings& settings) {
   const int ranks = launcher_says("LOCAL_SIZE");
   if (ranks == 0 || settings.threads || std::getenv("OMP_NUM_THREADS") != nullptr) return;
   // mpirun may bind a rank to a few cores. Its own affinity shows all that the job may use.
-  const int own = omp_get_max_threads();
+  const int own = default_threads();
   cpu_set_t cores;
   const bool is_known = sched_getaffinity(getppid(), sizeof(cores), &cores) == 0;
-  const int all = std::max(is_known ? CPU_COUNT(&cores) : 0, own);
+  const int all = std::max(is_known ? within_container(CPU_COUNT(&cores)) : 0, own);
   settings.threads_alone = all;
   settings.threads = std::clamp(all / ranks, 1, own);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include "problem/settings.hpp"
 #include "runtime/communicator.hpp"
@@ -10,6 +11,10 @@ namespace swarmfit::cli {
 
 // Null for a process that runs alone, which then loads nothing of MPI. Throws MachineError.
 std::unique_ptr<runtime::Communicator> join_ranks();
+
+// Under a launcher other than Open MPI's, every process solves the whole job. This says so on the
+// first of them, and is empty otherwise.
+std::string other_launcher_warning();
 
 // Both are 0 for a process that runs alone.
 int own_rank();

@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/ranks.hpp"
 #include "formats/result_writer.hpp"
 #include "report/run_report.hpp"
 #include "swarmfit/error.hpp"
@@ -30,6 +31,8 @@ class Destinations final : public ResultSink {
     if (report_ != nullptr) report_->add_rows(block);
   }
 
+  [[nodiscard]] RowFormat row_format() const override { return writer_.row_format(); }
+
  private:
   ResultSink& writer_;
   Terminal* terminal_;
@@ -44,6 +47,8 @@ ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* commun
   runtime::Observer observer = terminal.observe();
   report::RunReport report;
 
+  if (const std::string warning = other_launcher_warning(); !warning.empty())
+    terminal.warn(warning);
   require_distinct({outputs.results, outputs.trace, outputs.report, outputs.saving.checkpoint});
   job::Session session(std::move(job), outputs.saving, communicator, observer.warn,
                        outputs.report.empty() ? nullptr : &report);

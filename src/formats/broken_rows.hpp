@@ -20,6 +20,8 @@ class BrokenRows {
 
   explicit BrokenRows(Warn warn) : warn_(std::move(warn)) {}
 
+  [[nodiscard]] bool is_silent() const { return !warn_ || count_ > kMostWarnings; }
+
   template <class Describe>
   void report(const Describe& describe) {
     if (!warn_) return;

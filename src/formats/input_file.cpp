@@ -2,6 +2,7 @@
 #include "formats/input_file.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <system_error>
@@ -9,12 +10,41 @@
 #include "swarmfit/error.hpp"
 
 namespace swarmfit::formats {
+namespace {
+
+void require_open(const std::filesystem::path& file, bool is_open) {
+  if (is_open && !std::filesystem::is_directory(file)) return;
+  const std::string reason = is_open ? "it is a folder" : std::generic_category().message(errno);
+  throw InputError(fmt::format("cannot read {}: {}", file.string(), reason));
+}
+
+}  // namespace
 
 std::ifstream open_input(const std::filesystem::path& file) {
   std::ifstream stream(file, std::ios::binary);
-  if (stream && !std::filesystem::is_directory(file)) return stream;
-  const std::string reason = stream ? "it is a folder" : std::generic_category().message(errno);
-  throw InputError(fmt::format("cannot read {}: {}", file.string(), reason));
+  require_open(file, stream.is_open());
+  return stream;
+}
+
+RandomAccessFile::RandomAccessFile(const std::filesystem::path& file)
+    : name_(file.string()), stream_(std::fopen(file.c_str(), "rbe"), [](std::FILE* stream) {
+        return std::fclose(stream);
+      }) {
+  require_open(file, stream_ != nullptr);
+}
+
+std::size_t RandomAccessFile::size() const { return lseek(fileno(stream_.get()), 0, SEEK_END); }
+
+std::size_t RandomAccessFile::read(std::size_t place, std::span<char> into) const {
+  std::size_t done = 0;
+  while (done < into.size()) {
+    const ssize_t count = pread(fileno(stream_.get()), &into[done], into.size() - done,
+                                static_cast<off_t>(place + done));
+    if (count < 0) throw MachineError(fmt::format("reading {} failed", name_));
+    if (count == 0) break;
+    done += count;
+  }
+  return done;
 }
 
 std::size_t read_bytes(std::istream& stream, std::span<char> into, std::string_view name) {

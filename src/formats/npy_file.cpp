@@ -2,6 +2,7 @@
 #include "formats/npy_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
@@ -78,7 +79,10 @@ bool is_numpy_file(const std::filesystem::path& file) {
 }
 
 NpyFile::NpyFile(const std::filesystem::path& file)
-    : name_(file.string()), stream_(open_input(file)) {
+    : name_(file.string()), file_(std::in_place, file) {
+  if (std::error_code ignored; std::filesystem::is_other(file, ignored)) {
+    refuse("an array must be a file, not a pipe");
+  }
   parse_header(read_header());
   for (NpyField& field : fields_) field.step = item_size_;
   require_whole();
@@ -94,23 +98,24 @@ void NpyFile::refuse(std::string_view cause) const {
   throw InputError(fmt::format("{}: {}", name_, cause));
 }
 
-std::string NpyFile::read_exactly(std::size_t count) {
+std::string NpyFile::read_exactly(std::size_t place, std::size_t count) const {
   std::string bytes(count, '\0');
-  if (read_bytes(stream_, bytes, name_) < count) refuse("this is not a whole .npy file");
+  if (file_.value().read(place, bytes) < count) refuse("this is not a whole .npy file");
   return bytes;
 }
 
 std::string NpyFile::read_header() {
   constexpr std::uint32_t kLongestHeader = 65'535;
-  const std::string start = read_exactly(kNpyMagic.size() + 2);
+  const std::string start = read_exactly(0, kNpyMagic.size() + 2);
   if (start.starts_with("PK")) refuse("this is an archive; save each array with numpy.save");
   if (!start.starts_with(kNpyMagic)) refuse("this is not a .npy file");
   const bool first_version = start[kNpyMagic.size()] == 1;
-  const std::string length_bytes = read_exactly(first_version ? 2 : 4);
+  const std::string length_bytes = read_exactly(start.size(), first_version ? 2 : 4);
   std::uint32_t length = 0;
   std::memcpy(&length, length_bytes.data(), length_bytes.size());
   if (length > kLongestHeader) refuse(kDamagedHeader);
-  return read_exactly(length);
+  data_start_ = start.size() + length_bytes.size() + length;
+  return read_exactly(data_start_ - length, length);
 }
 
 void NpyFile::parse_header(std::string_view header) {
@@ -157,12 +162,9 @@ void NpyFile::add_field(std::string_view name, std::string_view code) {
 }
 
 void NpyFile::require_whole() {
-  data_start_ = stream_.tellg();
-  const std::streamoff end = stream_.seekg(0, std::ios::end).tellg();
-  if (end < 0) refuse("an array must be a file, not a pipe");
   if (std::ranges::count(shape_, 0) > 0) return;
   // Multiplying the sizes could overflow, so this divides by them.
-  const std::size_t stored = static_cast<std::size_t>(end - data_start_) / item_size_;
+  const std::size_t stored = (file_.value().size() - data_start_) / item_size_;
   std::size_t copies = stored;
   for (const std::size_t size : shape_) copies /= size;
   if (copies > 0) return;
@@ -177,13 +179,14 @@ void NpyFile::require_numbers(const NpyField& field) const {
                      excerpt(field.type.code())));
 }
 
-std::string NpyFile::read_elements(const NpyField& field, std::size_t first, std::size_t count) {
+std::string NpyFile::read_elements(const NpyField& field, std::size_t first,
+                                   std::size_t count) const {
   const std::size_t size = field.type.size();
   if (memory_ != nullptr) return {memory_ + first * size, count * size};
   const std::size_t piece = std::max<std::size_t>(kNpyPieceBytes / field.step, 1);
   const auto read_piece = [&](std::size_t start, std::size_t values) {
-    stream_.seekg(data_start_ + static_cast<std::streamoff>(field.offset + start * field.step));
-    return read_exactly((values - 1) * field.step + size);
+    return read_exactly(data_start_ + field.offset + start * field.step,
+                        (values - 1) * field.step + size);
   };
   if (field.step == size && count > 0) return read_piece(first, count);
   std::string elements(count * size, '\0');
@@ -198,7 +201,7 @@ std::string NpyFile::read_elements(const NpyField& field, std::size_t first, std
 }
 
 void NpyFile::read_numbers(const NpyField& field, std::size_t first, std::size_t count,
-                           double* into, std::size_t stride) {
+                           double* into, std::size_t stride) const {
   require_numbers(field);
   if (memory_ != nullptr) {
     field.type.widen(memory_ + first * item_size_, count, into, stride);

@@ -3,11 +3,12 @@
 
 #include <cstddef>
 #include <filesystem>
-#include <fstream>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "formats/input_file.hpp"
 #include "formats/npy_type.hpp"
 
 namespace swarmfit::formats {
@@ -38,24 +39,26 @@ class NpyFile {
   [[nodiscard]] const std::vector<NpyField>& fields() const { return fields_; }
 
   // `first` and `count` are in the file's own order. Numbers go into every `stride`th double.
+  // Threads may call these two side by side.
   void read_numbers(const NpyField& field, std::size_t first, std::size_t count, double* into,
-                    std::size_t stride = 1);
-  std::string read_elements(const NpyField& field, std::size_t first, std::size_t count);
+                    std::size_t stride = 1) const;
+  [[nodiscard]] std::string read_elements(const NpyField& field, std::size_t first,
+                                          std::size_t count) const;
 
   void require_numbers(const NpyField& field) const;
   [[noreturn]] void refuse(std::string_view cause) const;
 
  private:
-  std::string read_exactly(std::size_t count);
+  [[nodiscard]] std::string read_exactly(std::size_t place, std::size_t count) const;
   std::string read_header();
   void parse_header(std::string_view header);
   void add_field(std::string_view name, std::string_view code);
   void require_whole();
 
   std::string name_;
-  std::ifstream stream_;
-  const char* memory_ = nullptr;  // in place of the stream
-  std::streamoff data_start_ = 0;
+  std::optional<RandomAccessFile> file_;
+  const char* memory_ = nullptr;  // in place of the file
+  std::size_t data_start_ = 0;
   std::vector<std::size_t> shape_;
   std::vector<NpyField> fields_;
   std::size_t item_size_ = 0;

@@ -134,10 +134,13 @@ void OutputFile::write(std::string_view text) {
   }
 }
 
+void OutputFile::flush() {
+  if (std::fflush(stream_.get()) != 0) throw MachineError(cannot_write(path_));
+}
+
 void OutputFile::sync() {
-  if (std::fflush(stream_.get()) != 0 || fdatasync(fileno(stream_.get())) != 0) {
-    throw MachineError(cannot_write(path_));
-  }
+  flush();
+  if (fdatasync(fileno(stream_.get())) != 0) throw MachineError(cannot_write(path_));
 }
 
 fs::path OutputFile::commit(bool is_partial) {

@@ -23,8 +23,12 @@ class OutputFile {
   // Whether `path` would be written in place.
   static bool is_stream(const std::filesystem::path& path);
 
+  // Where the text is until it is committed. Empty for a stream.
+  [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
+
   // These throw MachineError.
   void write(std::string_view text);
+  void flush();
   void sync();  // for a file that must outlast a power cut
   // Returns where the text now is. A partial one goes to NAME.partial.EXT, and leaves NAME.EXT as
   // it was.

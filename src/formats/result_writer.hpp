@@ -1,4 +1,4 @@
-// Writes results as CSV, as JSON, or as a short table for a terminal.
+// Writes results as CSV, JSON or .npz, or as a short table for a terminal.
 #pragma once
 
 #include <cstddef>
@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "formats/output_file.hpp"
-#include "problem/results.hpp"
+#include "formats/row_text.hpp"
 
 namespace swarmfit::formats {
 
@@ -37,16 +37,15 @@ class ResultWriter : public ResultSink {
 };
 
 // An empty `output` gives a short table on stdout, `-` gives CSV there; otherwise the extension
-// picks CSV or JSON. Throws InputError if the output cannot be written or is one of `inputs`.
+// picks CSV, JSON or .npz. Throws InputError if the output cannot be written or is one of `inputs`.
 // If `overview` names any columns, the short table has only those, with two decimals.
 std::unique_ptr<ResultWriter> open_results(const std::filesystem::path& output,
                                            const std::vector<std::filesystem::path>& inputs,
                                            std::vector<std::string> overview = {});
 
 std::unique_ptr<ResultWriter> open_summary(std::vector<std::string> overview);
-
-// The shortest text that reads back as `value`. An integer column never gets an exponent.
-void append_number(double value, ColumnKind kind, std::string& out);
+std::unique_ptr<ResultWriter> open_npz(const std::filesystem::path& output,
+                                       const std::vector<std::filesystem::path>& inputs);
 
 // For people: the standard error has two digits, and the value ends at the same decimal place.
 struct RoundedEstimate {

@@ -1,7 +1,7 @@
 // The result is known numbers, items or one node, as the arguments allow.
 #include "formula/elementwise.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <vector>

@@ -1,7 +1,7 @@
 // The table of functions, each with the rule that writes it into the graph.
 #include "formula/functions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

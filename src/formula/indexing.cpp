@@ -1,7 +1,7 @@
 // Turns subscripts into positions. Known positions are gathered, and the others are looked up.
 #include "formula/indexing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,6 @@
 // Loops. The body is translated once, for all passes at a time; only a fit writes each pass out.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

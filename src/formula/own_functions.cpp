@@ -1,5 +1,5 @@
 // Calls, and the functions that a formula defines. A call translates the function's body anew.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

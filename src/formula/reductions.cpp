@@ -1,7 +1,7 @@
 // Every reduction here lists the result that each element goes to, and folds by that list.
 #include "formula/reductions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <vector>

@@ -1,7 +1,7 @@
 // Translates each node of a formula's syntax tree.
 #include "formula/scope.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 // The arithmetic of shapes and of passes.
 #include "formula/shape.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>

@@ -1,7 +1,7 @@
 // Checks parameters, and converts between their values and their coordinates.
 #include "formula/space.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -3,7 +3,7 @@
 // Precedence, from loosest to tightest: or, and, not, comparisons, + -, * / @, a sign, ^, [ ].
 #include "formula/syntax.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <initializer_list>

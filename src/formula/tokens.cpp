@@ -1,7 +1,7 @@
 // The lexer. It also accepts the mathematical symbols of text that was pasted from a paper.
 #include "formula/tokens.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -2,7 +2,7 @@
 // can.
 #include "formula/value.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // Reads and prints the key `data`, and loads what it names.
 #include "job/data_keys.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Computes a job's identity, and names the first difference between two.
 #include "job/identity.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>

@@ -58,8 +58,6 @@ class JobKind {
   virtual bool attach(const std::string& /*name*/, const formats::MemoryArray& /*array*/) {
     return false;
   }
-  // How many rows of results there will be, if that is known before `open`. Otherwise 0.
-  [[nodiscard]] virtual std::size_t known_rows() const { return 0; }
 
   // Opens its files, and fills in its defaults. The solver draws into `report`, which may be null.
   virtual std::unique_ptr<search::Solver> open(const Settings& settings, const formats::Warn& warn,

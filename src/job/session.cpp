@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/bytes.hpp"
-#include "cuda/backend.hpp"
+#include "base/machine.hpp"
 #include "swarmfit/error.hpp"
 
 namespace swarmfit::job {
@@ -30,7 +30,9 @@ void tell_all(runtime::Communicator& communicator, std::string_view bytes) {
 
 Session::Session(Job job, const Saving& saving, runtime::Communicator* communicator,
                  const formats::Warn& warn, report::RunReport* report)
-    : job_(std::move(job)), communicator_(communicator), threads_(job_.settings.threads) {
+    : job_(std::move(job)),
+      communicator_(communicator),
+      threads_(job_.settings.threads.value_or(default_threads())) {
   const std::string name = saving.checkpoint.string();
   if (saving.resume && name.empty()) throw InputError("resume: it needs a checkpoint's name");
   if (!name.empty() || communicator != nullptr) identity_ = identify(job_);
@@ -46,12 +48,13 @@ Session::Session(Job job, const Saving& saving, runtime::Communicator* communica
     }
   }
   solver_ = open_rest(job_, earlier_seconds_, warn, report);
+  if (!solver_->plan().device_warning.empty()) warn(solver_->plan().device_warning);
   identity_.device = job_.settings.device.kind;
   identity_.precision = job_.settings.precision;
 }
 
 search::Outcome Session::solve(ResultSink& sink, runtime::Observer observer) {
-  runtime::Context context{std::move(observer), nullptr, communicator_};
+  runtime::Context context{std::move(observer), nullptr, communicator_, sink.row_format()};
   std::optional<checkpoint::Checkpoint> checkpoint;
   if (file_) {
     file_->begin(to_bytes(identity_), input_files(job_));
@@ -81,7 +84,7 @@ void assist_session(runtime::Communicator& communicator, int rank_on_machine,
     const auto gpus = static_cast<int>(gpu::survey().gpus.size());
     if (device.index < gpus) device.index = (device.index + rank_on_machine) % gpus;
   }
-  const ThreadCount threads(job.settings.threads);
+  const ThreadCount threads(job.settings.threads.value_or(default_threads()));
   open_rest(job, earlier_seconds, [](const std::string&) {}, nullptr)->assist(communicator);
   communicator.finalize();
 }

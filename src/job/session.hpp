@@ -2,14 +2,14 @@
 // go through it.
 #pragma once
 
-#include <omp.h>
-
 #include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
 
+#include "base/parallel.hpp"
 #include "checkpoint/checkpoint_file.hpp"
+#include "cuda/backend.hpp"
 #include "job/identity.hpp"
 #include "job/job.hpp"
 
@@ -20,21 +20,6 @@ struct Saving {
   bool resume = false;
 };
 
-// The readers and writers take their number of threads from OpenMP. This sets it for the calling
-// thread, and puts it back.
-class ThreadCount {
- public:
-  explicit ThreadCount(std::optional<int> threads) {
-    omp_set_num_threads(threads.value_or(before_));
-  }
-  ThreadCount(const ThreadCount&) = delete;
-  ThreadCount& operator=(const ThreadCount&) = delete;
-  ~ThreadCount() { omp_set_num_threads(before_); }
-
- private:
-  int before_ = omp_get_max_threads();
-};
-
 class Session {
  public:
   // Reads, and writes nothing. With a communicator, it is the leader's. Throws InputError.
@@ -43,12 +28,14 @@ class Session {
 
   // With every default filled in.
   [[nodiscard]] const Job& job() const { return job_; }
+  [[nodiscard]] std::size_t known_rows() const { return solver_->known_rows(); }
 
   search::Outcome solve(ResultSink& sink, runtime::Observer observer);
   // For a run that was not interrupted, once its results are safe.
   void conclude();
 
  private:
+  gpu::CallersGpu callers_gpu_;
   Job job_;
   runtime::Communicator* communicator_;
   ThreadCount threads_;

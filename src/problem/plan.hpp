@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "portable/methods/motion.hpp"
@@ -44,11 +45,20 @@ struct Problem {
   [[nodiscard]] std::size_t record_size() const { return polish ? polish->record_size() : 0; }
 };
 
+// The threads that each solve chunks of a job on a back end of their own: see runtime/pipeline.hpp.
+struct Workers {
+  int count = 0;
+  int threads = 1;       // of each
+  std::size_t rows = 0;  // in a batch; 0 leaves that to the back end
+};
+
 struct Plan {
   Problem problem;
   Device device;
+  std::string device_warning;  // why a GPU was passed over
   Precision precision = Precision::float64;
   int threads = 1;
+  Workers workers;
   Seed seed = 0;
   int particles = 0;
   int iterations = 0;
@@ -71,6 +81,12 @@ struct Plan {
   // An interrupted batch drops its unfinished rows, whereas one problem keeps its best so far.
   [[nodiscard]] bool abandoned() const {
     return problem.rows > 1 && !problem.is_one_problem && interrupted();
+  }
+
+  [[nodiscard]] Plan for_a_worker() const {
+    Plan plan = *this;
+    plan.threads = workers.threads;
+    return plan;
   }
 
   // Roughly the arithmetic operations in one iteration of one swarm, for sizing pieces of work.

@@ -2,11 +2,14 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <utility>
 
 #include "problem/table.hpp"
 
 namespace swarmfit::inline problem {
+
+enum class RowFormat : std::uint8_t { none, csv, json };
 
 // Where results go. Every block has the columns of the table that `begin` was given.
 class ResultSink {
@@ -14,6 +17,8 @@ class ResultSink {
   virtual ~ResultSink() = default;
   virtual void begin(const Table& no_rows) = 0;
   virtual void write(const Table& block) = 0;
+  // How it prints rows, so that workers can do that for it.
+  [[nodiscard]] virtual RowFormat row_format() const { return RowFormat::none; }
 };
 
 struct Timing {
@@ -30,6 +35,15 @@ struct Timing {
   double move_cycles = 0;
   double evaluate_cycles = 0;
   double reduce_cycles = 0;
+
+  // Adds that share of the other's work on a device.
+  void add_phases(const Timing& other, double share = 1) {
+    for (double Timing::* phase :
+         {&Timing::setup_ms, &Timing::upload_ms, &Timing::search_ms, &Timing::polish_ms,
+          &Timing::download_ms, &Timing::per_iteration_us}) {
+      this->*phase += share * other.*phase;
+    }
+  }
 };
 
 // The timings that results show.

@@ -46,6 +46,9 @@ class Table {
 
   void serialize(auto& archive) { archive(rows_, columns_); }
 
+  // The rows in their sink's format, if a worker has printed them. It is not saved.
+  std::string printed;
+
  private:
   [[nodiscard]] const Column& find(std::string_view name, bool is_text) const;
 

@@ -1,7 +1,7 @@
 // Line and bar charts as inline SVG.
 #include "report/chart.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

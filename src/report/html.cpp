@@ -1,7 +1,7 @@
 // The page's style sheet and its elements.
 #include "report/html.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace swarmfit::report {
 namespace {

@@ -1,7 +1,7 @@
 // The parts of the page that all kinds of job share.
 #include "report/run_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -4,11 +4,13 @@
 
 #include <atomic>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 
 namespace swarmfit::runtime {
 
+// Several threads may use it, if no two talk to the same rank.
 class Communicator {
  public:
   virtual ~Communicator() = default;
@@ -17,8 +19,9 @@ class Communicator {
   [[nodiscard]] virtual int size() const = 0;
 
   virtual void send(int to, std::string_view bytes) = 0;
-  // Nothing if an interrupt came first.
-  virtual std::optional<std::string> receive(int from) = 0;
+  // Nothing if an interrupt or a request to stop came first.
+  virtual std::optional<std::string> receive(int from, const std::stop_token& stop) = 0;
+  std::optional<std::string> receive(int from) { return receive(from, {}); }
   // Whether `receive` would not have to wait.
   virtual bool has_message(int from) = 0;
 

@@ -10,6 +10,7 @@
 #include <string>
 
 #include "checkpoint/checkpoint.hpp"
+#include "problem/results.hpp"
 #include "runtime/communicator.hpp"
 
 namespace swarmfit::runtime {
@@ -41,6 +42,7 @@ struct Context {
   Observer observer;
   checkpoint::Checkpoint* checkpoint = nullptr;  // if so, the observer's interrupt is its own
   Communicator* communicator = nullptr;
+  RowFormat row_format = RowFormat::none;  // of the sink
 
   [[nodiscard]] int ranks() const { return communicator == nullptr ? 1 : communicator->size(); }
 

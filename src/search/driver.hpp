@@ -12,7 +12,8 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/pipeline.hpp"
+#include "runtime/context.hpp"
+#include "runtime/workers.hpp"
 
 namespace swarmfit::search {
 

@@ -1,7 +1,6 @@
 #include "search/resolve.hpp"
 
 #include <fmt/format.h>
-#include <omp.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +8,7 @@
 #include <utility>
 
 #include "backends/devices.hpp"
+#include "base/machine.hpp"
 #include "swarmfit/error.hpp"
 
 namespace swarmfit::search {
@@ -90,7 +90,7 @@ Plan resolve(Settings& settings, const Defaults& defaults, Problem problem) {
   Plan plan;
   plan.problem = std::move(problem);
   plan.precision = settings.precision;
-  plan.threads = fill(settings.threads, omp_get_max_threads());
+  plan.threads = fill(settings.threads, default_threads());
   plan.seed = settings.seed;
   plan.count_cycles = settings.count_cycles;
   plan.polish = fill(settings.polish, true);
@@ -113,7 +113,9 @@ Plan resolve(Settings& settings, const Defaults& defaults, Problem problem) {
 
   if (settings.device.kind == DeviceKind::automatic) {
     const int own = std::exchange(plan.threads, settings.threads_alone.value_or(plan.threads));
-    settings.device = backends::fastest_device(plan);
+    const backends::GpuChoice gpu = backends::choose_gpu(plan);
+    settings.device = {gpu.is_taken ? DeviceKind::cuda : DeviceKind::cpu, 0};
+    plan.device_warning = gpu.warning;
     plan.threads = own;
   }
   if (const std::string obstacle = backends::gpu_obstacle(plan.problem);

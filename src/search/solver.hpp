@@ -28,6 +28,8 @@ class Solver {
   // With every default filled in.
   [[nodiscard]] virtual const Settings& settings() const = 0;
   [[nodiscard]] virtual const Plan& plan() const = 0;
+  // How many rows the results will have, or 0 if that is not known yet.
+  [[nodiscard]] virtual std::size_t known_rows() const { return 0; }
 
   // Only one of the following is called, and only once.
   virtual Outcome solve(ResultSink& sink, const runtime::Context& context) = 0;

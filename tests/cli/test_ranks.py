@@ -67,6 +67,14 @@ class Alone(ProgramTest):
         self.assertIn("libyaml-cpp", done.stderr)
         self.assertNotIn("libmpi", done.stderr)
 
+    def test_under_another_launcher_the_first_process_warns(self):
+        for size, rank in ("PMI_SIZE", "PMI_RANK"), ("SLURM_STEP_NUM_TASKS", "SLURM_PROCID"):
+            for number in "0", "1":
+                launched = os.environ | {size: "4", rank: number}
+                done = subprocess.run([PROGRAM, "run", FACES], env=launched, capture_output=True)
+                self.assertEqual(done.returncode, 0)
+                self.assertEqual(b"each solves its whole job" in done.stderr, number == "0")
+
     def test_without_its_module_it_refuses_to_be_a_rank(self):
         program = shutil.copy(PROGRAM, self.folder)
         as_rank = os.environ | {"OMPI_COMM_WORLD_SIZE": "2"}

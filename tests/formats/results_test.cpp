@@ -165,7 +165,7 @@ TEST_F(Results, AFullDiskIsReportedFromTheThreads) {
 
 TEST_F(Results, AnUnknownExtensionIsRefused) {
   EXPECT_THAT(refusal([] { formats::open_results("r.xlsx", {}); }),
-              HasSubstr("must end in .csv or .json"));
+              HasSubstr("must end in .csv, .json or .npz"));
   EXPECT_THAT(files(), testing::IsEmpty());
 }
 

@@ -1,5 +1,5 @@
 // Loops, functions, data and look-ups, each against the same formula written out by hand.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <array>

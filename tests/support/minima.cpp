@@ -1,6 +1,6 @@
 #include "tests/support/minima.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

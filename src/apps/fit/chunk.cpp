@@ -24,14 +24,25 @@ constexpr double kWorkToDescribeACurve = 5000;
 
 }  // namespace
 
-ChunkSolver::ChunkSolver(const Setup& setup, const runtime::Context& context)
+ChunkSolver::ChunkSolver(const Setup& setup, const Plan& plan, const runtime::Context& context,
+                         const std::optional<Demands>& demands)
     : setup_(setup),
-      runner_(setup.plan, context.observer, swarm_work(setup)),
-      policy_(setup, runner_, context, demands_for(setup, runner_, context)),
+      runner_(plan, context.observer, swarm_work(setup, curves_)),
+      demands_(demands ? *demands : demands_for(setup, curves_, runner_, context)),
+      policy_(setup, curves_, runner_, context, demands_),
       presenter_(setup),
-      lines_(setup.plan) {}
+      lines_(setup.plan) {
+  // Other ranks get only searches, and no chunk.
+  if (setup.shares_searches()) curves_.add(setup.dataset.stretch(0, setup.count()));
+}
 
-runtime::Piece ChunkSolver::solve(std::size_t first, std::size_t count) {
+runtime::Piece ChunkSolver::solve(CurveChunk& chunk) {
+  const std::size_t first = chunk.first;
+  const std::size_t count = chunk.count;
+  const int threads = runner_.swarms().plan().threads;
+  curves_.clear();
+  curves_.add(setup_.dataset.stretch(first, count, threads));
+  const Samples& samples = curves_.with(first);
   runtime::Piece piece;
   if (!policy_.solve(first, count, setup_.count())) return piece;
   refine(first, count);
@@ -41,18 +52,17 @@ runtime::Piece ChunkSolver::solve(std::size_t first, std::size_t count) {
   piece.statuses.resize(count);
   piece.records.resize(kept * count);
   const auto describe = [&](std::size_t row, CurveRow& curve) {
-    presenter_.describe(first + row, policy_.best(row), policy_.effort(row), curve);
+    presenter_.describe(samples, first + row, policy_.best(row), policy_.effort(row), curve);
     piece.statuses[row] = curve.status;
     std::copy_n(policy_.best(row).begin(), kept, &piece.records[row * kept]);
   };
   const double work = kWorkToDescribeACurve * static_cast<double>(count);
-  piece.rows = curve_results(presenter_.parameters(), count, threads_for(work, setup_.plan.threads),
-                             describe);
+  piece.rows = curve_results(presenter_.parameters(), count, threads_for(work, threads), describe);
   return piece;
 }
 
 bool ChunkSolver::needs_extended(std::size_t curve, double cost) const {
-  const Summary& summary = setup_.samples.summary(curve);
+  const Summary& summary = curves_.summary(curve);
   return setup_.count() <= kFewCurves && summary.points <= kMostExtendedPoints &&
          setup_.plan.polish && is_all_but_exact(cost, summary);
 }
@@ -64,7 +74,7 @@ void ChunkSolver::refine(std::size_t first, std::size_t count) {
   double points = 0;
   for (std::size_t row = 0; row < count; ++row) {
     const std::span<const double> record = policy_.best(row);
-    const std::size_t length = setup_.samples.summary(first + row).points;
+    const std::size_t length = curves_.summary(first + row).points;
     if (!std::isfinite(record[kCost])) continue;
     if (std::cmp_greater(length, setup_.layout.terms) ||
         needs_extended(first + row, record[kCost]) ||
@@ -77,7 +87,7 @@ void ChunkSolver::refine(std::size_t first, std::size_t count) {
   const std::int64_t usual = setup_.count() <= kFewCurves ? kThoroughRefinement : kQuickRefinement;
   const int threads = threads_for(kWorkToRefineAPoint * points, plan.threads);
   in_parallel(rows.size(), threads, [&](std::size_t from, std::size_t to) {
-    Refiner refiner(plan, setup_.samples, setup_.layout, lines_);
+    Refiner refiner(plan, curves_.with(first), setup_.layout, lines_);
     for (const std::size_t row : std::span(rows).subspan(from, to - from)) {
       if (plan.abandoned()) return;
       const std::span<double> record = policy_.best(row);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "apps/fit/policy.hpp"
 #include "apps/fit/polish.hpp"
@@ -9,14 +10,24 @@
 
 namespace swarmfit::fit {
 
-class ChunkSolver {
+struct CurveChunk {
+  std::size_t first = 0;
+  std::size_t count = 0;
+
+  void serialize(auto& archive) { archive(first, count); }
+};
+
+class ChunkSolver final : public runtime::Worker<CurveChunk> {
  public:
-  ChunkSolver(const Setup& setup, const runtime::Context& context);
+  // Without demands, it finds them by a trial.
+  ChunkSolver(const Setup& setup, const Plan& plan, const runtime::Context& context,
+              const std::optional<Demands>& demands = {});
 
-  // Each curve's record in the piece reaches as far as its coordinates. An interrupt may leave the
-  // piece empty.
-  runtime::Piece solve(std::size_t first, std::size_t count);
+  // Each curve's record in the piece reaches as far as its coordinates.
+  runtime::Piece solve(CurveChunk& chunk) override;
+  Timing timing() override { return outcome().timing; }
 
+  [[nodiscard]] const Demands& demands() const { return demands_; }
   search::SwarmRunner& runner() { return runner_; }
   [[nodiscard]] const Presenter& presenter() const { return presenter_; }
   [[nodiscard]] search::Outcome outcome() const;
@@ -26,7 +37,9 @@ class ChunkSolver {
   void refine(std::size_t first, std::size_t count);
 
   const Setup& setup_;
+  OpenCurves curves_;
   search::SwarmRunner runner_;
+  Demands demands_;
   Policy policy_;
   Presenter presenter_;
   CurveLines lines_;

@@ -1,5 +1,5 @@
 // Draws a curve's data, fit and residuals as SVG.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

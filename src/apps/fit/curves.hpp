@@ -1,8 +1,9 @@
-// The data of a fit job, in memory, curve after curve.
+// The data of a fit job, curve after curve, and the interface of whatever reads them.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,8 +15,10 @@ struct CurveColumn {
   bool shared = false;         // all curves are equally long, and have these values
 };
 
+// Its functions count the curves from the first that it has.
 struct Curves {
-  std::vector<std::string> ids;        // empty: the curves are numbered from 0
+  std::size_t first = 0;               // its number in the job
+  std::vector<std::string> ids;        // empty: the curves are numbered
   std::vector<std::size_t> starts{0};  // each curve's first point, and the end of the last
   std::vector<std::uint8_t> broken;    // for each curve: one of its rows could not be read
   std::vector<CurveColumn> columns;
@@ -25,11 +28,19 @@ struct Curves {
     return starts[curve + 1] - starts[curve];
   }
   [[nodiscard]] std::string id(std::size_t curve) const {
-    return ids.empty() ? std::to_string(curve) : ids[curve];
+    return ids.empty() ? std::to_string(first + curve) : ids[curve];
   }
   [[nodiscard]] std::span<const double> values(const CurveColumn& column, std::size_t curve) const {
     return std::span(column.values).subspan(column.shared ? 0 : starts[curve], points(curve));
   }
+};
+
+// Curves of one length, of which any stretch can be read. It may outlast its source.
+struct CurveStack {
+  std::size_t count = 0;
+  std::size_t points = 0;
+  // Threads may call it side by side, unless it `warns` of broken rows. Throws InputError.
+  std::function<Curves(std::size_t first, std::size_t count, bool warns)> read;
 };
 
 class CurveSource {
@@ -39,8 +50,12 @@ class CurveSource {
   // What messages call it.
   [[nodiscard]] virtual std::string name() const = 0;
   [[nodiscard]] virtual std::vector<std::string> columns() const = 0;
+  // In all curves together. It may be an estimate.
+  [[nodiscard]] virtual std::size_t expected_points() const { return 0; }
   // Those of `columns()`, in this order, for at least one curve. Called once. Throws InputError.
   virtual Curves read(const std::vector<std::size_t>& columns) = 0;
+  // The same in stretches. It has no curves if the source cannot do that.
+  virtual CurveStack stack(const std::vector<std::size_t>& /*columns*/) { return {}; }
 };
 
 }  // namespace swarmfit::fit

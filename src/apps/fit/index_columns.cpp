@@ -2,6 +2,7 @@
 #include "apps/fit/index_columns.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <cmath>
@@ -24,7 +25,7 @@ void check_index(const ColumnIndex& index, const Samples& samples,
   std::set<std::vector<double>> checked;
   std::vector<double> row(names.size());
   std::vector<std::size_t> points;
-  for (std::size_t curve = 0; curve < samples.curves().count(); ++curve) {
+  for (std::size_t curve = samples.first(); curve < samples.end(); ++curve) {
     if (samples.summary(curve).status != Status::ok) continue;
     samples.find_points(curve, points);
     for (const std::size_t point : points) {
@@ -40,8 +41,7 @@ void check_index(const ColumnIndex& index, const Samples& samples,
       }
       throw InputError(fmt::format(
           "{}: an index is {} where curve {} has {}; it must be a whole number from 0 to {}",
-          origin, value, excerpt(samples.curves().id(curve)), fmt::join(cells, ", "),
-          index.size - 1));
+          origin, value, excerpt(samples.id(curve)), fmt::join(cells, ", "), index.size - 1));
     }
   }
 }

@@ -54,7 +54,7 @@ std::unique_ptr<search::Solver> FitJob::open(const Settings& settings, const for
 std::size_t FitJob::check_inputs(Settings& settings, const formats::Warn& warn) {
   const Setup setup(*open_source(warn), options, settings);
   settings = setup.settings;
-  return std::ranges::count(setup.samples.curves().broken, 1);
+  return setup.dataset.broken();
 }
 
 }  // namespace swarmfit::fit

@@ -127,10 +127,15 @@ Expr Model::write(Graph& graph, const Nodes& coordinate, const Nodes& variable) 
   return scope.number(formula_);
 }
 
-void Model::check_indices(const Samples& samples) const {
+void Model::check_indices(const Dataset& dataset) const {
   std::vector<std::string> names(variables_.size());
   std::ranges::transform(variables_, names.begin(), [&](std::size_t k) { return columns_[k]; });
-  for (const ColumnIndex& index : indices_) check_index(index, samples, names, formula_.origin);
+  for (const ColumnIndex& index : indices_) {
+    dataset.scan([&](const Samples& samples) {
+      check_index(index, samples, names, formula_.origin);
+      return true;
+    });
+  }
 }
 
 std::vector<Bounds> Model::bounds() const {

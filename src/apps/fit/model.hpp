@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "apps/fit/dataset.hpp"
 #include "apps/fit/index_columns.hpp"
 #include "apps/fit/layout.hpp"
 #include "apps/fit/options.hpp"
@@ -30,7 +31,7 @@ class Model {
   [[nodiscard]] int coordinate_of(int axis) const { return coordinates_[axis]; }
   [[nodiscard]] int searched() const { return searched_; }
   // Refuses data in which a column points outside the vector that it indexes.
-  void check_indices(const Samples& samples) const;
+  void check_indices(const Dataset& dataset) const;
 
   // The caller still has to fill in its constants and its number of rows.
   [[nodiscard]] Problem problem(const Layout& layout) const;

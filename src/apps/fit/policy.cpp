@@ -56,18 +56,19 @@ bool wins_tie(const Setup& setup, std::span<const double> record, std::span<cons
 
 }  // namespace
 
-search::SwarmWork swarm_work(const Setup& setup) {
+search::SwarmWork swarm_work(const Setup& setup, const OpenCurves& curves) {
   const std::size_t size = setup.plan.problem.form.row_size();
   const bool has_starts = std::ranges::any_of(
       setup.model.space().axes(), [](const Axis& axis) { return is_number(axis.start); });
-  const auto pack = [&setup, size, has_starts](std::span<const search::SwarmTask> tasks,
-                                               std::span<double> rows, std::span<int> /*limits*/) {
+  const auto pack = [&setup, &curves, size, has_starts](std::span<const search::SwarmTask> tasks,
+                                                        std::span<double> rows,
+                                                        std::span<int> /*limits*/) {
     for (std::size_t i = 0; i < tasks.size(); ++i) {
       const std::span<double> row = rows.subspan(i * size, size);
       if (i > 0 && tasks[i - 1].problem == tasks[i].problem) {
         std::copy_n(row.data() - size, size, row.begin());
       } else {
-        setup.samples.pack(setup.layout, tasks[i].problem, row);
+        curves.with(tasks[i].problem).pack(setup.layout, tasks[i].problem, row);
       }
       row[kAcrossMagnitudes] = !setup.is_plain() && tasks[i].number % 2 == 1 ? 1 : 0;
       row[kFromStart] = has_starts && tasks[i].number == 0 ? 1 : 0;
@@ -97,11 +98,12 @@ bool Demands::is_typical(const Setup& setup, std::span<const double> record,
          per_point <= typical_cost;
 }
 
-Policy::Policy(const Setup& setup, search::SwarmRunner& runner, const runtime::Context& context,
-               const Demands& demands)
+Policy::Policy(const Setup& setup, const OpenCurves& curves, search::SwarmRunner& runner,
+               const runtime::Context& context, const Demands& demands)
     : BatchPolicy(runner, context, setup.plan.problem.record_size(),
                   search::polish_share(setup.plan, kPolishEvaluations), setup.shares_searches()),
       setup_(setup),
+      curves_(curves),
       demands_(demands),
       most_(most_searches(setup.plan)) {}
 
@@ -126,7 +128,7 @@ search::SwarmTask Policy::task(std::size_t row, int number) const {
 }
 
 int Policy::more_searches(std::size_t row) {
-  const Summary& summary = setup_.samples.summary(first() + row);
+  const Summary& summary = curves_.summary(first() + row);
   const int searches = effort(row).searches;
   const int agreeing = effort(row).agreeing;
   if (summary.status != Status::ok) return 0;
@@ -164,7 +166,7 @@ void Policy::keep(std::size_t row, const Progress<double>& /*swarm*/,
   const std::span<double> known = best(row);
   const bool is_first = !std::isfinite(known[kCost]);
   const bool agrees =
-      !is_first && agree(record[kCost], known[kCost], setup_.samples.summary(first() + row));
+      !is_first && agree(record[kCost], known[kCost], curves_.summary(first() + row));
   if (agrees) ++spent.agreeing;
   const bool wins = agrees && plan().polish ? wins_tie(setup_, record, known)
                                             : is_first || improves(record[kCost], known[kCost]);

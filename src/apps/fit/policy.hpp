@@ -14,7 +14,7 @@ namespace swarmfit::fit {
 inline constexpr int kPolishEvaluations = 100;
 
 // How the runner packs a curve's row, and how long it polishes.
-search::SwarmWork swarm_work(const Setup& setup);
+search::SwarmWork swarm_work(const Setup& setup, const OpenCurves& curves);
 
 // Whether two searches ended in the same minimum, as far as their costs can tell.
 bool agree(double a, double b, const Summary& summary);
@@ -34,8 +34,8 @@ struct Demands {
 
 class Policy : public search::BatchPolicy {
  public:
-  Policy(const Setup& setup, search::SwarmRunner& runner, const runtime::Context& context,
-         const Demands& demands);
+  Policy(const Setup& setup, const OpenCurves& curves, search::SwarmRunner& runner,
+         const runtime::Context& context, const Demands& demands);
 
   // What `restarts` and `stop.evaluations` allow for one curve.
   static int most_searches(const Plan& plan);
@@ -50,6 +50,7 @@ class Policy : public search::BatchPolicy {
             std::span<const double> record) override;
 
   const Setup& setup_;
+  const OpenCurves& curves_;
   Demands demands_;
   int most_;
 };

@@ -1,7 +1,7 @@
 // Chooses the curves to draw, and writes their captions.
 #include "apps/fit/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

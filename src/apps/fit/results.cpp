@@ -61,29 +61,30 @@ Presenter::Presenter(const Setup& setup)
     parameters_.push_back(space.name(element));
 }
 
-void Presenter::describe(std::size_t curve, std::span<const double> record, const Effort& effort,
-                         CurveRow& row) const {
-  row.id = setup_.samples.curves().id(curve);
+void Presenter::describe(const Samples& samples, std::size_t curve, std::span<const double> record,
+                         const Effort& effort, CurveRow& row) const {
+  row.id = samples.id(curve);
   row.cost = record[kCost];
   row.evaluations = effort.evaluations;
   row.searches = effort.searches;
   row.agreeing = effort.agreeing;
-  const Status of_data = setup_.samples.summary(curve).status;
+  const Status of_data = samples.summary(curve).status;
   row.status = of_data == Status::ok && std::isfinite(row.cost)
-                   ? estimate(curve, record, row)
+                   ? estimate(samples, curve, record, row)
                    : std::min(of_data, Status::not_finite);
 }
 
 // Fills in the values and their standard errors, and judges them.
-Status Presenter::estimate(std::size_t curve, std::span<const double> record, CurveRow& row) const {
+Status Presenter::estimate(const Samples& samples, std::size_t curve,
+                           std::span<const double> record, CurveRow& row) const {
   const formula::Space& space = setup_.model.space();
   std::ranges::fill(row.values, 0);
   formula::interpret<double>(values_, {record.data() + kCoordinates}, row.values.data());
 
-  const Summary& summary = setup_.samples.summary(curve);
+  const Summary& summary = samples.summary(curve);
   const auto [noise, fits_poorly] =
       setup_.options.loss == FitLoss::huber
-          ? judge_robustly(setup_, summary.knee, picture(curve, record, false))
+          ? judge_robustly(setup_, summary.knee, picture(samples, curve, record, false))
           : judge(setup_, summary, record[kCost]);
   bool is_open = false;
   bool is_vague = false;
@@ -112,9 +113,8 @@ Status Presenter::estimate(std::size_t curve, std::span<const double> record, Cu
   return is_vague ? Status::unidentifiable : Status::ok;
 }
 
-CurvePicture Presenter::picture(std::size_t curve, std::span<const double> record,
-                                bool with_line) const {
-  const Samples& samples = setup_.samples;
+CurvePicture Presenter::picture(const Samples& samples, std::size_t curve,
+                                std::span<const double> record, bool with_line) const {
   std::vector<std::size_t> places;
   samples.find_points(curve, places);
   const auto at_places = [&](std::span<const double> column) {

@@ -19,14 +19,14 @@ class Presenter {
   // The names of the parameters' elements, for `curve_results`.
   [[nodiscard]] const std::vector<std::string>& parameters() const { return parameters_; }
 
-  void describe(std::size_t curve, std::span<const double> record, const Effort& effort,
-                CurveRow& row) const;
-  [[nodiscard]] CurvePicture picture(std::size_t curve, std::span<const double> record,
-                                     bool with_line = true) const;
+  void describe(const Samples& samples, std::size_t curve, std::span<const double> record,
+                const Effort& effort, CurveRow& row) const;
+  [[nodiscard]] CurvePicture picture(const Samples& samples, std::size_t curve,
+                                     std::span<const double> record, bool with_line = true) const;
 
  private:
-  [[nodiscard]] Status estimate(std::size_t curve, std::span<const double> record,
-                                CurveRow& row) const;
+  [[nodiscard]] Status estimate(const Samples& samples, std::size_t curve,
+                                std::span<const double> record, CurveRow& row) const;
 
   const Setup& setup_;
   std::vector<std::string> parameters_;

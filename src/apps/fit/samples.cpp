@@ -1,14 +1,14 @@
 // Checks and summarizes each curve, and packs its points into a back end's row.
 #include "apps/fit/samples.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numeric>
 
-#include "apps/fit/columns.hpp"
+#include "base/finite.hpp"
 #include "base/median.hpp"
 #include "base/parallel.hpp"
 #include "portable/numeric/random.hpp"
@@ -16,8 +16,6 @@
 namespace swarmfit::fit {
 namespace {
 
-constexpr std::size_t kMostSearchedPoints = 4096;
-constexpr std::size_t kMostPointsInARow = 1 << 24;
 // float32 loses values that lie further from 0 than this many times their spread.
 constexpr double kMostOffsetOfY = 20;
 constexpr double kMostOffsetOfVariable = 100;
@@ -61,6 +59,7 @@ std::size_t column_of(const Quantity& quantity, Curves& curves, int threads) {
 
 // The range of some values.
 struct Extent : Range {
+  explicit Extent(Range range) : Range(range) {}
   Extent(std::span<const double> values, std::span<const std::size_t> places)
       : Range{infinity<double>(), -infinity<double>()} {
     for (const std::size_t i : places) {
@@ -80,31 +79,42 @@ struct Extent : Range {
 
 }  // namespace
 
-Samples::Samples(CurveSource& source, const FitOptions& options,
-                 const std::vector<std::size_t>& variables, std::size_t free_parameters,
-                 int threads)
-    : variables_(variables.size()),
-      free_parameters_(free_parameters),
-      loss_(options.loss),
-      knee_(options.knee) {
-  std::vector<Quantity> quantities{{options.y.value(), source.columns()}};
-  if (options.sigma) quantities.emplace_back(*options.sigma, source.columns());
-  std::vector<std::size_t> wanted = variables;
-  for (Quantity& quantity : quantities) {
-    for (std::size_t& input : quantity.inputs) input = place_among(wanted, input);
+SampleRecipe::SampleRecipe(const std::vector<std::string>& names, const FitOptions& options,
+                           const std::vector<std::size_t>& variables, std::size_t free_parameters)
+    : columns(variables),
+      variables(variables.size()),
+      y(options.y.value(), names),
+      free_parameters(free_parameters),
+      loss(options.loss),
+      knee(options.knee) {
+  for (std::size_t& input : y.inputs) input = place_among(columns, input);
+  if (!options.sigma) return;
+  for (std::size_t& input : sigma.emplace(*options.sigma, names).inputs) {
+    input = place_among(columns, input);
   }
-  curves_ = source.read(wanted);
-  y_ = column_of(quantities.front(), curves_, threads);
-  if (options.sigma) sigma_ = column_of(quantities.back(), curves_, threads);
+}
 
-  summaries_.resize(curves_.count());
+Samples::Samples(Curves curves, const SampleRecipe& recipe, int threads)
+    : curves_(std::move(curves)),
+      variables_(recipe.variables),
+      free_parameters_(recipe.free_parameters),
+      loss_(recipe.loss),
+      knee_(recipe.knee),
+      y_(column_of(recipe.y, curves_, threads)),
+      summaries_(curves_.count()) {
+  if (recipe.sigma) sigma_ = column_of(*recipe.sigma, curves_, threads);
+  whole_extents_.resize(variables_);
+  for (std::size_t k = 0; k < variables_; ++k) {
+    const CurveColumn& column = curves_.columns[k];
+    if (!column.shared || column.values.empty() || !are_finite(column.values)) continue;
+    const auto [least, most] = std::ranges::minmax(column.values);
+    whole_extents_[k] = {least, most};
+  }
   const double work = 100.0 * static_cast<double>(curves_.starts.back());
-  in_parallel(curves_.count(), threads_for(work, threads),
-              [&](std::size_t first, std::size_t last) {
-                std::vector<std::size_t> places;
-                for (std::size_t curve = first; curve < last; ++curve)
-                  summaries_[curve] = summarize(curve, places);
-              });
+  in_parallel(curves_.count(), threads_for(work, threads), [&](std::size_t from, std::size_t to) {
+    std::vector<std::size_t> places;
+    for (std::size_t i = from; i < to; ++i) summaries_[i] = summarize(first() + i, places);
+  });
 }
 
 std::span<const double> Samples::sigma(std::size_t curve) const {
@@ -112,13 +122,16 @@ std::span<const double> Samples::sigma(std::size_t curve) const {
 }
 
 void Samples::find_points(std::size_t curve, std::vector<std::size_t>& places) const {
-  places.resize(curves_.points(curve));
+  places.resize(y(curve).size());
   std::iota(places.begin(), places.end(), 0);
-  if (summaries_[curve].points == places.size()) return;
+  if (summary(curve).points == places.size()) return;
   const auto drop_gaps = [&](std::span<const double> column) {
+    if (are_finite(column)) return;
     std::erase_if(places, [&](std::size_t i) { return std::isnan(column[i]); });
   };
-  for (std::size_t k = 0; k < variables_; ++k) drop_gaps(variable(k, curve));
+  for (std::size_t k = 0; k < variables_; ++k) {
+    if (!whole_extents_[k]) drop_gaps(variable(k, curve));
+  }
   drop_gaps(y(curve));
   if (sigma_) drop_gaps(sigma(curve));
 }
@@ -130,13 +143,18 @@ Summary Samples::summarize(std::size_t curve, std::vector<std::size_t>& places) 
   const Extent extent(ys, places);
   Summary summary{.points = places.size(), .suits_float32 = extent.suits_float32(kMostOffsetOfY)};
   bool is_finite = std::isfinite(extent.size());
-  bool is_valid = curves_.broken[curve] == 0 && (loss_ != FitLoss::poisson || !(extent.lower < 0));
+  bool is_valid =
+      curves_.broken[curve - first()] == 0 && (loss_ != FitLoss::poisson || !(extent.lower < 0));
   const auto include = [&](const Extent& other, double most_offset) {
     is_finite = is_finite && std::isfinite(other.size());
     summary.suits_float32 = summary.suits_float32 && other.suits_float32(most_offset);
   };
-  for (std::size_t k = 0; k < variables_; ++k)
-    include({variable(k, curve), places}, kMostOffsetOfVariable);
+  for (std::size_t k = 0; k < variables_; ++k) {
+    const std::optional<Range>& whole = whole_extents_[k];
+    include(
+        whole && places.size() == ys.size() ? Extent(*whole) : Extent(variable(k, curve), places),
+        kMostOffsetOfVariable);
+  }
   if (sigma_) {
     const Extent of_sigma(sigmas, places);
     include(of_sigma, infinity<double>());
@@ -197,62 +215,21 @@ double Samples::noise_of(std::size_t curve, std::vector<std::size_t> places) con
 }
 
 std::string Samples::fault_of(std::size_t curve) const {
-  const Summary& summary = summaries_[curve];
+  const Summary& summary = this->summary(curve);
   if (summary.status == Status::too_few_points) {
     return fmt::format("{} points are too few for {} parameters", summary.points, free_parameters_);
   }
   if (summary.status == Status::not_finite) return "y, sigma or a variable is not finite";
-  if (summary.status != Status::bad_row || curves_.broken[curve] != 0) return {};
+  if (summary.status != Status::bad_row || curves_.broken[curve - first()] != 0) return {};
   return loss_ == FitLoss::poisson ? "a count is negative" : "a sigma is not above 0";
-}
-
-Layout Samples::layout(bool thins) const {
-  std::size_t longest = 1;
-  std::size_t total = 0;
-  std::size_t solvable = 0;
-  bool is_regular = true;
-  bool suits_float32 = true;
-  for (std::size_t curve = 0; curve < curves_.count(); ++curve) {
-    const Summary& summary = summaries_[curve];
-    if (summary.status != Status::ok) continue;
-    is_regular = is_regular && summary.points == curves_.points(curve) &&
-                 (solvable == 0 || summary.points == longest);
-    suits_float32 = suits_float32 && summary.suits_float32;
-    longest = std::max(longest, summary.points);
-    total += summary.points;
-    ++solvable;
-  }
-  // Every row is as long as the longest, so a few long curves must not set the length.
-  const std::size_t usual =
-      std::max<std::size_t>(4 * total / std::max<std::size_t>(solvable, 1), 256);
-  const std::size_t terms =
-      std::min(longest, thins ? std::min(usual, kMostSearchedPoints) : kMostPointsInARow);
-  Layout layout{.terms = static_cast<int>(terms),
-                .weighted = sigma_ || !is_regular,
-                .shared = {},
-                .precision = suits_float32 ? Precision::float32 : Precision::float64};
-  for (std::size_t k = 0; k < variables_; ++k) {
-    layout.shared.push_back(curves_.columns[k].shared && is_regular && solvable > 0 &&
-                            terms == longest);
-  }
-  return layout;
-}
-
-std::vector<double> Samples::constants(const Layout& layout) const {
-  std::vector<double> constants(static_cast<std::size_t>(layout.form(1).constants) *
-                                layout.stride());
-  for (int k = 0; k < std::ssize(layout.shared); ++k) {
-    if (layout.shared[k]) std::ranges::copy(variable(k, 0), &constants[layout.variable_offset(k)]);
-  }
-  return constants;
 }
 
 void Samples::pack(const Layout& layout, std::size_t curve, std::span<const std::size_t> places,
                    std::span<double> row) const {
   row[kAcrossMagnitudes] = 0;
   row[kFromStart] = 0;
-  row[kKnee] = summaries_[curve].knee;
-  row[kRoundingCost] = summaries_[curve].rounding_cost;
+  row[kKnee] = summary(curve).knee;
+  row[kRoundingCost] = summary(curve).rounding_cost;
   const auto put = [&](int offset, const auto& value, double padding) {
     const std::span<double> line = row.subspan(offset, layout.stride());
     std::fill(std::ranges::transform(places, line.begin(), value).out, line.end(), padding);

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "apps/fit/columns.hpp"
 #include "apps/fit/curves.hpp"
 #include "apps/fit/layout.hpp"
 #include "apps/fit/options.hpp"
@@ -23,14 +24,35 @@ struct Summary {
   bool suits_float32 = true;
 };
 
+// What a job makes of its source's columns.
+struct SampleRecipe {
+  // Throws InputError.
+  SampleRecipe(const std::vector<std::string>& names, const FitOptions& options,
+               const std::vector<std::size_t>& variables, std::size_t free_parameters);
+
+  std::vector<std::size_t> columns;  // of the source; the variables come first
+  std::size_t variables;
+  // Their inputs are places in `columns`.
+  Quantity y;
+  std::optional<Quantity> sigma;
+  std::size_t free_parameters;
+  FitLoss loss;
+  std::optional<double> knee;
+};
+
+// A stretch of a job's curves. Its functions take a curve's number in the job.
 class Samples {
  public:
-  // Reads y, sigma and the variables from the source. Throws InputError.
-  Samples(CurveSource& source, const FitOptions& options, const std::vector<std::size_t>& variables,
-          std::size_t free_parameters, int threads);
+  // The curves have the recipe's columns.
+  Samples(Curves curves, const SampleRecipe& recipe, int threads);
 
   [[nodiscard]] const Curves& curves() const { return curves_; }
-  [[nodiscard]] const Summary& summary(std::size_t curve) const { return summaries_[curve]; }
+  [[nodiscard]] std::size_t first() const { return curves_.first; }
+  [[nodiscard]] std::size_t end() const { return first() + curves_.count(); }
+  [[nodiscard]] std::string id(std::size_t curve) const { return curves_.id(curve - first()); }
+  [[nodiscard]] const Summary& summary(std::size_t curve) const {
+    return summaries_[curve - first()];
+  }
   // Why a curve has its status, if the reader has not said so.
   [[nodiscard]] std::string fault_of(std::size_t curve) const;
 
@@ -43,9 +65,6 @@ class Samples {
   // The indices of the points that are not gaps.
   void find_points(std::size_t curve, std::vector<std::size_t>& places) const;
 
-  // With `thins`, a row takes only a sample of a curve that is very long, or far longer than most.
-  [[nodiscard]] Layout layout(bool thins) const;
-  [[nodiscard]] std::vector<double> constants(const Layout& layout) const;
   // At most `layout.terms` places.
   void pack(const Layout& layout, std::size_t curve, std::span<const std::size_t> places,
             std::span<double> row) const;
@@ -54,7 +73,7 @@ class Samples {
 
  private:
   [[nodiscard]] std::span<const double> values(std::size_t column, std::size_t curve) const {
-    return curves_.values(curves_.columns[column], curve);
+    return curves_.values(curves_.columns[column], curve - first());
   }
   [[nodiscard]] Summary summarize(std::size_t curve, std::vector<std::size_t>& places) const;
   [[nodiscard]] double noise_of(std::size_t curve, std::vector<std::size_t> places) const;
@@ -66,6 +85,7 @@ class Samples {
   std::optional<double> knee_;
   std::size_t y_ = 0;
   std::optional<std::size_t> sigma_;
+  std::vector<std::optional<Range>> whole_extents_;  // of each shared variable without gaps
   std::vector<Summary> summaries_;
 };
 

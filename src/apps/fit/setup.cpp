@@ -1,12 +1,12 @@
 // Chooses a fit's precision and the sizes of its searches.
 #include "apps/fit/setup.hpp"
 
-#include <omp.h>
-
 #include <algorithm>
 
 #include "apps/fit/readers/curve_file.hpp"
 #include "apps/refuse.hpp"
+#include "base/machine.hpp"
+#include "cuda/backend.hpp"
 #include "formula/scope.hpp"
 #include "search/resolve.hpp"
 
@@ -22,6 +22,15 @@ const FitOptions& completed(FitOptions& options, const CurveSource& source) {
   }
   if (!options.y) refuse(source.name(), "no column is called y; name the one to fit with fit.y");
   return options;
+}
+
+// The device is chosen once the curves are read, but the GPU can start in the meantime.
+std::jthread start_gpu_if_likely(Device device, const CurveSource& source) {
+  constexpr std::size_t kPointsWorthAGpu = 20'000'000;
+  const bool is_likely =
+      device.kind == DeviceKind::cuda ||
+      (device.kind == DeviceKind::automatic && source.expected_points() >= kPointsWorthAGpu);
+  return is_likely ? gpu::start_early(device.index) : std::jthread();
 }
 
 // Whether float32 can square the axis's values, and resolve its width.
@@ -68,19 +77,20 @@ search::Defaults defaults_for(const Setup& setup) {
 Setup::Setup(CurveSource& source, FitOptions& stated, const Settings& wishes) try
     : options(completed(stated, source)),
       settings(wishes),
+      gpu_start(start_gpu_if_likely(settings.device, source)),
       columns(source.columns()),
       model(options, columns, !is_plain() && settings.polish.value_or(true)),
-      samples(source, options, model.variables(), parameters(),
-              settings.threads.value_or(omp_get_max_threads())),
-      layout(samples.layout(!is_plain())) {
-  model.check_indices(samples);
+      dataset(source, options, model.variables(), parameters(),
+              settings.threads.value_or(default_threads())),
+      layout(dataset.layout(!is_plain())) {
+  model.check_indices(dataset);
   layout.precision = precision_for(*this);
   const search::Defaults defaults = defaults_for(*this);
   const std::size_t most_searches =
       settings.swarm.restarts.value_or(is_plain() ? 0 : defaults.restarts) + std::size_t{1};
 
   Problem problem = model.problem(layout);
-  problem.constants = samples.constants(layout);
+  problem.constants = dataset.constants(layout);
   const std::size_t likely =
       is_plain() ? most_searches
                  : std::max<std::size_t>(count() > kFewCurves ? 1024 / count() : 256, 2);

@@ -3,10 +3,11 @@
 
 #include <cstddef>
 #include <string>
+#include <thread>
 #include <vector>
 
+#include "apps/fit/dataset.hpp"
 #include "apps/fit/model.hpp"
-#include "apps/fit/samples.hpp"
 
 namespace swarmfit::fit {
 
@@ -17,7 +18,7 @@ struct Setup {
   // Throws InputError.
   Setup(CurveSource& source, FitOptions& stated, const Settings& wishes);
 
-  [[nodiscard]] std::size_t count() const { return samples.curves().count(); }
+  [[nodiscard]] std::size_t count() const { return dataset.count(); }
   [[nodiscard]] bool is_plain() const { return settings.swarm.strategy == Strategy::plain; }
   // Among ranks, in place of the curves.
   [[nodiscard]] bool shares_searches() const { return count() <= kFewCurves; }
@@ -25,9 +26,10 @@ struct Setup {
 
   FitOptions options;
   Settings settings;
+  std::jthread gpu_start;
   std::vector<std::string> columns;
   Model model;
-  Samples samples;
+  Dataset dataset;
   Layout layout;
   Plan plan;
 };

@@ -1,12 +1,13 @@
 #include "apps/fit/solver.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>
 #include <utility>
 
 #include "apps/fit/chunk.hpp"
+#include "backends/devices.hpp"
 #include "base/text.hpp"
 #include "runtime/pipeline.hpp"
 
@@ -18,12 +19,16 @@ constexpr std::size_t kExplainedCurves = 5;
 // A later round has few searches, and should not wake a GPU or many threads for a handful.
 constexpr std::size_t kBatchesInAChunk = 4;
 
-struct CurveChunk {
-  std::size_t first = 0;
-  std::size_t count = 0;
+// With fewer curves, each takes many searches, which the threads share better than the curves.
+constexpr std::size_t kFewestCurvesForWorkers = 1024;
 
-  void serialize(auto& archive) { archive(first, count); }
-};
+Plan with_workers(const Setup& setup, int ranks) {
+  Plan plan = setup.plan;
+  if (setup.count() >= kFewestCurvesForWorkers) {
+    plan.workers = backends::workers_for(plan, setup.count(), ranks);
+  }
+  return plan;
+}
 
 class CurveBatch final : public runtime::ChunkedJob<CurveChunk> {
  public:
@@ -31,7 +36,8 @@ class CurveBatch final : public runtime::ChunkedJob<CurveChunk> {
       : setup_(setup),
         observer_(context.observer),
         context_(counting_curves(context)),
-        solver_(setup, context_) {}
+        plan_(with_workers(setup, context.ranks())),
+        solver_(setup, plan_, context_) {}
 
   search::Outcome run(const std::string& name, ResultSink& sink, const CurveListener& listener) {
     name_ = name;
@@ -41,11 +47,15 @@ class CurveBatch final : public runtime::ChunkedJob<CurveChunk> {
     sink.begin(columns);
     runtime::Context of_chunks = context_;
     if (setup_.shares_searches()) of_chunks.communicator = nullptr;
-    const std::size_t most = kBatchesInAChunk * solver_.runner().swarms().backend().capacity();
-    runtime::run_chunks(*this, runtime::even_chunk_size(most, setup_.count(), of_chunks.ranks()),
-                        columns, of_chunks);
+    const std::size_t most = solver_.runner().swarms().backend().capacity() *
+                             (plan_.workers.rows > 0 ? 1 : kBatchesInAChunk);
+    runtime::Pipeline pipeline(*this, of_chunks,
+                               runtime::even_chunk_size(most, setup_.count(), of_chunks.ranks()),
+                               setup_.count(), plan_.workers);
+    pipeline.run(columns);
 
     search::Outcome outcome = solver_.outcome();
+    pipeline.add_timing(outcome.timing);
     outcome.rows = done_;
     outcome.unsolved = unsolved_;
     outcome.interrupted = done_ < setup_.count() || is_cut_short_;
@@ -64,13 +74,18 @@ class CurveBatch final : public runtime::ChunkedJob<CurveChunk> {
     return chunk.count > 0;
   }
 
-  runtime::Piece solve(const CurveChunk& chunk) override {
-    runtime::Piece piece = solver_.solve(chunk.first, chunk.count);
+  runtime::Piece solve(CurveChunk& chunk) override {
+    runtime::Piece piece = solver_.solve(chunk);
     is_cut_short_ = observer_.is_interrupted();
     return piece;
   }
 
-  void write(const CurveChunk& chunk, const runtime::Piece& piece) override {
+  std::unique_ptr<runtime::Worker<CurveChunk>> make_worker(
+      const runtime::Context& context) override {
+    return std::make_unique<ChunkSolver>(setup_, plan_.for_a_worker(), context, solver_.demands());
+  }
+
+  void write(CurveChunk& chunk, const runtime::Piece& piece) override {
     sink_->write(piece.rows);
     if (listener_) show(chunk, piece);
     for (const Status status : piece.statuses) {
@@ -96,25 +111,26 @@ class CurveBatch final : public runtime::ChunkedJob<CurveChunk> {
     const auto best = [&](std::size_t row) {
       return std::span(piece.records).subspan(row * width, width);
     };
+    const std::shared_ptr<const Samples> samples = setup_.dataset.stretch(chunk.first, chunk.count);
     std::vector<double> misfits(chunk.count, std::numeric_limits<double>::quiet_NaN());
     for (std::size_t row = 0; row < chunk.count; ++row) {
-      const Summary& summary = setup_.samples.summary(chunk.first + row);
+      const Summary& summary = samples->summary(chunk.first + row);
       const double scale = summary.flat_cost + 1e6 * summary.rounding_cost + 1e-300;
       if (is_solved(piece.statuses[row])) misfits[row] = best(row)[kCost] / scale;
     }
     listener_({piece.rows, misfits, [&](std::size_t row) {
-                 return solver_.presenter().picture(chunk.first + row, best(row));
+                 return solver_.presenter().picture(*samples, chunk.first + row, best(row));
                }});
   }
 
   void explain(std::size_t curve) const {
+    const std::shared_ptr<const Samples> samples = setup_.dataset.stretch(curve, 1);
     const std::string cause =
-        setup_.samples.summary(curve).status == Status::ok
+        samples->summary(curve).status == Status::ok
             ? "the cost was never finite; is the formula defined at every point?"
-            : setup_.samples.fault_of(curve);
+            : samples->fault_of(curve);
     if (!observer_.warn || cause.empty()) return;
-    observer_.warn(
-        fmt::format("{}: curve {}: {}", name_, excerpt(setup_.samples.curves().id(curve)), cause));
+    observer_.warn(fmt::format("{}: curve {}: {}", name_, excerpt(samples->id(curve)), cause));
   }
 
   const Setup& setup_;
@@ -124,6 +140,7 @@ class CurveBatch final : public runtime::ChunkedJob<CurveChunk> {
   std::size_t unsolved_ = 0;
   bool is_cut_short_ = false;
   runtime::Context context_;
+  Plan plan_;
   ChunkSolver solver_;
   std::string name_;
   ResultSink* sink_ = nullptr;
@@ -138,15 +155,20 @@ class FitSolver final : public search::Solver {
 
   [[nodiscard]] const Settings& settings() const override { return setup_.settings; }
   [[nodiscard]] const Plan& plan() const override { return setup_.plan; }
+  [[nodiscard]] std::size_t known_rows() const override { return setup_.count(); }
 
   std::vector<double> sample_rows(std::size_t most) override {
     const std::size_t size = setup_.plan.problem.form.row_size();
     std::vector<double> rows;
-    for (std::size_t curve = 0; curve < setup_.count() && rows.size() < most * size; ++curve) {
-      if (setup_.samples.summary(curve).status != Status::ok) continue;
-      rows.resize(rows.size() + size);
-      setup_.samples.pack(setup_.layout, curve, std::span(rows).last(size));
-    }
+    setup_.dataset.scan([&](const Samples& samples) {
+      for (std::size_t curve = samples.first(); curve < samples.end(); ++curve) {
+        if (rows.size() == most * size) return false;
+        if (samples.summary(curve).status != Status::ok) continue;
+        rows.resize(rows.size() + size);
+        samples.pack(setup_.layout, curve, std::span(rows).last(size));
+      }
+      return true;
+    });
     return rows;
   }
 

@@ -18,9 +18,9 @@ constexpr double kMostSlack = 1.5;
 // Each of its rows is one search of one curve, so that all the records are kept.
 class Trial final : public Policy {
  public:
-  Trial(const Setup& setup, search::SwarmRunner& runner, const runtime::Context& context,
-        std::span<const std::size_t> curves)
-      : Policy(setup, runner, context, {}), curves_(curves) {}
+  Trial(const Setup& setup, const OpenCurves& open, search::SwarmRunner& runner,
+        const runtime::Context& context, std::span<const std::size_t> curves)
+      : Policy(setup, open, runner, context, {}), curves_(curves) {}
 
   // The records of the i-th curve, from the best to the worst.
   std::vector<std::span<const double>> records(std::size_t i) {
@@ -47,14 +47,18 @@ class Trial final : public Policy {
 };
 
 // They are spread over the table, whose order often means something.
-std::vector<std::size_t> sample_curves(const Setup& setup) {
+std::vector<std::size_t> sample_curves(const Setup& setup, OpenCurves& open) {
   std::vector<std::size_t> curves;
   const std::size_t stretches = std::min(kTrialCurves, setup.count() / 4);
   for (std::size_t stretch = 0; stretch < stretches; ++stretch) {
-    std::size_t curve = stretch * setup.count() / stretches;
     const std::size_t end = (stretch + 1) * setup.count() / stretches;
-    while (curve < end && setup.samples.summary(curve).status != Status::ok) ++curve;
-    if (curve < end) curves.push_back(curve);
+    for (std::size_t curve = stretch * setup.count() / stretches; curve < end; ++curve) {
+      std::shared_ptr<const Samples> samples = setup.dataset.stretch(curve, 1);
+      if (samples->summary(curve).status != Status::ok) continue;
+      curves.push_back(curve);
+      open.add(std::move(samples));
+      break;
+    }
   }
   return curves;
 }
@@ -85,11 +89,12 @@ int needed_against(const std::vector<Rival>& rivals, bool typical, int least, st
   return kMostNeeded;
 }
 
-Demands learn(const Setup& setup, std::span<const std::size_t> curves, Trial& trial) {
+Demands learn(const Setup& setup, const OpenCurves& open, std::span<const std::size_t> curves,
+              Trial& trial) {
   std::vector<double> shares;
   std::vector<double> costs;
   for (std::size_t i = 0; i < curves.size(); ++i) {
-    const Summary& summary = setup.samples.summary(curves[i]);
+    const Summary& summary = open.summary(curves[i]);
     const double cost = trial.records(i)[0][kCost];
     shares.push_back(cost / summary.flat_cost);
     costs.push_back(cost / static_cast<double>(summary.points));
@@ -101,7 +106,7 @@ Demands learn(const Setup& setup, std::span<const std::size_t> curves, Trial& tr
 
   std::vector<Rival> rivals;
   for (std::size_t i = 0; i < curves.size(); ++i) {
-    const Summary& summary = setup.samples.summary(curves[i]);
+    const Summary& summary = open.summary(curves[i]);
     const auto sorted = trial.records(i);
     double of_best = 0;
     for (std::size_t first = 0, end = 1; first < sorted.size(); first = end++) {
@@ -124,18 +129,18 @@ Demands learn(const Setup& setup, std::span<const std::size_t> curves, Trial& tr
 
 }  // namespace
 
-Demands demands_for(const Setup& setup, search::SwarmRunner& runner,
+Demands demands_for(const Setup& setup, OpenCurves& open, search::SwarmRunner& runner,
                     const runtime::Context& context) {
   const int most = Policy::most_searches(setup.plan);
   if (setup.is_plain()) return {most, most};
   if (setup.count() <= kFewCurves) return {};
   if (most < kTrialSearches) return {2, 2};
-  const std::vector<std::size_t> curves = sample_curves(setup);
-  Trial trial(setup, runner, context, curves);
+  const std::vector<std::size_t> curves = sample_curves(setup, open);
+  Trial trial(setup, open, runner, context, curves);
   // It gets the share of the time that its curves would.
   const bool is_complete =
       trial.solve(0, curves.size() * kTrialSearches, setup.count() * kTrialSearches, false);
-  return is_complete ? learn(setup, curves, trial) : Demands();
+  return is_complete ? learn(setup, open, curves, trial) : Demands();
 }
 
 }  // namespace swarmfit::fit

@@ -6,8 +6,9 @@
 
 namespace swarmfit::fit {
 
-// The trial is not saved. Every rank and every resumed run repeats it, with the same result.
-Demands demands_for(const Setup& setup, search::SwarmRunner& runner,
+// It adds its sample to `open`, which the runner packs from. The trial is not saved. Every rank and
+// every resumed run repeats it, with the same result.
+Demands demands_for(const Setup& setup, OpenCurves& open, search::SwarmRunner& runner,
                     const runtime::Context& context);
 
 }  // namespace swarmfit::fit

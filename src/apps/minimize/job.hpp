@@ -29,7 +29,6 @@ class MinimizeJob final : public job::JobKind {
   bool attach(const std::string& name, const formats::MemoryArray& array) override {
     return data_.attach(name, array) || each_.attach(name, array);
   }
-  [[nodiscard]] std::size_t known_rows() const override { return each_.known_rows(); }
   std::size_t check_inputs(Settings& settings, const formats::Warn& warn) override;
   std::unique_ptr<search::Solver> open(const Settings& settings, const formats::Warn& warn,
                                        report::RunReport* report) override;

@@ -11,8 +11,14 @@ const std::optional<MeritProblem>& MinimaDevices::problem() {
 }
 
 bool MinimaDevices::has_gpu() {
-  std::call_once(has_surveyed_, [&] { has_gpu_ = backends::can_run_formulas_on_gpu(); });
-  return has_gpu_;
+  std::call_once(has_surveyed_, [&] {
+    const bool needs_float64 =
+        precision_ == Precision::float64 ||
+        (precision_ == Precision::automatic && !problem().value().suits_float32);
+    gpu_ =
+        backends::choose_gpu_for_descents(needs_float64 ? Precision::float64 : Precision::float32);
+  });
+  return gpu_.is_taken;
 }
 
 GradientOffer MinimaDevices::offer(bool is_long, bool doubts_float32) {

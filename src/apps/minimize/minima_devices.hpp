@@ -9,6 +9,7 @@
 #include <string>
 #include <utility>
 
+#include "backends/gpu_choice.hpp"
 #include "backends/minima_backend.hpp"
 #include "methods/method.hpp"
 #include "problem/objective.hpp"
@@ -29,6 +30,8 @@ class MinimaDevices {
 
   // Empty unless a swarm has run on a GPU.
   [[nodiscard]] std::string gpu_name();
+  // Why a GPU was passed over. Ask it only once the search has ended.
+  [[nodiscard]] const std::string& warning() const { return gpu_.warning; }
 
  private:
   const std::optional<MeritProblem>& problem();
@@ -42,7 +45,7 @@ class MinimaDevices {
   std::once_flag has_problem_;
   std::optional<MeritProblem> problem_;
   std::once_flag has_surveyed_;
-  bool has_gpu_ = false;
+  backends::GpuChoice gpu_;
   std::mutex mutex_;
   std::map<std::pair<DeviceKind, Precision>, std::unique_ptr<backends::MinimaBackend>> backends_;
 };

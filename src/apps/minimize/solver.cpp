@@ -37,6 +37,9 @@ class MinimumSolver final : public search::Solver {
     const std::vector<std::string> names = objective.names();
     sink.begin(minimum_results(names, {}));
     sink.write(minimum_results(names, {&row, 1}));
+    if (context.observer.warn && setup_.minima && !setup_.minima->warning().empty()) {
+      context.observer.warn(setup_.minima->warning());
+    }
     if (context.observer.warn && (setup_.plan.polish || !is_solved(row.status))) {
       const std::string doubt = objective.explain_violation(best);
       if (!doubt.empty()) context.observer.warn(doubt);

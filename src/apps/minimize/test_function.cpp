@@ -1,6 +1,6 @@
 #include "apps/minimize/test_function.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

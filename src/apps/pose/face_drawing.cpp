@@ -1,5 +1,5 @@
 // Draws a face's landmarks, its fitted model and its axes as SVG.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <Eigen/Geometry>
 #include <algorithm>

@@ -39,10 +39,6 @@ bool PoseJob::attach(const std::string& name, const formats::MemoryArray& values
   return true;
 }
 
-std::size_t PoseJob::known_rows() const {
-  return array && array->shape.size() == 3 ? array->shape[0] : 0;
-}
-
 std::vector<std::string> PoseJob::overview_columns() const {
   return {"id",    "status", "yaw_deg",  "pitch_deg", "roll_deg", "tx_mm",
           "ty_mm", "tz_mm",  "focal_px", "cost",      "rms_px"};

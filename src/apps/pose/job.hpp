@@ -31,7 +31,6 @@ class PoseJob final : public job::JobKind {
   std::size_t check_inputs(Settings& settings, const formats::Warn& warn) override;
   job::BenchSubject bench_subject(const formats::Warn& warn) override;
 
-  [[nodiscard]] std::size_t known_rows() const override;
   [[nodiscard]] std::vector<std::string> overview_columns() const override;
 
   std::optional<std::filesystem::path> landmarks;  // empty: the built-in example

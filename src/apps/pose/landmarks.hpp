@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "formats/broken_rows.hpp"
+
 namespace swarmfit::pose {
 
 // Consecutive faces of a file.
@@ -54,6 +56,25 @@ inline void append_faces(const Faces& from, std::size_t first, std::size_t last,
   append(from.persons, to.persons);
 }
 
+// Consecutive faces whose numbers may still be in their file, or be text. That leaves the costly
+// part of reading to whichever thread or rank solves them.
+struct FaceBlock {
+  std::size_t first = 0;  // in the file
+  std::size_t count = 0;
+  bool is_decoded = false;
+  Faces faces;
+  // The rows of a table, with the end and the line of each.
+  std::string text;
+  std::vector<std::pair<std::size_t, std::size_t>> rows;
+  // What is wrong with the first few broken faces, once they are decoded.
+  std::vector<std::string> faults;
+
+  void serialize(auto& archive) {
+    archive(first, count, is_decoded, text, rows);
+    if (is_decoded) archive(faces);
+  }
+};
+
 // Landmarks are read a block at a time, so that memory does not grow with the file.
 class LandmarkSource {
  public:
@@ -67,20 +88,54 @@ class LandmarkSource {
   void mark_normalized() { normalized_ = true; }
   // Exact for small files, close for large ones, and the same every time for the same file.
   [[nodiscard]] std::size_t expected_faces() const { return expected_faces_; }
+  // Whether that is exact at any size.
+  [[nodiscard]] virtual bool is_counted() const { return false; }
 
-  // Replaces the content of `faces` with the next `most` faces, or as many as are left.
-  void read(std::size_t most, Faces& faces) {
-    const std::size_t count = std::min(most, peeked_.ids.size() - next_peeked_);
-    if (count == 0) {
-      read_next(most, faces);
-      return;
+  // Replaces the content of the block with the next `most` faces, or as many as are left.
+  void take(std::size_t most, FaceBlock& block) {
+    block.first = taken_;
+    block.faults.clear();
+    const std::size_t peeked = peeked_.ids.size() - std::min(taken_, peeked_.ids.size());
+    if (peeked == 0) {
+      take_next(most, block);
+    } else {
+      const std::size_t count = std::min(most, peeked);
+      FaceBlock more;
+      more.first = taken_ + count;
+      if (count < most) take_next(most - count, more);
+      decode(more);
+      block.faces.clear();
+      append_faces(peeked_, taken_, taken_ + count, block.faces);
+      append_faces(more.faces, 0, more.count, block.faces);
+      block.count = count + more.count;
+      block.is_decoded = true;
+      block.faults = std::move(more.faults);
     }
-    Faces more;
-    if (count < most) read_next(most - count, more);
-    faces.clear();
-    append_faces(peeked_, next_peeked_, next_peeked_ + count, faces);
-    append_faces(more, 0, more.ids.size(), faces);
-    next_peeked_ += count;
+    taken_ += block.count;
+  }
+
+  // Fills in the block's faces and faults, unless it has them. Any thread or rank may call it.
+  const Faces& decode(FaceBlock& block) const {
+    if (std::exchange(block.is_decoded, true)) return block.faces;
+    block.count == 0 ? block.faces.clear() : decode_faces(block);
+    return block.faces;
+  }
+
+  // Call it once for each block that may have a broken face, in the order of the file.
+  void warn_of_faults(FaceBlock& block) {
+    if (broken_rows_.is_silent()) return;
+    decode(block);
+    for (const std::string& fault : block.faults) broken_rows_.report([&] { return fault; });
+  }
+
+  // All three in turn.
+  void read(std::size_t most, Faces& faces) {
+    FaceBlock block;
+    block.faces = std::move(faces);
+    take(most, block);
+    decode(block);
+    warn_of_faults(block);
+    faces = std::move(block.faces);
   }
 
   // The first `most` faces, which `read` will still return. Call it before `read`.
@@ -88,14 +143,28 @@ class LandmarkSource {
     Faces first;
     read(most, first);
     if (first.ids.size() > peeked_.ids.size()) peeked_ = first;
-    next_peeked_ = 0;
+    taken_ = 0;
     expected_faces_ = std::max(expected_faces_, first.ids.size());
     return first;
   }
 
  protected:
-  // Like `read`, for the faces that nobody has peeked at.
-  virtual void read_next(std::size_t most, Faces& faces) = 0;
+  explicit LandmarkSource(formats::Warn warn = {}) : broken_rows_(std::move(warn)) {}
+
+  // A source overrides either `read_next`, or the two that follow it. Each is for the faces that
+  // nobody has peeked at.
+  virtual void read_next(std::size_t /*most*/, Faces& /*faces*/) {}
+  virtual void take_next(std::size_t most, FaceBlock& block) {
+    read_next(most, block.faces);
+    block.count = block.faces.ids.size();
+    block.is_decoded = true;
+  }
+  virtual void decode_faces(FaceBlock& /*block*/) const {}
+
+  static void add_fault(FaceBlock& block, const auto& describe) {
+    if (block.faults.size() <= formats::BrokenRows::kMostWarnings)
+      block.faults.push_back(describe());
+  }
 
   // For the constructors of derived classes.
   void describe(std::string name, std::size_t points, std::size_t expected_faces) {
@@ -110,7 +179,8 @@ class LandmarkSource {
   bool normalized_ = false;
   std::size_t expected_faces_ = 0;
   Faces peeked_;
-  std::size_t next_peeked_ = 0;
+  std::size_t taken_ = 0;
+  formats::BrokenRows broken_rows_;
 };
 
 }  // namespace swarmfit::pose

@@ -154,8 +154,9 @@ void RowPacker::place_by_rotation(const Extent& extent, double focal, double* pl
     const double a = landmark.u / focal;
     const double b = landmark.v / focal;
     const Point3& p = setup_.model.points[landmark.index];
-    moments += landmark.weight * Eigen::Vector4d(1, a, b, a * a + b * b) *
-               Eigen::RowVector4d(p[0], p[1], p[2], 1);
+    const Eigen::Vector4d weighted = landmark.weight * Eigen::Vector4d(1, a, b, a * a + b * b);
+    for (int axis = 0; axis < 3; ++axis) moments.col(axis) += weighted * p[axis];
+    moments.col(3) += weighted;
   }
   const auto equations = [&](int column) {
     const Eigen::Vector4d m = moments.col(column);

@@ -1,7 +1,7 @@
 // Chooses the faces to draw, and samples the angles for their charts.
 #include "apps/pose/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

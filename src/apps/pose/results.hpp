@@ -14,8 +14,9 @@
 
 namespace swarmfit::pose {
 
-// Takes a block of faces with their results.
-using Delivery = std::function<void(const Faces&, const Table&, const std::vector<Status>&)>;
+// Takes the results of a block of faces. Getting the faces themselves may mean reading them again.
+using GetFaces = std::function<const Faces&()>;
+using Delivery = std::function<void(const GetFaces&, const Table&, const std::vector<Status>&)>;
 
 // One face. Only the status counts if it is not solved.
 struct FaceRow {

@@ -36,6 +36,9 @@ class PoseSolver final : public search::Solver {
 
   [[nodiscard]] const Settings& settings() const override { return settings_; }
   [[nodiscard]] const Plan& plan() const override { return plan_; }
+  [[nodiscard]] std::size_t known_rows() const override {
+    return source_->is_counted() ? plan_.problem.rows : 0;
+  }
 
   std::vector<double> sample_rows(std::size_t most) override {
     Faces faces;
@@ -53,10 +56,10 @@ class PoseSolver final : public search::Solver {
     const runtime::Observer& observer = context.observer;
     if (observer.warn) std::ranges::for_each(assumptions_, observer.warn);
     Census census;
-    const Delivery deliver = [&](const Faces& faces, const Table& results,
+    const Delivery deliver = [&](const GetFaces& faces, const Table& results,
                                  const std::vector<Status>& statuses) {
       sink.write(results);
-      if (listener_) listener_(setup_, faces, results);
+      if (listener_) listener_(setup_, faces(), results);
       census.add(faces, statuses);
     };
     const Table columns = pose_results(setup_);
@@ -91,12 +94,12 @@ class PoseSolver final : public search::Solver {
     std::size_t poor = 0;
     Faces poor_sample;
 
-    void add(const Faces& faces, const std::vector<Status>& statuses) {
+    void add(const GetFaces& faces, const std::vector<Status>& statuses) {
       rows += statuses.size();
       for (std::size_t face = 0; face < statuses.size(); ++face) {
         unsolved += is_solved(statuses[face]) ? 0 : 1;
         if (statuses[face] != Status::poor_fit) continue;
-        if (poor++ < kSampleSize) append_faces(faces, face, face + 1, poor_sample);
+        if (poor++ < kSampleSize) append_faces(faces(), face, face + 1, poor_sample);
       }
     }
   };

@@ -1,40 +1,42 @@
 #include "apps/pose/stills.hpp"
 
+#include <algorithm>
+
 #include "apps/pose/chunk.hpp"
+#include "backends/devices.hpp"
 #include "base/parallel.hpp"
+#include "runtime/pipeline.hpp"
 
 namespace swarmfit::pose {
 namespace {
 
 constexpr double kWorkToDescribeAFace = 1e4;
 
-struct FaceChunk {
-  std::size_t first = 0;
-  Faces faces;
-
-  void serialize(auto& archive) { archive(first, faces); }
-};
-
-class Stills final : public runtime::ChunkedJob<FaceChunk> {
+class Stills final : public runtime::ChunkedJob<FaceBlock> {
  public:
-  Stills(LandmarkSource& source, const PoseSetup& setup, ChunkSolver& solver, int threads,
-         const Delivery& deliver)
-      : source_(source), setup_(setup), solver_(solver), threads_(threads), deliver_(deliver) {}
+  Stills(LandmarkSource& source, const PoseSetup& setup, const Plan& plan, Strategy strategy,
+         const runtime::Context& context, const Delivery& deliver)
+      : source_(source),
+        setup_(setup),
+        plan_(plan),
+        strategy_(strategy),
+        solver_(setup, plan, strategy, context),
+        deliver_(deliver) {}
 
-  bool read(std::size_t most, FaceChunk& chunk) override {
-    chunk.first = read_;
-    source_.read(most, chunk.faces);
-    read_ += chunk.faces.ids.size();
-    return !chunk.faces.ids.empty();
+  ChunkSolver& solver() { return solver_; }
+
+  bool read(std::size_t most, FaceBlock& block) override {
+    source_.take(most, block);
+    return block.count > 0;
   }
 
-  runtime::Piece solve(const FaceChunk& chunk) override {
+  runtime::Piece solve(FaceBlock& block) override {
     runtime::Piece piece;
-    if (!solver_.search(chunk.faces, chunk.first)) return piece;
-    piece.statuses.resize(chunk.faces.ids.size());
+    if (!solver_.search(source_.decode(block), block.first)) return piece;
+    piece.statuses.resize(block.count);
     const int threads =
-        threads_for(kWorkToDescribeAFace * static_cast<double>(piece.size()), threads_);
-    piece.rows = pose_results(setup_, chunk.faces, threads, [&](std::size_t face) {
+        threads_for(kWorkToDescribeAFace * static_cast<double>(piece.size()), plan_.threads);
+    piece.rows = pose_results(setup_, block.faces, threads, [&](std::size_t face) {
       const FaceRow row = solver_.describe(face);
       piece.statuses[face] = row.status;
       return row;
@@ -42,34 +44,46 @@ class Stills final : public runtime::ChunkedJob<FaceChunk> {
     return piece;
   }
 
-  void write(const FaceChunk& chunk, const runtime::Piece& piece) override {
-    deliver_(chunk.faces, piece.rows, piece.statuses);
+  void write(FaceBlock& block, const runtime::Piece& piece) override {
+    if (std::ranges::count(piece.statuses, Status::bad_row) > 0) source_.warn_of_faults(block);
+    deliver_([&]() -> const Faces& { return source_.decode(block); }, piece.rows, piece.statuses);
   }
+
+  std::unique_ptr<runtime::Worker<FaceBlock>> make_worker(
+      const runtime::Context& context) override {
+    return std::make_unique<Stills>(source_, setup_, plan_.for_a_worker(), strategy_, context,
+                                    deliver_);
+  }
+
+  Timing timing() override { return solver_.outcome().timing; }
 
  private:
   LandmarkSource& source_;
   const PoseSetup& setup_;
-  ChunkSolver& solver_;
-  int threads_;
+  Plan plan_;
+  Strategy strategy_;
+  ChunkSolver solver_;
   const Delivery& deliver_;
-  std::size_t read_ = 0;
 };
 
 }  // namespace
 
-search::Outcome solve_stills(LandmarkSource& source, const PoseSetup& setup, const Plan& plan,
+search::Outcome solve_stills(LandmarkSource& source, const PoseSetup& setup, Plan plan,
                              Strategy strategy, const runtime::Context& context,
                              const Delivery& deliver) {
-  ChunkSolver solver(setup, plan, strategy, context);
-  Stills stills(source, setup, solver, plan.threads, deliver);
+  const std::size_t faces = plan.problem.rows;
+  plan.workers = backends::workers_for(plan, faces, context.ranks());
+  Stills stills(source, setup, plan, strategy, context, deliver);
   if (!deliver) {
     runtime::serve_chunks(stills, *context.communicator);
     return {};
   }
   const std::size_t size =
-      runtime::even_chunk_size(solver.capacity(), plan.problem.rows, context.ranks());
-  const bool is_complete = runtime::run_chunks(stills, size, pose_results(setup), context);
-  search::Outcome outcome = solver.outcome();
+      runtime::even_chunk_size(stills.solver().capacity(), faces, context.ranks());
+  runtime::Pipeline pipeline(stills, context, size, faces, plan.workers);
+  const bool is_complete = pipeline.run(pose_results(setup));
+  search::Outcome outcome = stills.solver().outcome();
+  pipeline.add_timing(outcome.timing);
   outcome.interrupted = outcome.interrupted || !is_complete;
   return outcome;
 }

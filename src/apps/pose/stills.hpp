@@ -7,8 +7,8 @@
 namespace swarmfit::pose {
 
 // It leaves the outcome's counts of rows to the caller. Without `deliver` it is the part of a rank
-// that does not lead, which gets its faces from rank 0.
-search::Outcome solve_stills(LandmarkSource& source, const PoseSetup& setup, const Plan& plan,
+// that does not lead, and solves the blocks that rank 0 names.
+search::Outcome solve_stills(LandmarkSource& source, const PoseSetup& setup, Plan plan,
                              Strategy strategy, const runtime::Context& context,
                              const Delivery& deliver);
 

@@ -1,6 +1,6 @@
 #include "backends/simd/rows.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <chrono>
 #include <limits>
+#include <mutex>
 #include <stdexcept>
 #include <thread>
 #include <type_traits>
@@ -20,7 +21,7 @@ class MpiCommunicator final : public Communicator {
  public:
   explicit MpiCommunicator(const std::atomic<bool>* interrupt) : interrupt_(interrupt) {
     int provided = 0;
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &size_);
   }
@@ -32,19 +33,21 @@ class MpiCommunicator final : public Communicator {
     if (bytes.size() > std::numeric_limits<int>::max()) {
       throw std::length_error("a message between ranks is over the limit of 2 GiB");
     }
+    const std::scoped_lock lock(mutex_);
     MPI_Send(bytes.begin(), static_cast<int>(bytes.size()), MPI_BYTE, to, 0, MPI_COMM_WORLD);
   }
 
   // A blocking call would take a whole core, and overhear an interrupt.
-  std::optional<std::string> receive(int from) override {
+  std::optional<std::string> receive(int from, const std::stop_token& stop) override {
     const Stopwatch watch;
     while (!has_message(from)) {
-      if (*interrupt_) return std::nullopt;
+      if (*interrupt_ || stop.stop_requested()) return std::nullopt;
       const double nap_ms = std::min(watch.milliseconds() / 20, 2.0);
       if (nap_ms > 0.01) {
         std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(nap_ms));
       }
     }
+    const std::scoped_lock lock(mutex_);
     MPI_Status status;
     MPI_Probe(from, 0, MPI_COMM_WORLD, &status);
     int count = 0;
@@ -55,6 +58,7 @@ class MpiCommunicator final : public Communicator {
   }
 
   bool has_message(int from) override {
+    const std::scoped_lock lock(mutex_);
     int has_come = 0;
     MPI_Iprobe(from, 0, MPI_COMM_WORLD, &has_come, MPI_STATUS_IGNORE);
     return has_come != 0;
@@ -64,6 +68,7 @@ class MpiCommunicator final : public Communicator {
 
  private:
   const std::atomic<bool>* interrupt_;
+  std::mutex mutex_;
   int rank_ = 0;
   int size_ = 0;
 };

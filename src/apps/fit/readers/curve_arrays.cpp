@@ -11,6 +11,7 @@
 #include "apps/fit/readers/curve_formats.hpp"
 #include "apps/fit/readers/curve_groups.hpp"
 #include "apps/refuse.hpp"
+#include "base/finite.hpp"
 #include "base/memory.hpp"
 #include "base/text.hpp"
 #include "formats/npy_file.hpp"
@@ -40,17 +41,17 @@ class CurveArrays final : public CurveSource {
  public:
   CurveArrays(const CurveData& data, const formats::Warn& warn) : broken_rows_(warn) {
     for (const NamedArray& array : data.arrays) {
-      formats::NpyFile& file = array.array ? files_.emplace_back(array.file.string(), *array.array)
-                                           : files_.emplace_back(array.file);
+      formats::NpyFile& file = array.array ? files_->emplace_back(array.file.string(), *array.array)
+                                           : files_->emplace_back(array.file);
       if (file.is_structured()) file.refuse("a named array must be plain, without named fields");
       add(array.name, file, file.fields().front(), file.shape());
     }
-    const bool is_table = data.file && add_file(files_.emplace_back(*data.file), data.columns);
-    if (axes_ == 0) files_.front().refuse("the array is a single number");
+    const bool is_table = data.file && add_file(files_->emplace_back(*data.file), data.columns);
+    if (axes_ == 0) files_->front().refuse("the array is a single number");
     if (!data.by.empty() && axes_ > 1) {
-      files_.front().refuse("the array's first axis counts the curves; leave fit.by out");
+      files_->front().refuse("the array's first axis counts the curves; leave fit.by out");
     }
-    id_columns_ = find_id_columns(data.by, names_, files_.front().name());
+    id_columns_ = find_id_columns(data.by, names_, files_->front().name());
     if (is_table || !data.by.empty()) return;
     add_index("x", 2);
     if (axes_ == 3) add_index("y", 1);
@@ -58,36 +59,57 @@ class CurveArrays final : public CurveSource {
 
   [[nodiscard]] std::string name() const override {
     std::string names;
-    for (const formats::NpyFile& file : files_) names += (names.empty() ? "" : ", ") + file.name();
+    for (const formats::NpyFile& file : *files_) names += (names.empty() ? "" : ", ") + file.name();
     return names;
   }
   [[nodiscard]] std::vector<std::string> columns() const override { return names_; }
+  [[nodiscard]] std::size_t expected_points() const override { return elements_in(shape_); }
 
   Curves read(const std::vector<std::size_t>& columns) override {
-    constexpr double kBytesPerCurve = sizeof(std::size_t) + 1;  // its start and its `broken` flag
-    double bytes = axes_ == 1 ? 0 : kBytesPerCurve * static_cast<double>(shape_[curve_axis()]);
-    for (const std::size_t column : columns) {
-      require_unique_name(names_, column, name());
-      double size = sizeof(double);
-      for (const std::size_t length : stored_shape(arrays_[column]))
-        size *= static_cast<double>(length);
-      bytes += size;
-    }
-    require_memory(bytes, fmt::format("{}: the curves", name()));
+    return read_stretch(columns, {0, shape_[curve_axis()]}, broken_rows_);
+  }
 
-    Curves curves = axes_ == 1 ? read_rows(columns) : read_stack(columns);
-    for (std::size_t i = 0; i < columns.size(); ++i) {
-      mark_infinities(curves, curves.columns[i], columns[i]);
-    }
-    return curves;
+  CurveStack stack(const std::vector<std::size_t>& columns) override {
+    if (axes_ == 1) return {};
+    const std::size_t curves = shape_[curve_axis()];
+    return {curves, elements_in(shape_) / curves,
+            [own = *this, columns](std::size_t first, std::size_t count, bool warns) mutable {
+              formats::BrokenRows silent({});
+              return own.read_stretch(columns, {first, count}, warns ? own.broken_rows_ : silent);
+            }};
   }
 
  private:
+  struct Stretch {
+    std::size_t first;
+    std::size_t count;
+  };
+
   struct Array {
     formats::NpyFile* file;  // null for an index, which counts along its one axis
     formats::NpyField field;
     Axes3 shape;
   };
+
+  Curves read_stretch(const std::vector<std::size_t>& columns, Stretch stretch,
+                      formats::BrokenRows& broken_rows) const {
+    constexpr double kBytesPerCurve = sizeof(std::size_t) + 1;  // its start and its `broken` flag
+    double bytes = kBytesPerCurve * static_cast<double>(stretch.count);
+    for (const std::size_t column : columns) {
+      require_unique_name(names_, column, name());
+      double size = sizeof(double);
+      for (const std::size_t length : stored_shape(arrays_[column], stretch))
+        size *= static_cast<double>(length);
+      bytes += size;
+    }
+    require_memory(bytes, fmt::format("{}: the curves", name()));
+
+    Curves curves = axes_ == 1 ? read_rows(columns) : read_stack(columns, stretch);
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      mark_infinities(curves, curves.columns[i], columns[i], broken_rows);
+    }
+    return curves;
+  }
 
   // Returns whether the file is a table.
   bool add_file(formats::NpyFile& file, const std::vector<std::string>& names) {
@@ -149,49 +171,63 @@ class CurveArrays final : public CurveSource {
 
   [[nodiscard]] std::size_t curve_axis() const { return axes_ == 3 ? 0 : 1; }
 
+  [[nodiscard]] bool is_shared(const Array& array) const {
+    return array.shape[curve_axis()] < shape_[curve_axis()];
+  }
+
   // The shape to store. An array that all curves share is stored for one curve only.
-  [[nodiscard]] Axes3 stored_shape(const Array& array) const {
+  [[nodiscard]] Axes3 stored_shape(const Array& array, Stretch stretch) const {
     Axes3 shape = shape_;
-    shape[curve_axis()] = array.shape[curve_axis()];
+    shape[curve_axis()] = is_shared(array) ? 1 : stretch.count;
     return shape;
   }
 
-  static std::vector<double> read_in_c_order(const Array& array) {
+  // The part of that shape which starts at `from`.
+  static std::vector<double> read_in_c_order(const Array& array, const Axes3& from,
+                                             const Axes3& part) {
     const auto [planes, height, width] = array.shape;
-    std::vector<double> values(elements_in(array.shape));
+    std::vector<double> values(elements_in(part));
     if (array.file == nullptr) {
       std::iota(values.begin(), values.end(), 0.0);
     } else if (!array.file->fortran_order() || planes * height == 1) {
-      array.file->read_numbers(array.field, 0, values.size(), values.data());
+      array.file->read_numbers(array.field, (from[0] * height + from[1]) * width, values.size(),
+                               values.data());
     } else if (planes == 1) {
       for (std::size_t k = 0; k < width; ++k) {
-        array.file->read_numbers(array.field, k * height, height, &values[k], width);
+        array.file->read_numbers(array.field, k * height + from[1], part[1], &values[k], width);
       }
     } else {
       for (std::size_t pixel = 0; pixel < height * width; ++pixel) {
         double* const first = &values[pixel % height * width + pixel / height];
-        array.file->read_numbers(array.field, pixel * planes, planes, first, height * width);
+        array.file->read_numbers(array.field, pixel * planes + from[0], part[0], first,
+                                 height * width);
       }
     }
     return values;
   }
 
-  std::vector<CurveColumn> read_columns(const std::vector<std::size_t>& columns) {
+  [[nodiscard]] std::vector<CurveColumn> read_columns(const std::vector<std::size_t>& columns,
+                                                      Stretch stretch) const {
     std::vector<CurveColumn> read;
     for (const std::size_t column : columns) {
       const Array& array = arrays_[column];
-      const Axes3 shape = stored_shape(array);
-      read.push_back({.values = broadcast(read_in_c_order(array), array.shape, shape),
-                      .shared = shape != shape_});
+      const Axes3 shape = stored_shape(array, stretch);
+      Axes3 from{};
+      Axes3 part = array.shape;
+      from[curve_axis()] = is_shared(array) ? 0 : stretch.first;
+      part[curve_axis()] = shape[curve_axis()];
+      read.push_back({.values = broadcast(read_in_c_order(array, from, part), part, shape),
+                      .shared = is_shared(array)});
     }
     return read;
   }
 
-  Curves read_stack(const std::vector<std::size_t>& columns) {
-    const std::size_t count = shape_[curve_axis()];
-    const std::size_t points = elements_in(shape_) / count;
+  [[nodiscard]] Curves read_stack(const std::vector<std::size_t>& columns, Stretch stretch) const {
+    const std::size_t count = stretch.count;
+    const std::size_t points = elements_in(shape_) / shape_[curve_axis()];
     Curves curves;
-    curves.columns = read_columns(columns);
+    curves.first = stretch.first;
+    curves.columns = read_columns(columns, stretch);
     curves.broken.resize(count);
     curves.starts.resize(count + 1);
     for (std::size_t curve = 0; curve <= count; ++curve) curves.starts[curve] = curve * points;
@@ -199,17 +235,17 @@ class CurveArrays final : public CurveSource {
     return curves;
   }
 
-  Curves read_rows(const std::vector<std::size_t>& columns) {
+  [[nodiscard]] Curves read_rows(const std::vector<std::size_t>& columns) const {
     constexpr std::size_t kRowsAtOnce = 16'384;
     const std::size_t rows = shape_[2];
     CurveGroups groups;
     for (std::size_t first = 0; first < rows && !id_columns_.empty(); first += kRowsAtOnce) {
       group(first, std::min(kRowsAtOnce, rows - first), groups);
     }
-    return std::move(groups).finish(read_columns(columns), rows);
+    return std::move(groups).finish(read_columns(columns, {0, 1}), rows);
   }
 
-  void group(std::size_t first, std::size_t count, CurveGroups& groups) {
+  void group(std::size_t first, std::size_t count, CurveGroups& groups) const {
     std::vector<std::string> elements;
     for (const std::size_t column : id_columns_) {
       const Array& array = arrays_[column];
@@ -238,13 +274,14 @@ class CurveArrays final : public CurveSource {
     }
   }
 
-  void mark_infinities(Curves& curves, CurveColumn& values, std::size_t column) {
+  void mark_infinities(Curves& curves, CurveColumn& values, std::size_t column,
+                       formats::BrokenRows& broken_rows) const {
     const auto is_infinite = [](double value) { return std::isinf(value); };
-    if (std::ranges::none_of(values.values, is_infinite)) return;
+    if (are_finite(values.values)) return;
     for (std::size_t curve = 0; curve < curves.count(); ++curve) {
       if (std::ranges::none_of(curves.values(values, curve), is_infinite)) continue;
       curves.broken[curve] = 1;
-      broken_rows_.report([&] {
+      broken_rows.report([&] {
         return fmt::format("{}: curve {} has an infinite {}", arrays_[column].file->name(),
                            excerpt(curves.id(curve)), excerpt(names_[column]));
       });
@@ -252,7 +289,9 @@ class CurveArrays final : public CurveSource {
     std::ranges::replace_if(values.values, is_infinite, formats::kMissing);
   }
 
-  std::deque<formats::NpyFile> files_;  // a deque, since `arrays_` points into it
+  // Copies share them. It is a deque, since `arrays_` points into it.
+  std::shared_ptr<std::deque<formats::NpyFile>> files_ =
+      std::make_shared<std::deque<formats::NpyFile>>();
   std::vector<std::string> names_;
   std::vector<Array> arrays_;
   std::vector<std::size_t> id_columns_;

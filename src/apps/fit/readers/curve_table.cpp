@@ -67,6 +67,7 @@ class CurveTable final : public CurveSource {
 
   [[nodiscard]] std::string name() const override { return table_.name(); }
   [[nodiscard]] std::vector<std::string> columns() const override { return table_.header(); }
+  [[nodiscard]] std::size_t expected_points() const override { return table_.expected_rows(); }
 
   Curves read(const std::vector<std::size_t>& columns) override {
     asked_ = columns;

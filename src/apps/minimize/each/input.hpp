@@ -38,11 +38,6 @@ struct TableInput {
     return column != columns.end();
   }
 
-  [[nodiscard]] std::size_t known_rows() const {
-    const auto* array = columns.empty() || !columns[0].array ? nullptr : &columns[0].array.value();
-    return array == nullptr || array->shape.empty() ? 0 : array->shape[0];
-  }
-
   std::string origin;
   std::filesystem::path file;
   std::vector<ColumnInput> columns;

@@ -8,11 +8,11 @@
 
 namespace swarmfit::each {
 
-RowPolicy::RowPolicy(const Setup& setup, runtime::Context context)
+RowPolicy::RowPolicy(const Setup& setup, int threads, runtime::Context context)
     : setup_(setup),
       context_(std::move(context)),
       budget_(setup.plan),
-      runner_(setup, [this](Uint32 row) { return point(index_of(row)); }),
+      runner_(setup, threads, [this](Uint32 row) { return point(index_of(row)); }),
       record_size_(kScoreSize + setup.form().dimensions) {
   // Ranks take whole chunks.
   context_.communicator = nullptr;
@@ -20,7 +20,7 @@ RowPolicy::RowPolicy(const Setup& setup, runtime::Context context)
 
 void RowPolicy::for_each(std::size_t count, const auto& body) const {
   constexpr double kWorkOfARow = 300;
-  const int threads = threads_for(kWorkOfARow * static_cast<double>(count), setup_.plan.threads);
+  const int threads = threads_for(kWorkOfARow * static_cast<double>(count), runner_.threads());
   in_parallel(count, threads, [&](std::size_t from, std::size_t to) {
     for (std::size_t i = from; i < to; ++i) body(i);
   });

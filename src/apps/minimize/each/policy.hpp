@@ -21,7 +21,7 @@ struct RowRange {
 
 class RowPolicy final : public search::RestartPolicy<RowTask, RowResults> {
  public:
-  RowPolicy(const Setup& setup, runtime::Context context);
+  RowPolicy(const Setup& setup, int threads, runtime::Context context);
 
   // The rows get that share of the time that is left. A trial is not saved. Returns false if an
   // interrupt made it give them up.

@@ -9,12 +9,12 @@
 
 namespace swarmfit::each {
 
-RowRunner::RowRunner(const Setup& setup, BestPoint best_point)
-    : setup_(setup), best_point_(std::move(best_point)) {}
+RowRunner::RowRunner(const Setup& setup, int threads, BestPoint best_point)
+    : setup_(setup), threads_(threads), best_point_(std::move(best_point)) {}
 
 void RowRunner::move_to(Device device) {
   const HostPhase phase(timing_.setup_ms);
-  backend_ = backends::make_row_backend(setup_.merit.problem, device, setup_.plan.threads);
+  backend_ = backends::make_row_backend(setup_.merit.problem, device, threads_);
   descents_in_a_slice_ = 0;
 }
 
@@ -40,19 +40,18 @@ bool RowRunner::pack() {
   results_.outcomes.resize(tasks_.size());
   std::atomic<bool> has_points = false;
   const double work = kWorkOfANumber * static_cast<double>(tasks_.size() * (width + dimensions));
-  in_parallel(
-      tasks_.size(), threads_for(work, setup_.plan.threads), [&](std::size_t from, std::size_t to) {
-        bool has_any = false;
-        for (std::size_t i = from; i < to; ++i) {
-          const RowTask& task = tasks_[i];
-          std::ranges::copy(setup_.table.row(task.row), columns_.data() + i * width);
-          if (!task.best.is_found() && !setup_.rules.has_start) continue;
-          std::ranges::copy(task.best.is_found() ? best_point_(task.row) : std::span(setup_.start),
-                            &results_.points[i * dimensions]);
-          has_any = true;
-        }
-        if (has_any) has_points = true;
-      });
+  in_parallel(tasks_.size(), threads_for(work, threads_), [&](std::size_t from, std::size_t to) {
+    bool has_any = false;
+    for (std::size_t i = from; i < to; ++i) {
+      const RowTask& task = tasks_[i];
+      std::ranges::copy(setup_.table.row(task.row), columns_.data() + i * width);
+      if (!task.best.is_found() && !setup_.rules.has_start) continue;
+      std::ranges::copy(task.best.is_found() ? best_point_(task.row) : std::span(setup_.start),
+                        &results_.points[i * dimensions]);
+      has_any = true;
+    }
+    if (has_any) has_points = true;
+  });
   return has_points;
 }
 

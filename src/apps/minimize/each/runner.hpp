@@ -25,11 +25,12 @@ class RowRunner final : public search::Runner<RowTask, RowResults> {
   // Gives a row's best point so far.
   using BestPoint = std::function<std::span<const double>(Uint32 row)>;
 
-  RowRunner(const Setup& setup, BestPoint best_point);
+  RowRunner(const Setup& setup, int threads, BestPoint best_point);
 
   // Call it before the first batch. Throws MachineError.
   void move_to(Device device);
   [[nodiscard]] const backends::RowBackend& backend() const { return *backend_; }
+  [[nodiscard]] int threads() const { return threads_; }
   [[nodiscard]] const Timing& timing() const { return timing_; }
 
   [[nodiscard]] std::size_t batch_size(std::span<const RowTask> tasks) const override;
@@ -46,6 +47,7 @@ class RowRunner final : public search::Runner<RowTask, RowResults> {
   bool pack();
 
   const Setup& setup_;
+  int threads_;
   BestPoint best_point_;
   std::unique_ptr<backends::RowBackend> backend_;
   double descents_in_a_slice_ = 0;

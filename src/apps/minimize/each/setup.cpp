@@ -1,7 +1,5 @@
 #include "apps/minimize/each/setup.hpp"
 
-#include <omp.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -9,6 +7,7 @@
 #include "apps/minimize/each/lowest_cost.hpp"
 #include "apps/refuse.hpp"
 #include "backends/minima_backend.hpp"
+#include "base/machine.hpp"
 
 namespace swarmfit::each {
 namespace {
@@ -36,7 +35,7 @@ Settings checked_settings(Settings settings) {
   forbid(settings.precision == Precision::float32, "precision", "the rows are searched in float64");
   settings.precision = Precision::float64;
   settings.polish = true;
-  settings.threads = settings.threads.value_or(omp_get_max_threads());
+  settings.threads = settings.threads.value_or(default_threads());
   return settings;
 }
 

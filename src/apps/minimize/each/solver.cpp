@@ -26,6 +26,7 @@ class TableSolver final : public search::Solver {
 
   [[nodiscard]] const Settings& settings() const override { return setup_->settings; }
   [[nodiscard]] const Plan& plan() const override { return setup_->plan; }
+  [[nodiscard]] std::size_t known_rows() const override { return setup_->table.rows; }
   // No swarm flies on these rows, so a benchmark has nothing to take.
   std::vector<double> sample_rows(std::size_t /*most*/) override { return {}; }
 

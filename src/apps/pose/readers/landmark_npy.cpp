@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "apps/pose/readers/landmark_formats.hpp"
+#include "base/finite.hpp"
 
 namespace swarmfit::pose::readers {
 namespace {
@@ -9,43 +10,52 @@ namespace {
 class LandmarkNpy final : public LandmarkSource {
  public:
   LandmarkNpy(formats::NpyFile file, const formats::Warn& warn)
-      : file_(std::move(file)), broken_rows_(warn) {
+      : LandmarkSource(warn), file_(std::move(file)) {
     if (file_.is_structured()) file_.refuse("expected a plain array, without named fields");
     file_.require_numbers(file_.fields().front());
     set_shape(file_.shape());
     describe(file_.name(), points_, faces_);
   }
 
+  [[nodiscard]] bool is_counted() const override { return true; }
+
  private:
-  void read_next(std::size_t most, Faces& faces) override {
-    const std::size_t count = std::min(most, faces_ - next_face_);
+  void take_next(std::size_t most, FaceBlock& block) override {
+    block.count = std::min(most, faces_ - block.first);
+    block.is_decoded = false;
+  }
+
+  void decode_faces(FaceBlock& block) const override {
+    Faces& faces = block.faces;
+    const std::size_t count = block.count;
     const std::size_t stride = 2 * points_;
     faces.ids.resize(count);
     faces.broken.assign(count, 0);
     faces.coordinates.resize(count * stride);
-    if (count == 0) return;
 
     const formats::NpyField& field = file_.fields().front();
     if (file_.fortran_order()) {
       for (std::size_t i = 0; i < stride; ++i) {
         const std::size_t column = has_xy_axis_ ? (i / 2) + (i % 2 * points_) : i;
-        file_.read_numbers(field, (column * faces_) + next_face_, count, &faces.coordinates[i],
+        file_.read_numbers(field, (column * faces_) + block.first, count, &faces.coordinates[i],
                            stride);
       }
     } else {
-      file_.read_numbers(field, next_face_ * stride, count * stride, faces.coordinates.data());
+      file_.read_numbers(field, block.first * stride, count * stride, faces.coordinates.data());
     }
 
-    for (std::size_t i = 0; i < count; ++i, ++next_face_) {
-      faces.ids[i] = std::to_string(next_face_);
+    for (std::size_t i = 0; i < count; ++i) {
+      faces.ids[i] = std::to_string(block.first + i);
       const auto coordinates = std::span(faces.coordinates).subspan(i * stride, stride);
+      if (are_finite(coordinates)) continue;
       drop_half_points(coordinates);
       if (std::ranges::none_of(coordinates, [](double value) { return std::isinf(value); }))
         continue;
       std::ranges::fill(coordinates, formats::kMissing);
       faces.broken[i] = 1;
-      broken_rows_.report(
-          [&] { return fmt::format("{}: face {} has an infinite value", name(), next_face_); });
+      add_fault(block, [&] {
+        return fmt::format("{}: face {} has an infinite value", name(), faces.ids[i]);
+      });
     }
   }
 
@@ -68,10 +78,8 @@ class LandmarkNpy final : public LandmarkSource {
   }
 
   formats::NpyFile file_;
-  formats::BrokenRows broken_rows_;
   std::size_t faces_ = 0;
   std::size_t points_ = 0;
-  std::size_t next_face_ = 0;
   bool has_xy_axis_ = false;
 };
 

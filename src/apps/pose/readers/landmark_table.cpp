@@ -20,9 +20,9 @@ std::string_view cell_at(const formats::Cells& cells, std::optional<std::size_t>
 class LandmarkTable final : public LandmarkSource {
  public:
   LandmarkTable(const fs::path& file, const formats::Warn& warn, LandmarkFormat format)
-      : table_(file, names_landmarks),
-        columns_(find_landmark_columns(table_, format)),
-        broken_rows_(warn) {
+      : LandmarkSource(warn),
+        table_(file, names_landmarks),
+        columns_(find_landmark_columns(table_, format)) {
     if (table_.expected_rows() == 0) refuse(table_.name(), "no faces found below the header");
     const std::size_t points = columns_.coordinates.size() / 2;
     check_point_count(table_.name(), points);
@@ -30,20 +30,29 @@ class LandmarkTable final : public LandmarkSource {
   }
 
  private:
-  void read_next(std::size_t most, Faces& faces) override {
-    const std::size_t likely = std::min(most, expected_faces());
-    faces.coordinates.reserve(likely * columns_.coordinates.size());
-    std::size_t count = 0;
-    while (count < most) {
-      const std::span<const formats::Row> rows = table_.next(most - count);
+  void take_next(std::size_t most, FaceBlock& block) override {
+    block.text.clear();
+    block.rows.clear();
+    while (block.rows.size() < most) {
+      const std::span<const formats::Row> rows = table_.next(most - block.rows.size());
       if (rows.empty()) break;
-      // Shrink only at the end. Growing a reused block again would fill it with zeros, on one
-      // thread.
-      resize(faces, std::max(count + rows.size(), faces.ids.size()));
-      convert(rows, faces, count);
-      count += rows.size();
+      for (const formats::Row& row : rows) {
+        block.text += row.text;
+        block.rows.emplace_back(block.text.size(), row.line);
+      }
     }
-    resize(faces, count);
+    block.count = block.rows.size();
+    block.is_decoded = false;
+    if (!columns_.ids_repeat) return;
+    // These ids depend on all earlier rows.
+    decode(block);
+    for (std::string& id : block.faces.ids) id = ids_.next(id);
+  }
+
+  static formats::Row row_of(const FaceBlock& block, std::size_t face) {
+    const std::size_t start = face == 0 ? 0 : block.rows[face - 1].first;
+    const auto [end, line] = block.rows[face];
+    return {std::string_view(block.text).substr(start, end - start), line};
   }
 
   void resize(Faces& faces, std::size_t count) const {
@@ -56,26 +65,26 @@ class LandmarkTable final : public LandmarkSource {
     faces.persons.resize(columns_.person ? count : 0);
   }
 
-  void convert(std::span<const formats::Row> rows, Faces& faces, std::size_t first) {
+  void decode_faces(FaceBlock& block) const override {
+    Faces& faces = block.faces;
+    resize(faces, block.count);
     const std::size_t stride = columns_.coordinates.size();
 #pragma omp parallel if (expected_faces() * stride >= kFewestCellsForThreads && \
-                             rows.size() > kRowsInATask)
+                             block.count > kRowsInATask)
     {
       formats::Cells cells;
 #pragma omp for schedule(dynamic, kRowsInATask) nowait
-      for (std::size_t i = 0; i < rows.size(); ++i) {
+      for (std::size_t i = 0; i < block.count; ++i) {
         const bool readable =
-            table_.split(rows[i], cells) && convert_numbers(cells, faces, first + i);
-        if (!readable) mark_missing(faces, first + i);
-        faces.broken[first + i] = readable ? 0 : 1;
-        label(cells, rows_read_ + i, faces, first + i);
+            table_.split(row_of(block, i), cells) && convert_numbers(cells, faces, i);
+        if (!readable) mark_missing(faces, i);
+        faces.broken[i] = readable ? 0 : 1;
+        label(cells, block.first + i, faces, i);
       }
     }
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (columns_.ids_repeat) faces.ids[first + i] = ids_.next(faces.ids[first + i]);
-      if (faces.broken[first + i] != 0) broken_rows_.report([&] { return fault(rows[i]); });
+    for (std::size_t i = 0; i < block.count; ++i) {
+      if (faces.broken[i] != 0) add_fault(block, [&] { return fault(row_of(block, i)); });
     }
-    rows_read_ += rows.size();
   }
 
   static std::span<double> part(std::vector<double>& values,
@@ -147,8 +156,6 @@ class LandmarkTable final : public LandmarkSource {
   formats::TextTable table_;
   LandmarkColumns columns_;
   FaceIds ids_;
-  formats::BrokenRows broken_rows_;
-  std::size_t rows_read_ = 0;
 };
 
 }  // namespace

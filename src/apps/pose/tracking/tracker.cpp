@@ -59,7 +59,8 @@ class Tracker final : public runtime::ChunkedJob<Block> {
   }
 
   search::Outcome run() {
-    if (!plan_.interrupted()) runtime::run_chunks(*this, kBlockFrames, Table(), context_);
+    if (!plan_.interrupted())
+      runtime::Pipeline(*this, context_, kBlockFrames, searches_).run(Table());
     if (person_solver_) end_pass(*person_solver_);
     flush(true);
     outcome_.interrupted = plan_.interrupted();
@@ -80,7 +81,7 @@ class Tracker final : public runtime::ChunkedJob<Block> {
     return true;
   }
 
-  runtime::Piece solve(const Block& block) override {
+  runtime::Piece solve(Block& block) override {
     if (!person_ || block.track != person_track_) meet(block);
     std::vector<FrameFit> fits =
         search(person_solver_.value(), with_margins(block), block.searched);
@@ -98,7 +99,7 @@ class Tracker final : public runtime::ChunkedJob<Block> {
     return piece;
   }
 
-  void write(const Block& block, const runtime::Piece& piece) override {
+  void write(Block& block, const runtime::Piece& piece) override {
     const std::size_t size = piece.records.size() / piece.size();
     for (std::size_t i = 0; i < piece.size(); ++i) {
       const double* record = &piece.records[i * size];
@@ -200,18 +201,15 @@ class Tracker final : public runtime::ChunkedJob<Block> {
         if (is_solved(fits[i].status)) packer.pack(faces, i, row);
         return FaceRow{fits[i].status, row[kPoints], fits[i].record};
       };
-      deliver_(faces, pose_results(setup_, faces, 1, describe), statuses);
+      deliver_([&]() -> const Faces& { return faces; }, pose_results(setup_, faces, 1, describe),
+               statuses);
     }
   }
 
   void end_pass(ChunkSolver& solver) {
     const search::Outcome pass = solver.outcome();
     outcome_.device = pass.device;
-    for (double Timing::* phase :
-         {&Timing::setup_ms, &Timing::upload_ms, &Timing::search_ms, &Timing::polish_ms,
-          &Timing::download_ms, &Timing::per_iteration_us}) {
-      outcome_.timing.*phase += pass.timing.*phase;
-    }
+    outcome_.timing.add_phases(pass.timing);
   }
 
   void report() const {
