@@ -19,7 +19,8 @@ test: configure
 # Builds the wheel and the .deb into $(BUILD)/packages, and tries each way to install swarmfit.
 packages: build
 	@scripts/install_packages.sh packages
-	SWARMFIT_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests/support \
+	@scripts/make_venv.sh .venv/wheel scripts/wheel-requirements.txt
+	PATH=$$PATH:$(CURDIR)/.venv/wheel/bin SWARMFIT_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests/support \
 	  $(PYTHON) tests/package/test_packages.py --verbose
 
 sanitize:

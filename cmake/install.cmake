@@ -1,5 +1,7 @@
 # What `cmake --install`, the .deb and the wheel hold.
 
+include(cmake/notices.cmake)
+
 if(SKBUILD)
   set(bin swarmfit/bin)
   set(lib swarmfit/lib)
@@ -37,16 +39,7 @@ endif()
 if(SKBUILD)
   install(TARGETS _core DESTINATION swarmfit)
   install(FILES python/_swarmfit_command.py DESTINATION .)
-  # The wheel brings every library but those that all of Linux has. It cannot hold links.
-  install(CODE [[
-    file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "$<TARGET_FILE:swarmfit>"
-      RESOLVED_DEPENDENCIES_VAR libraries
-      PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|dl|gcc_s|m|pthread|rt|stdc\\+\\+))\\.so")
-    foreach(library IN LISTS libraries)
-      get_filename_component(name "${library}" NAME)
-      file(COPY_FILE "${library}" "${CMAKE_INSTALL_PREFIX}/swarmfit/lib/${name}")
-    endforeach()
-  ]])
+  swarmfit_notices(swarmfit/notices)
   return()
 endif()
 
@@ -58,6 +51,7 @@ write_basic_package_version_file(swarmfit-config-version.cmake COMPATIBILITY Any
 install(FILES "${PROJECT_BINARY_DIR}/swarmfit-config-version.cmake" DESTINATION ${lib}/cmake/swarmfit)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+swarmfit_notices(${CMAKE_INSTALL_DOCDIR}/notices)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The swarmfit project")

@@ -6,6 +6,7 @@ endif()
 
 add_library(swarmfit_gpu STATIC
   backend.cpp
+  gpu_arrays.cpp
   jit/cache.cpp
   jit/compiler.cpp
   jit/formula_source.cpp

@@ -1,4 +1,5 @@
 // Stands in for the GPU in a build without the CUDA toolkit.
+#include "cuda/gpu_arrays.hpp"
 #include "cuda/polisher.hpp"
 #include "cuda/rows_backend.hpp"
 #include "swarmfit/error.hpp"
@@ -55,6 +56,11 @@ GpuPolisher make_curve_polisher(const Problem& /*problem*/, const FitProgram& /*
 BatchFunction through_gpu(KernelFunction /*kernel*/, std::size_t /*dimensions*/, int /*index*/) {
   refuse();
 }
+
+void download(int /*index*/, const char* /*from*/, std::span<char> /*into*/) { refuse(); }
+std::shared_ptr<double> allocate_numbers(int /*index*/, std::size_t /*count*/) { refuse(); }
+void copy_numbers(int /*index*/, std::span<const double> /*from*/, double* /*to*/) { refuse(); }
+void finish_copies(int /*index*/) { refuse(); }
 
 backends::Limits measure_limits(int /*index*/, Precision /*precision*/) { refuse(); }
 

@@ -1,9 +1,11 @@
 execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
+set(nanobind_ROOT "${nanobind_ROOT}" PARENT_SCOPE)
 
 set(CMAKE_UNITY_BUILD OFF)  # nanobind's own sources are not written for it
-nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS core.cpp)
+# From Python 3.12 on, one module serves all later versions.
+nanobind_add_module(_core STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS core.cpp)
 target_include_directories(_core PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(_core PRIVATE swarmfit_library swarmfit_warnings)
 

@@ -31,7 +31,8 @@ class Call {
     };
   }
 
-  Results run(nb::handle file) {
+  Results run(nb::handle file, bool on_gpu) {
+    options_.on_gpu = on_gpu;
     const auto job = file.is_none() ? std::filesystem::path() : path_of(file, "job");
     return without_gil([&] { return run_file(job, options_); });
   }
@@ -130,6 +131,8 @@ void bind_results(nb::module_& module) {
                      const std::size_t width = std::ranges::count(results.is_text, false);
                      return Numbers(results.numbers.data(), {results.rows, width});
                    })
+      .def_prop_ro("is_on_gpu", [](const Results& results) { return results.on_gpu.gpu >= 0; })
+      .def("gpu_column", gpu_column)
       .def("texts", [](const Results& results, std::size_t place) {
         return texts_of(results.texts, place, std::ranges::count(results.is_text, true));
       });
@@ -159,12 +162,15 @@ void bind(nb::module_& module) {
   bind_error<MachineError>(module, "MachineError", "swarmfit.MachineError", PyExc_RuntimeError);
   bind_results(module);
   bind_swarm(module);
+  nb::class_<GpuArray>(module, "GpuArray")
+      .def(nb::init<nb::handle>())
+      .def("is_plain", &GpuArray::is_plain);
   module.def("version", version);
   const auto any = nb::arg().none();
   nb::class_<Call>(module, "Call")
       .def(nb::init<const nb::dict&, nb::handle, nb::handle, nb::handle>(), any, any, any, any,
            nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
-      .def("run", &Call::run, any)
+      .def("run", &Call::run, any, nb::arg())
       .def("search", &Call::search, any, any, any, nb::arg())
       .def("warnings", &Call::warnings);
 }

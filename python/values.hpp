@@ -12,6 +12,7 @@
 #include <array>
 #include <utility>
 
+#include "python/gpu_arrays.hpp"
 #include "swarmfit/swarmfit.hpp"
 
 namespace swarmfit::python {
@@ -54,6 +55,8 @@ inline std::vector<Setting> settings_of(const nb::dict& keys) {
       settings.emplace_back(std::move(key), nb::cast<std::string>(value));
     } else if (nb::isinstance<nb::list>(value)) {
       settings.emplace_back(std::move(key), nb::cast<std::vector<std::string>>(value));
+    } else if (nb::isinstance<GpuArray>(value)) {
+      settings.emplace_back(std::move(key), nb::cast<const GpuArray&>(value).view());
     } else {
       const nb::object array = value.attr("__array_interface__");
       const nb::object address = array["data"][0];

@@ -41,9 +41,11 @@ class WarpTeam {
   }
 
   template <class F>
-  __device__ __forceinline__ void gram(int terms, int columns, double* normal, const F& f) const {
+  __device__ __forceinline__ void gram(int terms, int columns, bool is_whole, double* normal,
+                                       const F& f) const {
     const int tiles = tiles_in(columns);
-    each(columns * columns, [&](int i) { normal[i] = 0; });
+    const int kept = is_whole ? 0 : (columns - 1) * columns;
+    each(columns * columns - kept, [&](int i) { normal[kept + i] = 0; });
     for (int first = 0; first < terms; first += kWarp) {
       const int count = min(kWarp, terms - first);
       each(count, [&](int i) {
@@ -53,7 +55,11 @@ class WarpTeam {
         f(first + i, put);
         for (int column = columns; column < tiles * kTile; ++column) put(column, 0, 0);
       });
-      each(tiles * (tiles + 1) / 2, [&](int tile) { add_tile(tile, count, columns, normal); });
+      if (is_whole) {
+        each(tiles * (tiles + 1) / 2, [&](int tile) { add_tile(tile, count, columns, normal); });
+      } else {
+        each(columns, [&](int j) { normal[kept + j] += product(columns - 1, j, count); });
+      }
     }
   }
 
@@ -123,6 +129,17 @@ class WarpTeam {
     for (int j = size - 1; j > 0; --j)
       rest -= (j > i ? factor[i * stride + j] : 0) * from_lane(rest * scale, j);
     each(size, [&](int mine) { vector[mine] = rest * scale; });
+  }
+
+  [[nodiscard]] __device__ __forceinline__ double product(int i, int j, int count) const {
+    double2 sums{0, 0};
+#pragma unroll 4
+    for (int term = 0; term < count; ++term) {
+      const double2 a = jacobian_[i * kColumnPitch + term];
+      const double2 b = jacobian_[j * kColumnPitch + term];
+      sums = {fma(a.x, b.x, sums.x), fma(a.y, b.y, sums.y)};
+    }
+    return sums.x + sums.y;
   }
 
   // A tile's columns are `tiles` apart, so that neighbouring lanes read neighbouring columns.

@@ -38,6 +38,7 @@ struct ArrayView {
   const void* data;
   std::vector<std::size_t> shape;
   std::string type;
+  int gpu = -1;  // the number of the GPU whose memory it is in, if it is not on the host
 };
 
 // A job key and its value: {"swarm.particles", 64}, {"pose.bounds.yaw_deg", {-90, 90}}.
@@ -83,6 +84,7 @@ struct Options {
   std::function<void(const std::string&)> warn{};
   std::filesystem::path checkpoint{};
   bool resume = false;
+  bool on_gpu = false;  // for `run`: the numbers go to `Results::on_gpu`
 };
 // NOLINTEND(readability-redundant-member-init)
 
@@ -90,6 +92,13 @@ struct RunInfo {
   std::string device;
   std::map<std::string, double> timing;  // named as in JSON results
   bool interrupted = false;
+};
+
+// Columns of numbers in a GPU's memory. The k-th of them starts at `numbers.get() + k * pitch`.
+struct GpuColumns {
+  std::shared_ptr<double> numbers;
+  std::size_t pitch = 0;
+  int gpu = -1;
 };
 
 // The rows that `swarmfit run` would write.
@@ -104,6 +113,7 @@ struct SWARMFIT_PUBLIC Results : RunInfo {
   // Row after row: the cells of the text columns, and those of the others.
   std::vector<std::string> texts;
   std::vector<double> numbers;
+  GpuColumns on_gpu;  // in place of `numbers`, if the options ask for that
 };
 
 // Solves a job that is all in the keys, or one from a file, over which the keys win.

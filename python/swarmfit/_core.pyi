@@ -1,18 +1,23 @@
 import os
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 _Floats = NDArray[np.float64]
 _Costs = Callable[[_Floats], _Floats]
-_Keys = dict[str, str | list[str] | NDArray[np.generic]]
+_Keys = dict[str, str | list[str] | NDArray[np.generic] | GpuArray]
 _Minimum = tuple[_Floats, float, str, str, int, int, int, int, str, dict[str, float]]
 _Path = str | os.PathLike[str]
 _Progress = Callable[[float, int, int, float, _Floats], bool]
 
 class InputError(ValueError): ...
 class MachineError(RuntimeError): ...
+
+class GpuArray:
+    def __init__(self, capsule: object, /) -> None: ...
+    def is_plain(self) -> bool: ...
 
 class Results:
     device: str
@@ -22,6 +27,8 @@ class Results:
     columns: list[str]
     is_text: list[bool]
     numbers: _Floats
+    is_on_gpu: bool
+    def gpu_column(self, place: int, /) -> Any: ...
     def texts(self, place: int, /) -> list[str]: ...
 
 class Swarm:
@@ -37,7 +44,7 @@ class Call:
     def __init__(
         self, keys: _Keys, progress: _Progress | None, checkpoint: _Path | None, resume: bool, /
     ) -> None: ...
-    def run(self, file: _Path | None, /) -> Results: ...
+    def run(self, file: _Path | None, on_gpu: bool, /) -> Results: ...
     def search(
         self, costs_of: _Costs, bounds: object, x0: object, maximizes: bool, /
     ) -> _Minimum: ...

@@ -7,7 +7,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._keys import Keys, Path, add, array_of, keys_of
+from ._keys import Keys, Path, add, keys_of, rows_of
 from ._results import Callback, Table, goes_on, warn
 
 
@@ -17,10 +17,11 @@ def solve(
     callback: Callback | None,
     checkpoint: Path | None,
     resume: bool,
+    on_device: bool,
     frames_from_user: int = 2,
 ) -> _core.Results:
     call = _core.Call(keys, goes_on(callback), checkpoint, resume)
-    results = call.run(file)
+    results = call.run(file, bool(on_device))
     warn(call.warnings(), frames_from_user)
     return results
 
@@ -31,13 +32,14 @@ def run(
     callback: Callback | None = None,
     checkpoint: Path | None = None,
     resume: bool = False,
+    on_device: bool = False,
     **settings: Any,
 ) -> Table:
     """Solves a job: a YAML file, or the same as a dict. The settings win over its own keys."""
     keys = keys_of(settings, "")
     if isinstance(job, Mapping):
-        return Table(solve(None, keys_of(job, "") | keys, callback, checkpoint, resume))
-    return Table(solve(job, keys, callback, checkpoint, resume))
+        return Table(solve(None, keys_of(job, "") | keys, callback, checkpoint, resume, on_device))
+    return Table(solve(job, keys, callback, checkpoint, resume, on_device))
 
 
 def pose(
@@ -49,6 +51,7 @@ def pose(
     callback: Callback | None = None,
     checkpoint: Path | None = None,
     resume: bool = False,
+    on_device: bool = False,
     **settings: Any,
 ) -> Table:
     """Fits a head pose to each face.
@@ -57,19 +60,20 @@ def pose(
     image_size:  (width, height)
     focal_px:    the focal length, or a range to fit it in
     camera:      a calibration file, or the keys of a job's `pose.camera`
+    on_device:   the columns of numbers are returned in the GPU's memory
     """
     keys = keys_of(settings, "pose.")
     if isinstance(landmarks, (str, os.PathLike)):
         add(keys, "pose.landmarks", landmarks)
     else:
-        keys["pose.landmarks"] = array_of(landmarks, "landmarks")
+        keys["pose.landmarks"] = rows_of(landmarks, "landmarks")
     add(keys, "pose.camera" if isinstance(camera, Mapping) else "pose.camera.file", camera)
     add(keys, "pose.camera.focal_px", focal_px)
     if image_size is not None:
         if len(image_size) != 2:
             raise _core.InputError(f"image_size: expected (width, height), and not {image_size}")
         add(keys, "pose.camera", {"width": image_size[0], "height": image_size[1]})
-    return Table(solve(None, keys, callback, checkpoint, resume))
+    return Table(solve(None, keys, callback, checkpoint, resume, on_device))
 
 
 def fit(
@@ -82,6 +86,7 @@ def fit(
     callback: Callback | None = None,
     checkpoint: Path | None = None,
     resume: bool = False,
+    on_device: bool = False,
     **settings: Any,
 ) -> Table:
     """Fits a formula to each curve.
@@ -90,6 +95,7 @@ def fit(
     y:           (points,), (curves, points) or (curves, height, width), with NaN for a gap
     parameters:  names and their bounds, as in a job
     sigma:       the standard deviation of y
+    on_device:   the columns of numbers are returned in the GPU's memory
 
     y and sigma may also be formulas of `data`. With `by="name"`, all are long columns, and each
     value of that one is a curve.
@@ -98,7 +104,7 @@ def fit(
     add(keys, "fit", {"formula": formula, "parameters": parameters})
     for name, values in data.items():
         try:
-            keys[f"fit.data.{name}"] = array_of(values, name)
+            keys[f"fit.data.{name}"] = rows_of(values, name)
         except _core.InputError:
             # A frame may have columns of any kind that the fit does not use.
             if any(str(name) in str(text) for text in (formula, y, sigma, settings.get("by"))):
@@ -109,6 +115,6 @@ def fit(
             continue
         while name in data or name in parameters:
             name += "_"
-        keys[f"fit.data.{name}"] = array_of(given, key)
+        keys[f"fit.data.{name}"] = rows_of(given, key)
         keys[f"fit.{key}"] = name
-    return Table(solve(None, keys, callback, checkpoint, resume))
+    return Table(solve(None, keys, callback, checkpoint, resume, on_device))

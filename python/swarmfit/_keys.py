@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._core import InputError
+from ._core import GpuArray, InputError
 
-Keys = dict[str, str | list[str] | NDArray[np.generic]]
+Keys = dict[str, str | list[str] | NDArray[np.generic] | GpuArray]
 Path = str | os.PathLike[str]
 
 _SECTIONS = {
@@ -20,7 +20,8 @@ _SECTIONS = {
 }
 _PREFIXES = {key: prefix for prefix, keys in _SECTIONS.items() for key in keys.split()}
 _FORMULA_DATA = ("minimize.data", "maximize.data")
-_DLPACK_HOST = 1
+# DLPack's numbers for two kinds of device, and for CUDA's default stream.
+_HOST, _CUDA, _DEFAULT_STREAM = 1, 2, 1
 _EACH = ("minimize.each", "maximize.each")
 
 
@@ -42,7 +43,7 @@ def add(keys: Keys, key: str, value: Any) -> None:
     elif key.startswith(("pose.landmarks", "fit.data.")) and (
         hasattr(value, "shape") or hasattr(value, "__dlpack__")
     ):
-        keys[key] = array_of(value, key)
+        keys[key] = rows_of(value, key)
     elif isinstance(value, Mapping):
         add(keys, key, dict(value))
     elif isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0:
@@ -80,7 +81,7 @@ def _add_columns(keys: Keys, key: str, table: Any) -> None:
             add(keys, column, values)
             continue
         try:
-            keys[column] = array_of(values, column)
+            keys[column] = rows_of(values, column)
         except InputError:
             # Dates, say. They may be ids, or not used at all.
             keys[column] = np.array([str(value) for value in values])
@@ -95,6 +96,15 @@ def keys_of(settings: Mapping[str, Any], problem: str | None) -> Keys:
             raise InputError(f"unknown argument {name}; the settings are {', '.join(_PREFIXES)}")
         add(keys, prefix + name, value)
     return keys
+
+
+def rows_of(values: Any, name: str) -> NDArray[np.generic] | GpuArray:
+    """Like `array_of`, but a plain array on a GPU stays there."""
+    if hasattr(values, "__dlpack__") and values.__dlpack_device__()[0] == _CUDA:
+        array = GpuArray(_detached(values).__dlpack__(stream=_DEFAULT_STREAM))
+        if array.is_plain():
+            return array
+    return array_of(values, name)
 
 
 def array_of(values: Any, name: str) -> NDArray[np.generic]:
@@ -115,13 +125,17 @@ def array_of(values: Any, name: str) -> NDArray[np.generic]:
     raise InputError(f"{name}: this is no array of real numbers: {cause}")
 
 
+def _detached(values: Any) -> Any:
+    """PyTorch exports no array that it tracks for gradients."""
+    return values.detach() if getattr(values, "requires_grad", False) else values
+
+
 def _on_host(values: Any) -> Any:
     """Takes an array of PyTorch, JAX, CuPy and their like, wherever it is."""
     if isinstance(values, np.ndarray) or not hasattr(values, "__dlpack__"):
         return values
-    if getattr(values, "requires_grad", False):
-        values = values.detach()
-    if values.__dlpack_device__()[0] == _DLPACK_HOST:
+    values = _detached(values)
+    if values.__dlpack_device__()[0] == _HOST:
         return values if hasattr(values, "__array__") else np.from_dlpack(values)
     return np.from_dlpack(values, device="cpu")
 

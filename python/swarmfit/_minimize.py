@@ -110,7 +110,8 @@ def minimize(
     callback:    gets a `Progress` after each iteration, and stops the run by returning True
     checkpoint:  a file to save the work in; with `resume`, it goes on from there
     each:        for a formula, a dict of arrays, a data frame or a file. Each row is a problem
-                 whose constants are the columns, and the result is a `Table`
+                 whose constants are the columns, and the result is a `Table`, which
+                 `on_device=True` returns in the GPU's memory
     """
     return _search(
         "minimize",
@@ -187,11 +188,14 @@ def _search(
         is_named = hasattr(bounds, "keys")
         if args != () or workers != 1 or (x0 is not None and is_named):
             raise InputError("a formula takes no args or workers, and `start` in place of x0")
+        on_device = settings.pop("on_device", False)
+        if on_device and each is None:
+            raise InputError("on_device needs a table of problems in `each`")
         keys = keys_of(settings, f"{kind}.")
         keys[f"{kind}.formula"] = fun
         add(keys, f"{kind}.parameters", bounds if is_named else _as_vector(bounds, x0))
         add(keys, f"{kind}.each", each)
-        rows = solve(None, keys, callback, checkpoint, resume, frames_from_user=3)
+        rows = solve(None, keys, callback, checkpoint, resume, on_device, frames_from_user=3)
         return _formula_result(rows, keys, kind) if each is None else Table(rows)
 
     if each is not None:

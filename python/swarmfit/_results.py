@@ -49,7 +49,8 @@ class Result(dict[str, Any]):
 class Table(Mapping[str, NDArray[Any]]):
     """The results' columns by name, each an array with a value for each row. NaN is an empty cell.
 
-    `pandas.DataFrame(dict(table))` makes a frame of it.
+    `pandas.DataFrame(dict(table))` makes a frame of it. With `on_device=True` a column of numbers is
+    in the GPU's memory, for `torch.from_dlpack` and its like.
     """
 
     def __init__(self, results: _core.Results) -> None:
@@ -63,7 +64,8 @@ class Table(Mapping[str, NDArray[Any]]):
     def _columns(self) -> dict[str, NDArray[Any] | int]:
         """A column of texts is its place among those until it is first used."""
         results = self._results
-        numbers, places = iter(results.numbers.T), count()
+        numbers = map(results.gpu_column, count()) if results.is_on_gpu else iter(results.numbers.T)
+        places = count()
         return {
             name: next(places) if is_text else next(numbers)
             for name, is_text in zip(results.columns, results.is_text, strict=True)

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "apps/minimize/job.hpp"
+#include "cuda/gpu_arrays.hpp"
 
 namespace swarmfit {
 namespace {
@@ -31,7 +32,8 @@ std::vector<job::Override> overrides_of(const std::vector<Setting>& keys) {
 }
 
 void attach(const std::string& key, const ArrayView& view, job::Job& job) {
-  const formats::MemoryArray array{static_cast<const char*>(view.data), view.type, view.shape};
+  formats::MemoryArray array{static_cast<const char*>(view.data), view.type, view.shape};
+  if (view.gpu >= 0) array.download = std::bind_front(gpu::download, view.gpu);
   if (job.kind->attach(key, array)) return;
   throw InputError(fmt::format(
       "{}: {}: only pose.landmarks and the names under data and each take an array", kOrigin, key));

@@ -6,11 +6,10 @@
 #include <algorithm>
 #include <atomic>
 #include <stdexcept>
-#include <thread>
 #include <utility>
 
+#include "api/gatherer.hpp"
 #include "api/jobs.hpp"
-#include "base/memory.hpp"
 #include "base/stopwatch.hpp"
 #include "job/session.hpp"
 
@@ -26,37 +25,17 @@ __attribute__((constructor)) void end_threads_before_a_fork() {
   if (pause != nullptr) pthread_atfork([] { pause(omp_pause_soft); }, nullptr, nullptr);
 }
 
-class Gatherer final : public ResultSink {
- public:
-  Gatherer(Results& results, std::size_t expected_rows)
-      : results_(results), expected_rows_(expected_rows) {}
-
-  void begin(const Table& no_rows) override {
-    for (const Column& column : no_rows.columns()) {
-      results_.columns.push_back(column.name);
-      results_.is_text.push_back(column.is_text());
-    }
-    const std::size_t texts = std::ranges::count(results_.is_text, true);
-    reserve(results_.texts, expected_rows_ * texts);
-    reserve(results_.numbers, expected_rows_ * (results_.columns.size() - texts));
+// A job whose arrays or results are on a GPU runs there, unless it names another device.
+std::optional<int> gpu_for_results(Device& device, const Options& options) {
+  int index = options.on_gpu ? 0 : -1;
+  for (const Setting& setting : options.keys) {
+    if (const auto* view = std::get_if<ArrayView>(&setting.value))
+      index = std::max(index, view->gpu);
   }
-
-  void write(const Table& block) override {
-    results_.rows += block.rows();
-    append_row_major(block, results_.texts, results_.numbers);
-  }
-
- private:
-  template <class Cell>
-  void reserve(std::vector<Cell>& cells, std::size_t count) {
-    cells.reserve(count);
-    fetchers_.push_back(fetch_pages(cells.data(), count * sizeof(Cell)));
-  }
-
-  Results& results_;
-  std::size_t expected_rows_;
-  std::vector<std::jthread> fetchers_;
-};
+  if (index >= 0 && device.kind == DeviceKind::automatic) device = {DeviceKind::cuda, index};
+  if (!options.on_gpu) return std::nullopt;
+  return device.kind == DeviceKind::cuda ? device.index : index;
+}
 
 Results solve_job(job::Job job, const Options& options, const Stopwatch& watch) {
   const bool is_batch = job.kind->is_batch();
@@ -81,13 +60,15 @@ Results solve_job(job::Job job, const Options& options, const Stopwatch& watch) 
     };
   }
 
+  const std::optional<int> gpu = gpu_for_results(job.settings.device, options);
   Results results;
   search::Outcome outcome;
   {
     job::Session session(std::move(job), {options.checkpoint, options.resume}, nullptr,
                          observer.warn);
-    Gatherer gatherer(results, session.known_rows());
+    Gatherer gatherer(results, session.known_rows(), gpu);
     outcome = session.solve(gatherer, observer);
+    gatherer.finish();
     if (!outcome.interrupted) session.conclude();
   }
   results.device = std::move(outcome.device);
@@ -146,6 +127,7 @@ Minimum maximize(const Function& function, const std::vector<Bounds>& bounds,
 Minimum Function::search(const std::vector<Bounds>& bounds, const Options& options,
                          bool maximize) const {
   const Stopwatch watch;
+  if (options.on_gpu) throw InputError("options: on_gpu is only for run");
   // The function is passed by reference, since copies of a mutable one would each have their own
   // state.
   const Results row = solve_job(

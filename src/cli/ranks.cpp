@@ -39,6 +39,9 @@ extern "C" void leave_late(int /*signal*/) {
 std::unique_ptr<runtime::Communicator> join_ranks() {
   if (launcher_says("SIZE") <= 1) return nullptr;
   // Open MPI's own plug-ins look for its symbols in the global scope.
+#ifdef SWARMFIT_OPEN_MPI
+  dlopen(SWARMFIT_OPEN_MPI, RTLD_NOW | RTLD_GLOBAL);  // if this fails, so does the next
+#endif
   void* module = dlopen("libswarmfit_mpi.so", RTLD_NOW | RTLD_GLOBAL);
   if (module == nullptr) {
     throw MachineError(std::string("this swarmfit cannot run under mpirun; it was built without "

@@ -89,7 +89,7 @@ NpyFile::NpyFile(const std::filesystem::path& file)
 }
 
 NpyFile::NpyFile(std::string name, const MemoryArray& array)
-    : name_(std::move(name)), memory_(array.bytes), shape_(array.shape) {
+    : name_(std::move(name)), memory_(array), shape_(array.shape) {
   add_field("", array.type);
   fields_.front().step = item_size_;
 }
@@ -182,7 +182,7 @@ void NpyFile::require_numbers(const NpyField& field) const {
 std::string NpyFile::read_elements(const NpyField& field, std::size_t first,
                                    std::size_t count) const {
   const std::size_t size = field.type.size();
-  if (memory_ != nullptr) return {memory_ + first * size, count * size};
+  if (memory_) return memory_->read(first * size, count * size);
   const std::size_t piece = std::max<std::size_t>(kNpyPieceBytes / field.step, 1);
   const auto read_piece = [&](std::size_t start, std::size_t values) {
     return read_exactly(data_start_ + field.offset + start * field.step,
@@ -203,8 +203,8 @@ std::string NpyFile::read_elements(const NpyField& field, std::size_t first,
 void NpyFile::read_numbers(const NpyField& field, std::size_t first, std::size_t count,
                            double* into, std::size_t stride) const {
   require_numbers(field);
-  if (memory_ != nullptr) {
-    field.type.widen(memory_ + first * item_size_, count, into, stride);
+  if (memory_ && !memory_->download) {
+    field.type.widen(memory_->bytes + first * item_size_, count, into, stride);
     return;
   }
   const std::size_t piece = kNpyPieceBytes / field.type.size();

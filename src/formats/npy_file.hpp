@@ -57,7 +57,7 @@ class NpyFile {
 
   std::string name_;
   std::optional<RandomAccessFile> file_;
-  const char* memory_ = nullptr;  // in place of the file
+  std::optional<MemoryArray> memory_;  // in place of the file
   std::size_t data_start_ = 0;
   std::vector<std::size_t> shape_;
   std::vector<NpyField> fields_;

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +16,16 @@ struct MemoryArray {
   const char* bytes = nullptr;
   std::string type;
   std::vector<std::size_t> shape;
+  // For an array on a GPU, whose bytes only this can read. Any thread may call it.
+  std::function<void(const char* from, std::span<char> into)> download{};
+
+  // A copy of some of its bytes.
+  [[nodiscard]] std::string read(std::size_t place, std::size_t count) const {
+    if (!download) return {bytes + place, count};
+    std::string copy(count, '\0');
+    download(bytes + place, copy);
+    return copy;
+  }
 };
 
 class NpyType {

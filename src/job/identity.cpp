@@ -107,9 +107,10 @@ JobIdentity::Input array_input(std::string name, const formats::MemoryArray& arr
   const std::size_t size = std::accumulate(
       array.shape.begin(), array.shape.end(),
       formats::NpyType::parse(array.type).value_or(formats::NpyType()).size(), std::multiplies());
+  const std::string from_gpu = array.download ? array.read(0, size) : "";
   return {std::move(name),
           checkpoint::checksum(
-              {array.bytes, size},
+              {array.download ? from_gpu.data() : array.bytes, size},
               checkpoint::checksum_of(array.shape, checkpoint::checksum(array.type, 0)))};
 }
 

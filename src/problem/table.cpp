@@ -1,15 +1,11 @@
 // The table's storage: one vector for each column.
 #include "problem/table.hpp"
 
-#include <omp.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <stdexcept>
 #include <utility>
-
-#include "base/parallel.hpp"
 
 namespace swarmfit::inline problem {
 
@@ -54,32 +50,6 @@ void Table::take_columns_of(const Table& header) {
       column.numbers.resize(rows_, std::nan(""));
     }
   }
-}
-
-void append_row_major(const Table& table, std::vector<std::string>& texts,
-                      std::vector<double>& numbers) {
-  constexpr double kWorkOfACell = 30;
-  const std::vector<Column>& columns = table.columns();
-  const std::size_t text_width = std::ranges::count_if(columns, &Column::is_text);
-  const std::size_t number_width = columns.size() - text_width;
-  texts.resize(texts.size() + table.rows() * text_width);
-  numbers.resize(numbers.size() + table.rows() * number_width);
-  const double work = kWorkOfACell * static_cast<double>(table.rows() * columns.size());
-  in_parallel(
-      table.rows(), threads_for(work, omp_get_max_threads()),
-      [&](std::size_t first, std::size_t last) {
-        std::string* text = std::span(texts).last((table.rows() - first) * text_width).data();
-        double* number = std::span(numbers).last((table.rows() - first) * number_width).data();
-        for (std::size_t row = first; row < last; ++row) {
-          for (const Column& column : columns) {
-            if (column.is_text()) {
-              *text++ = column.texts[row];
-            } else {
-              *number++ = column.numbers[row];
-            }
-          }
-        }
-      });
 }
 
 }  // namespace swarmfit::inline problem

@@ -56,8 +56,4 @@ class Table {
   std::vector<Column> columns_;
 };
 
-// Appends the table's cells row after row: those of text columns to `texts`, the rest to `numbers`.
-void append_row_major(const Table& table, std::vector<std::string>& texts,
-                      std::vector<double>& numbers);
-
 }  // namespace swarmfit::inline problem

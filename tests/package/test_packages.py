@@ -1,6 +1,7 @@
 """Each way to install swarmfit runs a pose job, outside the checkout. `make packages` runs this."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -15,6 +16,9 @@ FROM_PYTHON = "import swarmfit; print(*swarmfit.run('job.yaml')['yaw_deg'].tolis
 # With the build's own options, a compiler cache has the objects already.
 SHARED = """CMAKE_CXX_COMPILER CMAKE_CUDA_ARCHITECTURES
   SWARMFIT_CUDA SWARMFIT_UNITY SWARMFIT_WARNINGS_AS_ERRORS"""
+# These are compiled into the binaries.
+INSIDE = ["libcereal", "libcli11", "libeigen3", "libfmt", "libxxhash", "nlohmann-json3"]
+INSIDE += ["nvidia_cuda_runtime"] * bool(shutil.which("nvcc"))
 
 
 def build_options():
@@ -55,19 +59,31 @@ class Packages(ProgramTest):
     def test_the_wheel(self):
         for old in PACKAGES.glob("*.whl"):
             old.unlink()
-        pip_wheel = [sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", PACKAGES]
+        pip_wheel = [sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", self.folder]
         self.call(*pip_wheel, "--no-build-isolation", *build_options(), ROOT)
+        self.call("auditwheel", "repair", "--wheel-dir", PACKAGES, *self.folder.glob("*.whl"))
         (wheel,) = PACKAGES.glob("*.whl")
+        verdict = " ".join(self.call("auditwheel", "show", wheel).split())
+        self.assertIn('consistent with the following platform tag: "manylinux_', verdict)
+        self.assertEqual("-abi3-" in wheel.name, sys.version_info >= (3, 12))
         with zipfile.ZipFile(wheel) as files:
-            self.assertLessEqual({"swarmfit/py.typed", "swarmfit/_core.pyi"}, {*files.namelist()})
+            names = files.namelist()
+        self.assertLessEqual({"swarmfit/py.typed", "swarmfit/_core.pyi"}, {*names})
+        bundled = re.findall(r"swarmfit\.libs/(\S+)-\w+\.so", " ".join(names))
+        self.assertIn("libgomp", bundled)
+        for name in [*bundled, *INSIDE, "nanobind"]:
+            self.assertRegex(" ".join(names), rf"swarmfit/notices/{name}\d*\.txt")
         self.assert_pip_installs(wheel)
 
         (package,) = self.folder.glob("env/lib/*/site-packages/swarmfit")
         for binary in (package / "bin/swarmfit", *package.glob("_core*.so")):
             for line in self.call("ldd", binary).splitlines():
                 if str(package) not in line:
-                    self.assertRegex(line, r"linux|lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so")
-                    self.assertNotRegex(line, "fmt|yaml|pugi|gomp|not found")
+                    self.assertRegex(line, r"linux|lib(c|m|z|dl|rt|pthread|gcc_s|stdc\+\+)\.so")
+                    self.assertNotRegex(line, "fmt|yaml|pugi|gomp|minizip|not found")
+        for binary in "bin/swarmfit", "lib/libswarmfit.so":
+            paths = self.call("patchelf", "--print-rpath", package / binary)
+            self.assertIn("$ORIGIN/../../nvidia/cu13/lib", paths)
 
     def test_pip_from_git(self):
         self.assert_pip_installs(*build_options(), f"git+file://{ROOT}")
@@ -84,6 +100,10 @@ class Packages(ProgramTest):
         self.assertIn("libyaml-cpp", self.call("dpkg-deb", "--field", deb, "Depends"))
         self.call("dpkg-deb", "--extract", deb, "root")
         self.assert_command_works(self.folder / "root/usr/bin/swarmfit")
+        for name in INSIDE:
+            self.assertTrue(
+                (self.folder / f"root/usr/share/doc/swarmfit/notices/{name}.txt").exists()
+            )
         PACKAGES.mkdir(exist_ok=True)
         shutil.copy(deb, PACKAGES)
 

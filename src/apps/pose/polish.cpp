@@ -1,6 +1,9 @@
 // Picks the team that polishes a face: one scalar thread, SIMD lanes or a warp.
 #include "apps/pose/polish.hpp"
 
+#include <array>
+#include <cstring>
+
 #include "backends/reference/team.hpp"
 #include "backends/simd/kernels.hpp"
 #include "cuda/polisher.hpp"
@@ -8,6 +11,11 @@
 
 namespace swarmfit::pose {
 namespace {
+
+struct alignas(64) CacheLine {
+  static constexpr std::size_t kNumbers = 8;
+  std::array<double, kNumbers> numbers;
+};
 
 class FacePolish final : public RowPolish {
  public:
@@ -25,9 +33,12 @@ class FacePolish final : public RowPolish {
 
   [[nodiscard]] CpuPolisher on_cpu(const Problem& problem,
                                    const backends::simd::Kernels* kernels) const override {
-    return [this, &problem, kernels](const double* row, const double* leader, int evaluations,
-                                     double* record) {
-      const double* constants = problem.constants.data();
+    // A vector that straddles two cache lines takes twice as long to load.
+    std::vector<CacheLine> lines(problem.constants.size() / CacheLine::kNumbers + 1);
+    std::memcpy(lines.data(), problem.constants.data(), std::span(problem.constants).size_bytes());
+    return [this, &problem, kernels, lines](const double* row, const double* leader,
+                                            int evaluations, double* record) {
+      const auto* constants = reinterpret_cast<const double*>(lines.data());
       if (kernels != nullptr) {
         kernels->polish_face(
             {&problem.form, &settings_, constants, row, leader, evaluations, record});

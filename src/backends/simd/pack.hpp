@@ -2,6 +2,7 @@
 #pragma once
 
 #include <type_traits>
+#include <utility>
 
 #include "backends/simd/native.hpp"
 #include "portable/numeric/scalar.hpp"
@@ -69,6 +70,23 @@ SWARMFIT_MATH double sum_lanes(Pack<double> x) {
     x = x + partner;
   }
   return x.v[0];
+}
+
+// Lane i gets `sum_lanes(packs[i])`, in a third of the time that summing each would take.
+template <int kStep = 1>
+SWARMFIT_MATH Pack<double> sum_each(const Pack<double>* packs) {
+  if constexpr (kStep == Pack<double>::kLanes) {
+    return packs[0];
+  } else {
+    const Doubles low = sum_each<2 * kStep>(packs).v;
+    const Doubles high = sum_each<2 * kStep>(packs + kStep).v;
+    return [&]<int... kLane>(std::integer_sequence<int, kLane...>) __attribute__((always_inline)) {
+      constexpr int kHigh = sizeof...(kLane);
+      return __builtin_shufflevector(low, high, (kLane + ((kLane & kStep) == 0 ? 0 : kHigh))...) +
+             __builtin_shufflevector(low, high,
+                                     ((kLane ^ kStep) + ((kLane & kStep) == 0 ? 0 : kHigh))...);
+    }(std::make_integer_sequence<int, Pack<double>::kLanes>());
+  }
 }
 
 }  // namespace swarmfit::backends::simd::SWARMFIT_ISA

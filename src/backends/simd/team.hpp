@@ -32,7 +32,7 @@ class Team : public SoloTeam {
   }
 
   template <class F>
-  SWARMFIT_MATH void gram(int terms, int columns, double* normal, const F& f) const {
+  SWARMFIT_MATH void gram(int terms, int columns, bool is_whole, double* normal, const F& f) const {
     // A line of the Jacobian has a vector for each column: u for some landmarks, then their v.
     const std::ptrdiff_t line = whole_blocks(columns) * kLanes;
     double* end = jacobian_;
@@ -44,8 +44,10 @@ class Team : public SoloTeam {
       f(i, put);
       for (int column = columns; column < whole_blocks(columns); ++column) put(column, 0.0, 0.0);
     }
+    if (!is_whole) return multiply_last(end, line, columns, normal + (columns - 1) * columns);
     for (int i = 0; i < columns; i += kBlock) {
-      for (int j = 0; j <= i; j += kBlock) multiply_block(end, line, i, j, columns, normal);
+      for (int j = 0; j < i; j += kBlock) multiply_block<false>(end, line, i, j, columns, normal);
+      multiply_block<true>(end, line, i, i, columns, normal);
     }
   }
 
@@ -102,21 +104,43 @@ class Team : public SoloTeam {
     return (columns + kBlock - 1) / kBlock * kBlock;
   }
 
+  __attribute__((noinline)) void multiply_last(const double* end, std::ptrdiff_t line, int columns,
+                                               double* last_row) const {
+    for (int first = 0; first < columns; first += kBlock) {
+      Array<Number, kBlock> sums{};
+      for (const double* at = jacobian_; at < end; at += line) {
+        const Number last = load(at + (columns - 1) * kLanes);
+#pragma GCC unroll 4
+        for (int k = 0; k < kBlock; ++k) sums[k] = sums[k] + last * load(at + (first + k) * kLanes);
+      }
+#pragma GCC unroll 4
+      for (int k = 0; k < kBlock; ++k) {
+        if (first + k < columns) last_row[first + k] = sum_lanes(sums[k]);
+      }
+    }
+  }
+
+  template <bool kOnDiagonal>
   __attribute__((noinline)) void multiply_block(const double* end, std::ptrdiff_t line, int first_i,
                                                 int first_j, int columns, double* normal) const {
-    Array<Number, kBlock * kBlock> sums{};
+    constexpr int kProducts = kBlock * kBlock;
+    Array<Number, pitch(kProducts)> sums{};
     for (const double* at = jacobian_; at < end; at += line) {
 #pragma GCC unroll 16
-      for (int k = 0; k < kBlock * kBlock; ++k) {
+      for (int k = 0; k < kProducts; ++k) {
+        if (kOnDiagonal && k % kBlock > k / kBlock) continue;
         sums[k] = sums[k] + load(at + (first_i + k / kBlock) * kLanes) *
                                 load(at + (first_j + k % kBlock) * kLanes);
       }
     }
+    Array<double, pitch(kProducts)> totals;
+#pragma GCC unroll 8
+    for (int k = 0; k < kProducts; k += kLanes) sum_each(&sums[k]).store(&totals[k]);
 #pragma GCC unroll 16
-    for (int k = 0; k < kBlock * kBlock; ++k) {
+    for (int k = 0; k < kProducts; ++k) {
+      if (kOnDiagonal && k % kBlock > k / kBlock) continue;
       const int i = first_i + k / kBlock;
-      const int j = first_j + k % kBlock;
-      if (i < columns && j <= i) normal[i * columns + j] = sum_lanes(sums[k]);
+      if (i < columns) normal[i * columns + first_j + k % kBlock] = totals[k];
     }
   }
 

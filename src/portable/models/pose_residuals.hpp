@@ -3,7 +3,9 @@
 //
 //   Team::load(p), Team::store(p, number)
 //   team.sum_terms(n, f)               the sum of the Numbers f(i) over all landmarks
-//   team.gram(n, columns, normal, f)   f(i, put) calls put(column, du, dv) for every column
+//   team.gram(n, columns, is_whole, normal, f)
+//                                      the products of all columns, or only of the last with each;
+//                                      f(i, put) calls put(column, du, dv) for every column
 #pragma once
 
 #include "portable/models/loss.hpp"
@@ -68,6 +70,7 @@ class Residuals {
   }
 
   SWARMFIT_MATH double accept(const double* x, double cost) {
+    gain_since_whole_ += cost_ - cost;
     cost_ = cost;
     if (!estimates_) return cost_;
     const double unbiased = typical_error() * 2 * points_ / spare();
@@ -78,19 +81,30 @@ class Residuals {
     return cost_;
   }
 
+  // J'J is most of the work, and hardly changes once the fit has settled. The last steps therefore
+  // keep it, and renew only the gradient, which alone decides where the minimum is.
   SWARMFIT_MATH void linearize(const double* x, double* normal) {
+    const bool is_whole = !estimates_ || !(gain_since_whole_ < kSettledGain * variance_) ||
+                          magnitude(variance_ - whole_variance_) > kSettledNoise * variance_;
+    const double added_weight = prior_weight_ - (is_whole ? 0 : weight_in_normal_);
+    weight_in_normal_ = prior_weight_;
+    if (is_whole) {
+      gain_since_whole_ = 0;
+      whole_variance_ = variance_;
+    }
+
     const View<double> view = view_of(x);
     const double yaw = x[kYaw] / 180;
     const Rotation<double> axes{
         {0, kRadiansPerDegree, 0},
         scaled(kRadiansPerDegree, Vector3<double>{cos_pi(yaw), 0, -sin_pi(yaw)}),
         scaled(kRadiansPerDegree, view.rotation.z)};
-    team_.gram(form_.terms, size() + 1, normal,
+    team_.gram(form_.terms, size() + 1, is_whole, normal,
                [&](int i, auto&& put) { differentiate(view, axes, x, i, put); });
 
     team_.each(polish_.modes, [&](int mode) {
       const int i = kShape + mode;
-      normal[i * (size() + 2)] += prior_weight_;
+      normal[i * (size() + 2)] += added_weight;
       normal[size() * (size() + 1) + i] += prior_weight_ * x[i];
     });
   }
@@ -143,6 +157,9 @@ class Residuals {
   static constexpr double kFirstTypicalMiss = 0.05;    // of the radius
   static constexpr double kNegligibleVariance = 1e-3;
   static constexpr double kNegligibleCost = 1e-7;
+  // A fit has settled while it gains fewer variances than this, and they change by less than this.
+  static constexpr double kSettledGain = 20;
+  static constexpr double kSettledNoise = 0.25;
 
   struct Column {
     const double* first;
@@ -241,6 +258,10 @@ class Residuals {
   double variance_ = 0;
   double prior_weight_ = 0;
   double cost_ = 0;
+  // Since the last whole J'J, and at that time.
+  double gain_since_whole_ = 0;
+  double whole_variance_ = 0;
+  double weight_in_normal_ = 0;
   RobustLoss<double> loss_{};
 };
 

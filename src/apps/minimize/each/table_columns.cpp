@@ -62,7 +62,14 @@ class ColumnSource {
     if (width() == 1 || (npy_ && npy_->fortran_order())) {
       for (std::size_t k = 0; k < width(); ++k) read(k * rows(), rows(), first + k, pitch);
     } else {
-      for (std::size_t i = 0; i < rows(); ++i) read(i * width(), width(), first + i * pitch, 1);
+      constexpr std::size_t kNumbersAtOnce = 1 << 16;
+      const std::size_t at_once = kNumbersAtOnce / width() + 1;
+      std::vector<double> block(std::min(at_once, rows()) * width());
+      for (std::size_t i = 0; i < rows(); ++i) {
+        if (i % at_once == 0)
+          read(i * width(), std::min(at_once, rows() - i) * width(), block.data(), 1);
+        std::copy_n(&block[i % at_once * width()], width(), first + i * pitch);
+      }
     }
   }
 
