@@ -16,7 +16,8 @@ namespace {
 
 constexpr std::size_t kExplainedCurves = 5;
 
-// A later round has few searches, and should not wake a GPU or many threads for a handful.
+// A later round has few searches, and should not wake a GPU or many threads for a handful. Workers
+// need no such care, since the others go on meanwhile.
 constexpr std::size_t kBatchesInAChunk = 4;
 
 // With fewer curves, each takes many searches, which the threads share better than the curves.
@@ -48,7 +49,7 @@ class CurveBatch final : public runtime::ChunkedJob<CurveChunk> {
     runtime::Context of_chunks = context_;
     if (setup_.shares_searches()) of_chunks.communicator = nullptr;
     const std::size_t most = solver_.runner().swarms().backend().capacity() *
-                             (plan_.workers.rows > 0 ? 1 : kBatchesInAChunk);
+                             (plan_.workers.count > 0 ? 1 : kBatchesInAChunk);
     runtime::Pipeline pipeline(*this, of_chunks,
                                runtime::even_chunk_size(most, setup_.count(), of_chunks.ranks()),
                                setup_.count(), plan_.workers);

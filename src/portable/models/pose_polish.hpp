@@ -131,6 +131,7 @@ class Polisher {
 
   SWARMFIT_MATH void write(Residuals<Team>& residuals, Solver& solver, double cost,
                            double* record) {
+    residuals.renew(x_, solver.matrix());
     const bool determined = solver.factor_undamped();
     for (int angle = 0; angle < 3; ++angle) {
       const int i = kYaw + angle;

@@ -81,11 +81,21 @@ class Residuals {
     return cost_;
   }
 
-  // J'J is most of the work, and hardly changes once the fit has settled. The last steps therefore
+  // J'J is most of the work, and changes little once the fit has settled. The last steps therefore
   // keep it, and renew only the gradient, which alone decides where the minimum is.
   SWARMFIT_MATH void linearize(const double* x, double* normal) {
-    const bool is_whole = !estimates_ || !(gain_since_whole_ < kSettledGain * variance_) ||
-                          magnitude(variance_ - whole_variance_) > kSettledNoise * variance_;
+    linearize(x, normal,
+              !estimates_ || !(gain_since_whole_ < kSettledGain * variance_) ||
+                  magnitude(variance_ - whole_variance_) > lesser(variance_, whole_variance_));
+  }
+
+  // Standard errors need the J'J of the final point.
+  SWARMFIT_MATH void renew(const double* x, double* normal) {
+    if (!is_whole_) linearize(x, normal, true);
+  }
+
+  SWARMFIT_MATH void linearize(const double* x, double* normal, bool is_whole) {
+    is_whole_ = is_whole;
     const double added_weight = prior_weight_ - (is_whole ? 0 : weight_in_normal_);
     weight_in_normal_ = prior_weight_;
     if (is_whole) {
@@ -157,9 +167,9 @@ class Residuals {
   static constexpr double kFirstTypicalMiss = 0.05;    // of the radius
   static constexpr double kNegligibleVariance = 1e-3;
   static constexpr double kNegligibleCost = 1e-7;
-  // A fit has settled while it gains fewer variances than this, and they change by less than this.
-  static constexpr double kSettledGain = 20;
-  static constexpr double kSettledNoise = 0.25;
+  // A fit has settled while it gains fewer variances than this, and the variance has not halved or
+  // doubled.
+  static constexpr double kSettledGain = 500;
 
   struct Column {
     const double* first;
@@ -262,6 +272,7 @@ class Residuals {
   double gain_since_whole_ = 0;
   double whole_variance_ = 0;
   double weight_in_normal_ = 0;
+  bool is_whole_ = true;
   RobustLoss<double> loss_{};
 };
 
