@@ -5,6 +5,7 @@ the first few thousand, and each is searched with other draws.
 """
 
 import argparse
+import importlib
 import json
 import statistics
 import subprocess
@@ -19,7 +20,7 @@ from typing import Any
 import numpy as np
 import spots
 import work
-from jobs import PROGRAM
+from jobs import PROGRAM, has_gpu
 from numpy.typing import NDArray
 
 import swarmfit
@@ -85,16 +86,22 @@ def time_processes(case: Case, folder: Path, device: str, repeats: int) -> None:
         print(f"  {case.check(columns)}")
 
 
-def time_calls(case: Case, device: str, repeats: int) -> None:
+def time_calls(case: Case, device: str, repeats: int, torch: Any = None) -> None:
+    """With PyTorch, the input and the results are on the GPU."""
+    array = torch.from_numpy(case.array).cuda() if torch else case.array
     times = []
     for _ in range(repeats + 1):
         start = time.perf_counter()
-        table = case.call(case.array, device=device)
+        table = case.call(array, device=device, on_device=bool(torch))
         times.append(time.perf_counter() - start)
-        verdict = f"{case.check(table)}, on {table.device}"
-        del table  # so that freeing it is not part of the next call
+        found = {name: table[name] for name in ("cost", "yaw_deg") if name in table}
+        if torch:
+            found = {name: torch.from_dlpack(each).cpu().numpy() for name, each in found.items()}
+        verdict = f"{case.check(found)}, on {table.device}"
+        del table, found  # so that freeing it is not part of the next call
     rate = len(case.array) / statistics.median(times[1:]) / 1e6
-    print(f"{case.name}, a later Python call: {spread(times[1:])}, {rate:.2f} million a second")
+    where = "on the GPU" if torch else "from NumPy"
+    print(f"{case.name}, a later call {where}: {spread(times[1:])}, {rate:.2f} million a second")
     print(f"  {verdict}")
 
 
@@ -111,6 +118,9 @@ def main() -> None:
             time_processes(case, Path(folder), arguments.device, arguments.repeats)
     for case in cases:
         time_calls(case, arguments.device, arguments.repeats)
+    if has_gpu() and arguments.device != "cpu":
+        for case in cases:
+            time_calls(case, arguments.device, arguments.repeats, importlib.import_module("torch"))
 
 
 if __name__ == "__main__":

@@ -1,12 +1,9 @@
-"""Measures what ranks cost, and estimates from that how a job would scale to 64 GPUs.
+"""Times default faces on MPI ranks of one thread, beside as many processes with a part each.
 
-A job of R rows on N ranks is taken to last  start + R * (lead + (alone - lead) / N).  `alone` is a
-row's time in one process. `lead` is what stays with rank 0: reading the input, taking in results
-and writing them. Resuming a finished checkpoint does just that. CPU ranks check the model.
+Each time is the median of whole processes, from .npy to CSV, with the files in memory.
 """
 
 import argparse
-import json
 import os
 import shlex
 import statistics
@@ -17,92 +14,52 @@ from pathlib import Path
 
 import numpy as np
 import work
-from jobs import PROGRAM, has_gpu
-
-RESTARTS = {
-    "minimize": {"function": "rastrigin", "dimensions": 64},
-    "swarm": {"strategy": "plain", "particles": 16384, "iterations": 2000},
-    "stop": {"stall": "off"},
-}
+from jobs import PROGRAM
 
 
-class Timer:
-    def __init__(self, folder: Path, mpirun: list[str]) -> None:
-        self.folder, self.mpirun = folder, mpirun
-        (folder / "restarts.yaml").write_text(json.dumps(RESTARTS))
-
-    def command(self, job: str, rows: int) -> list[str]:
-        if job == "restarts":
-            return [str(self.folder / "restarts.yaml"), f"--set=swarm.restarts={rows - 1}"]
-        faces = work.generated_faces(job).astype(np.float32)
-        np.save(self.folder / "faces.npy", np.resize(faces, (rows, *faces.shape[1:])))
-        landmarks = f"--set=pose.landmarks={self.folder / 'faces.npy'}"
-        return [str(work.ROOT / f"configs/{job}.yaml"), landmarks]
-
-    def seconds(self, job: str, rows: int, flags: list[str], ranks: int = 1) -> float:
-        launcher = [*self.mpirun, "--bind-to", "none", "-n", str(ranks)] if ranks > 1 else []
-        command = [*launcher, str(PROGRAM), "run", *self.command(job, rows), *flags]
-        command += ["--quiet", "--precision=float32", f"--output={self.folder / 'out.csv'}"]
-        times = []
-        for _ in range(3):
-            start = time.perf_counter()
-            subprocess.run(command, check=True)
-            times.append(time.perf_counter() - start)
-        return statistics.median(times)
-
-    def costs(self, job: str, rows: int, flags: list[str]) -> tuple[float, float, float]:
-        """In seconds: the start of one process, and a row's `alone` and `lead`."""
-        start = self.seconds(job, 1, flags)
-        checkpoint = self.folder / "finished.ckpt"
-        checkpoint.unlink(missing_ok=True)
-        # Only the first of the three runs solves anything.
-        resumed = self.seconds(job, rows, [*flags, f"--checkpoint={checkpoint}", "--resume"])
-        alone = self.seconds(job, rows, flags)
-        return start, (alone - start) / rows, max(resumed - start, 0) / rows
+def command(landmarks: Path, output: Path, threads: int = 1) -> list[str]:
+    camera = ["--image-size=640x480", f"--focal={work.POSE_FOCAL_PX}"]
+    settings = ["--device=cpu", f"--threads={threads}", "--quiet"]
+    return [str(PROGRAM), "pose", str(landmarks), *camera, *settings, f"--output={output}"]
 
 
-def gain(costs: tuple[float, float, float], mpi_start: float, rows: int, ranks: int) -> float:
-    start, alone, lead = costs
-    return (start + rows * alone) / (start + mpi_start + rows * (lead + (alone - lead) / ranks))
-
-
-def check_on_cpu(timer: Timer, mpi_start: float, job: str, rows: int) -> None:
-    flags = ["--device=cpu", "--threads=1"]
-    start, alone, _ = costs = timer.costs(job, rows, flags)
-    wanted = (timer.folder / "out.csv").read_bytes()
-    for ranks in (n for n in (2, 8) if n <= len(os.sched_getaffinity(0))):
-        measured = (start + rows * alone) / timer.seconds(job, rows, flags, ranks)
-        assert (timer.folder / "out.csv").read_bytes() == wanted
-        modelled = gain(costs, mpi_start, rows, ranks)
-        print(f"{job}, {rows} rows, {ranks} CPU ranks: {measured:.1f}x, the model {modelled:.1f}x")
-
-
-def estimate_for_gpus(timer: Timer, mpi_start: float, job: str, rows: int, large: int) -> None:
-    start, alone, lead = timer.costs(job, rows, ["--device=cuda"])
-    if job == "restarts":
-        # A checkpoint holds only the best of them. Their messages are timed on the least swarm.
-        least = ["--device=cpu", "--set=swarm.particles=1", "--set=swarm.iterations=1"]
-        lead = (timer.seconds(job, 20_000, [*least, "--set=polish=false"], 2) - mpi_start) / 20_000
-    gains = (f"{gain((start, alone, lead), mpi_start, large, n):.1f}x on {n}" for n in (4, 16, 64))
-    print(
-        f"{job}: start {start:.2f} s, alone {1e6 * alone:.2f} us, lead {1e6 * lead:.2f} us; "
-        f"{large} rows take {start + large * alone:.0f} s on one GPU; estimated {', '.join(gains)}"
-    )
+def seconds(commands: list[list[str]], repeats: int) -> float:
+    """Until the last of them has ended."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        processes = [subprocess.Popen(each, stdin=subprocess.DEVNULL) for each in commands]
+        assert [process.wait() for process in processes] == [0] * len(commands)
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mpirun", default="mpirun", help="the launcher, with any options")
-    with tempfile.TemporaryDirectory() as folder:
-        timer = Timer(Path(folder), shlex.split(parser.parse_args().mpirun))
-        mpi_start = timer.seconds("faces", 2, [], 2) - timer.seconds("faces", 2, [])
-        print(f"MPI starts in {mpi_start:.2f} s")
-        check_on_cpu(timer, mpi_start, "faces", 100_000)
-        check_on_cpu(timer, mpi_start, "classic", 3200)
-        if has_gpu():
-            estimate_for_gpus(timer, mpi_start, "faces", 1_000_000, 100_000_000)
-            estimate_for_gpus(timer, mpi_start, "classic", 1_000_000, 100_000_000)
-            estimate_for_gpus(timer, mpi_start, "restarts", 256, 100_000)
+    parser.add_argument("--ranks", type=int, default=min(len(os.sched_getaffinity(0)), 8))
+    parser.add_argument("--faces", type=int, default=1_000_000)
+    parser.add_argument("--repeats", type=int, default=3)
+    arguments = parser.parse_args()
+    ranks, repeats = arguments.ranks, arguments.repeats
+    faces = np.resize(work.generated_faces("faces").astype(np.float32), (arguments.faces, 68, 2))
+
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as name:
+        folder = Path(name)
+        parts = [folder / f"{rank}.npy" for rank in range(ranks)]
+        for file, part in zip(parts, np.array_split(faces, ranks), strict=True):
+            np.save(file, part)
+        apart = seconds([command(file, file.with_suffix(".csv")) for file in parts], repeats)
+
+        np.save(folder / "all.npy", faces)
+        launcher = [*shlex.split(arguments.mpirun), "--bind-to", "none", "-n", str(ranks)]
+        shared = seconds([launcher + command(folder / "all.npy", folder / "ranks.csv")], repeats)
+        threads = seconds([command(folder / "all.npy", folder / "threads.csv", ranks)], 1)
+        assert (folder / "ranks.csv").read_bytes() == (folder / "threads.csv").read_bytes()
+    print(
+        f"{len(faces):,} faces: {ranks} separate processes {apart:.2f} s; {ranks} ranks "
+        f"{shared:.2f} s, {apart / shared:.0%} of their speed; {ranks} threads {threads:.2f} s"
+    )
 
 
 if __name__ == "__main__":

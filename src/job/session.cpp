@@ -1,6 +1,7 @@
 #include "job/session.hpp"
 
 #include <algorithm>
+#include <future>
 #include <utility>
 
 #include "base/bytes.hpp"
@@ -74,11 +75,19 @@ void Session::conclude() {
 
 void assist_session(runtime::Communicator& communicator, int rank_on_machine,
                     const std::function<Job()>& read_job) {
+  // Checksums of large inputs take a while, so all ranks compute theirs at once. An error waits in
+  // the future, because rank 0 will have the same one, and tell it once.
+  std::packaged_task read_own([&] {
+    Job job = read_job();
+    JobIdentity identity = identify(job);
+    return std::pair(std::move(job), std::move(identity));
+  });
+  read_own();
   JobIdentity leaders;
   double earlier_seconds = 0;
   from_bytes(communicator.receive(0).value(), leaders, earlier_seconds);
-  Job job = read_job();
-  follow(leaders, identify(job), "rank 0 runs another job", job.settings);
+  auto [job, own] = read_own.get_future().get();
+  follow(leaders, own, "rank 0 runs another job", job.settings);
 
   if (Device& device = job.settings.device; device.kind == DeviceKind::cuda) {
     const auto gpus = static_cast<int>(gpu::survey().gpus.size());

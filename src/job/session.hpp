@@ -45,8 +45,7 @@ class Session {
   std::unique_ptr<search::Solver> solver_;
 };
 
-// The part of a rank that does not lead. `read_job` is called once the leader has found it sound.
-// The ranks on a machine take its GPUs in turn.
+// The part of a rank that does not lead. The ranks on a machine take its GPUs in turn.
 void assist_session(runtime::Communicator& communicator, int rank_on_machine,
                     const std::function<Job()>& read_job);
 

@@ -37,7 +37,8 @@ class Ranks(ProgramTest):
 
     def test_a_failed_rank_ends_the_job_and_it_is_resumed(self):
         write_jobs(self.folder)
-        job = ["curves.yaml", "--set", "swarm.iterations=600", "--checkpoint", "work.ckpt"]
+        # Long enough that the rank still has work when the first save shows.
+        job = ["curves.yaml", "--set", "swarm.iterations=2500", "--checkpoint", "work.ckpt"]
         self.swarmfit("run", *job[:3], "--output", "alone.csv")
         with self.start(3, *job, "--output", "out.csv") as process:
             path = self.folder / "work.ckpt"

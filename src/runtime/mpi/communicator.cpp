@@ -42,7 +42,7 @@ class MpiCommunicator final : public Communicator {
     const Stopwatch watch;
     while (!has_message(from)) {
       if (*interrupt_ || stop.stop_requested()) return std::nullopt;
-      const double nap_ms = std::min(watch.milliseconds() / 20, 2.0);
+      const double nap_ms = std::min(watch.milliseconds() / 20, 0.5);
       if (nap_ms > 0.01) {
         std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(nap_ms));
       }
