@@ -1,5 +1,6 @@
 // Writes the example landmarks from the scene generator:  make_examples DATA_FOLDER OUTPUT_FOLDER
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstdio>
 #include <exception>

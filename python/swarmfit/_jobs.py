@@ -7,7 +7,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._keys import Keys, Path, add, keys_of, rows_of
+from ._keys import Keys, Path, add, columns_of, keys_of, rows_of
 from ._results import Callback, Table, goes_on, warn
 
 
@@ -102,6 +102,7 @@ def fit(
     """
     keys = keys_of(settings, "fit.")
     add(keys, "fit", {"formula": formula, "parameters": parameters})
+    data = dict(data.items()) if hasattr(data, "items") else columns_of(data)
     for name, values in data.items():
         try:
             keys[f"fit.data.{name}"] = rows_of(values, name)

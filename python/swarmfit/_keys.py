@@ -57,7 +57,7 @@ def _add_data(keys: Keys, key: str, value: Any) -> bool:
     if key in _FORMULA_DATA:
         if not hasattr(value, "columns"):
             return False
-        add(keys, key, {name: value[name] for name in value.columns})
+        add(keys, key, columns_of(value))
         return True
     if value is None or isinstance(value, (str, os.PathLike, Mapping)):
         return False
@@ -68,21 +68,31 @@ def _add_data(keys: Keys, key: str, value: Any) -> bool:
     return True
 
 
+def columns_of(table: Any) -> dict[Any, Any]:
+    """Of a dict, a structured array, or a frame of pandas, Polars or Arrow. Else it is empty."""
+    if isinstance(table, Mapping):
+        return dict(table)
+    fields = getattr(getattr(table, "dtype", None), "names", None) or ()
+    names = table.column_names if hasattr(type(table), "column_names") else None
+    return {name: table[name] for name in names or getattr(table, "columns", fields)}
+
+
 def _add_columns(keys: Keys, key: str, table: Any) -> None:
     """Takes a table of problems: a dict of columns, a data frame or a structured array."""
-    fields = getattr(getattr(table, "dtype", None), "names", None)
-    names = table if isinstance(table, Mapping) else getattr(table, "columns", fields)
-    if names is None or len(names) == 0:
+    columns = columns_of(table)
+    if not columns:
         raise InputError("each: expected a dict of arrays, a data frame or the name of a file")
-    for name in names:
+    for name, values in columns.items():
         # A dot would split the key, and no formula can name such a column.
-        column, values = f"{key}.{str(name).replace('.', '?') or '?'}", table[name]
+        column = f"{key}.{str(name).replace('.', '?') or '?'}"
         if isinstance(values, (str, os.PathLike)) or np.isscalar(values):
             add(keys, column, values)
             continue
         try:
             keys[column] = rows_of(values, column)
         except InputError:
+            if _device_of(values) is not None:
+                raise
             # Dates, say. They may be ids, or not used at all.
             keys[column] = np.array([str(value) for value in values])
 
@@ -100,7 +110,7 @@ def keys_of(settings: Mapping[str, Any], problem: str | None) -> Keys:
 
 def rows_of(values: Any, name: str) -> NDArray[np.generic] | GpuArray:
     """Like `array_of`, but a plain array on a GPU stays there."""
-    if hasattr(values, "__dlpack__") and values.__dlpack_device__()[0] == _CUDA:
+    if _device_of(values) == _CUDA:
         array = GpuArray(_detached(values).__dlpack__(stream=_DEFAULT_STREAM))
         if array.is_plain():
             return array
@@ -130,14 +140,29 @@ def _detached(values: Any) -> Any:
     return values.detach() if getattr(values, "requires_grad", False) else values
 
 
+def _device_of(values: Any) -> int | None:
+    """None for NumPy's arrays and all that DLPack cannot describe, such as Arrow's with gaps."""
+    if isinstance(values, np.ndarray):
+        return None
+    try:
+        return int(values.__dlpack_device__()[0])
+    except (AttributeError, BufferError, TypeError, ValueError):
+        return None
+
+
 def _on_host(values: Any) -> Any:
     """Takes an array of PyTorch, JAX, CuPy and their like, wherever it is."""
-    if isinstance(values, np.ndarray) or not hasattr(values, "__dlpack__"):
+    device = _device_of(values)
+    if device is None:
         return values
-    values = _detached(values)
-    if values.__dlpack_device__()[0] == _HOST:
-        return values if hasattr(values, "__array__") else np.from_dlpack(values)
-    return np.from_dlpack(values, device="cpu")
+    # DLPack's own way to the host needs a recent NumPy and PyTorch, so it comes last.
+    if hasattr(values, "cpu"):
+        return _detached(values).cpu()
+    if hasattr(values, "__cuda_array_interface__") and hasattr(values, "get"):
+        return values.get()
+    if hasattr(values, "__array__"):
+        return values
+    return np.from_dlpack(values) if device == _HOST else np.from_dlpack(values, device="cpu")
 
 
 def _without_masks(values: Any) -> Any:

@@ -97,7 +97,7 @@ class TextGrid {
       first_line_ = row.line;
       width_ = width;
     }
-    if (cells_.size() == 1) check_spacing(row);
+    if (cells_.size() == 1 && width_ <= 1) check_spacing(row);
     if (width == 0) refuse(row, "this row has a label and no numbers");
     if (width != width_) {
       refuse(row,

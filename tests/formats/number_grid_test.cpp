@@ -41,6 +41,7 @@ TEST_F(Grids, NameTheLineAndTheCause) {
            {"1.2x\n3\n4\n", "a.csv:1: column 1: '1.2x'"},
            {"1,2\n#REF!,4\n", "a.csv:2: column 1"},
            {"mu\nabout 2\n3\n", "a.csv:2: this is no number"},
+           {"p,q\n1,2\n3,\n5,6\n", "a.csv:3: the rows differ in length"},
            {"mu\n1\n2\n\"\"\n3\n", "a.csv:5: a line above has no number"},
            {"x,2\n3,4\n", "a.csv:2: column 1"},
            {",2\n3,4\n", "a.csv:1: column 1: a number is missing"},

@@ -45,7 +45,7 @@ class Stacks(ProgramTest):
         y, x = (np.tile(index.ravel(), (len(images), 1)) for index in np.indices((20, 20)))
         x[-500:] *= 2
         truth[0, -500:] /= 2
-        arrays = {"value": images.reshape(len(images), -1), "x": np.asfortranarray(x), "y": y}
+        arrays = {"value": images.reshape(len(images), -1), "x": x, "y": y}
         for name, values in arrays.items():
             np.save(self.folder / f"{name}.npy", values)
         found, _ = self.fit({name: f"{name}.npy" for name in arrays})
@@ -124,7 +124,38 @@ class OnlyDlpack:
         self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
 
 
+class Pinned:
+    """Like PyTorch's pinned tensors, or with `device` None like Arrow's arrays with gaps."""
+
+    def __init__(self, array, device):
+        self.array, self.device = array, device
+
+    def __array__(self, dtype=None, copy=None):
+        return self.array
+
+    def __dlpack__(self):
+        raise BufferError
+
+    def __dlpack_device__(self):
+        return (int(self.device), 0)
+
+
+class ArrowTable:
+    column_names = ("c",)
+    columns = (np.arange(1.0, 4),)
+
+    def __getitem__(self, name):
+        return self.columns[self.column_names.index(name)]
+
+
 class Dlpack(unittest.TestCase):
+    def test_what_numpy_can_take_needs_no_dlpack(self):
+        (values,) = ArrowTable.columns
+        for each in {"c": Pinned(values, 3)}, {"c": Pinned(values, None)}, ArrowTable():
+            table = swarmfit.minimize("(x - c)^2", {"x": (-9, 9)}, each=each)
+            np.testing.assert_allclose(table["x"], values, atol=1e-6)
+            np.testing.assert_allclose(swarmfit.fit("a*c", each, 2 * values, {"a": (0, 5)})["a"], 2)
+
     def test_an_array_that_has_nothing_else(self):
         truth, images = planes(4, 5)
         table = swarmfit.fit(SLOPE["formula"], {}, OnlyDlpack(images), SLOPE["parameters"])

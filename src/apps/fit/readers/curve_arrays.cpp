@@ -70,7 +70,12 @@ class CurveArrays final : public CurveSource {
   }
 
   CurveStack stack(const std::vector<std::size_t>& columns) override {
-    if (axes_ == 1) return {};
+    // In Fortran order a stretch would be scattered over the whole file.
+    const auto is_scattered = [this](std::size_t column) {
+      const Array& array = arrays_[column];
+      return array.file != nullptr && array.file->fortran_order() && !is_shared(array);
+    };
+    if (axes_ == 1 || std::ranges::any_of(columns, is_scattered)) return {};
     const std::size_t curves = shape_[curve_axis()];
     return {curves, elements_in(shape_) / curves,
             [own = *this, columns](std::size_t first, std::size_t count, bool warns) mutable {
@@ -182,7 +187,7 @@ class CurveArrays final : public CurveSource {
     return shape;
   }
 
-  // The part of that shape which starts at `from`.
+  // The part of that shape which starts at `from`. In Fortran order it is the whole array.
   static std::vector<double> read_in_c_order(const Array& array, const Axes3& from,
                                              const Axes3& part) {
     const auto [planes, height, width] = array.shape;
@@ -194,13 +199,12 @@ class CurveArrays final : public CurveSource {
                                values.data());
     } else if (planes == 1) {
       for (std::size_t k = 0; k < width; ++k) {
-        array.file->read_numbers(array.field, k * height + from[1], part[1], &values[k], width);
+        array.file->read_numbers(array.field, k * height, height, &values[k], width);
       }
     } else {
       for (std::size_t pixel = 0; pixel < height * width; ++pixel) {
         double* const first = &values[pixel % height * width + pixel / height];
-        array.file->read_numbers(array.field, pixel * planes + from[0], part[0], first,
-                                 height * width);
+        array.file->read_numbers(array.field, pixel * planes, planes, first, height * width);
       }
     }
     return values;
