@@ -147,7 +147,7 @@ Workers workers_for(const Plan& plan, std::size_t problems, int ranks) {
   const double largest_chunk = count / (kFewestChunksOfAWorker * workers);
   const bool is_large = on_gpu ? count >= kFewestProblemsForGpuWorkers
                                : largest_chunk >= 1 && job_seconds > kCpuWorkerSeconds;
-  if (workers == 1 || !is_large) return {};
+  if (!is_large || (on_gpu && workers == 1)) return {};
 
   const double problem_seconds = job_seconds / count * workers;
   const double row_bytes = sizeof(double) * (plan.problem.form.row_size() + 1.0);
@@ -158,7 +158,8 @@ Workers workers_for(const Plan& plan, std::size_t problems, int ranks) {
                         kCpuWorkerSeconds / problem_seconds);
   const double rows = std::clamp(best, 1.0, largest_chunk);
   if (rows * problem_seconds > kLongestChunkSeconds) return {};
-  return {workers, plan.threads / workers, static_cast<std::size_t>(rows)};
+  // One thread needs no worker, but gains from the same small batches.
+  return {workers == 1 ? 0 : workers, plan.threads / workers, static_cast<std::size_t>(rows)};
 }
 
 std::unique_ptr<Backend> make_backend(const Plan& plan, std::size_t most_rows) {

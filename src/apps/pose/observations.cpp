@@ -3,6 +3,7 @@
 
 #include <Eigen/LU>
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -148,18 +149,22 @@ bool RowPacker::on_a_line() const {
 // The least-squares t for those equations is linear in R.
 void RowPacker::place_by_rotation(const Extent& extent, double focal, double* placement) const {
   const double reach = square(kPlausibleRadii * extent.radius);
-  Eigen::Matrix4d moments = Eigen::Matrix4d::Zero();  // of (1, a, b, a^2 + b^2) and (p, 1)
+  std::array<std::array<double, 4>, 4> moments{};  // of (1, a, b, a^2 + b^2) and (p, 1)
   for (const Landmark& landmark : seen_) {
     if (square(landmark.u - extent.u) + square(landmark.v - extent.v) > reach) continue;
     const double a = landmark.u / focal;
     const double b = landmark.v / focal;
     const Point3& p = setup_.model.points[landmark.index];
-    const Eigen::Vector4d weighted = landmark.weight * Eigen::Vector4d(1, a, b, a * a + b * b);
-    for (int axis = 0; axis < 3; ++axis) moments.col(axis) += weighted * p[axis];
-    moments.col(3) += weighted;
+    // Written out, because Eigen builds these small vectors in memory, which takes thrice as long.
+    const std::array weighted{landmark.weight, landmark.weight * a, landmark.weight * b,
+                              landmark.weight * (a * a + b * b)};
+    const std::array point{p[0], p[1], p[2], 1.0};
+    for (std::size_t column = 0; column < 4; ++column) {
+      for (std::size_t i = 0; i < 4; ++i) moments[column][i] += weighted[i] * point[column];
+    }
   }
   const auto equations = [&](int column) {
-    const Eigen::Vector4d m = moments.col(column);
+    const std::array<double, 4>& m = moments[column];
     return Eigen::Matrix3d{{m[0], 0, -m[1]}, {0, m[0], -m[2]}, {-m[1], -m[2], m[3]}};
   };
   const Eigen::Matrix3d inverse = equations(3).inverse();
