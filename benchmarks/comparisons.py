@@ -80,7 +80,8 @@ def comparisons(quick: bool) -> list[Comparison]:
         one_swarm("gpu-rastrigin-large", rastrigin(2**20, 64, 200), CUDA, JAX, EVOX),
         batch(
             "gpu-pose-batch",
-            Work("faces", rows=faces(1_000_000)),
+            # Workers would share more faces than this, and their timers do not add up.
+            Work("faces", rows=faces(65_536)),
             [CUDA],
             on(some_poses, ALL_CORES, ITERATIVE, SQPNP),
         ),

@@ -103,8 +103,6 @@ def main() -> None:
                 f"SciPy {scipy.__version__} curve_fit, {'exact' if exact else 'estimated'} slopes: "
                 f"{seconds * 1e6:.0f} us a spot, {seconds / ours:.1f} times our {ours * 1e6:.1f} us"
             )
-        for device in ("cpu", "cuda") if has_gpu() else ("cpu",):
-            fit_spots(Path(name), 1_000_000, {"device": device})
         fit_long_curve(Path(name))
 
 

@@ -71,7 +71,7 @@ int default_threads() {
 }
 
 double memory_bytes() {
-  const double installed =
+  static const double installed =
       static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
   return std::min(installed, own_limits().bytes);
 }

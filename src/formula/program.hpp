@@ -76,8 +76,9 @@ struct Inputs {
 
 // Element i of a node, whose operands have the values a, b and c.
 template <class Real>
-Real value_of(const Program& program, const Inputs<Real>& inputs, const Real* arrays,
-              const Node& node, int i, Real a, Real b, Real c) {
+[[gnu::always_inline]] inline Real value_of(const Program& program, const Inputs<Real>& inputs,
+                                            const Real* arrays, const Node& node, int i, Real a,
+                                            Real b, Real c) {
   const int at = is_load(node.op) ? element_at(node, program.indices, i) : 0;
   switch (node.op) {
     case Op::constant:

@@ -24,9 +24,10 @@ Dataset::Dataset(CurveSource& source, const FitOptions& options,
                  const std::vector<std::size_t>& variables, std::size_t free_parameters,
                  int threads)
     : recipe_(source.columns(), options, variables, free_parameters),
-      stack_(source.stack(recipe_.columns)),
+      stack_(source.expected_points() > kMostKeptPoints ? source.stack(recipe_.columns)
+                                                        : CurveStack()),
       count_(stack_.count) {
-  if (count_ > kMostKeptCurves && count_ * stack_.points > kMostKeptPoints) {
+  if (count_ > kMostKeptCurves) {
     survey_stack(threads);
     return;
   }

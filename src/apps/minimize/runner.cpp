@@ -12,7 +12,7 @@ namespace {
 using Stage = Search::Stage;
 
 // Starting threads takes longer than a small job, so the first moments use only one.
-constexpr double kMsOnOneThread = 2;
+constexpr double kMsOnOneThread = 5;
 // For dealing to ranks: about the evaluations of a swarm and its polish.
 constexpr double kLeastWork = 500;
 constexpr double kBatchesForARank = 4;

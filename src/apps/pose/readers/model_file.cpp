@@ -157,7 +157,10 @@ Model built_in_face() {
   constexpr std::string_view kText =
 #include "embedded/data/face.csv.inc"
       ;
-  return ModelReader(formats::TextTable(kText, "the built-in face", is_header)).read();
+  // Parsing it takes longer than fitting a face.
+  static const Model face =
+      ModelReader(formats::TextTable(kText, "the built-in face", is_header)).read();
+  return face;
 }
 
 }  // namespace swarmfit::pose::readers
