@@ -49,8 +49,8 @@ class Result(dict[str, Any]):
 class Table(Mapping[str, NDArray[Any]]):
     """The results' columns by name, each an array with a value for each row. NaN is an empty cell.
 
-    `pandas.DataFrame(dict(table))` makes a frame of it. With `on_device=True` a column of numbers is
-    in the GPU's memory, for `torch.from_dlpack` and its like.
+    `pandas.DataFrame(dict(table))` makes a frame of it. With `on_device=True` a column of numbers
+    is in the GPU's memory, for `torch.from_dlpack` and its like.
     """
 
     def __init__(self, results: _core.Results) -> None:
