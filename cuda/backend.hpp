@@ -46,7 +46,7 @@ class CallersGpu {
   CallersGpu();
   CallersGpu(const CallersGpu&) = delete;
   CallersGpu& operator=(const CallersGpu&) = delete;
-  ~CallersGpu();
+  ~CallersGpu();  // NOLINT(performance-trivially-destructible): only without CUDA
 
   // Call it before the thread's GPU changes.
   static void remember();

@@ -55,7 +55,9 @@ void trim_cache(const std::filesystem::path& folder) {
   std::uintmax_t bytes = 0;
   for (const auto& [time, path] : entries) {
     const std::uintmax_t size = std::filesystem::file_size(path, error);
-    if (!error && (bytes += size) > kMostBytes) std::filesystem::remove(path, error);
+    if (error) continue;
+    bytes += size;
+    if (bytes > kMostBytes) std::filesystem::remove(path, error);
   }
 }
 

@@ -1,7 +1,6 @@
 // A quick check that numbers have no gap and no infinity.
 #pragma once
 
-#include <cstddef>
 #include <span>
 
 namespace swarmfit::inline base {
@@ -10,7 +9,7 @@ namespace swarmfit::inline base {
 inline bool are_finite(std::span<const double> values) {
   double zero = 0;
 #pragma omp simd reduction(+ : zero)
-  for (std::size_t i = 0; i < values.size(); ++i) zero += 0 * values[i];
+  for (const double value : values) zero += 0 * value;
   return zero == 0;
 }
 

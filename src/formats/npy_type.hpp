@@ -17,7 +17,7 @@ struct MemoryArray {
   std::string type;
   std::vector<std::size_t> shape;
   // For an array on a GPU, whose bytes only this can read. Any thread may call it.
-  std::function<void(const char* from, std::span<char> into)> download{};
+  std::function<void(const char* from, std::span<char> into)> download = nullptr;
 
   // A copy of some of its bytes.
   [[nodiscard]] std::string read(std::size_t place, std::size_t count) const {

@@ -83,7 +83,7 @@ class NpzWriter final : public ResultWriter {
 
   void begin(const Table& no_rows) override {
     for (const Column& column : no_rows.columns())
-      arrays_.push_back({column.name, column.is_text()});
+      arrays_.push_back({column.name, column.is_text(), 1, {}});
   }
 
   void write(const Table& block) override {
@@ -128,9 +128,8 @@ class NpzWriter final : public ResultWriter {
   struct Array {
     std::string name;
     bool is_text = false;
-    std::size_t width = 1;  // in characters
-    std::vector<std::pair<std::size_t, std::size_t>>
-        blocks{};  // their places and sizes in the spool
+    std::size_t width = 1;                                    // in characters
+    std::vector<std::pair<std::size_t, std::size_t>> blocks;  // their places and sizes in the spool
   };
 
   static void write_texts(std::string_view texts, std::size_t width, ZipArchive& archive) {

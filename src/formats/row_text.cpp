@@ -54,7 +54,7 @@ void append_csv_rows(const Table& table, std::size_t first, std::size_t end, std
 void append_json_rows(const Table& table, std::size_t first, std::size_t end, std::string& out) {
   std::vector<std::string> keys;  // each with its punctuation
   for (const Column& column : table.columns()) {
-    keys.push_back(keys.empty() ? ",\n    {" : ",");
+    keys.emplace_back(keys.empty() ? ",\n    {" : ",");
     append_json_text(column.name, keys.back());
     keys.back() += ':';
   }

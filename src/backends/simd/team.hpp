@@ -44,7 +44,10 @@ class Team : public SoloTeam {
       f(i, put);
       for (int column = columns; column < whole_blocks(columns); ++column) put(column, 0.0, 0.0);
     }
-    if (!is_whole) return multiply_last(end, line, columns, normal + (columns - 1) * columns);
+    if (!is_whole) {
+      multiply_last(end, line, columns, normal + (columns - 1) * columns);
+      return;
+    }
     for (int i = 0; i < columns; i += kBlock) {
       for (int j = 0; j < i; j += kBlock) multiply_block<false>(end, line, i, j, columns, normal);
       multiply_block<true>(end, line, i, i, columns, normal);
