@@ -12,9 +12,8 @@ namespace {
 
 constexpr std::size_t kMostSearchedPoints = 4096;
 constexpr std::size_t kMostPointsInARow = 1 << 24;
-// A stack with no more points or curves than this is simply kept.
+// A stack with no more points than this, or with few curves, is simply kept.
 constexpr std::size_t kMostKeptPoints = 1 << 20;
-constexpr std::size_t kMostKeptCurves = 16;
 // A stretch of the first reading stays in a core's cache.
 constexpr std::size_t kPointsAtOnce = 1 << 16;
 
@@ -27,7 +26,7 @@ Dataset::Dataset(CurveSource& source, const FitOptions& options,
       stack_(source.expected_points() > kMostKeptPoints ? source.stack(recipe_.columns)
                                                         : CurveStack()),
       count_(stack_.count) {
-  if (count_ > kMostKeptCurves) {
+  if (count_ > kFewCurves) {
     survey_stack(threads);
     return;
   }

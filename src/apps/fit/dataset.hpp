@@ -12,6 +12,9 @@
 
 namespace swarmfit::fit {
 
+// Up to here each curve can have all the searches that might help it.
+inline constexpr std::size_t kFewCurves = 16;
+
 class Dataset {
  public:
   // Reads y, sigma and the variables from the source, which it does not keep. Throws InputError.

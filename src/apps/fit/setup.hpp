@@ -11,9 +11,6 @@
 
 namespace swarmfit::fit {
 
-// Up to here each curve can have all the searches that might help it.
-inline constexpr std::size_t kFewCurves = 16;
-
 struct Setup {
   // Throws InputError.
   Setup(CurveSource& source, FitOptions& stated, const Settings& wishes);

@@ -155,7 +155,7 @@ void RowPacker::place_by_rotation(const Extent& extent, double focal, double* pl
     const double a = landmark.u / focal;
     const double b = landmark.v / focal;
     const Point3& p = setup_.model.points[landmark.index];
-    // Written out, because Eigen builds these small vectors in memory, which takes thrice as long.
+    // Written out, because Eigen builds these small vectors in memory, which takes twice as long.
     const std::array weighted{landmark.weight, landmark.weight * a, landmark.weight * b,
                               landmark.weight * (a * a + b * b)};
     const std::array point{p[0], p[1], p[2], 1.0};

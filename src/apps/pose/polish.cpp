@@ -1,21 +1,16 @@
 // Picks the team that polishes a face: one scalar thread, SIMD lanes or a warp.
 #include "apps/pose/polish.hpp"
 
-#include <array>
 #include <cstring>
 
 #include "backends/reference/team.hpp"
 #include "backends/simd/kernels.hpp"
+#include "base/cache_line.hpp"
 #include "cuda/polisher.hpp"
 #include "portable/models/pose_polish.hpp"
 
 namespace swarmfit::pose {
 namespace {
-
-struct alignas(64) CacheLine {
-  static constexpr std::size_t kNumbers = 8;
-  std::array<double, kNumbers> numbers;
-};
 
 class FacePolish final : public RowPolish {
  public:
@@ -34,8 +29,9 @@ class FacePolish final : public RowPolish {
   [[nodiscard]] CpuPolisher on_cpu(const Problem& problem,
                                    const backends::simd::Kernels* kernels) const override {
     // A vector that straddles two cache lines takes twice as long to load.
-    std::vector<CacheLine> lines(problem.constants.size() / CacheLine::kNumbers + 1);
-    std::memcpy(lines.data(), problem.constants.data(), std::span(problem.constants).size_bytes());
+    const std::size_t bytes = std::span(problem.constants).size_bytes();
+    std::vector<CacheLine> lines(bytes / sizeof(CacheLine) + 1);
+    std::memcpy(lines.data(), problem.constants.data(), bytes);
     return [this, &problem, kernels, lines](const double* row, const double* leader,
                                             int evaluations, double* record) {
       const auto* constants = reinterpret_cast<const double*>(lines.data());

@@ -3,17 +3,11 @@
 #include "backends/simd/formulas.hpp"
 
 #include <algorithm>
-#include <array>
 #include <vector>
 
+#include "base/cache_line.hpp"
+
 namespace swarmfit::backends::simd {
-namespace {
-
-struct alignas(64) CacheLine {
-  std::array<char, 64> bytes;
-};
-
-}  // namespace
 
 void* thread_scratch(std::size_t bytes) {
   thread_local std::vector<CacheLine> memory;

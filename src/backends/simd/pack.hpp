@@ -72,7 +72,7 @@ SWARMFIT_MATH double sum_lanes(Pack<double> x) {
   return x.v[0];
 }
 
-// Lane i gets `sum_lanes(packs[i])`, in a third of the time that summing each would take.
+// Lane i gets `sum_lanes(packs[i])`, with far fewer shuffles than summing each would take.
 template <int kStep = 1>
 SWARMFIT_MATH Pack<double> sum_each(const Pack<double>* packs) {
   if constexpr (kStep == Pack<double>::kLanes) {
