@@ -18,6 +18,7 @@ add_library(swarmfit_gpu STATIC
   jit/source.cpp
   kernels/general.cu
   kernels/polish.cu
+  kernels/stages.cu
   limits.cu
   minima_backend.cpp
   polisher.cpp
@@ -26,6 +27,7 @@ add_library(swarmfit_gpu STATIC
   runtime/check.cpp
   runtime/context.cpp
   runtime/devices.cpp
+  stage_memory.cpp
   through_gpu.cpp)
 # Neither libcuda nor NVRTC is linked, so the program starts on a machine that has neither.
 target_link_libraries(swarmfit_gpu PUBLIC swarmfit_backends CUDA::cudart_static ${CMAKE_DL_LIBS})

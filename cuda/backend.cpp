@@ -42,6 +42,21 @@ std::size_t swarms_in_device_memory(const Plan& plan, const Gpu& gpu, const Shap
   return std::clamp<std::size_t>(static_cast<std::size_t>(room / 2 / bytes), 1, wanted);
 }
 
+constexpr std::size_t kMostHeadSize = 2;
+
+// An array on the device, with the pinned one that it is uploaded through.
+template <class T>
+struct Uploaded {
+  T* pinned = nullptr;
+  T* on_device = nullptr;
+
+  // The last upload must have ended.
+  void upload(std::span<const T> values, const Queue& queue) const {
+    std::ranges::copy(values, pinned);
+    copy(on_device, pinned, values.size(), queue);
+  }
+};
+
 template <class Real>
 class CudaBackend final : public backends::Backend {
  public:
@@ -75,7 +90,28 @@ class CudaBackend final : public backends::Backend {
   std::span<double> staging() override {
     uploaded_rows_ = 0;
     timer_.collect();  // the last batch's copy may still be reading it
+    // Pinning is slow, and a job that packs on the GPU never asks for this.
+    if (staging_memory_.data() == nullptr) {
+      staging_memory_.take<double>(capacity_ * row_size_ + 1);
+      staging_memory_.allocate();
+      staging_ = staging_memory_.take<double>(capacity_ * row_size_ + 1);
+    }
     return {staging_, capacity_ * row_size_};
+  }
+
+  void stage(const backends::PickedRows& picked) override {
+    ensure(picked.picks.size() <= capacity_ && picked.head_size() <= kMostHeadSize,
+           "picks within the back end's capacity");
+    uploaded_rows_ = picked.picks.size();
+    batch_.swarms = static_cast<int>(uploaded_rows_);
+    timer_.collect();
+    timer_.time("upload", timing_.upload_ms, [&] {
+      picks_.upload(picked.picks, queue_);
+      heads_.upload(picked.heads, queue_);
+      const auto head_size = static_cast<int>(picked.head_size());
+      General<Real>::gather(batch_, {picked.rows, picks_.on_device, heads_.on_device, head_size},
+                            wide_rows_, rows_, queue_.get());
+    });
   }
 
   void load(std::span<const Stream> streams) override {
@@ -170,7 +206,10 @@ class CudaBackend final : public backends::Backend {
 
   Timing timing() override {
     Cycles cycles{};
-    if (shape_.counts_cycles) copy(&cycles, batch_.cycles, 1, queue_);
+    if (shape_.counts_cycles) {
+      copy(&cycles, batch_.cycles, 1, queue_);
+      wait(queue_);
+    }
     timer_.collect();
     const auto mean = [&](Phase phase) {
       return static_cast<double>(cycles[phase]) /
@@ -233,7 +272,9 @@ class CudaBackend final : public backends::Backend {
   void lay_out(const Plan& plan, const Rules<Real>& rules) {
     const std::size_t particles = capacity_ * plan.particles;
     const std::size_t leaders = capacity_ * shape_.pitch;
-    staging_ = pinned_memory_.take<double>(capacity_ * row_size_);
+    picks_ = {pinned_memory_.take<int>(capacity_), on_device<int>(capacity_)};
+    heads_ = {pinned_memory_.take<double>(capacity_ * kMostHeadSize),
+              on_device<double>(capacity_ * kMostHeadSize)};
     host_progress_ = pinned_memory_.take<Progress<Real>>(capacity_);
     host_records_ = pinned_memory_.take<double>(capacity_ * record_size_);
     wide_constants_ = on_device<double>(plan.problem.constants.size());
@@ -282,9 +323,12 @@ class CudaBackend final : public backends::Backend {
 
   // The pointers below, and those of the batch, point into these. "Wide" arrays are in float64.
   Arena pinned_memory_{Memory::pinned};
+  Arena staging_memory_{Memory::pinned};
   Arena device_memory_{Memory::device};
   Batch<Real> batch_{};
   double* staging_ = nullptr;
+  Uploaded<int> picks_;
+  Uploaded<double> heads_;
   Progress<Real>* host_progress_ = nullptr;
   double* host_records_ = nullptr;
   Interval<Real>* intervals_ = nullptr;

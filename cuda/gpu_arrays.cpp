@@ -2,6 +2,7 @@
 #include "cuda/gpu_arrays.hpp"
 
 #include <algorithm>
+#include <climits>
 
 #include "cuda/runtime/arena.hpp"
 #include "cuda/runtime/devices.hpp"
@@ -39,17 +40,22 @@ std::shared_ptr<double> allocate_numbers(int index, std::size_t count) {
           }};
 }
 
-void copy_numbers(int index, std::span<const double> from, double* to) {
-  if (from.empty()) return;
+void copy_columns(int index, Columns<const double> from, Columns<double> to, std::size_t rows,
+                  std::size_t columns) {
+  if (rows == 0) return;
   const CallersGpu callers;
   use_gpu(index);
-  SWARMFIT_CUDA(
-      cudaMemcpyAsync(to, from.data(), from.size_bytes(), cudaMemcpyDefault, cudaStreamPerThread));
-}
-
-void finish_copies(int index) {
-  const CallersGpu callers;
-  use_gpu(index);
+  // One call for all columns is limited to a pitch of 2 GB.
+  const bool is_short = std::max(from.pitch, to.pitch) * sizeof(double) <= INT_MAX;
+  if (is_short) {
+    SWARMFIT_CUDA(cudaMemcpy2DAsync(to.first, to.pitch * sizeof(double), from.first,
+                                    from.pitch * sizeof(double), rows * sizeof(double), columns,
+                                    cudaMemcpyDefault, cudaStreamPerThread));
+  }
+  for (std::size_t k = 0; !is_short && k < columns; ++k) {
+    SWARMFIT_CUDA(cudaMemcpyAsync(to.first + k * to.pitch, from.first + k * from.pitch,
+                                  rows * sizeof(double), cudaMemcpyDefault, cudaStreamPerThread));
+  }
   SWARMFIT_CUDA(cudaStreamSynchronize(cudaStreamPerThread));
 }
 

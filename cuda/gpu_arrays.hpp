@@ -14,9 +14,14 @@ void download(int index, const char* from, std::span<char> into);
 
 std::shared_ptr<double> allocate_numbers(int index, std::size_t count);
 
-// From the host or the same GPU. The source may be reused at once, and `finish_copies` on the same
-// thread waits for the target.
-void copy_numbers(int index, std::span<const double> from, double* to);
-void finish_copies(int index);
+template <class Number>
+struct Columns {
+  Number* first;
+  std::size_t pitch;  // in numbers
+};
+
+// From the host or the same GPU. They are there when it returns.
+void copy_columns(int index, Columns<const double> from, Columns<double> to, std::size_t rows,
+                  std::size_t columns);
 
 }  // namespace swarmfit::gpu

@@ -2,6 +2,7 @@
 #include "cuda/gpu_arrays.hpp"
 #include "cuda/polisher.hpp"
 #include "cuda/rows_backend.hpp"
+#include "cuda/stages.hpp"
 #include "swarmfit/error.hpp"
 
 namespace swarmfit::gpu {
@@ -59,8 +60,16 @@ BatchFunction through_gpu(KernelFunction /*kernel*/, std::size_t /*dimensions*/,
 
 void download(int /*index*/, const char* /*from*/, std::span<char> /*into*/) { refuse(); }
 std::shared_ptr<double> allocate_numbers(int /*index*/, std::size_t /*count*/) { refuse(); }
-void copy_numbers(int /*index*/, std::span<const double> /*from*/, double* /*to*/) { refuse(); }
-void finish_copies(int /*index*/) { refuse(); }
+void copy_columns(int /*index*/, Columns<const double> /*from*/, Columns<double> /*to*/,
+                  std::size_t /*rows*/, std::size_t /*columns*/) {
+  refuse();
+}
+
+std::unique_ptr<StageMemory> make_stage_memory(int /*index*/) { refuse(); }
+void launch_stage(const pose::PackFaces& /*stage*/, std::size_t /*rows*/) { refuse(); }
+void launch_stage(const pose::DescribeFaces& /*stage*/, std::size_t /*rows*/) { refuse(); }
+void launch_stage(const fit::PackCurves& /*stage*/, std::size_t /*rows*/) { refuse(); }
+void launch_stage(const fit::DescribeCurves& /*stage*/, std::size_t /*rows*/) { refuse(); }
 
 backends::Limits measure_limits(int /*index*/, Precision /*precision*/) { refuse(); }
 

@@ -50,6 +50,19 @@ __global__ void convert_numbers(const From* from, To* to, Index count) {
 }
 
 template <class Real>
+__global__ void gather_rows(const Picks picked, int row_size, Index count, double* wide_rows,
+                            Real* rows) {
+  const Index i = thread_number();
+  if (i >= count) return;
+  const Index row = i / row_size;
+  const Index place = i % row_size;
+  wide_rows[i] = place < picked.head_size
+                     ? picked.heads[row * picked.head_size + place]
+                     : picked.rows[Index{picked.picks[row]} * row_size + place];
+  rows[i] = static_cast<Real>(wide_rows[i]);
+}
+
+template <class Real>
 __global__ void reset_progress(const Batch<Real> batch, const int* limits) {
   const Index swarm = thread_number();
   if (swarm < batch.swarms) batch.progress[swarm] = Progress<Real>::fresh(limits[swarm]);
@@ -221,6 +234,15 @@ template <class From, class To>
 void convert(const From* from, To* to, Index count, cudaStream_t stream) {
   if (count == 0) return;
   convert_numbers<<<blocks_for(count), kThreads, 0, stream>>>(from, to, count);
+  SWARMFIT_CUDA(cudaGetLastError());
+}
+
+template <class Real>
+void General<Real>::gather(const Batch<Real>& batch, const Picks& picked, double* wide_rows,
+                           Real* rows, cudaStream_t stream) {
+  const Index count = Index{batch.swarms} * batch.form.row_size();
+  gather_rows<<<blocks_for(count), kThreads, 0, stream>>>(picked, batch.form.row_size(), count,
+                                                          wide_rows, rows);
   SWARMFIT_CUDA(cudaGetLastError());
 }
 

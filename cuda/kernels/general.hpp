@@ -20,6 +20,14 @@ struct Evaluation {
 template <class From, class To>
 void convert(const From* from, To* to, Index count, cudaStream_t stream);
 
+// backends::PickedRows in device memory.
+struct Picks {
+  const double* rows;
+  const int* picks;
+  const double* heads;
+  int head_size;
+};
+
 template <class Real>
 struct General {
   // Particles that one block searches for their best.
@@ -31,6 +39,10 @@ struct General {
 
   // Loads the kernels now, which would otherwise happen during their first timed launch.
   static void preload(KernelHandle evaluator);
+
+  // Writes the batch's rows, in float64 and in the swarm's precision.
+  static void gather(const Batch<Real>& batch, const Picks& picked, double* wide_rows, Real* rows,
+                     cudaStream_t stream);
 
   // `bests` is scratch, with room for the segments of all swarms.
   static void start(const Batch<Real>& batch, const Evaluation& evaluation, const int* limits,

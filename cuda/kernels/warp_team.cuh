@@ -1,5 +1,5 @@
-// The team of a face's polish (see NormalEquations and pose::Residuals) as a warp, with a landmark
-// in each lane.
+// The team that packs or polishes a face (see pose::FacePacker, NormalEquations and
+// pose::Residuals) as a warp, with a landmark in each lane.
 #pragma once
 
 #include "cuda/kernels/reduce.cuh"
@@ -30,22 +30,63 @@ class WarpTeam {
 
   template <class F>
   __device__ __forceinline__ static double sum(int count, const F& f) {
-    Sum<double> total;
-    each(count, [&](int i) { total.add({f(i)}); });
-    return agree(add_lanes(total, kWarp).value, kWarp);
+    double mine = 0;
+    each(count, [&](int i) { mine += f(i); });
+    return total(mine);
   }
 
   template <class F>
-  __device__ __forceinline__ static double sum_terms(int terms, const F& f) {
-    return sum(terms, f);
+  __device__ __forceinline__ static void each_term(int terms, const F& f) {
+    each(terms, f);
+  }
+  __device__ __forceinline__ static double total(double mine) {
+    return agree(add_lanes(Sum<double>{mine}, kWarp).value, kWarp);
+  }
+
+  // It settles the median's bits from the highest down, until only one value has those bits.
+  template <class F>
+  __device__ static double median(int count, int finite, const F& f) {
+    __syncwarp();
+    const int wanted = finite / 2;
+    unsigned long long bits = 0;
+    int below = 0;
+    int not_above = count;
+    for (auto bit = 1ULL << 63U; bit != 0 && not_above - below > 1; bit >>= 1U) {
+      int under = 0;
+      for (int i = lane(); i < count + lane(); i += kWarp) {
+        under += __popc(__ballot_sync(kWholeWarp, i < count && ordered_bits(f(i)) < (bits | bit)));
+      }
+      (under <= wanted ? below : not_above) = under;
+      if (under <= wanted) bits |= bit;
+    }
+    auto least = infinity<double>();
+    each(count, [&](int i) { least = ordered_bits(f(i)) < bits ? least : lesser(least, f(i)); });
+    for (int distance = kWarp / 2; distance > 0; distance /= 2) {
+      least = lesser(least, from_partner(least, distance));
+    }
+    return least;
   }
 
   template <class F>
-  __device__ __forceinline__ void gram(int terms, int columns, bool is_whole, double* normal,
-                                       const F& f) const {
+  __device__ __forceinline__ void add_up(int terms, int columns, double* sums, const F& f) const {
+    auto* const lanes = reinterpret_cast<double*>(jacobian_);
+    for (int column = 0; column < columns; ++column) lanes[column * kColumnPitch + lane()] = 0;
+    each(terms, [&](int i) {
+      f(i, [&](int column, double number) { lanes[column * kColumnPitch + lane()] += number; });
+    });
+    each(columns, [&](int column) {
+      double2 halves{0, 0};
+      for (int k = column * kColumnPitch; k < column * kColumnPitch + kWarp; k += 2) {
+        halves = {halves.x + lanes[k], halves.y + lanes[k + 1]};
+      }
+      sums[column] = halves.x + halves.y;
+    });
+  }
+
+  template <class F>
+  __device__ __forceinline__ void gram(int terms, int columns, double* normal, const F& f) const {
     const int tiles = tiles_in(columns);
-    const int kept = is_whole ? 0 : (columns - 1) * columns;
-    each(columns * columns - kept, [&](int i) { normal[kept + i] = 0; });
+    each(columns * columns, [&](int i) { normal[i] = 0; });
     for (int first = 0; first < terms; first += kWarp) {
       const int count = min(kWarp, terms - first);
       each(count, [&](int i) {
@@ -55,11 +96,7 @@ class WarpTeam {
         f(first + i, put);
         for (int column = columns; column < tiles * kTile; ++column) put(column, 0, 0);
       });
-      if (is_whole) {
-        each(tiles * (tiles + 1) / 2, [&](int tile) { add_tile(tile, count, columns, normal); });
-      } else {
-        each(columns, [&](int j) { normal[kept + j] += product(columns - 1, j, count); });
-      }
+      each(tiles * (tiles + 1) / 2, [&](int tile) { add_tile(tile, count, columns, normal); });
     }
   }
 
@@ -116,6 +153,12 @@ class WarpTeam {
   SWARMFIT_MATH static constexpr int tiles_in(int columns) { return (columns + kTile - 1) / kTile; }
   __device__ static int lane() { return static_cast<int>(threadIdx.x % kWarp); }
 
+  // An integer of the same order as the number.
+  __device__ static unsigned long long ordered_bits(double x) {
+    const auto bits = static_cast<unsigned long long>(__double_as_longlong(x));
+    return bits >> 63U != 0 ? ~bits : bits | 1ULL << 63U;
+  }
+
   __device__ static void substitute_in_registers(const double* factor, int size, double* vector) {
     const int stride = pitch(size);
     const int i = min(lane(), size - 1);
@@ -129,17 +172,6 @@ class WarpTeam {
     for (int j = size - 1; j > 0; --j)
       rest -= (j > i ? factor[i * stride + j] : 0) * from_lane(rest * scale, j);
     each(size, [&](int mine) { vector[mine] = rest * scale; });
-  }
-
-  [[nodiscard]] __device__ __forceinline__ double product(int i, int j, int count) const {
-    double2 sums{0, 0};
-#pragma unroll 4
-    for (int term = 0; term < count; ++term) {
-      const double2 a = jacobian_[i * kColumnPitch + term];
-      const double2 b = jacobian_[j * kColumnPitch + term];
-      sums = {fma(a.x, b.x, sums.x), fma(a.y, b.y, sums.y)};
-    }
-    return sums.x + sums.y;
   }
 
   // A tile's columns are `tiles` apart, so that neighbouring lanes read neighbouring columns.

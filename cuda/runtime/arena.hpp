@@ -27,6 +27,8 @@ class Arena {
 
   // The bytes are those that the last user left. Throws MachineError.
   void allocate();
+  // The next `take` is at the start again.
+  void rewind() { used_ = 0; }
 
   [[nodiscard]] void* data() const { return block_.get(); }
   [[nodiscard]] std::size_t used() const { return used_; }

@@ -29,6 +29,7 @@ class EventTimer {
 
   // Waits for everything that was timed.
   void collect() {
+    if (pending_ == 0) return;
     SWARMFIT_CUDA(cudaStreamSynchronize(queue_));
     for (std::size_t i = 0; i < pending_; ++i) {
       float elapsed = 0;

@@ -3,35 +3,45 @@
 
 #include <cstddef>
 #include <optional>
-#include <thread>
-#include <vector>
+#include <string>
 
+#include "api/growing_cells.hpp"
 #include "problem/results.hpp"
 #include "swarmfit/swarmfit.hpp"
 
 namespace swarmfit {
 
-class Gatherer final : public ResultSink {
+class Gatherer final : public ResultSink, RowStore {
  public:
   // `known_rows` may be 0. With a `gpu`, the numbers go there.
   Gatherer(Results& results, std::size_t known_rows, std::optional<int> gpu)
-      : results_(results), known_rows_(known_rows), gpu_(gpu) {}
+      : results_(results),
+        known_rows_(known_rows),
+        gpu_(gpu),
+        texts_(results.texts),
+        numbers_(results.numbers) {}
 
   void begin(const Table& no_rows) override;
   void write(const Table& block) override;
-  void finish() const;
+  RowStore* row_store() override { return known_rows_ > 0 ? this : nullptr; }
+  // An interrupt leaves fewer rows than were known.
+  void finish() { resize(results_.rows); }
 
  private:
-  template <class Cell>
-  void reserve(std::vector<Cell>& cells, std::size_t count);
+  void store(std::size_t first_row, const Table& block) override;
+  [[nodiscard]] int gpu() const override { return gpu_.value_or(-1); }
+  void resize(std::size_t rows);
   void reserve_on_gpu(std::size_t rows);
-  void append_on_gpu(const Table& block);
+  void store_on_gpu(std::size_t first_row, const Table& block) const;
 
   Results& results_;
   std::size_t known_rows_;
   std::optional<int> gpu_;
-  std::size_t width_ = 0;  // in numbers
-  std::vector<std::jthread> fetchers_;
+  // In a row.
+  std::size_t text_width_ = 0;
+  std::size_t number_width_ = 0;
+  GrowingCells<std::string> texts_;
+  GrowingCells<double> numbers_;
 };
 
 }  // namespace swarmfit

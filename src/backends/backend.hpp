@@ -27,6 +27,15 @@ struct SwarmState {
   void serialize(auto& archive) { archive(position, velocity, best, best_cost); }
 };
 
+// Some of the rows that an Executor has packed, in the memory of the back end's device.
+struct PickedRows {
+  const double* rows;
+  std::span<const int> picks;
+  std::span<const double> heads;  // for each pick, as many numbers, which replace its first ones
+
+  [[nodiscard]] std::size_t head_size() const { return heads.size() / picks.size(); }
+};
+
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -41,6 +50,8 @@ class Backend {
   // Call `staging`, write a batch's rows there, then `load` them with a random stream for each. A
   // further `load` without a call of `staging` gives new streams to the same rows.
   virtual std::span<double> staging() = 0;
+  // In place of `staging`.
+  virtual void stage(const PickedRows& picked) = 0;
   virtual void load(std::span<const Stream> streams) = 0;
 
   // Scatters and evaluates a swarm for each row, with its limit of iterations. A row with a

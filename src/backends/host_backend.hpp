@@ -23,6 +23,20 @@ class HostBackend : public Backend {
   std::span<double> staging() override { return staging_; }
   Timing timing() override { return timing_; }
 
+  void stage(const PickedRows& picked) override {
+    constexpr double kWorkToCopyANumber = 20;
+    const std::size_t head = picked.head_size();
+    const double work = kWorkToCopyANumber * static_cast<double>(picked.picks.size() * row_size_);
+    in_parallel(picked.picks.size(), threads_for(work, threads_),
+                [&](std::size_t from, std::size_t to) {
+                  for (std::size_t i = from; i < to; ++i) {
+                    std::copy_n(picked.rows + picked.picks[i] * row_size_, row_size_,
+                                &staging_[i * row_size_]);
+                    std::copy_n(picked.heads.data() + i * head, head, &staging_[i * row_size_]);
+                  }
+                });
+  }
+
   void load(std::span<const Stream> streams) override {
     ensure(streams.size() <= capacity_, "a batch within the back end's capacity");
     streams_.assign(streams.begin(), streams.end());

@@ -37,13 +37,13 @@ class BareSwarms final : public search::BatchPolicy {
   BareSwarms(const Plan& plan, std::span<const double> rows, const runtime::Context& context)
       : BatchPolicy(runner_, context, 1, 0),
         rows_(rows),
-        runner_(plan, context.observer, {std::bind_front(&BareSwarms::pack, this), 0, {}}) {}
+        runner_(plan, context.observer,
+                {.pack = std::bind_front(&BareSwarms::pack, this), .polish_evaluations = {}}) {}
 
   std::size_t capacity() { return runner_.swarms().backend().capacity(); }
 
  private:
-  void pack(std::span<const search::SwarmTask> tasks, std::span<double> packed,
-            std::span<int> /*limits*/) const {
+  void pack(std::span<const search::SwarmTask> tasks, std::span<double> packed) const {
     const std::size_t size = packed.size() / tasks.size();
     for (std::size_t i = 0; i < tasks.size(); ++i) {
       std::copy_n(&rows_[tasks[i].problem * size % rows_.size()], size, &packed[i * size]);

@@ -19,6 +19,7 @@ namespace {
 
 constexpr std::string_view kNpyMagic = "\x93NUMPY";
 constexpr std::string_view kDamagedHeader = "the .npy header is damaged";
+constexpr std::string_view kCutShort = "this is not a whole .npy file";
 // Small enough to stay in the cache between being read and being converted.
 constexpr std::size_t kNpyPieceBytes = std::size_t{1} << 17;
 
@@ -100,7 +101,7 @@ void NpyFile::refuse(std::string_view cause) const {
 
 std::string NpyFile::read_exactly(std::size_t place, std::size_t count) const {
   std::string bytes(count, '\0');
-  if (file_.value().read(place, bytes) < count) refuse("this is not a whole .npy file");
+  if (file_.value().read(place, bytes) < count) refuse(kCutShort);
   return bytes;
 }
 
@@ -198,6 +199,19 @@ std::string NpyFile::read_elements(const NpyField& field, std::size_t first,
     }
   }
   return elements;
+}
+
+Elements NpyFile::elements(const NpyField& field, std::size_t first, std::size_t count) const {
+  const std::size_t start = first * field.step;
+  const auto read = [this, start](std::size_t place, std::span<char> into) {
+    if (memory_) {
+      std::memcpy(into.data(), memory_->bytes + start + place, into.size());
+    } else if (file_.value().read(data_start_ + start + place, into) < into.size()) {
+      refuse(kCutShort);
+    }
+  };
+  return {field.type.kind(), field.type.size(), count,
+          memory_ && memory_->download ? memory_->bytes + start : nullptr, read};
 }
 
 void NpyFile::read_numbers(const NpyField& field, std::size_t first, std::size_t count,

@@ -10,6 +10,7 @@
 
 #include "formats/input_file.hpp"
 #include "formats/npy_type.hpp"
+#include "problem/elements.hpp"
 
 namespace swarmfit::formats {
 
@@ -44,6 +45,14 @@ class NpyFile {
                     std::size_t stride = 1) const;
   [[nodiscard]] std::string read_elements(const NpyField& field, std::size_t first,
                                           std::size_t count) const;
+
+  // Whether a GPU can take the field's numbers as they lie, and some of them in that form.
+  [[nodiscard]] bool is_plain(const NpyField& field) const {
+    return field.type.is_number() && !field.type.is_swapped() && !fortran_order_ &&
+           field.step == field.type.size();
+  }
+  [[nodiscard]] Elements elements(const NpyField& field, std::size_t first,
+                                  std::size_t count) const;
 
   void require_numbers(const NpyField& field) const;
   [[noreturn]] void refuse(std::string_view cause) const;

@@ -35,6 +35,8 @@ class NpyType {
 
   [[nodiscard]] const std::string& code() const { return code_; }
   [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] char kind() const { return kind_; }
+  [[nodiscard]] bool is_swapped() const { return swapped_; }
   [[nodiscard]] bool is_number() const { return widen_ != nullptr; }
   [[nodiscard]] bool is_text() const { return kind_ == 'S' || kind_ == 'U'; }
 

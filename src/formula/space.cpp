@@ -128,13 +128,12 @@ std::string Space::name(const Element& element) const {
   return p.size ? fmt::format("{}[{}]", p.name, element.index) : p.name;
 }
 
-bool Space::is_at_bound(const Element& element, double value) const {
+Edges Space::edges(const Element& element) const {
   const Parameter& p = parameter(element);
-  if (p.periodic || !p.values.empty()) return false;
-  const auto [min, max] = p.bounds(element.index);
+  const Range bounds = p.bounds(element.index);
   // A yes-or-no choice is always at one end.
-  if (p.integer) return max - min > 1 && (value == min || value == max);
-  return swarmfit::is_at_bound(value, min, max);
+  if (p.periodic || !p.values.empty() || (p.integer && bounds.width() <= 1)) return {};
+  return {bounds, p.integer};
 }
 
 std::vector<Expr> Space::define(Graph& graph, Scope& scope,

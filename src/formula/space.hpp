@@ -8,7 +8,7 @@
 
 #include "formula/problem.hpp"
 #include "formula/scope.hpp"
-#include "portable/numeric/range.hpp"
+#include "portable/models/status.hpp"
 #include "problem/table.hpp"
 
 namespace swarmfit::formula {
@@ -32,8 +32,7 @@ class Space {
     return parameters_[e.parameter];
   }
   [[nodiscard]] std::string name(const Element& element) const;
-  // Whether a wider range might have given a better result.
-  [[nodiscard]] bool is_at_bound(const Element& element, double value) const;
+  [[nodiscard]] Edges edges(const Element& element) const;
 
   // Defines the parameters in the scope. Returns nodes that hold the values of all elements, in
   // order. If `coordinate` is given it supplies each axis, and vectors are written out element by

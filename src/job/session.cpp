@@ -61,6 +61,8 @@ search::Outcome Session::solve(ResultSink& sink, runtime::Observer observer) {
     file_->begin(to_bytes(identity_), input_files(job_));
     context.checkpoint = &checkpoint.emplace(*file_, context.observer.interrupt);
     context.observer.interrupt = &checkpoint->interrupt();
+  } else if (communicator_ == nullptr) {
+    context.row_store = sink.row_store();
   }
   if (communicator_ != nullptr) tell_all(*communicator_, to_bytes(identity_, earlier_seconds_));
   return solver_->solve(sink, context);

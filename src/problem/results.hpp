@@ -11,6 +11,16 @@ namespace swarmfit::inline problem {
 
 enum class RowFormat : std::uint8_t { none, csv, json };
 
+// A sink in memory that knows its size. Workers store their blocks in it themselves.
+class RowStore {
+ public:
+  virtual ~RowStore() = default;
+  // On any thread, and in any order. The sink's `write` follows, with a block that has no columns.
+  virtual void store(std::size_t first_row, const Table& block) = 0;
+  // The GPU that it keeps its numbers on, or -1.
+  [[nodiscard]] virtual int gpu() const = 0;
+};
+
 // Where results go. Every block has the columns of the table that `begin` was given.
 class ResultSink {
  public:
@@ -19,6 +29,7 @@ class ResultSink {
   virtual void write(const Table& block) = 0;
   // How it prints rows, so that workers can do that for it.
   [[nodiscard]] virtual RowFormat row_format() const { return RowFormat::none; }
+  virtual RowStore* row_store() { return nullptr; }
 };
 
 struct Timing {

@@ -10,7 +10,8 @@
 namespace swarmfit::inline problem {
 
 std::span<double> Table::add_numbers(std::string name, ColumnKind kind) {
-  std::vector<double> cells(rows_, std::numeric_limits<double>::quiet_NaN());
+  std::vector<double> cells(on_gpu_.first == nullptr ? rows_ : 0,
+                            std::numeric_limits<double>::quiet_NaN());
   columns_.push_back({std::move(name), kind, std::move(cells), {}});
   return columns_.back().numbers;
 }
@@ -18,6 +19,18 @@ std::span<double> Table::add_numbers(std::string name, ColumnKind kind) {
 std::span<std::string> Table::add_texts(std::string name) {
   columns_.push_back({std::move(name), ColumnKind::text, {}, std::vector<std::string>(rows_)});
   return columns_.back().texts;
+}
+
+std::vector<std::span<double>> Table::number_columns() {
+  std::vector<std::span<double>> found;
+  for (Column& column : columns_) {
+    if (!column.is_text()) found.emplace_back(column.numbers);
+  }
+  return found;
+}
+
+std::span<std::string> Table::text_column(std::string_view name) {
+  return columns_[&find(name, true) - columns_.data()].texts;
 }
 
 const Column& Table::find(std::string_view name, bool is_text) const {

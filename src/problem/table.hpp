@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "portable/models/cells.hpp"
+
 namespace swarmfit::inline problem {
 
 // All but `text` are stored as doubles. A `standard_error` belongs to the column before it.
@@ -27,13 +29,20 @@ struct Column {
 class Table {
  public:
   explicit Table(std::size_t rows = 0) : rows_(rows) {}
+  // Its numbers are those on a GPU, until their solver goes on. Its columns have none of their own.
+  explicit Table(const Cells& on_gpu) : rows_(on_gpu.rows), on_gpu_(on_gpu) {}
 
   [[nodiscard]] std::size_t rows() const { return rows_; }
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
+  [[nodiscard]] const Cells& on_gpu() const { return on_gpu_; }
 
   // Each adds a column of empty cells. The span stays valid when more columns are added.
   std::span<double> add_numbers(std::string name, ColumnKind kind = ColumnKind::number);
   std::span<std::string> add_texts(std::string name);
+
+  // For filling in the cells.
+  std::vector<std::span<double>> number_columns();
+  std::span<std::string> text_column(std::string_view name);
 
   // These search the columns, so call them outside a loop over rows. The first two throw
   // std::out_of_range if no column of their type has the name.
@@ -54,6 +63,7 @@ class Table {
 
   std::size_t rows_;
   std::vector<Column> columns_;
+  Cells on_gpu_;
 };
 
 }  // namespace swarmfit::inline problem

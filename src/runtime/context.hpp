@@ -43,7 +43,10 @@ struct Context {
   checkpoint::Checkpoint* checkpoint = nullptr;  // if so, the observer's interrupt is its own
   Communicator* communicator = nullptr;
   RowFormat row_format = RowFormat::none;  // of the sink
+  RowStore* row_store = nullptr;           // the sink's, if nothing else needs the rows
 
+  // The GPU that results may stay on, or -1.
+  [[nodiscard]] int results_gpu() const { return row_store == nullptr ? -1 : row_store->gpu(); }
   [[nodiscard]] int ranks() const { return communicator == nullptr ? 1 : communicator->size(); }
 
   void offer_save(const checkpoint::Checkpoint::TakeSnapshot& take = {}) const {

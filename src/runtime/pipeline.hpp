@@ -24,7 +24,8 @@
 
 namespace swarmfit::runtime {
 
-// As a worker it is the calling thread's, which alone can be traced and saved in flight.
+// As a worker it is the calling thread's, which alone can be traced and saved in flight. A chunk
+// has the number of its `first` problem.
 template <class Chunk>
 class ChunkedJob : public Worker<Chunk> {
  public:
@@ -58,6 +59,7 @@ class Pipeline {
         slots_((workers.count > 0 ? kChunksOfAWorker * workers.count : 1) +
                (context.ranks() - 1) * (workers.count > 0 ? kChunksOfAWorker : 1)) {
     of_workers_.observer.interrupt = context.observer.interrupt;
+    of_workers_.row_store = context.row_store;
   }
 
   // Returns false if an interrupt cut the job short. Columns that a saved piece lacks stay empty.
@@ -109,8 +111,8 @@ class Pipeline {
     for (int worker = 0; worker < workers_.count; ++worker) {
       crew_.add([this](const std::stop_token& /*stop*/) {
         omp_set_num_threads(workers_.threads);
-        return std::make_unique<PrintingWorker<Chunk>>(job_.make_worker(of_workers_),
-                                                       context_.row_format);
+        return std::make_unique<LocalWorker<Chunk>>(job_.make_worker(of_workers_),
+                                                    context_.row_format, context_.row_store);
       });
     }
   }

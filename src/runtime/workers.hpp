@@ -1,5 +1,5 @@
-// The two workers that the pipeline puts between a chunk and its solver: one prints the rows, and
-// one hands the chunk to another rank.
+// The two workers that the pipeline puts between a chunk and its solver: one delivers the rows,
+// and one hands the chunk to another rank.
 #pragma once
 
 #include <memory>
@@ -15,16 +15,20 @@
 
 namespace swarmfit::runtime {
 
-// Printing takes as long as solving on a GPU does, so it is not left to the one thread that writes.
+// Printing or storing rows takes as long as solving them on a GPU does, so it is not left to the
+// one thread that writes.
 template <class Chunk>
-class PrintingWorker final : public Worker<Chunk> {
+class LocalWorker final : public Worker<Chunk> {
  public:
-  PrintingWorker(std::unique_ptr<Worker<Chunk>> solver, RowFormat format)
-      : solver_(std::move(solver)), format_(format) {}
+  LocalWorker(std::unique_ptr<Worker<Chunk>> solver, RowFormat format, RowStore* store)
+      : solver_(std::move(solver)), format_(format), store_(store) {}
 
   Piece solve(Chunk& chunk) override {
     Piece piece = solver_->solve(chunk);
     piece.rows.printed = formats::print_rows(piece.rows, format_);
+    if (store_ == nullptr || piece.size() == 0) return piece;
+    store_->store(chunk.first, piece.rows);
+    piece.rows = Table(piece.rows.rows());
     return piece;
   }
 
@@ -33,6 +37,7 @@ class PrintingWorker final : public Worker<Chunk> {
  private:
   std::unique_ptr<Worker<Chunk>> solver_;
   RowFormat format_;
+  RowStore* store_;
 };
 
 // `serve_chunks` is its other half.

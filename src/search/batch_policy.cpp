@@ -54,7 +54,6 @@ bool BatchPolicy::solve(std::size_t first, std::size_t count, std::size_t total,
     efforts_ = std::move(saved->efforts);
     bests_ = std::move(saved->records);
     runner_.swarms().expect(std::move(saved->flights));
-    on_resume();
   }
   Driver(*this, runner_, context_, is_saved).run();
   return !plan().abandoned();

@@ -23,6 +23,8 @@ class BatchPolicy : public RestartPolicy<SwarmTask, SwarmResults> {
   std::span<double> best(std::size_t row) {
     return std::span(bests_).subspan(row * record_size_, record_size_);
   }
+  [[nodiscard]] std::span<const double> bests() const { return bests_; }
+  [[nodiscard]] std::span<const Effort> efforts() const { return efforts_; }
   // The device and the timings of all chunks so far.
   [[nodiscard]] Outcome outcome() const { return runner_.swarms().outcome(problems_); }
 
@@ -38,8 +40,6 @@ class BatchPolicy : public RestartPolicy<SwarmTask, SwarmResults> {
   // Takes the row's next search, whose swarm is already counted in its effort.
   virtual void keep(std::size_t row, const Progress<double>& swarm,
                     std::span<const double> record) = 0;
-  // An earlier run has left these rows partly searched.
-  virtual void on_resume() {}
 
   [[nodiscard]] const Plan& plan() const { return runner_.swarms().plan(); }
   [[nodiscard]] std::size_t first() const { return first_; }

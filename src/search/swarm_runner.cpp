@@ -14,20 +14,26 @@ void SwarmRunner::start(std::span<const SwarmTask> tasks) {
   tasks_ = tasks;
   streams_.resize(tasks.size());
   limits_.resize(tasks.size());
+  picks_.resize(tasks.size());
+  heads_.resize(tasks.size() * work_.head_size);
   const Plan& plan = swarms_.plan();
-  const std::size_t size = plan.problem.form.row_size();
-  const std::span<double> rows = swarms_.backend().staging();
-  const double work = work_.work_to_pack * static_cast<double>(tasks.size());
-  in_parallel(tasks.size(), threads_for(work, plan.threads),
-              [&](std::size_t first, std::size_t last) {
-                for (std::size_t i = first; i < last; ++i) {
-                  streams_[i] = tasks[i].stream;
-                  limits_[i] = tasks[i].limit;
-                }
-                const std::size_t count = last - first;
-                work_.pack(tasks.subspan(first, count), rows.subspan(first * size, count * size),
-                           std::span(limits_).subspan(first, count));
-              });
+  const bool packs = packed_rows_ == nullptr;
+  const std::size_t size = packs ? plan.problem.form.row_size() : work_.head_size;
+  const std::span<double> rows = packs ? swarms_.backend().staging() : heads_;
+  const double work = packs ? work_.work_to_pack * static_cast<double>(tasks.size()) : 0;
+  in_parallel(tasks.size(), threads_for(work, plan.threads), [&](std::size_t from, std::size_t to) {
+    if (packs) {
+      work_.pack(tasks.subspan(from, to - from), rows.subspan(from * size, (to - from) * size));
+    }
+    for (std::size_t i = from; i < to; ++i) {
+      const bool is_wanted =
+          !work_.begin || work_.begin(tasks[i], rows.subspan(i * size, work_.head_size));
+      streams_[i] = tasks[i].stream;
+      limits_[i] = is_wanted ? tasks[i].limit : -1;
+      picks_[i] = tasks[i].row;
+    }
+  });
+  if (!packs) swarms_.backend().stage({packed_rows_, picks_, heads_});
   swarms_.start(streams_, limits_);
 }
 

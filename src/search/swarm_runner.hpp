@@ -43,12 +43,14 @@ struct SwarmResults {
   }
 };
 
+// Both functions are called on any thread.
 struct SwarmWork {
-  // Writes the rows of some tasks, on any thread. It sets a limit to -1 to skip that task.
-  std::function<void(std::span<const SwarmTask> tasks, std::span<double> rows,
-                     std::span<int> limits)>
-      pack;
+  // Writes the rows of some tasks, unless the runner has rows that are packed already.
+  std::function<void(std::span<const SwarmTask> tasks, std::span<double> rows)> pack;
   double work_to_pack = 0;  // for one row, as in `threads_for`
+  // Writes the first numbers of a task's row, which differ between searches. False skips the task.
+  std::function<bool(const SwarmTask& task, std::span<double> head)> begin = nullptr;
+  std::size_t head_size = 0;
   std::optional<int> polish_evaluations;
 };
 
@@ -58,6 +60,8 @@ class SwarmRunner final : public Runner<SwarmTask, SwarmResults> {
       : swarms_(plan, observer, plan.problem.rows), observer_(observer), work_(std::move(work)) {}
 
   SwarmBatch& swarms() { return swarms_; }
+  // One for each row of the policy's chunk, in the memory of the plan's device. It may be null.
+  void use_packed_rows(const double* rows) { packed_rows_ = rows; }
 
   [[nodiscard]] std::size_t batch_size(std::span<const SwarmTask> tasks) const override;
   void start(std::span<const SwarmTask> tasks) override;
@@ -75,6 +79,9 @@ class SwarmRunner final : public Runner<SwarmTask, SwarmResults> {
   std::span<const SwarmTask> tasks_;
   std::vector<Stream> streams_;
   std::vector<int> limits_;
+  const double* packed_rows_ = nullptr;
+  std::vector<int> picks_;
+  std::vector<double> heads_;
   SwarmResults results_;
   runtime::Step traced_{.cost = infinity<double>(), .x = {}};
 };

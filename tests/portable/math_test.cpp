@@ -107,18 +107,21 @@ TEST(Derivatives, OfThePoseMatchFiniteDifferences) {
     options.noise_px = 1;
     const pose::PoseSetup setup = pose::set_up_pose(face, options, 68, "");
     std::vector<double> row(setup.problem.form.row_size());
-    pose::RowPacker(setup).pack(scene.faces, 0, row);
+    pose::pack_face(setup, scene.faces, 0, row);
 
     backends::reference::Team team;
-    std::vector<double> errors(setup.problem.form.stride);
+    std::vector<double> scratch(pose::Residuals<decltype(team)>::scratch_size(setup.problem.form));
     pose::Residuals residuals(team, setup.problem.form, setup.polish,
-                              setup.problem.constants.data(), row.data(), errors.data());
+                              setup.problem.constants.data(), row.data(), scratch.data());
     const auto [angles, t] = scene.truth.front();
     std::vector<double> x{t.x + 3,          t.y - 2,         t.z + 9, angles.yaw + 4,
                           angles.pitch - 3, angles.roll + 5, 610};
     x.resize(residuals.size(), 0.4);
     std::vector<double> normal(square(x.size() + 1));
-    residuals.linearize(x.data(), normal.data());
+    std::vector<double> gradient_only(normal.size());
+    residuals.cost(x.data());
+    residuals.linearize(x.data(), normal.data(), /*is_whole=*/true);
+    residuals.linearize(x.data(), gradient_only.data(), /*is_whole=*/false);
     for (std::size_t i = 0; i < x.size(); ++i) {
       const auto at = [&](double shift) {
         std::vector<double> moved = x;
@@ -126,7 +129,9 @@ TEST(Derivatives, OfThePoseMatchFiniteDifferences) {
         return residuals.cost(moved.data());
       };
       const double wanted = (at(1e-5) - at(-1e-5)) / 2e-5;
-      EXPECT_NEAR(2 * normal[x.size() * (x.size() + 1) + i], wanted, 1e-5 * (1 + std::abs(wanted)));
+      const std::size_t place = x.size() * (x.size() + 1) + i;
+      EXPECT_NEAR(2 * normal[place], wanted, 1e-5 * (1 + std::abs(wanted)));
+      EXPECT_NEAR(2 * gradient_only[place], wanted, 1e-5 * (1 + std::abs(wanted)));
     }
   }
 }

@@ -47,6 +47,25 @@ class Torch(ProgramTest):
         for curves in y, y.T.contiguous().T:
             self.assert_same(swarmfit.fit(DECAY, {"t": t}, curves, BOUNDS, on_device=True), wanted)
 
+    def test_flaws_in_a_stack_are_found_on_the_gpu(self):
+        y = Y.copy()
+        y[70_000, 3], y[70_001, 3], y[70_002, 1:] = np.nan, np.inf, np.nan
+        with self.assertWarnsRegex(UserWarning, "curve 70001 has an infinite"):
+            table = swarmfit.fit(DECAY, {"t": T}, self.on_gpu(y), BOUNDS)
+        self.assertEqual(list(table["status"][70_000:70_003]), ["ok", "bad_row", "too_few_points"])
+        np.testing.assert_allclose(table["tau"][:70_001], TAUS[:70_001], rtol=1e-5)
+
+    def test_many_faces_are_those_of_decoded_numbers(self):
+        file = ROOT / "data/faces.csv"
+        faces = np.loadtxt(file, delimiter=",", skiprows=1, usecols=range(1, 137), dtype=np.float32)
+        faces = np.resize(faces, (110_000, 136))
+        faces[50_000, 0], faces[50_001, 1], faces[50_002, :2] = np.nan, np.inf, (np.inf, np.nan)
+        with self.assertWarnsRegex(UserWarning, "face 50001 has an infinite"):
+            wanted = swarmfit.pose(faces.astype(">f4"), **CAMERA, device="cuda")
+        self.assertEqual(list(wanted["status"][50_000:50_003]), ["ok", "bad_row", "ok"])
+        with self.assertWarnsRegex(UserWarning, "face 50001 has an infinite"):
+            self.assert_same(swarmfit.pose(self.on_gpu(faces), **CAMERA, on_device=True), wanted)
+
     def test_it_waits_for_the_stream_that_makes_the_array(self):
         y = self.on_gpu(Y[:100])
         with self.torch.cuda.stream(self.torch.cuda.Stream()):

@@ -17,41 +17,48 @@
 namespace swarmfit::test {
 namespace {
 
+struct Number {
+  int first = 0;
+
+  void serialize(auto& archive) { archive(first); }
+};
+
 // A chunk is one number, and so is its row. Some chunks take longer than the ones after them.
-class Counting final : public runtime::ChunkedJob<int> {
+class Counting final : public runtime::ChunkedJob<Number> {
  public:
   static constexpr int kChunks = 60;
 
   explicit Counting(std::function<bool(int)> solves) : solves_(std::move(solves)) {}
 
-  bool read(std::size_t /*most*/, int& chunk) override {
+  bool read(std::size_t /*most*/, Number& chunk) override {
     most_ahead = std::max(most_ahead, next_ - static_cast<int>(written.size()));
-    return (chunk = next_++) < kChunks;
+    return (chunk.first = next_++) < kChunks;
   }
 
-  runtime::Piece solve(int& chunk) override {
-    std::this_thread::sleep_for(std::chrono::milliseconds(chunk % 7 == 0 ? 3 : 0));
+  runtime::Piece solve(Number& chunk) override {
+    std::this_thread::sleep_for(std::chrono::milliseconds(chunk.first % 7 == 0 ? 3 : 0));
     runtime::Piece piece;
-    if (!solves_(chunk)) return piece;
+    if (!solves_(chunk.first)) return piece;
     piece = {Table(1), {Status::ok}, {}};
-    piece.rows.add_numbers("n")[0] = chunk;
+    piece.rows.add_numbers("n")[0] = chunk.first;
     return piece;
   }
 
-  void write(int& chunk, const runtime::Piece& piece) override {
+  void write(Number& chunk, const runtime::Piece& piece) override {
     EXPECT_EQ(std::this_thread::get_id(), caller_);
-    EXPECT_EQ(piece.rows.printed, std::to_string(chunk) + '\n');
-    written.push_back(chunk);
+    EXPECT_EQ(piece.rows.printed, std::to_string(chunk.first) + '\n');
+    written.push_back(chunk.first);
   }
 
-  std::unique_ptr<runtime::Worker<int>> make_worker(const runtime::Context& /*context*/) override {
+  std::unique_ptr<runtime::Worker<Number>> make_worker(
+      const runtime::Context& /*context*/) override {
     return std::make_unique<Counting>(solves_);
   }
 
   bool run() {
     runtime::Context context;
     context.row_format = RowFormat::csv;
-    return runtime::Pipeline<int>(*this, context, 1, kChunks, {.count = 3}).run(Table());
+    return runtime::Pipeline<Number>(*this, context, 1, kChunks, {.count = 3}).run(Table());
   }
 
   static std::vector<int> numbers_below(int end) {

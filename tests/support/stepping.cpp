@@ -53,7 +53,7 @@ Batch face_batch(const StepCase& step_case, Settings settings) {
   const std::size_t size = setup.problem.form.row_size();
   batch.rows.resize(rows * size);
   for (std::size_t row = 0; row < rows; ++row) {
-    pose::RowPacker(setup).pack(scene.faces, row, std::span(batch.rows).subspan(row * size, size));
+    pose::pack_face(setup, scene.faces, row, std::span(batch.rows).subspan(row * size, size));
   }
   return batch;
 }

@@ -15,12 +15,11 @@ namespace {
 constexpr std::int64_t kThoroughRefinement = 1000;
 constexpr std::int64_t kQuickRefinement = 100;
 // Extended precision is too slow for longer curves.
-constexpr std::size_t kMostExtendedPoints = 1000;
+constexpr long long kMostExtendedPoints = 1000;
 // A polish that used this share of its evaluations had probably not converged.
 constexpr double kNearlySpent = 0.9;
 
 constexpr double kWorkToRefineAPoint = 1e4;
-constexpr double kWorkToDescribeACurve = 5000;
 
 }  // namespace
 
@@ -31,34 +30,58 @@ ChunkSolver::ChunkSolver(const Setup& setup, const Plan& plan, const runtime::Co
       demands_(demands ? *demands : demands_for(setup, curves_, runner_, context)),
       policy_(setup, curves_, runner_, context, demands_),
       presenter_(setup),
-      lines_(setup.plan) {
+      lines_(setup.plan),
+      executor_(setup.dataset.suits_gpu(setup.layout) ? plan.device : Device{DeviceKind::cpu},
+                plan.threads),
+      results_gpu_(context.results_gpu()) {
   // Other ranks get only searches, and no chunk.
   if (setup.shares_searches()) curves_.add(setup.dataset.stretch(0, setup.count()));
 }
 
-runtime::Piece ChunkSolver::solve(CurveChunk& chunk) {
-  const std::size_t first = chunk.first;
-  const std::size_t count = chunk.count;
-  const int threads = runner_.swarms().plan().threads;
+FittedChunk ChunkSolver::open(const CurveChunk& chunk) {
   curves_.clear();
-  curves_.add(setup_.dataset.stretch(first, count, threads));
-  const Samples& samples = curves_.with(first);
+  executor_.clear();
+  FittedChunk fitted;
+  fitted.first = chunk.first;
+  if (executor_.is_gpu()) {
+    packed_ = setup_.dataset.pack_on_gpu(&setup_.layout, chunk.first, chunk.count, executor_);
+    curves_.add(chunk.first, packed_.summaries);
+    runner_.use_packed_rows(packed_.rows);
+    fitted.summaries = packed_.summaries_there;
+  } else {
+    curves_.add(setup_.dataset.stretch(chunk.first, chunk.count, executor_.threads()));
+    fitted.samples = &curves_.with(chunk.first);
+    fitted.summaries = &fitted.samples->summary(chunk.first);
+  }
+  return fitted;
+}
+
+runtime::Piece ChunkSolver::solve(CurveChunk& chunk) {
+  FittedChunk fitted = open(chunk);
   runtime::Piece piece;
-  if (!policy_.solve(first, count, setup_.count())) return piece;
-  refine(first, count);
+  if (!policy_.solve(chunk.first, chunk.count, setup_.count())) return piece;
+  refine(chunk);
   if (runner_.swarms().plan().abandoned()) return piece;
 
+  fitted.records = policy_.bests();
+  fitted.efforts = policy_.efforts();
+  piece.rows = presenter_.describe(fitted, executor_, piece.statuses, results_gpu_);
   const std::size_t kept = kCoordinates + setup_.parameters();
-  piece.statuses.resize(count);
-  piece.records.resize(kept * count);
-  const auto describe = [&](std::size_t row, CurveRow& curve) {
-    presenter_.describe(samples, first + row, policy_.best(row), policy_.effort(row), curve);
-    piece.statuses[row] = curve.status;
+  piece.records.resize(kept * chunk.count);
+  for (std::size_t row = 0; row < chunk.count; ++row) {
     std::copy_n(policy_.best(row).begin(), kept, &piece.records[row * kept]);
-  };
-  const double work = kWorkToDescribeACurve * static_cast<double>(count);
-  piece.rows = curve_results(presenter_.parameters(), count, threads_for(work, threads), describe);
+  }
   return piece;
+}
+
+// The refiner needs on the host what only the GPU has so far.
+void ChunkSolver::fetch_points(const CurveChunk& chunk, std::span<const std::size_t> rows) {
+  constexpr std::size_t kMostSingleReadings = 64;
+  if (rows.size() > kMostSingleReadings) {
+    curves_.add(setup_.dataset.stretch(chunk.first, chunk.count, executor_.threads()));
+    return;
+  }
+  for (const std::size_t row : rows) curves_.add(setup_.dataset.stretch(chunk.first + row, 1));
 }
 
 bool ChunkSolver::needs_extended(std::size_t curve, double cost) const {
@@ -67,33 +90,34 @@ bool ChunkSolver::needs_extended(std::size_t curve, double cost) const {
          setup_.plan.polish && is_all_but_exact(cost, summary);
 }
 
-void ChunkSolver::refine(std::size_t first, std::size_t count) {
+void ChunkSolver::refine(const CurveChunk& chunk) {
+  const std::size_t first = chunk.first;
   const HostPhase phase(refining_ms_);
   const Plan& plan = runner_.swarms().plan();
   std::vector<std::size_t> rows;
   double points = 0;
-  for (std::size_t row = 0; row < count; ++row) {
+  for (std::size_t row = 0; row < chunk.count; ++row) {
     const std::span<const double> record = policy_.best(row);
-    const std::size_t length = curves_.summary(first + row).points;
+    const long long length = curves_.summary(first + row).points;
     if (!std::isfinite(record[kCost])) continue;
-    if (std::cmp_greater(length, setup_.layout.terms) ||
-        needs_extended(first + row, record[kCost]) ||
+    if (length > setup_.layout.terms || needs_extended(first + row, record[kCost]) ||
         record[kEvaluations] > kNearlySpent * kPolishEvaluations ||
         !(record[kInflation] < kMostTrustedInflation)) {
       rows.push_back(row);
       points += static_cast<double>(length);
     }
   }
+  if (executor_.is_gpu()) fetch_points(chunk, rows);
   const std::int64_t usual = setup_.count() <= kFewCurves ? kThoroughRefinement : kQuickRefinement;
   const int threads = threads_for(kWorkToRefineAPoint * points, plan.threads);
   in_parallel(rows.size(), threads, [&](std::size_t from, std::size_t to) {
-    Refiner refiner(plan, curves_.with(first), setup_.layout, lines_);
     for (const std::size_t row : std::span(rows).subspan(from, to - from)) {
       if (plan.abandoned()) return;
       const std::span<double> record = policy_.best(row);
       std::int64_t& spent = policy_.effort(row).evaluations;
       const std::int64_t allowed =
           plan.polish ? std::min(usual, plan.evaluations.value_or(spent + usual) - spent) : 0;
+      Refiner refiner(plan, curves_.with(first + row), setup_.layout, lines_);
       spent += refiner.refine(first + row, static_cast<int>(allowed),
                               needs_extended(first + row, record[kCost]), record);
     }

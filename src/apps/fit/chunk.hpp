@@ -34,7 +34,10 @@ class ChunkSolver final : public runtime::Worker<CurveChunk> {
 
  private:
   [[nodiscard]] bool needs_extended(std::size_t curve, double cost) const;
-  void refine(std::size_t first, std::size_t count);
+  // Makes the chunk ready for its searches, and returns all but what they add to it.
+  FittedChunk open(const CurveChunk& chunk);
+  void fetch_points(const CurveChunk& chunk, std::span<const std::size_t> rows);
+  void refine(const CurveChunk& chunk);
 
   const Setup& setup_;
   OpenCurves curves_;
@@ -43,6 +46,9 @@ class ChunkSolver final : public runtime::Worker<CurveChunk> {
   Policy policy_;
   Presenter presenter_;
   CurveLines lines_;
+  backends::Executor executor_;
+  PackedCurves packed_;
+  int results_gpu_;
   double refining_ms_ = 0;
 };
 

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "problem/elements.hpp"
+
 namespace swarmfit::fit {
 
 struct CurveColumn {
@@ -41,6 +43,9 @@ struct CurveStack {
   std::size_t points = 0;
   // Threads may call it side by side, unless it `warns` of broken rows. Throws InputError.
   std::function<Curves(std::size_t first, std::size_t count, bool warns)> read;
+  // For each column, the same as the numbers lie; no function if all curves share it. The list is
+  // empty unless every column is one or the other.
+  std::vector<std::function<Elements(std::size_t first, std::size_t count)>> elements;
 };
 
 class CurveSource {

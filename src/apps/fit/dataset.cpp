@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cstring>
 #include <exception>
+#include <utility>
 
 #include "base/parallel.hpp"
+#include "cuda/backend.hpp"
 #include "formats/broken_rows.hpp"
 
 namespace swarmfit::fit {
@@ -16,18 +18,19 @@ constexpr std::size_t kMostPointsInARow = 1 << 24;
 constexpr std::size_t kMostKeptPoints = 1 << 20;
 // A stretch of the first reading stays in a core's cache.
 constexpr std::size_t kPointsAtOnce = 1 << 16;
+constexpr std::size_t kPointsAtOnceOnGpu = 1 << 20;
 
 }  // namespace
 
 Dataset::Dataset(CurveSource& source, const FitOptions& options,
                  const std::vector<std::size_t>& variables, std::size_t free_parameters,
-                 int threads)
+                 Device device, int threads)
     : recipe_(source.columns(), options, variables, free_parameters),
       stack_(source.expected_points() > kMostKeptPoints ? source.stack(recipe_.columns)
                                                         : CurveStack()),
       count_(stack_.count) {
   if (count_ > kFewCurves) {
-    survey_stack(threads);
+    survey_stack(device, threads);
     return;
   }
   stack_ = {};
@@ -36,18 +39,35 @@ Dataset::Dataset(CurveSource& source, const FitOptions& options,
   census_ = census_of(*first_);
 }
 
-void Dataset::survey_stack(int threads) {
+// Only a variable's own values can tell whether all curves share it.
+bool Dataset::lies_on_gpu() const {
+  const std::vector<std::size_t> places = recipe_.plain_series();
+  if (places.empty() || stack_.elements.empty()) return false;
+  const auto& y = stack_.elements[places[recipe_.variables]];
+  return y && y(0, 1).on_gpu != nullptr &&
+         std::ranges::none_of(std::span(stack_.elements).first(recipe_.variables),
+                              [](const auto& elements) { return elements != nullptr; });
+}
+
+void Dataset::survey_stack(Device device, int threads) {
   curves_at_once_ = kPointsAtOnce / stack_.points + 1;
-  const auto read = [this](std::size_t number, bool warns) {
-    const std::size_t first = number * curves_at_once_;
-    return stack_.read(first, std::min(curves_at_once_, count_ - first), warns);
-  };
-  first_ = std::make_shared<Samples>(read(0, false), recipe_, 1);
-  std::vector<Census> parts((count_ - 1) / curves_at_once_ + 1);
+  first_ = std::make_shared<Samples>(stack_.read(0, std::min(curves_at_once_, count_), false),
+                                     recipe_, 1);
+  // An infinity in a shared column breaks every curve, and only the reader sees it.
+  if (std::ranges::all_of(first_->summaries(), &Summary::is_broken)) stack_.elements.clear();
+  const bool uses_gpu = device.kind == DeviceKind::cuda && lies_on_gpu();
+  const std::size_t step = uses_gpu ? kPointsAtOnceOnGpu / stack_.points + 1 : curves_at_once_;
+  const auto size_of = [&](std::size_t part) { return std::min(step, count_ - part * step); };
+  std::vector<Census> parts((count_ - 1) / step + 1);
   std::vector<std::exception_ptr> failures(parts.size());
   in_parallel(parts.size(), threads, [&](std::size_t from, std::size_t to) {
     try {
-      for (std::size_t i = from; i < to; ++i) parts[i] = census_of({read(i, false), recipe_, 1});
+      for (std::size_t i = from; i < to; ++i) {
+        parts[i] =
+            uses_gpu
+                ? survey_on_gpu(i * step, size_of(i), device)
+                : census_of({stack_.read(i * step, size_of(i), false), recipe_, 1, Depth::checks});
+      }
     } catch (...) {
       failures[from] = std::current_exception();
     }
@@ -56,25 +76,64 @@ void Dataset::survey_stack(int threads) {
   for (std::size_t i = 0; i < parts.size(); ++i) {
     if (failures[i]) std::rethrow_exception(failures[i]);
     // Warnings come in order, and from the caller's thread.
-    if (parts[i].broken > 0 && census_.broken <= formats::BrokenRows::kMostWarnings) read(i, true);
+    if (parts[i].broken > 0 && census_.broken <= formats::BrokenRows::kMostWarnings) {
+      stack_.read(i * step, size_of(i), true);
+    }
     census_.add(parts[i]);
   }
+}
+
+Dataset::Census Dataset::survey_on_gpu(std::size_t first, std::size_t count, Device device) const {
+  const gpu::CallersGpu callers;
+  backends::Executor executor(device);
+  Census census;
+  census.shared.assign(recipe_.variables, true);
+  for (const Summary& summary : pack_on_gpu(nullptr, first, count, executor).summaries) {
+    census.add(summary, stack_.points);
+  }
+  return census;
+}
+
+// Huber's knee and his standard errors need the points on the host, and so does a sample of them.
+bool Dataset::suits_gpu(const Layout& layout) const {
+  return !stack_.elements.empty() && !recipe_.plain_series().empty() &&
+         recipe_.loss != FitLoss::huber && std::cmp_equal(layout.terms, census_.longest);
+}
+
+PackedCurves Dataset::pack_on_gpu(const Layout* layout, std::size_t first, std::size_t count,
+                                  backends::Executor& executor) const {
+  std::vector<Series> series = first_->series();
+  const std::vector<std::size_t> places = recipe_.plain_series();
+  for (std::size_t k = 0; k < series.size(); ++k) {
+    if (const auto& elements = stack_.elements[places[k]]) {
+      series[k] = {.values = executor.widen(elements(first, count)), .range = {}};
+    } else {
+      series[k].values = executor.upload(std::span(series[k].values, stack_.points));
+    }
+  }
+  PackCurves stage{.set = recipe_.set_of(executor.upload(series)),
+                   .length = static_cast<long long>(stack_.points),
+                   .summaries = executor.allocate<Summary>(count)};
+  std::vector<unsigned char> has_line;
+  if (layout != nullptr) {
+    for (const bool is_shared : layout->shared) has_line.push_back(is_shared ? 0 : 1);
+    stage.shape = {layout->stride(), layout->weighted};
+    stage.has_line = executor.upload(has_line);
+    stage.row_size = layout->form(1).row_size();
+    stage.rows = executor.allocate<double>(count * stage.row_size);
+  }
+  executor.run(stage, count, 0);
+  PackedCurves packed{stage.rows, stage.summaries, std::vector<Summary>(count)};
+  executor.download(stage.summaries, std::span(packed.summaries));
+  executor.wait();
+  return packed;
 }
 
 Dataset::Census Dataset::census_of(const Samples& samples) const {
   Census census;
   const Curves& curves = samples.curves();
-  census.broken = std::ranges::count(curves.broken, 1);
-  for (std::size_t curve = samples.first(); curve < samples.end(); ++curve) {
-    const Summary& summary = samples.summary(curve);
-    if (summary.status != Status::ok) continue;
-    ++census.solvable;
-    census.points += summary.points;
-    census.shortest = std::min(census.shortest, summary.points);
-    census.longest = std::max(census.longest, summary.points);
-    census.has_gaps = census.has_gaps || summary.points != samples.y(curve).size();
-    census.suits_float32 = census.suits_float32 && summary.suits_float32;
-  }
+  for (std::size_t i = 0; i < curves.count(); ++i)
+    census.add(samples.summaries()[i], curves.points(i));
   for (std::size_t k = 0; k < recipe_.variables; ++k) {
     const std::span<const double> own = samples.variable(k, samples.first());
     // Comparing bits makes one NaN equal another.
@@ -83,6 +142,18 @@ Dataset::Census Dataset::census_of(const Samples& samples) const {
         std::memcmp(own.data(), first_->variable(k, 0).data(), own.size_bytes()) == 0);
   }
   return census;
+}
+
+void Dataset::Census::add(const Summary& summary, std::size_t length) {
+  broken += summary.is_broken ? 1 : 0;
+  if (summary.status != Status::ok) return;
+  const auto own = static_cast<std::size_t>(summary.points);
+  ++solvable;
+  points += own;
+  shortest = std::min(shortest, own);
+  longest = std::max(longest, own);
+  has_gaps = has_gaps || own != length;
+  suits_float32 = suits_float32 && summary.suits_float32;
 }
 
 void Dataset::Census::add(const Census& other) {

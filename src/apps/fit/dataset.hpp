@@ -9,17 +9,26 @@
 #include <vector>
 
 #include "apps/fit/samples.hpp"
+#include "backends/executor.hpp"
 
 namespace swarmfit::fit {
 
 // Up to here each curve can have all the searches that might help it.
 inline constexpr std::size_t kFewCurves = 16;
 
+// A stretch in the executor's memory, with its summaries there and on the host.
+struct PackedCurves {
+  const double* rows = nullptr;
+  const Summary* summaries_there = nullptr;
+  std::vector<Summary> summaries;
+};
+
 class Dataset {
  public:
   // Reads y, sigma and the variables from the source, which it does not keep. Throws InputError.
+  // The device is the one that the job asks for.
   Dataset(CurveSource& source, const FitOptions& options, const std::vector<std::size_t>& variables,
-          std::size_t free_parameters, int threads);
+          std::size_t free_parameters, Device device, int threads);
 
   [[nodiscard]] std::size_t count() const { return count_; }
   // The curves with a row that could not be read.
@@ -28,6 +37,11 @@ class Dataset {
   // It has at least those curves. Any thread may call it.
   [[nodiscard]] std::shared_ptr<const Samples> stretch(std::size_t first, std::size_t count,
                                                        int threads = 1) const;
+  // Whether a GPU can take the curves as they lie, and pack them in this layout.
+  [[nodiscard]] bool suits_gpu(const Layout& layout) const;
+  // Without a layout it only checks them.
+  PackedCurves pack_on_gpu(const Layout* layout, std::size_t first, std::size_t count,
+                           backends::Executor& executor) const;
   // Visits each curve once, in order, for as long as `visit` returns true.
   void scan(const std::function<bool(const Samples&)>& visit) const;
 
@@ -47,11 +61,14 @@ class Dataset {
     bool suits_float32 = true;
     std::vector<bool> shared;  // for each variable: every curve has the first one's values
 
+    void add(const Summary& summary, std::size_t length);
     void add(const Census& other);
   };
 
   [[nodiscard]] Census census_of(const Samples& samples) const;
-  void survey_stack(int threads);
+  [[nodiscard]] bool lies_on_gpu() const;
+  void survey_stack(Device device, int threads);
+  [[nodiscard]] Census survey_on_gpu(std::size_t first, std::size_t count, Device device) const;
 
   SampleRecipe recipe_;
   CurveStack stack_;  // without a reader if all curves are in `first_`
@@ -65,7 +82,12 @@ class Dataset {
 class OpenCurves {
  public:
   void add(std::shared_ptr<const Samples> stretch) { stretches_.push_back(std::move(stretch)); }
-  void clear() { stretches_.clear(); }
+  // Of curves that only a GPU has. They must outlast their use.
+  void add(std::size_t first, std::span<const Summary> summaries) {
+    first_ = first;
+    summaries_ = summaries;
+  }
+  void clear() { *this = {}; }
 
   // The one that has this curve.
   [[nodiscard]] const Samples& with(std::size_t curve) const {
@@ -74,11 +96,13 @@ class OpenCurves {
     return **stretch;
   }
   [[nodiscard]] const Summary& summary(std::size_t curve) const {
-    return with(curve).summary(curve);
+    return summaries_.empty() ? with(curve).summary(curve) : summaries_[curve - first_];
   }
 
  private:
   std::vector<std::shared_ptr<const Samples>> stretches_;
+  std::size_t first_ = 0;
+  std::span<const Summary> summaries_;
 };
 
 }  // namespace swarmfit::fit

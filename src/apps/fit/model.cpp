@@ -27,7 +27,7 @@ using formula::Program;
 constexpr std::size_t kMostLinear = 10;
 
 formula::Space space_of(const std::vector<formula::Parameter>& parameters) {
-  Table taken = curve_results({});
+  Table taken = with_curve_columns({});
   std::size_t elements = 0;
   for (const formula::Parameter& parameter : parameters) {
     taken.add_numbers(parameter.name + "_sd");

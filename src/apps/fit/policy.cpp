@@ -60,9 +60,8 @@ search::SwarmWork swarm_work(const Setup& setup, const OpenCurves& curves) {
   const std::size_t size = setup.plan.problem.form.row_size();
   const bool has_starts = std::ranges::any_of(
       setup.model.space().axes(), [](const Axis& axis) { return is_number(axis.start); });
-  const auto pack = [&setup, &curves, size, has_starts](std::span<const search::SwarmTask> tasks,
-                                                        std::span<double> rows,
-                                                        std::span<int> /*limits*/) {
+  const auto pack = [&setup, &curves, size](std::span<const search::SwarmTask> tasks,
+                                            std::span<double> rows) {
     for (std::size_t i = 0; i < tasks.size(); ++i) {
       const std::span<double> row = rows.subspan(i * size, size);
       if (i > 0 && tasks[i - 1].problem == tasks[i].problem) {
@@ -70,12 +69,19 @@ search::SwarmWork swarm_work(const Setup& setup, const OpenCurves& curves) {
       } else {
         curves.with(tasks[i].problem).pack(setup.layout, tasks[i].problem, row);
       }
-      row[kAcrossMagnitudes] = !setup.is_plain() && tasks[i].number % 2 == 1 ? 1 : 0;
-      row[kFromStart] = has_starts && tasks[i].number == 0 ? 1 : 0;
     }
   };
+  const auto begin = [&setup, has_starts](const search::SwarmTask& task, std::span<double> head) {
+    head[kAcrossMagnitudes] = !setup.is_plain() && task.number % 2 == 1 ? 1 : 0;
+    head[kFromStart] = has_starts && task.number == 0 ? 1 : 0;
+    return true;
+  };
   const int polish = search::polish_share(setup.plan, kPolishEvaluations);
-  return {pack, 1000 + 30.0 * static_cast<double>(size), std::max(polish - kFirstEvaluations, 0)};
+  return {.pack = pack,
+          .work_to_pack = 1000 + 30.0 * static_cast<double>(size),
+          .begin = begin,
+          .head_size = kFromStart + 1,
+          .polish_evaluations = std::max(polish - kFirstEvaluations, 0)};
 }
 
 bool agree(double a, double b, const Summary& summary) {

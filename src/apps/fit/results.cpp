@@ -1,33 +1,15 @@
-// Turns a record into values, standard deviations and a status, and draws the fitted curve.
+// Gives the stage that describes curves its input, and draws a fitted curve.
 #include "apps/fit/results.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+
+#include "base/parallel.hpp"
 
 namespace swarmfit::fit {
 namespace {
 
-constexpr double kEmpty = std::numeric_limits<double>::quiet_NaN();
-// A fit is poor if it typically misses by this many known sigmas. Without those, it is poor if it
-// costs this many times as much as a constant.
-constexpr double kPoorSigmas = 5;
-constexpr double kPoorFlatCosts = 2;
-// With a standard deviation of this many times its range, the data say nothing of a parameter.
-constexpr double kVagueRanges = 10;
-
-struct Verdict {
-  double noise;  // what the variances are multiplied by
-  bool fits_poorly;
-};
-
-Verdict judge(const Setup& setup, const Summary& summary, double cost) {
-  const auto points = static_cast<double>(summary.points);
-  const bool knows_noise = setup.options.sigma || setup.options.loss == FitLoss::poisson;
-  if (knows_noise) return {1, cost > square(kPoorSigmas) * points};
-  return {points > setup.parameters() ? cost / (points - setup.parameters()) : kEmpty,
-          cost > kPoorFlatCosts * summary.flat_cost && summary.flat_cost > 0};
-}
+constexpr double kWorkToDescribeACurve = 5000;
 
 // An outlier raises Huber's cost without limit, so the cost cannot give the variance. His estimate
 // uses the residuals capped at the knee, and the share of them that lie inside it.
@@ -47,9 +29,9 @@ Verdict judge_robustly(const Setup& setup, double knee, const CurvePicture& fit)
   }
   if (knows_noise) return {1, far > points / 2};
   const double freedom = points - setup.parameters();
-  return {
-      freedom > 0 ? capped / freedom * weights * points / square(std::max(inside, 1.0)) : kEmpty,
-      false};
+  return {freedom > 0 ? capped / freedom * weights * points / square(std::max(inside, 1.0))
+                      : not_a_number(),
+          false};
 }
 
 }  // namespace
@@ -57,60 +39,87 @@ Verdict judge_robustly(const Setup& setup, double knee, const CurvePicture& fit)
 Presenter::Presenter(const Setup& setup)
     : setup_(setup), values_(setup.model.values()), prediction_(setup.model.prediction()) {
   const formula::Space& space = setup.model.space();
-  for (const formula::Element& element : space.elements())
+  for (const formula::Element& element : space.elements()) {
     parameters_.push_back(space.name(element));
-}
-
-void Presenter::describe(const Samples& samples, std::size_t curve, std::span<const double> record,
-                         const Effort& effort, CurveRow& row) const {
-  row.id = samples.id(curve);
-  row.cost = record[kCost];
-  row.evaluations = effort.evaluations;
-  row.searches = effort.searches;
-  row.agreeing = effort.agreeing;
-  const Status of_data = samples.summary(curve).status;
-  row.status = of_data == Status::ok && std::isfinite(row.cost)
-                   ? estimate(samples, curve, record, row)
-                   : std::min(of_data, Status::not_finite);
-}
-
-// Fills in the values and their standard errors, and judges them.
-Status Presenter::estimate(const Samples& samples, std::size_t curve,
-                           std::span<const double> record, CurveRow& row) const {
-  const formula::Space& space = setup_.model.space();
-  std::ranges::fill(row.values, 0);
-  formula::interpret<double>(values_, {record.data() + kCoordinates}, row.values.data());
-
-  const Summary& summary = samples.summary(curve);
-  const auto [noise, fits_poorly] =
-      setup_.options.loss == FitLoss::huber
-          ? judge_robustly(setup_, summary.knee, picture(samples, curve, record, false))
-          : judge(setup_, summary, record[kCost]);
-  bool is_open = false;
-  bool is_vague = false;
-  bool at_bound = false;
-  for (std::size_t i = 0; i < row.values.size(); ++i) {
-    const formula::Element& element = space.elements()[i];
-    const double value = row.values[i];
-    double sd = element.axis < 0 ? 0 : kEmpty;
-    if (element.axis >= 0 && !space.axes()[element.axis].discrete) {
-      const Axis& axis = space.axes()[element.axis];
-      const double variance =
-          record[kCoordinates + setup_.parameters() + setup_.model.coordinate_of(element.axis)];
-      is_open = is_open || std::isinf(variance);
-      if (std::isfinite(variance)) sd = std::sqrt(std::max(noise, 0.0) * variance);
-      is_vague = is_vague || sd > kVagueRanges * axis.width();
-      if (space.parameter(element).scale == formula::Scale::log) sd *= value;
-    }
-    at_bound = at_bound || space.is_at_bound(element, value);
-    row.errors[i] = sd;
+    const formula::Parameter& parameter = space.parameter(element);
+    const bool is_fixed = element.axis < 0;
+    const Axis axis = is_fixed ? Axis() : space.axes()[element.axis];
+    const bool has_log_scale = parameter.scale == formula::Scale::log;
+    reported_.push_back({is_fixed ? -1 : setup.model.coordinate_of(element.axis), axis.discrete,
+                         has_log_scale, axis.width(), space.edges(element)});
+    if (is_fixed || has_log_scale || axis.discrete || axis.periodic)
+      are_values_coordinates_ = false;
   }
+}
 
-  // A bound explains a poor fit, and the wide errors that come with one.
-  if (is_open) return Status::unidentifiable;
-  if (at_bound) return Status::at_bound;
-  if (fits_poorly) return Status::poor_fit;
-  return is_vague ? Status::unidentifiable : Status::ok;
+Table Presenter::describe(const FittedChunk& chunk, backends::Executor& executor,
+                          std::vector<Status>& statuses, int gpu) const {
+  const std::size_t count = chunk.efforts.size();
+  const int threads =
+      threads_for(kWorkToDescribeACurve * static_cast<double>(count), executor.threads());
+  const std::vector<double> values = values_of(chunk, threads);
+  const std::vector<Verdict> verdicts = verdicts_of(chunk, threads);
+  std::vector<Counts> counts(count);
+  std::ranges::transform(chunk.efforts, counts.begin(), [](const Effort& effort) {
+    return Counts{static_cast<double>(effort.evaluations), static_cast<double>(effort.searches),
+                  static_cast<double>(effort.agreeing)};
+  });
+  const auto elements = static_cast<int>(reported_.size());
+  const DescribeCurves stage{
+      .parameters = setup_.parameters(),
+      .elements = elements,
+      .reported = executor.upload(reported_),
+      .knows_noise = setup_.options.sigma || setup_.options.loss == FitLoss::poisson,
+      .summaries = chunk.summaries,
+      .records = executor.upload(chunk.records),
+      .counts = executor.upload(counts),
+      .values = executor.upload(values),
+      .verdicts = executor.upload(verdicts),
+      .statuses = executor.allocate<Status>(count),
+      .cells = executor.allocate_cells(count, DescribeCurves::columns(elements))};
+  executor.run(stage, count, kWorkToDescribeACurve);
+
+  Table table = with_curve_columns(parameters_, executor.table_for(stage.cells, gpu));
+  statuses.resize(count);
+  executor.download(stage.statuses, std::span(statuses));
+  executor.download(stage.cells, table);
+  const std::span<std::string> ids = table.text_column("id");
+  for (std::size_t row = 0, curve = chunk.first; row < count; ++row, ++curve) {
+    ids[row] = chunk.samples != nullptr ? chunk.samples->id(curve) : std::to_string(curve);
+  }
+  executor.wait();
+  std::ranges::transform(statuses, table.text_column("status").begin(),
+                         [](Status status) { return name_of(status); });
+  return table;
+}
+
+// Scales, periods and lists are written in the formula's graph, so its program gives the values.
+std::vector<double> Presenter::values_of(const FittedChunk& chunk, int threads) const {
+  if (are_values_coordinates_) return {};
+  std::vector<double> values(chunk.efforts.size() * reported_.size());
+  in_parallel(chunk.efforts.size(), threads, [&](std::size_t from, std::size_t to) {
+    for (std::size_t row = from; row < to; ++row) {
+      const std::span<const double> record = record_of(chunk, row);
+      if (!std::isfinite(record[kCost])) continue;
+      formula::interpret<double>(values_, {record.data() + kCoordinates},
+                                 &values[row * reported_.size()]);
+    }
+  });
+  return values;
+}
+
+std::vector<Verdict> Presenter::verdicts_of(const FittedChunk& chunk, int threads) const {
+  if (setup_.options.loss != FitLoss::huber) return {};
+  std::vector<Verdict> verdicts(chunk.efforts.size());
+  in_parallel(verdicts.size(), threads, [&](std::size_t from, std::size_t to) {
+    for (std::size_t row = from, curve = chunk.first + from; row < to; ++row, ++curve) {
+      const std::span<const double> record = record_of(chunk, row);
+      if (!std::isfinite(record[kCost])) continue;
+      verdicts[row] = judge_robustly(setup_, chunk.samples->summary(curve).knee,
+                                     picture(*chunk.samples, curve, record, false));
+    }
+  });
+  return verdicts;
 }
 
 CurvePicture Presenter::picture(const Samples& samples, std::size_t curve,

@@ -1,4 +1,4 @@
-// Checks and summarizes each curve, and packs its points into a back end's row.
+// The host's side of portable/models/fit_packing.hpp, for curves of any length and from any source.
 #include "apps/fit/samples.hpp"
 
 #include <fmt/format.h>
@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 
 #include "base/finite.hpp"
 #include "base/median.hpp"
@@ -16,12 +15,6 @@
 namespace swarmfit::fit {
 namespace {
 
-// float32 loses values that lie further from 0 than this many times their spread.
-constexpr double kMostOffsetOfY = 20;
-constexpr double kMostOffsetOfVariable = 100;
-// The cost of float64's rounding, as a share of the sum of y squared, or of the sum of the counts.
-constexpr double kRoundingOfSquares = 1e-31;
-constexpr double kRoundingOfDeviance = 1e-16;
 // Huber's choice: 95% as efficient as least squares on normal noise.
 constexpr double kKneeInSigmas = 1.345;
 
@@ -57,25 +50,12 @@ std::size_t column_of(const Quantity& quantity, Curves& curves, int threads) {
   return curves.columns.size() - 1;
 }
 
-// The range of some values.
-struct Extent : Range {
-  explicit Extent(Range range) : Range(range) {}
-  Extent(std::span<const double> values, std::span<const std::size_t> places)
-      : Range{infinity<double>(), -infinity<double>()} {
-    for (const std::size_t i : places) {
-      lower = lesser(lower, values[i]);
-      upper = greater(upper, values[i]);
-    }
-  }
-
-  [[nodiscard]] double size() const { return greater(-lower, upper); }
-
-  // Whether float32 can square it, and its values lie within `most_offset` times their spread of 0.
-  [[nodiscard]] bool suits_float32(double most_offset) const {
-    return size() == 0 ||
-           (size() > 1e-8 && size() < 1e8 && (lower == upper || size() < most_offset * width()));
-  }
-};
+Series series_of(const CurveColumn& column) {
+  const bool is_whole = column.shared && !column.values.empty() && are_finite(column.values);
+  Series series{column.values.data(), column.shared, is_whole, {}};
+  if (is_whole) series.range = {std::ranges::min(column.values), std::ranges::max(column.values)};
+  return series;
+}
 
 }  // namespace
 
@@ -94,7 +74,24 @@ SampleRecipe::SampleRecipe(const std::vector<std::string>& names, const FitOptio
   }
 }
 
-Samples::Samples(Curves curves, const SampleRecipe& recipe, int threads)
+std::vector<std::size_t> SampleRecipe::plain_series() const {
+  if (y.program || (sigma && sigma->program)) return {};
+  std::vector<std::size_t> places(variables);
+  for (std::size_t k = 0; k < variables; ++k) places[k] = k;
+  places.push_back(y.inputs.front());
+  if (sigma) places.push_back(sigma->inputs.front());
+  return places;
+}
+
+CurveSet SampleRecipe::set_of(const Series* series) const {
+  return {.series = series,
+          .variables = static_cast<int>(variables),
+          .has_sigma = sigma.has_value(),
+          .has_counts = loss == FitLoss::poisson,
+          .fewest_points = std::max(static_cast<int>(free_parameters), 1)};
+}
+
+Samples::Samples(Curves curves, const SampleRecipe& recipe, int threads, Depth depth)
     : curves_(std::move(curves)),
       variables_(recipe.variables),
       free_parameters_(recipe.free_parameters),
@@ -103,17 +100,15 @@ Samples::Samples(Curves curves, const SampleRecipe& recipe, int threads)
       y_(column_of(recipe.y, curves_, threads)),
       summaries_(curves_.count()) {
   if (recipe.sigma) sigma_ = column_of(*recipe.sigma, curves_, threads);
-  whole_extents_.resize(variables_);
-  for (std::size_t k = 0; k < variables_; ++k) {
-    const CurveColumn& column = curves_.columns[k];
-    if (!column.shared || column.values.empty() || !are_finite(column.values)) continue;
-    const auto [least, most] = std::ranges::minmax(column.values);
-    whole_extents_[k] = {least, most};
-  }
+  for (std::size_t k = 0; k < variables_; ++k) series_.push_back(series_of(curves_.columns[k]));
+  series_.push_back(series_of(curves_.columns[y_]));
+  if (sigma_) series_.push_back(series_of(curves_.columns[*sigma_]));
+  set_ = recipe.set_of(series_.data());
   const double work = 100.0 * static_cast<double>(curves_.starts.back());
   in_parallel(curves_.count(), threads_for(work, threads), [&](std::size_t from, std::size_t to) {
-    std::vector<std::size_t> places;
-    for (std::size_t i = from; i < to; ++i) summaries_[i] = summarize(first() + i, places);
+    for (std::size_t i = from; i < to; ++i) {
+      summarize(first() + i, depth, summaries_[i]);
+    }
   });
 }
 
@@ -121,75 +116,31 @@ std::span<const double> Samples::sigma(std::size_t curve) const {
   return sigma_ ? values(*sigma_, curve) : std::span<const double>();
 }
 
-void Samples::find_points(std::size_t curve, std::vector<std::size_t>& places) const {
-  places.resize(y(curve).size());
-  std::iota(places.begin(), places.end(), 0);
-  if (summary(curve).points == places.size()) return;
-  const auto drop_gaps = [&](std::span<const double> column) {
-    if (are_finite(column)) return;
-    std::erase_if(places, [&](std::size_t i) { return std::isnan(column[i]); });
-  };
-  for (std::size_t k = 0; k < variables_; ++k) {
-    if (!whole_extents_[k]) drop_gaps(variable(k, curve));
-  }
-  drop_gaps(y(curve));
-  if (sigma_) drop_gaps(sigma(curve));
+Curve Samples::view(std::size_t curve) const {
+  return {set_, static_cast<long long>(curves_.starts[curve - first()]),
+          static_cast<long long>(curves_.points(curve - first()))};
 }
 
-Summary Samples::summarize(std::size_t curve, std::vector<std::size_t>& places) const {
-  find_points(curve, places);
-  const std::span<const double> ys = y(curve);
-  const std::span<const double> sigmas = sigma(curve);
-  const Extent extent(ys, places);
-  Summary summary{.points = places.size(), .suits_float32 = extent.suits_float32(kMostOffsetOfY)};
-  bool is_finite = std::isfinite(extent.size());
-  bool is_valid =
-      curves_.broken[curve - first()] == 0 && (loss_ != FitLoss::poisson || !(extent.lower < 0));
-  const auto include = [&](const Extent& other, double most_offset) {
-    is_finite = is_finite && std::isfinite(other.size());
-    summary.suits_float32 = summary.suits_float32 && other.suits_float32(most_offset);
-  };
-  for (std::size_t k = 0; k < variables_; ++k) {
-    const std::optional<Range>& whole = whole_extents_[k];
-    include(
-        whole && places.size() == ys.size() ? Extent(*whole) : Extent(variable(k, curve), places),
-        kMostOffsetOfVariable);
-  }
-  if (sigma_) {
-    const Extent of_sigma(sigmas, places);
-    include(of_sigma, infinity<double>());
-    is_valid = is_valid && of_sigma.lower > 0;
-  }
-  if (!is_finite) summary.status = Status::not_finite;
-  if (places.size() < std::max<std::size_t>(free_parameters_, 1)) {
-    summary.status = Status::too_few_points;
-  }
-  if (!is_valid) summary.status = Status::bad_row;
-  if (summary.status != Status::ok) return summary;
+void Samples::find_points(std::size_t curve, std::vector<std::size_t>& places) const {
+  places.resize(summary(curve).points);
+  std::size_t* next = places.data();
+  view(curve).each_point(summary(curve).points, [&](long long i) { *next++ = i; });
+}
 
-  const auto weight = [&](std::size_t i) { return sigma_ ? 1 / square(sigmas[i]) : 1; };
-  double weights = 0;
-  double mean = 0;
-  for (const std::size_t i : places) {
-    weights += weight(i);
-    mean += weight(i) * ys[i];
-  }
-  mean /= weights;
-  for (const std::size_t i : places) summary.flat_cost += weight(i) * square(ys[i] - mean);
-  summary.rounding_cost = kRoundingOfSquares * (summary.flat_cost + weights * square(mean));
-  if (loss_ == FitLoss::poisson && mean > 0) {
-    summary.flat_cost /= mean;
-    summary.rounding_cost = kRoundingOfDeviance * weights * mean;
-  }
+void Samples::summarize(std::size_t curve, Depth depth, Summary& summary) const {
+  summary = view(curve).check(curves_.broken[curve - first()] != 0);
+  if (summary.status != Status::ok || depth == Depth::checks) return;
+  view(curve).add_costs(summary);
   if (loss_ == FitLoss::huber) {
-    summary.knee = knee_ ? *knee_ : kKneeInSigmas * (sigma_ ? 1 : noise_of(curve, places));
+    summary.knee = knee_ ? *knee_ : kKneeInSigmas * (sigma_ ? 1 : noise_of(curve));
   }
-  return summary;
 }
 
 // Estimates the noise from the median second difference along the variables. Outliers and a smooth
 // curve hardly change that.
-double Samples::noise_of(std::size_t curve, std::vector<std::size_t> places) const {
+double Samples::noise_of(std::size_t curve) const {
+  std::vector<std::size_t> places;
+  find_points(curve, places);
   if (places.size() < 3) return infinity<float>();
   std::ranges::sort(places, [&](std::size_t a, std::size_t b) {
     for (std::size_t k = 0; k < variables_; ++k) {
@@ -220,31 +171,18 @@ std::string Samples::fault_of(std::size_t curve) const {
     return fmt::format("{} points are too few for {} parameters", summary.points, free_parameters_);
   }
   if (summary.status == Status::not_finite) return "y, sigma or a variable is not finite";
-  if (summary.status != Status::bad_row || curves_.broken[curve - first()] != 0) return {};
+  if (summary.status != Status::bad_row || summary.is_broken) return {};
   return loss_ == FitLoss::poisson ? "a count is negative" : "a sigma is not above 0";
 }
 
 void Samples::pack(const Layout& layout, std::size_t curve, std::span<const std::size_t> places,
                    std::span<double> row) const {
-  row[kAcrossMagnitudes] = 0;
-  row[kFromStart] = 0;
-  row[kKnee] = summary(curve).knee;
-  row[kRoundingCost] = summary(curve).rounding_cost;
-  const auto put = [&](int offset, const auto& value, double padding) {
-    const std::span<double> line = row.subspan(offset, layout.stride());
-    std::fill(std::ranges::transform(places, line.begin(), value).out, line.end(), padding);
-  };
-  const auto put_column = [&](int offset, std::span<const double> column) {
-    put(offset, [&](std::size_t i) { return column[i]; }, column[places.front()]);
-  };
-  put_column(Layout::y_offset(), y(curve));
-  const std::span<const double> sigmas = sigma(curve);
-  if (layout.weighted) {
-    put(layout.weight_offset(), [&](std::size_t i) { return sigma_ ? 1 / sigmas[i] : 1; }, 0);
-  }
-  for (int k = 0; k < std::ssize(layout.shared); ++k) {
-    if (!layout.shared[k]) put_column(layout.variable_offset(k), variable(k, curve));
-  }
+  view(curve).pack(
+      summary(curve), {layout.stride(), layout.weighted}, [&](int k) { return !layout.shared[k]; },
+      [&](const auto& f) {
+        for (const std::size_t i : places) f(static_cast<long long>(i));
+      },
+      row.data());
 }
 
 void Samples::pack(const Layout& layout, std::size_t curve, std::span<double> row) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,18 +12,10 @@
 #include "apps/fit/curves.hpp"
 #include "apps/fit/layout.hpp"
 #include "apps/fit/options.hpp"
+#include "portable/models/fit_packing.hpp"
 #include "problem/status.hpp"
 
 namespace swarmfit::fit {
-
-struct Summary {
-  std::size_t points = 0;  // without the gaps
-  double flat_cost = 0;    // about the cost of fitting a constant
-  double rounding_cost = 0;
-  double knee = 0;
-  Status status = Status::ok;
-  bool suits_float32 = true;
-};
 
 // What a job makes of its source's columns.
 struct SampleRecipe {
@@ -38,13 +31,22 @@ struct SampleRecipe {
   std::size_t free_parameters;
   FitLoss loss;
   std::optional<double> knee;
+
+  // For each series of a CurveSet, its place in `columns`. Empty if one has to be computed.
+  [[nodiscard]] std::vector<std::size_t> plain_series() const;
+  [[nodiscard]] CurveSet set_of(const Series* series) const;
 };
+
+// Choosing a layout needs no costs, which take most of the time.
+enum class Depth : std::uint8_t { checks, costs };
 
 // A stretch of a job's curves. Its functions take a curve's number in the job.
 class Samples {
  public:
   // The curves have the recipe's columns.
-  Samples(Curves curves, const SampleRecipe& recipe, int threads);
+  Samples(Curves curves, const SampleRecipe& recipe, int threads, Depth depth = Depth::costs);
+  Samples(const Samples&) = delete;
+  Samples& operator=(const Samples&) = delete;
 
   [[nodiscard]] const Curves& curves() const { return curves_; }
   [[nodiscard]] std::size_t first() const { return curves_.first; }
@@ -53,6 +55,8 @@ class Samples {
   [[nodiscard]] const Summary& summary(std::size_t curve) const {
     return summaries_[curve - first()];
   }
+  [[nodiscard]] std::span<const Summary> summaries() const { return summaries_; }
+  [[nodiscard]] const std::vector<Series>& series() const { return series_; }
   // Why a curve has its status, if the reader has not said so.
   [[nodiscard]] std::string fault_of(std::size_t curve) const;
 
@@ -75,8 +79,9 @@ class Samples {
   [[nodiscard]] std::span<const double> values(std::size_t column, std::size_t curve) const {
     return curves_.values(curves_.columns[column], curve - first());
   }
-  [[nodiscard]] Summary summarize(std::size_t curve, std::vector<std::size_t>& places) const;
-  [[nodiscard]] double noise_of(std::size_t curve, std::vector<std::size_t> places) const;
+  [[nodiscard]] Curve view(std::size_t curve) const;
+  void summarize(std::size_t curve, Depth depth, Summary& summary) const;
+  [[nodiscard]] double noise_of(std::size_t curve) const;
 
   Curves curves_;  // the variables come first
   std::size_t variables_;
@@ -85,7 +90,8 @@ class Samples {
   std::optional<double> knee_;
   std::size_t y_ = 0;
   std::optional<std::size_t> sigma_;
-  std::vector<std::optional<Range>> whole_extents_;  // of each shared variable without gaps
+  std::vector<Series> series_;
+  CurveSet set_{};
   std::vector<Summary> summaries_;
 };
 

@@ -80,7 +80,7 @@ Setup::Setup(CurveSource& source, FitOptions& stated, const Settings& wishes) tr
       gpu_start(start_gpu_if_likely(settings.device, source)),
       columns(source.columns()),
       model(options, columns, !is_plain() && settings.polish.value_or(true)),
-      dataset(source, options, model.variables(), parameters(),
+      dataset(source, options, model.variables(), parameters(), settings.device,
               settings.threads.value_or(default_threads())),
       layout(dataset.layout(!is_plain())) {
   model.check_indices(dataset);

@@ -44,7 +44,7 @@ class CurveBatch final : public runtime::ChunkedJob<CurveChunk> {
     name_ = name;
     sink_ = &sink;
     listener_ = listener;
-    const Table columns = curve_results(solver_.presenter().parameters());
+    const Table columns = with_curve_columns(solver_.presenter().parameters());
     sink.begin(columns);
     runtime::Context of_chunks = context_;
     if (setup_.shares_searches()) of_chunks.communicator = nullptr;
@@ -176,7 +176,7 @@ class FitSolver final : public search::Solver {
   search::Outcome solve(ResultSink& sink, const runtime::Context& context) override {
     if (context.checkpoint != nullptr) {
       context.checkpoint->import_version1(
-          {setup_.plan, curve_results(Presenter(setup_).parameters())});
+          {setup_.plan, with_curve_columns(Presenter(setup_).parameters())});
     }
     return CurveBatch(setup_, context).run(name_, sink, listener_);
   }

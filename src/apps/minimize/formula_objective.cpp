@@ -109,7 +109,8 @@ class FormulaObjective final : public Objective {
     Reading reading{std::vector<double>(space_.elements().size())};
     formula::interpret<double>(values_.value(), {x.data()}, reading.values.data());
     for (std::size_t i = 0; i < reading.values.size(); ++i) {
-      if (space_.is_at_bound(space_.elements()[i], reading.values[i])) reading.at_bound = true;
+      if (space_.edges(space_.elements()[i]).are_reached_by(reading.values[i]))
+        reading.at_bound = true;
     }
     return reading;
   }

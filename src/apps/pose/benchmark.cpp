@@ -24,10 +24,9 @@ job::BenchSubject PoseJob::bench_subject(const formats::Warn& warn) {
   options = setup.options;
 
   Faces kept;
-  RowPacker packer(setup);
   std::vector<double> row(setup.problem.form.row_size());
   for (std::size_t face = 0; face < faces.ids.size(); ++face) {
-    if (is_solved(packer.pack(faces, face, row))) append_faces(faces, face, face + 1, kept);
+    if (is_solved(pack_face(setup, faces, face, row))) append_faces(faces, face, face + 1, kept);
   }
   if (kept.ids.empty()) refuse(name, "no face to time can be solved");
   if (const std::size_t lost = faces.ids.size() - kept.ids.size(); lost > 0) {

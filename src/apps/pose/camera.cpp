@@ -79,14 +79,4 @@ Pinhole require_pinhole(const PoseOptions& options, double width, double height,
          "pose.camera.width and height in a job");
 }
 
-std::optional<Point2> undistort(const Calibration& calibration, const Pinhole& pinhole,
-                                Point2 seen) {
-  const double focal = pinhole.focal.lower;
-  const double y = seen.y / focal * calibration.fx / calibration.fy;
-  const double x = seen.x / focal - y * calibration.skew / calibration.fx;
-  const std::optional<Point2> ray = calibration.lens.undistort({x, y});
-  if (!ray) return {};
-  return Point2{focal * ray->x, focal * ray->y};
-}
-
 }  // namespace swarmfit::pose

@@ -1,7 +1,6 @@
 // The restart policy for a chunk of faces, with the runner that searches them.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -20,31 +19,33 @@ class ChunkSolver final : public search::BatchPolicy {
   // The faces that the back end takes at once.
   [[nodiscard]] std::size_t capacity() { return runner_.swarms().backend().capacity(); }
 
-  // `first` is the first face's number in the job. Returns false if an interrupt cut it short.
-  bool search(const Faces& faces, std::size_t first, bool is_saved = true);
-  // After `search`, on any thread.
-  FaceRow describe(std::size_t face);
+  [[nodiscard]] bool is_on_gpu() const { return executor_.is_gpu(); }
+
+  // The input is `Faces`, or on a GPU `Elements`. `first` is the first face's number in the job.
+  // Returns false if an interrupt cut it short.
+  bool search(const auto& input, std::size_t first, bool is_saved = true) {
+    executor_.clear();
+    packed_ = pack_faces(setup_, input, executor_);
+    runner_.use_packed_rows(packed_.rows);
+    return solve(first, packed_.sightings.size(), plan().problem.rows, is_saved);
+  }
+
+  // These two are for after `search`. Without `faces`, they are numbered.
+  Status status(std::size_t face);
+  Table describe(const Faces* faces, std::vector<Status>& statuses);
 
  private:
   int more_searches(std::size_t face) override;
   void keep(std::size_t face, const Progress<double>& swarm,
             std::span<const double> record) override;
-  void on_resume() override;
-
-  void pack(RowPacker& packer, std::size_t face, std::span<double> row);
-  void pack_tasks(std::span<const search::SwarmTask> tasks, std::span<double> rows,
-                  std::span<int> limits);
-  Status judge(std::size_t face);
-
-  // The start of a packed row, which is all that judging a fit needs of it.
-  using RowHeader = std::array<double, kPlacement>;
 
   const PoseSetup& setup_;
+  Judge judge_;
   bool settles_early_;
+  int results_gpu_;
   search::SwarmRunner runner_;
-  const Faces* faces_ = nullptr;
-  std::vector<Status> statuses_;  // as far as the landmarks alone decide them
-  std::vector<RowHeader> headers_;
+  backends::Executor executor_;
+  PackedFaces packed_;
 };
 
 }  // namespace swarmfit::pose

@@ -88,7 +88,7 @@ report::Svg draw_face(const PoseSetup& setup, const Faces& faces, const Table& r
   }
 
   std::vector<double> row(form.row_size());
-  RowPacker(setup).pack(faces, face, row);
+  pack_face(setup, faces, face, row);
   std::string fitted_dots;
   std::string observed_dots;
   std::string misses;

@@ -4,11 +4,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "formats/broken_rows.hpp"
+#include "problem/elements.hpp"
 
 namespace swarmfit::pose {
 
@@ -119,6 +121,11 @@ class LandmarkSource {
     if (std::exchange(block.is_decoded, true)) return block.faces;
     block.count == 0 ? block.faces.clear() : decode_faces(block);
     return block.faces;
+  }
+
+  // The block's coordinates as they lie, if it has nothing else and its faces are just numbered.
+  [[nodiscard]] virtual std::optional<Elements> elements(const FaceBlock& /*block*/) const {
+    return {};
   }
 
   // Call it once for each block that may have a broken face, in the order of the file.

@@ -1,4 +1,5 @@
-// From a face's landmarks to its row for the back ends: see portable/models/pose.hpp.
+// Gives the stage that packs faces its settings and its input: see
+// portable/models/pose_packing.hpp.
 #pragma once
 
 #include <span>
@@ -6,44 +7,25 @@
 
 #include "apps/pose/landmarks.hpp"
 #include "apps/pose/setup.hpp"
+#include "backends/executor.hpp"
 #include "problem/status.hpp"
 
 namespace swarmfit::pose {
 
-// One for each thread.
-class RowPacker {
- public:
-  explicit RowPacker(const PoseSetup& setup) : setup_(setup) {}
-
-  // Returns what is known of the face's status before it is solved.
-  Status pack(const Faces& faces, std::size_t face, std::span<double> row);
-
- private:
-  struct Landmark {
-    int index;
-    double u;
-    double v;
-    double weight;
-  };
-
-  struct Extent {
-    double u;
-    double v;
-    double radius;
-  };
-
-  bool collect(const Faces& faces, std::size_t face);
-  void weigh(std::span<const double> confidences);
-  void remove_distortion(const Calibration& calibration);
-  Extent measure();
-  [[nodiscard]] bool on_a_line() const;
-  void place_by_rotation(const Extent& extent, double focal, double* placement) const;
-  void place_in_ranges(const Extent& extent, double* placement) const;
-
-  const PoseSetup& setup_;
-  Pinhole camera_{};  // of the face in hand
-  std::vector<Landmark> seen_;
-  std::vector<double> scratch_;
+// A chunk's rows in the executor's memory, with their sightings there and on the host.
+struct PackedFaces {
+  const double* rows = nullptr;
+  const Sighting* sightings_there = nullptr;
+  std::vector<Sighting> sightings;
 };
+
+PackedFaces pack_faces(const PoseSetup& setup, const Faces& faces, backends::Executor& executor);
+// On a GPU.
+PackedFaces pack_faces(const PoseSetup& setup, const Elements& coordinates,
+                       backends::Executor& executor);
+
+// One face on the host. Returns what is known of its status before it is solved.
+Status pack_face(const PoseSetup& setup, const Faces& faces, std::size_t face,
+                 std::span<double> row);
 
 }  // namespace swarmfit::pose

@@ -9,6 +9,7 @@
 
 #include "apps/pose/lens.hpp"
 #include "portable/methods/choices.hpp"
+#include "portable/models/angles.hpp"
 #include "portable/numeric/range.hpp"
 
 namespace swarmfit::pose {
@@ -17,16 +18,12 @@ namespace swarmfit::pose {
 inline constexpr double kShortestFocalPx = 20;
 
 // What a calibration file holds, in pixels.
-struct Calibration {
+struct Calibration : Optics {
   std::string file;
   double width = 0;  // 0 if unknown
   double height = 0;
-  double fx = 0;
-  double fy = 0;
-  double skew = 0;
   double cx = 0;
   double cy = 0;
-  Lens lens;
 };
 
 struct Camera {
@@ -40,7 +37,6 @@ struct Camera {
 };
 
 enum class PoseSearch : std::uint8_t { automatic, all };
-enum class AngleConvention : std::uint8_t { swarmfit, aflw, openface };
 
 inline constexpr std::array<std::string_view, 6> kPoseBoundNames{
     "tx_mm", "ty_mm", "tz_mm", "yaw_deg", "pitch_deg", "roll_deg"};

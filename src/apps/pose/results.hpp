@@ -1,4 +1,4 @@
-// The columns of the results of `pose`, and the verdict on each fit.
+// The columns of the results of `pose`: see portable/models/pose_results.hpp.
 //
 // A record is what the polish leaves for a face: see portable/models/pose_polish.hpp.
 #pragma once
@@ -9,6 +9,8 @@
 
 #include "apps/pose/landmarks.hpp"
 #include "apps/pose/setup.hpp"
+#include "backends/executor.hpp"
+#include "portable/models/pose_results.hpp"
 #include "problem/results.hpp"
 #include "problem/status.hpp"
 
@@ -18,20 +20,23 @@ namespace swarmfit::pose {
 using GetFaces = std::function<const Faces&()>;
 using Delivery = std::function<void(const GetFaces&, const Table&, const std::vector<Status>&)>;
 
-// One face. Only the status counts if it is not solved.
-struct FaceRow {
-  Status status = Status::ok;
-  double points = 0;  // how many landmarks were used
-  std::span<const double> record;
-};
-
-// `describe(i)` is called for each of the faces, on several threads. With no faces it gives the
-// header.
-Table pose_results(const PoseSetup& setup, const Faces& faces = {}, int threads = 1,
-                   const std::function<FaceRow(std::size_t)>& describe = {});
-
+Judge judge_of(const PoseSetup& setup);
 // What the fit alone says of a face, whose packed row is `row`.
 Status judge_fit(const PoseSetup& setup, std::span<const double> row,
                  std::span<const double> record);
+
+struct FittedFaces {
+  const Faces* faces = nullptr;  // without them, the ids count from `first`
+  std::size_t first = 0;
+  const Sighting* sightings = nullptr;  // in the executor's memory
+  bool are_judged = false;              // the sightings have the final statuses
+  std::span<const double> records;
+};
+
+// It also fills in the statuses. The numbers may stay on the `gpu`, unless that is -1.
+Table pose_results(const PoseSetup& setup, const FittedFaces& fitted, backends::Executor& executor,
+                   std::vector<Status>& statuses, int gpu = -1);
+// The header.
+Table pose_results(const PoseSetup& setup);
 
 }  // namespace swarmfit::pose

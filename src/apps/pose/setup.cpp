@@ -62,8 +62,8 @@ void measure_model(PoseSetup& setup) {
   const Eigen::Vector3d flattest = axes.eigenvectors().col(0);
   setup.model_radius = std::sqrt(spread.trace());
   setup.polish.flattest = {flattest.x(), flattest.y(), flattest.z()};
-  setup.polish.try_twin = points.cols() < PoseSetup::kFewPoints ||
-                          axes.eigenvalues()[0] < kFlatVariance * axes.eigenvalues()[2];
+  setup.polish.try_twin =
+      points.cols() < kFewPoints || axes.eigenvalues()[0] < kFlatVariance * axes.eigenvalues()[2];
 
   const auto& bounds = setup.options.bounds;
   if (bounds[kTx] || bounds[kTy] || bounds[kTz]) return;

@@ -9,6 +9,7 @@
 #include "apps/pose/landmarks.hpp"
 #include "apps/pose/model.hpp"
 #include "apps/pose/options.hpp"
+#include "portable/models/pose_packing.hpp"
 #include "portable/models/pose_residuals.hpp"
 #include "problem/plan.hpp"
 #include "search/resolve.hpp"
@@ -29,7 +30,6 @@ struct PoseSetup {
 
   [[nodiscard]] int points() const { return problem.form.terms; }
   [[nodiscard]] bool searches_all() const { return options.search == PoseSearch::all; }
-  // With few landmarks, several poses explain them almost equally well.
   [[nodiscard]] bool is_sparse() const { return points() < kFewPoints; }
   [[nodiscard]] search::Defaults defaults() const;
   // Empty if the face's image size is needed and unknown, or does not suit the calibration.
@@ -37,8 +37,6 @@ struct PoseSetup {
 
   // Makes each point of a face take the landmark of the one on the other side.
   void swap_sides();
-
-  static constexpr int kFewPoints = 16;
 };
 
 // `sample` is the start of the file. Throws InputError, naming `file` where the landmarks are the

@@ -43,11 +43,11 @@ class PoseSolver final : public search::Solver {
   std::vector<double> sample_rows(std::size_t most) override {
     Faces faces;
     source_->read(most, faces);
-    RowPacker packer(setup_);
     std::vector<double> row(setup_.problem.form.row_size());
     std::vector<double> rows;
     for (std::size_t face = 0; face < faces.ids.size(); ++face) {
-      if (is_solved(packer.pack(faces, face, row))) rows.insert(rows.end(), row.begin(), row.end());
+      if (is_solved(pack_face(setup_, faces, face, row)))
+        rows.insert(rows.end(), row.begin(), row.end());
     }
     return rows;
   }

@@ -4,13 +4,10 @@
 
 #include "apps/pose/chunk.hpp"
 #include "backends/devices.hpp"
-#include "base/parallel.hpp"
 #include "runtime/pipeline.hpp"
 
 namespace swarmfit::pose {
 namespace {
-
-constexpr double kWorkToDescribeAFace = 1e4;
 
 class Stills final : public runtime::ChunkedJob<FaceBlock> {
  public:
@@ -32,15 +29,12 @@ class Stills final : public runtime::ChunkedJob<FaceBlock> {
 
   runtime::Piece solve(FaceBlock& block) override {
     runtime::Piece piece;
-    if (!solver_.search(source_.decode(block), block.first)) return piece;
-    piece.statuses.resize(block.count);
-    const int threads =
-        threads_for(kWorkToDescribeAFace * static_cast<double>(piece.size()), plan_.threads);
-    piece.rows = pose_results(setup_, block.faces, threads, [&](std::size_t face) {
-      const FaceRow row = solver_.describe(face);
-      piece.statuses[face] = row.status;
-      return row;
-    });
+    const std::optional<Elements> elements =
+        solver_.is_on_gpu() ? source_.elements(block) : std::nullopt;
+    if (elements ? solver_.search(*elements, block.first)
+                 : solver_.search(source_.decode(block), block.first)) {
+      piece.rows = solver_.describe(elements ? nullptr : &block.faces, piece.statuses);
+    }
     return piece;
   }
 

@@ -31,24 +31,31 @@ struct Team : SoloTeam {
   }
 
   template <class F>
-  static double sum_terms(int terms, const F& f) {
-    return sum(terms, f);
+  static void each_term(int terms, const F& f) {
+    each(terms, f);
   }
 
   template <class F>
-  static void gram(int terms, int columns, bool is_whole, double* normal, const F& f) {
+  static void gram(int terms, int columns, double* normal, const F& f) {
     std::vector<double> u(columns);
     std::vector<double> v(columns);
-    const int first_row = is_whole ? 0 : columns - 1;
-    std::fill(normal + first_row * columns, normal + columns * columns, 0.0);
+    std::fill_n(normal, columns * columns, 0.0);
     for (int term = 0; term < terms; ++term) {
       f(term, [&](int column, double du, double dv) {
         u[column] = du;
         v[column] = dv;
       });
-      for (int i = first_row; i < columns; ++i) {
+      for (int i = 0; i < columns; ++i) {
         for (int j = 0; j <= i; ++j) normal[i * columns + j] += u[i] * u[j] + v[i] * v[j];
       }
+    }
+  }
+
+  template <class F>
+  static void add_up(int terms, int columns, double* sums, const F& f) {
+    std::fill_n(sums, columns, 0.0);
+    for (int term = 0; term < terms; ++term) {
+      f(term, [&](int column, double number) { sums[column] += number; });
     }
   }
 };

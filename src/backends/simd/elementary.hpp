@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "backends/simd/pack.hpp"
+#include "portable/models/loss.hpp"
 
 namespace swarmfit::backends::simd::SWARMFIT_ISA {
 
@@ -50,6 +51,25 @@ SWARMFIT_MATH Pack<Real> logarithm(Pack<Real> x) {
     series = series * (s * s) + Real(2.0 / power);
   }
   return s * series + exponent * std::numbers::ln2_v<Real> + (x - x);
+}
+
+// Leaves a positive number between 1 and 2, and returns the exponent of 2 that it took out. That
+// is not finite if the number was not.
+template <class Real>
+SWARMFIT_MATH Pack<Real> take_exponent(Pack<Real>& x) {
+#ifdef __AVX512F__
+  const Pack<Real> exponent = native_exponent(x.v);
+  x = native_mantissa(x.v);
+#else
+  using P = Pack<Real>;
+  using Bits = typename P::Bits;
+  constexpr int kMantissa = std::numeric_limits<Real>::digits - 1;
+  const Bits biased = bits_as<Bits>(x) >> kMantissa;
+  const P exponent = bits_as<P>(biased | bits_as<Bits>(P(kRounder<Real>))) -
+                     (kRounder<Real> + (std::numeric_limits<Real>::max_exponent - 1)) + (x - x);
+  x = bits_as<P>(bits_as<Bits>(x) + bits_as<Bits>(P(Real(1))) - (biased << kMantissa));
+#endif
+  return exponent;
 }
 
 // `f(a, b)` of scalars.
@@ -158,3 +178,21 @@ SWARMFIT_MATH Pack<Real> arc_tangent(Pack<Real> y, Pack<Real> x) {
 }
 
 }  // namespace swarmfit::backends::simd::SWARMFIT_ISA
+
+// It multiplies the factors, and takes one logarithm at the end. The product's exponent is kept
+// apart, so that it cannot overflow.
+template <class Real>
+struct swarmfit::models::LogSum<swarmfit::backends::simd::SWARMFIT_ISA::Pack<Real>> {
+  using P = backends::simd::SWARMFIT_ISA::Pack<Real>;
+
+  P mantissa = Real(1);
+  P exponent = Real(0);
+
+  SWARMFIT_MATH void add_logarithm_of(P factor) {
+    mantissa = mantissa * factor;
+    exponent = exponent + take_exponent(mantissa);
+  }
+  [[nodiscard]] SWARMFIT_MATH P value() const {
+    return logarithm(mantissa) + exponent * std::numbers::ln2_v<Real>;
+  }
+};

@@ -87,6 +87,16 @@ SWARMFIT_MATH Doubles native_reciprocal(Doubles x) {
 SWARMFIT_MATH Floats native_scale(Floats x, Floats n) { return _mm512_scalef_ps(x, n); }
 SWARMFIT_MATH Doubles native_scale(Doubles x, Doubles n) { return _mm512_scalef_pd(x, n); }
 
+// x is its mantissa, which is between 1 and 2, times 2 to its exponent.
+SWARMFIT_MATH Floats native_exponent(Floats x) { return _mm512_getexp_ps(x); }
+SWARMFIT_MATH Doubles native_exponent(Doubles x) { return _mm512_getexp_pd(x); }
+SWARMFIT_MATH Floats native_mantissa(Floats x) {
+  return _mm512_getmant_ps(x, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_src);
+}
+SWARMFIT_MATH Doubles native_mantissa(Doubles x) {
+  return _mm512_getmant_pd(x, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_src);
+}
+
 // A bit for each lane where a < b.
 SWARMFIT_MATH unsigned native_below(Floats a, Floats b) {
   return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ);

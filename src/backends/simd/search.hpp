@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <type_traits>
 
+#include "backends/simd/elementary.hpp"
 #include "backends/simd/formula_kernels.hpp"
 #include "backends/simd/kernels.hpp"
 #include "backends/simd/pack.hpp"

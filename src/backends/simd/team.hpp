@@ -25,14 +25,26 @@ class Team : public SoloTeam {
   SWARMFIT_MATH static void store(double* target, Number value) { value.store(target); }
 
   template <class F>
-  SWARMFIT_MATH static double sum_terms(int terms, const F& f) {
-    Number total = 0.0;
-    for (int i = 0; i < terms; i += kLanes) total = total + f(i);
-    return sum_lanes(total);
+  SWARMFIT_MATH static void each_term(int terms, const F& f) {
+    for (int i = 0; i < terms; i += kLanes) f(i);
+  }
+  SWARMFIT_MATH static double total(Number number) { return sum_lanes(number); }
+
+  template <class F>
+  SWARMFIT_MATH void add_up(int terms, int columns, double* sums, const F& f) const {
+    auto* const lanes = reinterpret_cast<Number*>(jacobian_);
+    for (int column = 0; column < pitch(columns); ++column) lanes[column] = 0.0;
+    each_term(terms, [&](int i) {
+      f(i, [&](int column, Number number) { lanes[column] = lanes[column] + number; });
+    });
+    for (int first = 0; first < columns; first += kLanes) {
+      Number totals = sum_each(lanes + first);
+      for (int k = 0; k < kLanes && first + k < columns; ++k) sums[first + k] = lane_of(totals, k);
+    }
   }
 
   template <class F>
-  SWARMFIT_MATH void gram(int terms, int columns, bool is_whole, double* normal, const F& f) const {
+  SWARMFIT_MATH void gram(int terms, int columns, double* normal, const F& f) const {
     // A line of the Jacobian has a vector for each column: u for some landmarks, then their v.
     const std::ptrdiff_t line = whole_blocks(columns) * kLanes;
     double* end = jacobian_;
@@ -43,10 +55,6 @@ class Team : public SoloTeam {
       };
       f(i, put);
       for (int column = columns; column < whole_blocks(columns); ++column) put(column, 0.0, 0.0);
-    }
-    if (!is_whole) {
-      multiply_last(end, line, columns, normal + (columns - 1) * columns);
-      return;
     }
     for (int i = 0; i < columns; i += kBlock) {
       for (int j = 0; j < i; j += kBlock) multiply_block<false>(end, line, i, j, columns, normal);
@@ -105,22 +113,6 @@ class Team : public SoloTeam {
 
   SWARMFIT_MATH static int whole_blocks(int columns) {
     return (columns + kBlock - 1) / kBlock * kBlock;
-  }
-
-  __attribute__((noinline)) void multiply_last(const double* end, std::ptrdiff_t line, int columns,
-                                               double* last_row) const {
-    for (int first = 0; first < columns; first += kBlock) {
-      Array<Number, kBlock> sums{};
-      for (const double* at = jacobian_; at < end; at += line) {
-        const Number last = load(at + (columns - 1) * kLanes);
-#pragma GCC unroll 4
-        for (int k = 0; k < kBlock; ++k) sums[k] = sums[k] + last * load(at + (first + k) * kLanes);
-      }
-#pragma GCC unroll 4
-      for (int k = 0; k < kBlock; ++k) {
-        if (first + k < columns) last_row[first + k] = sum_lanes(sums[k]);
-      }
-    }
   }
 
   template <bool kOnDiagonal>

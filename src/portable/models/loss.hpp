@@ -6,6 +6,15 @@
 
 namespace swarmfit::inline models {
 
+// A sum of logarithms. A SIMD pack has a quicker one, in backends/simd/elementary.hpp.
+template <class T>
+struct LogSum {
+  T sum = T(0);
+
+  SWARMFIT_MATH void add_logarithm_of(T factor) { sum = sum + logarithm(factor); }
+  [[nodiscard]] SWARMFIT_MATH T value() const { return sum; }
+};
+
 // What a squared error costs. All three losses equal it while it is well below the knee.
 template <class Real>
 struct RobustLoss {
@@ -23,6 +32,19 @@ struct RobustLoss {
       default:
         return squared;
     }
+  }
+
+  // The sum of several costs. `errors(add)` calls `add` with each squared error.
+  template <class T, class Errors>
+  [[nodiscard]] SWARMFIT_MATH T total(const Errors& errors) const {
+    if (kind == Loss::cauchy) {
+      LogSum<T> logarithms;
+      errors([&](T squared) { logarithms.add_logarithm_of(Real(1) + squared * inverse_knee); });
+      return knee * logarithms.value();
+    }
+    T sum = Real(0);
+    errors([&](T squared) { sum = sum + cost(squared); });
+    return sum;
   }
 
   // The derivative of `cost`: how much the error counts in a least-squares step.

@@ -6,6 +6,7 @@
 //
 // T is a scalar or a SIMD pack. `x`, `constants` and `observed` are anything that can be indexed.
 // An objective is `kElementwise` if it has a term for each dimension and reads only x[i] there.
+// If each term is `f.loss` of `f.error(x, constants, observed)`, one thread sums them faster.
 #pragma once
 
 #include "portable/methods/choices.hpp"
@@ -55,11 +56,20 @@ SWARMFIT_MATH auto evaluate(const Form& form, const Real* constants, const Real*
   const CostFunction objective(form, row, x);
   const Real* observations = row + form.header;
   typename CostFunction::Tally tally;
-  for (int i = 0; i < form.terms; ++i) {
-    // An objective without tables has a stride of 0 and reads neither.
-    const int column = CostFunction::kHasTables ? i : 0;
-    tally.add(objective.term(x, i, Strided<Real>{constants + column, form.stride},
-                             Strided<Real>{observations + column, form.stride}));
+  // An objective without tables has a stride of 0 and reads neither.
+  const auto column = [&](const Real* table, int i) {
+    return Strided<Real>{table + (CostFunction::kHasTables ? i : 0), form.stride};
+  };
+  if constexpr (requires { objective.loss; }) {
+    tally.value = objective.loss.template total<decltype(tally.value)>([&](const auto& add) {
+      for (int i = 0; i < form.terms; ++i) {
+        add(objective.error(x, column(constants, i), column(observations, i)));
+      }
+    });
+  } else {
+    for (int i = 0; i < form.terms; ++i) {
+      tally.add(objective.term(x, i, column(constants, i), column(observations, i)));
+    }
   }
   return objective.finish(x, tally);
 }

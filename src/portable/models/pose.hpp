@@ -83,9 +83,9 @@ struct Reprojection {
   RobustLoss<Real> loss;
 
   template <class P, class Column>
-  [[nodiscard]] SWARMFIT_MATH Tally cost_of(const Vector3<P>& point, const Column& observed) const {
+  [[nodiscard]] SWARMFIT_MATH T error_of(const Vector3<P>& point, const Column& observed) const {
     const Vector3<T> placed = transform(view.translation, view.rotation, point);
-    return {loss.cost(observed[kWeight] * miss(placed, view.focal, observed).squared())};
+    return observed[kWeight] * miss(placed, view.focal, observed).squared();
   }
 };
 
@@ -116,9 +116,15 @@ class FullPose : public pose::Reprojection<T> {
   }
 
   template <class X, class Constants, class Observed>
+  [[nodiscard]] SWARMFIT_MATH T error(const X& x, const Constants& constants,
+                                      const Observed& observed) const {
+    return this->error_of(pose::shaped<T>(constants, x, modes_), observed);
+  }
+
+  template <class X, class Constants, class Observed>
   [[nodiscard]] SWARMFIT_MATH Sum<T> term(const X& x, int /*i*/, const Constants& constants,
                                           const Observed& observed) const {
-    return this->cost_of(pose::shaped<T>(constants, x, modes_), observed);
+    return {this->loss.cost(error(x, constants, observed))};
   }
 
   template <class X>
@@ -149,9 +155,15 @@ class RotationOnly : public pose::Reprojection<T> {
   }
 
   template <class X, class Constants, class Observed>
-  [[nodiscard]] SWARMFIT_MATH Sum<T> term(const X& /*x*/, int /*i*/, const Constants& constants,
+  [[nodiscard]] SWARMFIT_MATH T error(const X& /*x*/, const Constants& constants,
+                                      const Observed& observed) const {
+    return this->error_of(pose::vector_at(constants, 0), observed);
+  }
+
+  template <class X, class Constants, class Observed>
+  [[nodiscard]] SWARMFIT_MATH Sum<T> term(const X& x, int /*i*/, const Constants& constants,
                                           const Observed& observed) const {
-    return this->cost_of(pose::vector_at(constants, 0), observed);
+    return {this->loss.cost(error(x, constants, observed))};
   }
 
   template <class X>

@@ -30,7 +30,7 @@ class Polisher {
  public:
   SWARMFIT_MATH static constexpr int scratch_size(const Form& form, const Polish& polish) {
     const int size = kShape + polish.modes;
-    return form.stride + 3 * size + Solver::scratch_size(size);
+    return Residuals<Team>::scratch_size(form) + 3 * size + Solver::scratch_size(size);
   }
 
   SWARMFIT_MATH Polisher(Team& team, const Form& form, const Polish& polish,
@@ -41,8 +41,8 @@ class Polisher {
         constants_(constants),
         size_(kShape + polish.modes),
         solver_scratch_(scratch),
-        errors_(scratch + Solver::scratch_size(size_)),
-        x_(errors_ + form.stride),
+        residuals_scratch_(scratch + Solver::scratch_size(size_)),
+        x_(residuals_scratch_ + Residuals<Team>::scratch_size(form)),
         lower_(x_ + size_),
         upper_(lower_ + size_) {}
 
@@ -57,7 +57,7 @@ class Polisher {
     double best_cost = 0;
     for (int attempt = 0; attempt < (polish.try_twin && left > 0 ? 2 : 1); ++attempt) {
       if (attempt > 0) switch_to_twin();
-      Residuals<Team> residuals(team_, form_, polish, constants_, row, errors_);
+      Residuals<Team> residuals(team_, form_, polish, constants_, row, residuals_scratch_);
       Solver solver(size_, lower_, upper_, solver_scratch_);
       const double cost = solver.minimize(residuals, x_, left);
       if (attempt > 0 && !(cost < best_cost)) break;
@@ -140,7 +140,7 @@ class Polisher {
       // An angle that the landmarks leave open could be anything.
       team_.each(1, [&](int) { record[kDeviations + angle] = lesser(deviation, 180.0); });
     }
-    const double root_mean_square = residuals.root_mean_square(x_);
+    const double root_mean_square = residuals.root_mean_square();
     const double typical_miss = square_root(residuals.typical_error());
     team_.each(1, [&](int) {
       record[kCost] = cost;
@@ -156,7 +156,7 @@ class Polisher {
   const double* constants_;
   int size_;
   double* solver_scratch_;
-  double* errors_;
+  double* residuals_scratch_;
   double* x_;
   double* lower_;
   double* upper_;

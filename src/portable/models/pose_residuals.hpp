@@ -2,10 +2,11 @@
 // It asks more of the team, whose `Number` holds one landmark or a SIMD pack of them:
 //
 //   Team::load(p), Team::store(p, number)
-//   team.sum_terms(n, f)               the sum of the Numbers f(i) over all landmarks
-//   team.gram(n, columns, is_whole, normal, f)
-//                                      the products of all columns, or only of the last with each;
-//                                      f(i, put) calls put(column, du, dv) for every column
+//   Team::each_term(n, f)              f(i) for each Number of the n landmarks that is the caller's
+//   Team::total(number)                its sum over the team, known to all members
+//   team.gram(n, columns, normal, f)   the products of all columns of the Jacobian; f(i, put) calls
+//                                      put(column, du, dv) for every column
+//   team.add_up(n, columns, sums, f)   the sum of each column; f(i, put) calls put(column, number)
 #pragma once
 
 #include "portable/models/loss.hpp"
@@ -36,15 +37,17 @@ class Residuals {
  public:
   using Number = typename Team::Number;
 
-  // `errors` is scratch for one line of a table.
+  SWARMFIT_MATH static constexpr int scratch_size(const Form& form) { return 4 * form.stride; }
+
   SWARMFIT_MATH Residuals(Team& team, const Form& form, const Polish& polish,
-                          const double* constants, const double* row, double* errors)
+                          const double* constants, const double* row, double* scratch)
       : team_(team),
         form_(form),
         polish_(polish),
         constants_(constants),
         observations_(row + form.header),
-        errors_(errors),
+        errors_(scratch),
+        arms_(scratch + form.stride),
         radius_(row[kRadius]),
         points_(row[kPoints]),
         estimates_(polish.estimate_noise && spare() >= kLeastSpare) {
@@ -61,26 +64,33 @@ class Residuals {
   }
 
   SWARMFIT_MATH double cost(const double* x) {
-    const View<double> view = view_of(x);
-    return prior_cost(x) + team_.sum_terms(form_.terms, [&](int i) {
-      const Number error = observed(i)[kWeight] * squared_miss(view, x, i);
-      Team::store(errors_ + i, error);
-      return loss_.cost(error);
+    is_accepted_ = false;
+    view_ = view_of(x);
+    const View<double> view = view_;  // which the compiler then knows that no store changes
+    Team::each_term(form_.terms, [&](int i) {
+      const Vector3<Number> arm =
+          rotate(view.rotation, shaped<Number>(constants(i), x, polish_.modes));
+      Team::store(arms_ + i, arm.x);
+      Team::store(arms_ + form_.stride + i, arm.y);
+      Team::store(arms_ + 2 * form_.stride + i, arm.z);
+      Team::store(errors_ + i,
+                  observed(i)[kWeight] * miss(place(view, arm), view.focal, observed(i)).squared());
     });
+    return cost_of_errors(x);
   }
 
   SWARMFIT_MATH double accept(const double* x, double cost) {
+    is_accepted_ = true;
     gain_since_whole_ += cost_ - cost;
     cost_ = cost;
     if (!estimates_) return cost_;
     const double unbiased = typical_error() * 2 * points_ / spare();
     set_variance(greater(unbiased / kTypicalPerVariance, square(kLeastNoise * radius_)));
-    cost_ = prior_cost(x) + team_.sum_terms(form_.terms, [&](int i) {
-      return loss_.cost(Team::load(errors_ + i));
-    });
-    return cost_;
+    return cost_ = cost_of_errors(x);
   }
 
+  // x must be the point last costed.
+  //
   // J'J is most of the work, and changes little once the fit has settled. The last steps therefore
   // keep it, and renew only the gradient, which alone decides where the minimum is.
   SWARMFIT_MATH void linearize(const double* x, double* normal) {
@@ -89,8 +99,9 @@ class Residuals {
                   magnitude(variance_ - whole_variance_) > lesser(variance_, whole_variance_));
   }
 
-  // Standard errors need the J'J of the final point.
+  // Standard errors need the J'J of the final point. Afterwards x is the point last costed.
   SWARMFIT_MATH void renew(const double* x, double* normal) {
+    if (!is_accepted_) cost(x);
     if (!is_whole_) linearize(x, normal, true);
   }
 
@@ -103,14 +114,19 @@ class Residuals {
       whole_variance_ = variance_;
     }
 
-    const View<double> view = view_of(x);
+    const View<double> view = view_;
     const double yaw = x[kYaw] / 180;
     const Rotation<double> axes{
         {0, kRadiansPerDegree, 0},
         scaled(kRadiansPerDegree, Vector3<double>{cos_pi(yaw), 0, -sin_pi(yaw)}),
         scaled(kRadiansPerDegree, view.rotation.z)};
-    team_.gram(form_.terms, size() + 1, is_whole, normal,
-               [&](int i, auto&& put) { differentiate(view, axes, x, i, put); });
+    if (is_whole) {
+      team_.gram(form_.terms, size() + 1, normal,
+                 [&](int i, auto&& put) { put_jacobian(view, axes, i, put); });
+    } else {
+      team_.add_up(form_.terms, size(), normal + size() * (size() + 1),
+                   [&](int i, auto&& put) { put_gradient(view, axes, i, put); });
+    }
 
     team_.each(polish_.modes, [&](int mode) {
       const int i = kShape + mode;
@@ -127,7 +143,7 @@ class Residuals {
     constexpr double kMostChange = 1e4;  // in one round
     constexpr double kTolerance = 0.02;
     for (int round = 0; round < kMostRounds; ++round) {
-      const double total = team_.sum_terms(form_.terms, [&](int i) {
+      const double total = sum_terms([&](int i) {
         const Number error = Team::load(errors_ + i);
         return error * reciprocal(error + typical_);
       });
@@ -147,14 +163,11 @@ class Residuals {
     return variance_ * column[parameter] + prior_weight_ * (prior_weight_ - variance_) * pulled;
   }
 
-  // Unweighted, over the landmarks that count. Afterwards x is the point last costed.
-  SWARMFIT_MATH double root_mean_square(const double* x) {
-    const View<double> view = view_of(x);
-    const double total = team_.sum_terms(form_.terms, [&](int i) {
+  // Unweighted, over the landmarks that count, at the point last costed.
+  SWARMFIT_MATH double root_mean_square() {
+    const double total = sum_terms([&](int i) {
       const Number weight = observed(i)[kWeight];
-      const Number squared = squared_miss(view, x, i);
-      Team::store(errors_ + i, weight * squared);
-      return select(Number(0.0) < weight, squared, Number(0.0));
+      return select(Number(0.0) < weight, Team::load(errors_ + i) / weight, Number(0.0));
     });
     return square_root(total / points_);
   }
@@ -204,55 +217,93 @@ class Residuals {
     prior_weight_ = polish_.shape_prior ? variance * (estimates_ ? kPriorCaution : 1) : 0;
   }
 
-  SWARMFIT_MATH double prior_cost(const double* x) {
-    return prior_weight_ *
-           team_.sum(polish_.modes, [&](int mode) { return square(x[kShape + mode]); });
+  template <class F>
+  SWARMFIT_MATH double sum_terms(const F& f) const {
+    Number sum = 0.0;
+    Team::each_term(form_.terms, [&](int i) { sum = sum + f(i); });
+    return Team::total(sum);
+  }
+
+  SWARMFIT_MATH double cost_of_errors(const double* x) {
+    const Number losses = loss_.template total<Number>([&](const auto& add) {
+      Team::each_term(form_.terms, [&](int i) { add(Team::load(errors_ + i)); });
+    });
+    return Team::total(losses) + prior_weight_ * team_.sum(polish_.modes, [&](int mode) {
+      return square(x[kShape + mode]);
+    });
   }
 
   SWARMFIT_MATH static Vector3<Number> place(const View<double>& view, const Vector3<Number>& arm) {
     return {arm.x + view.translation.x, arm.y + view.translation.y, arm.z + view.translation.z};
   }
 
-  SWARMFIT_MATH Number squared_miss(const View<double>& view, const double* x, int i) const {
-    const Vector3<Number> arm =
-        rotate(view.rotation, shaped<Number>(constants(i), x, polish_.modes));
-    return miss(place(view, arm), view.focal, observed(i)).squared();
+  // A landmark at the point last costed. `pull` is what its error counts in a step.
+  struct Landmark {
+    Vector3<Number> arm;
+    Vector3<Number> point;
+    Number near;
+    Miss<Number> error;
+    Number pull;
+  };
+
+  SWARMFIT_MATH Landmark landmark_at(const View<double>& view, int i) const {
+    const Vector3<Number> arm = vector_at(Column{arms_ + i, form_.stride}, 0);
+    const Vector3<Number> point = place(view, arm);
+    return {arm, point, nearness(point), miss(point, view.focal, observed(i)),
+            observed(i)[kWeight] * loss_.slope(Team::load(errors_ + i))};
   }
 
-  // `axes` holds the axes that yaw, pitch and roll turn about.
-  template <class Put>
-  SWARMFIT_MATH void differentiate(const View<double>& view, const Rotation<double>& axes,
-                                   const double* x, int i, Put& put) const {
-    const Vector3<Number> arm =
-        rotate(view.rotation, shaped<Number>(constants(i), x, polish_.modes));
-    const Vector3<Number> point = place(view, arm);
-    const Miss<Number> error = miss(point, view.focal, observed(i));
-    const Number weight = observed(i)[kWeight];
-    const Number root = square_root(weight * loss_.slope(weight * error.squared()));
+  // How a number changes as the head moves, turns and changes shape, and with the focal length.
+  struct Slopes {
+    Vector3<Number> move;
+    Vector3<Number> turn;
+    Vector3<Number> model;
+    Number focal;
+  };
 
-    // How u and v change as the point moves in the camera's frame.
-    const Number near = nearness(point);
-    const Number zoom = root * view.focal * near;
-    const Vector3<Number> du{zoom, Number(0.0), -zoom * point.x * near};
-    const Vector3<Number> dv{Number(0.0), zoom, -zoom * point.y * near};
-    put(kTx, du.x, dv.x);
-    put(kTy, du.y, dv.y);
-    put(kTz, du.z, dv.z);
+  // For the number a u + b v, where (u, v) is the landmark's place in the image. `axes` holds the
+  // axes that yaw, pitch and roll turn about.
+  SWARMFIT_MATH static Slopes slopes_of(const View<double>& view, const Rotation<double>& axes,
+                                        const Landmark& landmark, Number a, Number b) {
+    const Number zoom = view.focal * landmark.near;
+    const Number focal = (a * landmark.point.x + b * landmark.point.y) * landmark.near;
+    const Vector3<Number> move{a * zoom, b * zoom, -focal * zoom};
+    return {move, rotate_back(axes, cross(landmark.arm, move)), rotate_back(view.rotation, move),
+            focal};
+  }
 
-    const Vector3<Number> turn_u = rotate_back(axes, cross(arm, du));
-    const Vector3<Number> turn_v = rotate_back(axes, cross(arm, dv));
-    put(kYaw, turn_u.x, turn_v.x);
-    put(kPitch, turn_u.y, turn_v.y);
-    put(kRoll, turn_u.z, turn_v.z);
-    put(kFocal, root * point.x * near, root * point.y * near);
-
-    const Vector3<Number> model_u = rotate_back(view.rotation, du);
-    const Vector3<Number> model_v = rotate_back(view.rotation, dv);
+  template <class Put, class... Lines>
+  SWARMFIT_MATH void put_slopes(int i, Put& put, const Lines&... lines) const {
+    put(kTx, lines.move.x...);
+    put(kTy, lines.move.y...);
+    put(kTz, lines.move.z...);
+    put(kYaw, lines.turn.x...);
+    put(kPitch, lines.turn.y...);
+    put(kRoll, lines.turn.z...);
+    put(kFocal, lines.focal...);
     for (int mode = 0; mode < polish_.modes; ++mode) {
       const Vector3<Number> displacement = vector_at(constants(i), 1 + mode);
-      put(kShape + mode, dot(model_u, displacement), dot(model_v, displacement));
+      put(kShape + mode, dot(lines.model, displacement)...);
     }
-    put(size(), root * error.u, root * error.v);
+  }
+
+  template <class Put>
+  SWARMFIT_MATH void put_jacobian(const View<double>& view, const Rotation<double>& axes, int i,
+                                  Put& put) const {
+    const Landmark landmark = landmark_at(view, i);
+    const Number root = square_root(landmark.pull);
+    put_slopes(i, put, slopes_of(view, axes, landmark, root, 0.0),
+               slopes_of(view, axes, landmark, 0.0, root));
+    put(size(), root * landmark.error.u, root * landmark.error.v);
+  }
+
+  template <class Put>
+  SWARMFIT_MATH void put_gradient(const View<double>& view, const Rotation<double>& axes, int i,
+                                  Put& put) const {
+    const Landmark landmark = landmark_at(view, i);
+    put_slopes(i, put,
+               slopes_of(view, axes, landmark, landmark.pull * landmark.error.u,
+                         landmark.pull * landmark.error.v));
   }
 
   Team& team_;
@@ -260,7 +311,11 @@ class Residuals {
   const Polish& polish_;
   const double* constants_;
   const double* observations_;
+  // At the point last costed: each landmark's weighted squared error, and its rotated place.
   double* errors_;
+  double* arms_;
+  View<double> view_{};
+  bool is_accepted_ = false;
   double radius_;
   double points_;
   bool estimates_;

@@ -176,6 +176,8 @@ SWARMFIT_MATH double not_a_number() {
 #endif
 }
 
+SWARMFIT_MATH bool is_finite(double x) { return magnitude(x) < infinity<double>(); }
+
 template <class T>
 SWARMFIT_MATH T square(T x) {
   return x * x;

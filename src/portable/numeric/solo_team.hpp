@@ -13,10 +13,12 @@ struct SoloTeam {
 
   template <class F>
   SWARMFIT_MATH static double sum(int count, const F& f) {
-    double total = 0;
-    for (int i = 0; i < count; ++i) total += f(i);
-    return total;
+    double sum = 0;
+    for (int i = 0; i < count; ++i) sum += f(i);
+    return sum;
   }
+
+  SWARMFIT_MATH static double total(double number) { return number; }
 };
 
 }  // namespace swarmfit::inline numeric

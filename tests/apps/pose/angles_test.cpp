@@ -1,6 +1,7 @@
-#include "apps/pose/angles.hpp"
+#include "portable/models/angles.hpp"
 
 #include <gtest/gtest.h>
+#include <Eigen/Geometry>
 
 #include <cmath>
 #include <string>
@@ -63,6 +64,18 @@ TEST(AngleConventions, KeepTheRotationVectorAndCoverTheTruth) {
   }
   EXPECT_GT(covered, 0.90);
   EXPECT_LT(covered, 0.99);
+}
+
+TEST(Angles, GiveTheRodriguesVectorOfAnyRotation) {
+  EXPECT_EQ(pose::rodrigues_vector(rotation_of(0.0, 0.0, 0.0)).x, 0);
+  for (const auto& [yaw, pitch, roll] :
+       {Angles{20, -30, 40}, {170, 10, -5}, {5, -165, 12}, {-8, 6, 175}, {-150, 0, 20}}) {
+    const Rotation<double> r = rotation_of(yaw, pitch, roll);
+    const Eigen::AngleAxisd turn(
+        Eigen::Matrix3d{{r.x.x, r.y.x, r.z.x}, {r.x.y, r.y.y, r.z.y}, {r.x.z, r.y.z, r.z.z}});
+    const auto [x, y, z] = pose::rodrigues_vector(r);
+    EXPECT_LT((Eigen::Vector3d(x, y, z) - turn.angle() * turn.axis()).norm(), 1e-14) << yaw;
+  }
 }
 
 }  // namespace

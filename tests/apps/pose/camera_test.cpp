@@ -39,8 +39,8 @@ class Cameras : public InScratchFolder {
     const pose::Pinhole pinhole = pose::require_pinhole(options, 0, 0, "faces");
     const auto ideal = pose::undistort(options.camera.calibration.value_or(pose::Calibration{}),
                                        pinhole, {pixel.x - pinhole.cx, pixel.y - pinhole.cy});
-    if (!ideal) return {};
-    return pose::Point2{ideal->x / pinhole.focal.lower, ideal->y / pinhole.focal.lower};
+    if (std::isnan(ideal.x)) return {};
+    return pose::Point2{ideal.x / pinhole.focal.lower, ideal.y / pinhole.focal.lower};
   }
 
   static auto is_ray(double x, double y) {
@@ -170,7 +170,8 @@ TEST_F(Cameras, ReadRealFiles) {
   EXPECT_NEAR(ros.fx, 438.783, 1e-3);
   for (const pose::Calibration& camera : {opencv, ros}) {
     EXPECT_EQ(camera.height, 480);
-    EXPECT_TRUE(camera.lens.undistort({-camera.cx / camera.fx, -camera.cy / camera.fy}));
+    const pose::Point2 corner{-camera.cx / camera.fx, -camera.cy / camera.fy};
+    EXPECT_FALSE(std::isnan(undistort(camera.lens, corner).x));
   }
 }
 

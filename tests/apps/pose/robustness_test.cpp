@@ -34,7 +34,7 @@ Solved solve_from_frontal(const pose::Model& model, const pose::Faces& faces) {
   const std::array<double, 3> frontal{};
   Solved solved;
   for (std::size_t face = 0; face < faces.ids.size(); ++face) {
-    pose::RowPacker(setup).pack(faces, face, row);
+    pose::pack_face(setup, faces, face, row);
     polish(row.data(), frontal.data(), 100, record.data());
     const double* x = &record[pose::kParameters];
     solved.numbers["yaw_deg"].push_back(x[pose::kYaw]);

@@ -77,11 +77,29 @@ class CurveArrays final : public CurveSource {
     };
     if (axes_ == 1 || std::ranges::any_of(columns, is_scattered)) return {};
     const std::size_t curves = shape_[curve_axis()];
-    return {curves, elements_in(shape_) / curves,
-            [own = *this, columns](std::size_t first, std::size_t count, bool warns) mutable {
-              formats::BrokenRows silent({});
-              return own.read_stretch(columns, {first, count}, warns ? own.broken_rows_ : silent);
-            }};
+    const std::size_t points = elements_in(shape_) / curves;
+    CurveStack stack{
+        curves,
+        points,
+        [own = *this, columns](std::size_t first, std::size_t count, bool warns) mutable {
+          formats::BrokenRows silent({});
+          return own.read_stretch(columns, {first, count}, warns ? own.broken_rows_ : silent);
+        },
+        {}};
+    const auto is_plain = [this](std::size_t column) {
+      const Array& array = arrays_[column];
+      return is_shared(array) ||
+             (array.file != nullptr && array.shape == shape_ && array.file->is_plain(array.field));
+    };
+    if (!std::ranges::all_of(columns, is_plain)) return stack;
+    for (const std::size_t column : columns) {
+      auto& elements = stack.elements.emplace_back();
+      if (is_shared(arrays_[column])) continue;
+      elements = [array = arrays_[column], points](std::size_t first, std::size_t count) {
+        return array.file->elements(array.field, first * points, count * points);
+      };
+    }
+    return stack;
   }
 
  private:

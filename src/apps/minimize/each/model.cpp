@@ -144,7 +144,7 @@ bool Model::read(std::span<const double> unit, std::span<double> values) const {
     map_into(values);
   }
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (space_.is_at_bound(space_.elements()[i], values[i])) return true;
+    if (space_.edges(space_.elements()[i]).are_reached_by(values[i])) return true;
   }
   return false;
 }

@@ -141,14 +141,14 @@ Lens read_lens(Entries& entries, const std::string& file) {
   if (entry == nullptr) {
     if (fisheye) refuse(file, "a fisheye needs distortion_coefficients");
     refuse_unknown_distortion(entries);
-    return Lens::standard({});
+    return standard_lens({});
   }
   const std::vector<double> d = entry->numbers();
   if (fisheye ? d.size() != 4 : std::ranges::count(kStandardCounts, d.size()) == 0) {
     entry->refuse(fmt::format("expected {} coefficients, not {}",
                               fisheye ? "a fisheye's 4" : "4, 5, 8, 12 or 14", d.size()));
   }
-  return fisheye ? Lens::fisheye(std::span(d).first<4>()) : Lens::standard(d);
+  return fisheye ? fisheye_lens(std::span(d).first<4>()) : standard_lens(d);
 }
 
 Calibration calibration_of(const YAML::Node& root, const std::string& file) {

@@ -19,6 +19,12 @@ class LandmarkNpy final : public LandmarkSource {
 
   [[nodiscard]] bool is_counted() const override { return true; }
 
+  [[nodiscard]] std::optional<Elements> elements(const FaceBlock& block) const override {
+    const formats::NpyField& field = file_.fields().front();
+    if (!file_.is_plain(field)) return {};
+    return file_.elements(field, block.first * 2 * points_, block.count * 2 * points_);
+  }
+
  private:
   void take_next(std::size_t most, FaceBlock& block) override {
     block.count = std::min(most, faces_ - block.first);

@@ -23,12 +23,12 @@ constexpr double kLeastNoise = 1e-4;
 // Residuals, with the memory that they work in.
 struct Workspace {
   Workspace(const PoseSetup& setup, const Polish& polish, std::span<const double> row)
-      : errors(setup.problem.form.stride),
+      : scratch(Residuals::scratch_size(setup.problem.form)),
         residuals(team, setup.problem.form, polish, setup.problem.constants.data(), row.data(),
-                  errors.data()) {}
+                  scratch.data()) {}
 
   Team team;
-  std::vector<double> errors;
+  std::vector<double> scratch;
   Residuals residuals;
 };
 
@@ -83,6 +83,7 @@ Matrix FrameProblem::eliminate_own() const {
   Workspace space(*setup_, polish_, row_);
   const int size = space.residuals.size();
   Matrix normal = Matrix::Zero(size + 1, size + 1);
+  space.residuals.cost(x_.data());
   space.residuals.linearize(x_.data(), normal.data());
   normal = (1 / variance()) * Matrix(normal.selfadjointView<Eigen::Lower>());
   for (int i = 0; i < size; ++i) {

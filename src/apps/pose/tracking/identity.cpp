@@ -144,12 +144,11 @@ Identity estimate_identity(const PoseSetup& setup, const Faces& faces,
     identity.values.push_back(first_guess(setup, sample, parameter));
   }
 
-  RowPacker packer(setup);
   std::vector<double> row(setup.problem.form.row_size());
   std::vector<FrameProblem> frames;
   for (const FrameFit& fit : sample) {
     if (!fit.is_trusted()) continue;
-    packer.pack(faces, fit.row, row);
+    pack_face(setup, faces, fit.row, row);
     frames.emplace_back(setup, row, fit.record, identity.parameters);
   }
 

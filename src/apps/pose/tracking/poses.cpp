@@ -126,11 +126,10 @@ void smooth_poses(const Person& person, const Faces& faces, const Plan& plan,
       threads_for(plan.polish_work() * static_cast<double>(fits.size()), plan.threads);
   const auto for_solved = [&](const auto& body) {
     in_parallel(fits.size(), threads, [&](std::size_t first, std::size_t last) {
-      RowPacker packer(person.setup);
       std::vector<double> row(person.setup.problem.form.row_size());
       for (std::size_t i = first; i < last && !plan.interrupted(); ++i) {
         if (!is_solved(fits[i].status)) continue;
-        const Status packed = packer.pack(faces, fits[i].row, row);
+        const Status packed = pack_face(person.setup, faces, fits[i].row, row);
         body(i, row, packed);
       }
     });

@@ -170,8 +170,8 @@ class Tracker final : public runtime::ChunkedJob<Block> {
       for (const std::size_t row : chunk) append_faces(clip_.faces, row, row + 1, faces);
       if (!solver.search(faces, first_number + fits.size(), false)) break;
       for (std::size_t i = 0; i < chunk.size(); ++i) {
-        const FaceRow face = solver.describe(i);
-        fits.push_back({chunk[i], face.status, {face.record.begin(), face.record.end()}});
+        const std::span<const double> record = solver.best(i);
+        fits.push_back({chunk[i], solver.status(i), {record.begin(), record.end()}});
       }
       done_ += chunk.size();
       rows = rows.subspan(chunk.size());
@@ -185,24 +185,25 @@ class Tracker final : public runtime::ChunkedJob<Block> {
     const auto has_next = [&] {
       return !waiting_.empty() && (all || waiting_.begin()->first == next_row_);
     };
-    RowPacker packer(setup_);
-    std::vector<double> row(setup_.problem.form.row_size());
     while (has_next()) {
       Faces faces;
-      std::vector<FrameFit> fits;
+      std::vector<double> records;
       std::vector<Status> statuses;
-      for (; fits.size() < kRowsPerDelivery && has_next(); waiting_.erase(waiting_.begin())) {
-        const FrameFit& fit = fits.emplace_back(std::move(waiting_.begin()->second));
+      for (; statuses.size() < kRowsPerDelivery && has_next(); waiting_.erase(waiting_.begin())) {
+        const FrameFit& fit = waiting_.begin()->second;
         append_faces(clip_.faces, fit.row, fit.row + 1, faces);
         statuses.push_back(fit.status);
+        records.insert(records.end(), fit.record.begin(), fit.record.end());
+        records.resize(statuses.size() * setup_.problem.record_size());
         next_row_ = fit.row + 1;
       }
-      const auto describe = [&](std::size_t i) {
-        if (is_solved(fits[i].status)) packer.pack(faces, i, row);
-        return FaceRow{fits[i].status, row[kPoints], fits[i].record};
-      };
-      deliver_([&]() -> const Faces& { return faces; }, pose_results(setup_, faces, 1, describe),
-               statuses);
+      backends::Executor host;
+      std::vector<Sighting> sightings = pack_faces(setup_, faces, host).sightings;
+      for (std::size_t i = 0; i < statuses.size(); ++i) sightings[i].status = statuses[i];
+      const FittedFaces fitted{
+          .faces = &faces, .sightings = sightings.data(), .are_judged = true, .records = records};
+      const Table results = pose_results(setup_, fitted, host, statuses);
+      deliver_([&]() -> const Faces& { return faces; }, results, statuses);
     }
   }
 

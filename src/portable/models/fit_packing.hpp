@@ -1,0 +1,222 @@
+// Checks and summarizes a curve, and packs its points into a back end's row. One thread does it.
+#pragma once
+
+#include "portable/models/fit_polish.hpp"
+#include "portable/models/status.hpp"
+
+namespace swarmfit::fit {
+
+struct Summary {
+  long long points = 0;  // without the gaps
+  double flat_cost = 0;  // about the cost of fitting a constant
+  double rounding_cost = 0;
+  double knee = 0;
+  Status status = Status::ok;
+  bool suits_float32 = true;
+  bool is_broken = false;  // one of its rows could not be read
+};
+
+// One quantity of some curves. NaN is a gap.
+struct Series {
+  const double* values = nullptr;
+  bool is_shared = false;  // all curves have these values
+  bool is_whole = false;   // they are shared and finite, and have this range
+  Range range;
+};
+
+// The lines of a row: see Layout.
+struct RowShape {
+  int stride;
+  bool is_weighted;
+};
+
+// The variables come first among the series, then y, and then sigma if there is one.
+struct CurveSet {
+  const Series* series;
+  int variables;
+  bool has_sigma;
+  bool has_counts;
+  int fewest_points;
+};
+
+class Curve {
+ public:
+  // `start` is its first point in a series that is not shared.
+  SWARMFIT_MATH Curve(const CurveSet& set, long long start, long long length)
+      : set_(set), start_(start), length_(length) {}
+
+  [[nodiscard]] SWARMFIT_MATH const double* values(int k) const {
+    return set_.series[k].values + (set_.series[k].is_shared ? 0 : start_);
+  }
+
+  // Calls `f(i)` for each point that is no gap, once `check` has found that there are so many.
+  template <class F>
+  SWARMFIT_MATH void each_point(long long points, const F& f) const {
+    for (long long i = 0; i < length_; ++i) {
+      if (points == length_ || is_point(i)) f(i);
+    }
+  }
+
+  [[nodiscard]] SWARMFIT_MATH bool has_infinity() const {
+    bool is_found = false;
+    for (int k = 0; k < count(); ++k) {
+      for (long long i = 0; !set_.series[k].is_whole && i < length_; ++i) {
+        is_found = is_found || magnitude(values(k)[i]) == infinity<double>();
+      }
+    }
+    return is_found;
+  }
+
+  // All of the summary but its costs and its knee.
+  [[nodiscard]] SWARMFIT_MATH Summary check(bool is_broken) const {
+    Summary summary{.points = count_points(), .is_broken = is_broken};
+    bool are_finite = true;
+    bool are_valid = !is_broken;
+    for (int k = 0; k < count(); ++k) {
+      const Range range = range_of(k, summary.points);
+      const double size = greater(-range.lower, range.upper);
+      const double most_offset = k < set_.variables    ? kMostOffsetOfVariable
+                                 : k == set_.variables ? kMostOffsetOfY
+                                                       : infinity<double>();
+      // float32 must be able to square it, too.
+      const bool is_resolved = range.width() == 0 || size < most_offset * range.width();
+      summary.suits_float32 =
+          summary.suits_float32 && (size == 0 || (size > 1e-8 && size < 1e8 && is_resolved));
+      are_finite = are_finite && is_finite(size);
+      if (k == set_.variables && set_.has_counts && range.lower < 0) are_valid = false;
+      if (k > set_.variables && range.lower <= 0) are_valid = false;
+    }
+    if (!are_finite) summary.status = Status::not_finite;
+    if (summary.points < set_.fewest_points) summary.status = Status::too_few_points;
+    if (!are_valid) summary.status = Status::bad_row;
+    return summary;
+  }
+
+  SWARMFIT_MATH void add_costs(Summary& summary) const {
+    const double* y = values(set_.variables);
+    const double* sigma = set_.has_sigma ? values(set_.variables + 1) : nullptr;
+    const auto weight = [&](long long i) { return sigma != nullptr ? 1 / square(sigma[i]) : 1; };
+    double weights = 0;
+    double mean = 0;
+    each_point(summary.points, [&](long long i) {
+      weights += weight(i);
+      mean += weight(i) * y[i];
+    });
+    mean /= weights;
+    double flat_cost = 0;
+    each_point(summary.points, [&](long long i) { flat_cost += weight(i) * square(y[i] - mean); });
+    const bool is_deviance = set_.has_counts && mean > 0;
+    summary.flat_cost = is_deviance ? flat_cost / mean : flat_cost;
+    summary.rounding_cost = is_deviance ? kRoundingOfDeviance * weights * mean
+                                        : kRoundingOfSquares * (flat_cost + weights * square(mean));
+  }
+
+  // `places(f)` calls `f(i)` for each point to pack. Variable k has a line if `has_line(k)`.
+  template <class HasLine, class Places>
+  SWARMFIT_MATH void pack(const Summary& summary, RowShape shape, const HasLine& has_line,
+                          const Places& places, double* row) const {
+    row[kAcrossMagnitudes] = 0;
+    row[kFromStart] = 0;
+    row[kKnee] = summary.knee;
+    row[kRoundingCost] = summary.rounding_cost;
+    double* line = row + kHeader;
+    const auto put = [&](const auto& value, bool are_weights) {
+      int filled = 0;
+      places([&](long long i) { line[filled++] = value(i); });
+      const double padding = are_weights ? 0 : line[0];
+      while (filled < shape.stride) line[filled++] = padding;
+      line += shape.stride;
+    };
+    const auto put_values = [&](const double* from) {
+      put([&](long long i) { return from[i]; }, false);
+    };
+    put_values(values(set_.variables));
+    const double* sigma = set_.has_sigma ? values(set_.variables + 1) : nullptr;
+    if (shape.is_weighted)
+      put([&](long long i) { return sigma != nullptr ? 1 / sigma[i] : 1; }, true);
+    for (int k = 0; k < set_.variables; ++k) {
+      if (has_line(k)) put_values(values(k));
+    }
+  }
+
+ private:
+  // float32 loses values that lie further from 0 than this many times their spread.
+  static constexpr double kMostOffsetOfY = 20;
+  static constexpr double kMostOffsetOfVariable = 100;
+  // The cost of float64's rounding, as a share of the sum of y squared, or of the sum of the
+  // counts.
+  static constexpr double kRoundingOfSquares = 1e-31;
+  static constexpr double kRoundingOfDeviance = 1e-16;
+
+  [[nodiscard]] SWARMFIT_MATH int count() const {
+    return set_.variables + (set_.has_sigma ? 2 : 1);
+  }
+
+  [[nodiscard]] SWARMFIT_MATH bool is_point(long long i) const {
+    for (int k = 0; k < count(); ++k) {
+      if (!is_number(values(k)[i])) return false;
+    }
+    return true;
+  }
+
+  [[nodiscard]] SWARMFIT_MATH long long count_points() const {
+    // Gaps are rare, so it first looks for any, in a loop without branches.
+    int gaps = 0;
+    for (int k = 0; k < count(); ++k) {
+      if (set_.series[k].is_whole) continue;
+      const double* own = values(k);
+      for (long long i = 0; i < length_; ++i) gaps |= is_number(own[i]) ? 0 : 1;
+    }
+    long long points = gaps == 0 ? length_ : 0;
+    for (long long i = 0; gaps != 0 && i < length_; ++i) points += is_point(i) ? 1 : 0;
+    return points;
+  }
+
+  [[nodiscard]] SWARMFIT_MATH Range range_of(int k, long long points) const {
+    if (set_.series[k].is_whole && points == length_) return set_.series[k].range;
+    const double* own = values(k);
+    Range range{infinity<double>(), -infinity<double>()};
+    each_point(points, [&](long long i) {
+      range = {lesser(range.lower, own[i]), greater(range.upper, own[i])};
+    });
+    return range;
+  }
+
+  const CurveSet& set_;
+  long long start_;
+  long long length_;
+};
+
+// The stage that summarizes a stretch of a stack, and packs it if it has rows: see
+// backends/executor.hpp. No reader has checked the numbers, and an infinite one breaks its curve.
+struct PackCurves {
+  static constexpr bool kHasTeams = false;
+
+  CurveSet set;
+  long long length;
+  Summary* summaries;
+
+  RowShape shape{};
+  const unsigned char* has_line = nullptr;  // for each variable
+  int row_size = 0;
+  double* rows = nullptr;
+
+  SWARMFIT_MATH void run(int number) const {
+    const Curve curve(set, number * length, length);
+    Summary summary = curve.check(curve.has_infinity());
+    if (rows != nullptr && summary.status == Status::ok) {
+      curve.add_costs(summary);
+      // A file that has changed since its first reading must not overrun the row.
+      if (summary.points > shape.stride) summary.status = Status::bad_row;
+    }
+    if (rows != nullptr && summary.status == Status::ok) {
+      curve.pack(
+          summary, shape, [&](int k) { return has_line[k] != 0; },
+          [&](const auto& f) { curve.each_point(summary.points, f); },
+          rows + static_cast<long long>(number) * row_size);
+    }
+    summaries[number] = summary;
+  }
+};
+
+}  // namespace swarmfit::fit
