@@ -7,8 +7,11 @@
 #include <array>
 #include <future>
 #include <optional>
+#include <utility>
 
 #include "backends/gpu_choice.hpp"
+#include "backends/simd/backend.hpp"
+#include "base/parallel.hpp"
 #include "base/stopwatch.hpp"
 #include "cuda/jit/job_kernel.hpp"
 #include "cuda/kernels/general.hpp"
@@ -42,6 +45,14 @@ std::size_t swarms_in_device_memory(const Plan& plan, const Gpu& gpu, const Shap
   return std::clamp<std::size_t>(static_cast<std::size_t>(room / 2 / bytes), 1, wanted);
 }
 
+// One warp polishes a row in one launch, which cannot be sliced. If that may take seconds, the host
+// does it where a watchdog would end the launch, or where the other warps would be idle anyway.
+bool polishes_on_host(const Plan& plan, const Gpu& gpu) {
+  constexpr double kMostWorkOfATrial = 1e8;  // about 10 ms of a warp
+  const bool is_long = plan.polish_work() * gpu.float64_ratio / 2 > kMostWorkOfATrial;
+  return is_long && (gpu.has_watchdog || std::cmp_less(plan.problem.rows, gpu.multiprocessors));
+}
+
 constexpr std::size_t kMostHeadSize = 2;
 
 // An array on the device, with the pinned one that it is uploaded through.
@@ -66,7 +77,8 @@ class CudaBackend final : public backends::Backend {
         capacity_(swarms_in_device_memory<Real>(plan, gpu, shape, rows)),
         row_size_(shape.form.row_size()),
         record_size_(plan.problem.record_size()),
-        polish_work_(plan.polish_work()) {
+        polish_work_(plan.polish_work()),
+        threads_(plan.threads) {
     load_kernels(plan);
     allocate(plan);
   }
@@ -153,6 +165,7 @@ class CudaBackend final : public backends::Backend {
   }
 
   std::span<const double> polish(int evaluations) override {
+    if (host_polisher_) return polish_on_host(evaluations);
     ensure(polisher_ != nullptr, "a problem with a polish");
     timer_.time("polish", timing_.polish_ms, [&] {
       convert(batch_.leaders, wide_leaders_, Index{batch_.swarms} * batch_.pitch, queue_.get());
@@ -231,6 +244,24 @@ class CudaBackend final : public backends::Backend {
         std::clamp<double>(work / polish_work_ / (evaluations + 1), gpu_.multiprocessors, 1 << 30));
   }
 
+  std::span<const double> polish_on_host(int evaluations) {
+    std::vector<double> rows(batch_.swarms * row_size_);
+    std::vector<Real> leaders(std::size_t{1} * batch_.swarms * batch_.pitch);
+    copy(rows.data(), wide_rows_, rows.size(), queue_);
+    copy(leaders.data(), batch_.leaders, leaders.size(), queue_);
+    const std::vector<Progress<double>> swarms = progress();
+    const std::vector<double> points(leaders.begin(), leaders.end());
+    const HostPhase phase(timing_.polish_ms);
+    in_parallel(swarms.size(), threads_, [&](std::size_t first, std::size_t last) {
+      for (std::size_t i = first; i < last; ++i) {
+        if (swarms[i].limit < 0) continue;
+        host_polisher_(&rows[i * row_size_], &points[i * batch_.pitch], evaluations,
+                       host_records_ + i * record_size_);
+      }
+    });
+    return {host_records_, swarms.size() * record_size_};
+  }
+
   void load_kernels(const Plan& plan) {
     const HostPhase phase(timing_.compile_ms);
     const bool is_formula = shape_.form.kind == ObjectiveKind::formula;
@@ -240,7 +271,13 @@ class CudaBackend final : public backends::Backend {
       found = std::async(plan.problem.polish ? std::launch::async : std::launch::deferred,
                          Module::find, source, kernel_data(shape_, plan), gpu_);
     }
-    if (plan.problem.polish) polisher_ = plan.problem.polish->on_gpu(plan.problem, gpu_, capacity_);
+    if (polishes_on_host(plan, gpu_)) {
+      host_problem_ = plan.problem;
+      host_polisher_ =
+          plan.problem.polish->on_cpu(host_problem_, backends::simd::available_kernels().front());
+    } else if (plan.problem.polish) {
+      polisher_ = plan.problem.polish->on_gpu(plan.problem, gpu_, capacity_);
+    }
     if (found.valid()) module_ = is_formula ? Module::require(found.get(), gpu_) : found.get();
     evaluation_ = {is_formula ? module_.value().kernel("evaluate_job")
                               : General<Real>::evaluator(shape_.form.kind),
@@ -316,6 +353,7 @@ class CudaBackend final : public backends::Backend {
   std::size_t row_size_;
   std::size_t record_size_;
   double polish_work_;
+  int threads_;
   std::size_t uploaded_rows_ = 0;  // of those that are staged now
   Queue queue_ = make_queue();
   EventTimer timer_{queue_};
@@ -346,6 +384,8 @@ class CudaBackend final : public backends::Backend {
   Evaluation evaluation_;
   std::optional<JobKernel<Real>> job_kernel_;
   GpuPolisher polisher_;
+  Problem host_problem_;
+  CpuPolisher host_polisher_;
 };
 
 }  // namespace

@@ -24,6 +24,7 @@ struct Gpu {
   std::size_t shared_memory = 0;  // the most for one block
   int float64_ratio = 2;          // how many times as fast float32 is
   bool launches_cooperatively = true;
+  bool has_watchdog = false;  // it drives a display, and ends a launch that takes seconds
 };
 
 struct Survey {

@@ -49,7 +49,8 @@ Survey ask_driver() {
          .memory = properties.totalGlobalMem,
          .shared_memory = properties.sharedMemPerBlockOptin,
          .float64_ratio = attribute_of(index, cudaDevAttrSingleToDoublePrecisionPerfRatio),
-         .launches_cooperatively = properties.cooperativeLaunch != 0});
+         .launches_cooperatively = properties.cooperativeLaunch != 0,
+         .has_watchdog = attribute_of(index, cudaDevAttrKernelExecTimeout) != 0});
   }
   return found;
 }

@@ -10,6 +10,7 @@
 #include "cuda/runtime/context.hpp"
 #include "cuda/runtime/devices.hpp"
 #include "cuda/runtime/owners.hpp"
+#include "tests/support/formulas.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/support/solving.hpp"
 
@@ -69,6 +70,19 @@ TEST_F(GpuRuntime, AFullGpuIsPassedOverWithAWarning) {
   EXPECT_FALSE(full.is_taken);
   EXPECT_THAT(full.warning, HasSubstr("GB of memory free"));
   EXPECT_TRUE(backends::choose_gpu({.compiler = true}, is_faster).is_taken);
+}
+
+TEST_F(GpuRuntime, LeavesThePolishOfAVeryLongCurveToTheHost) {
+  Columns curve({"x", "y"});
+  curve.add_curve(2'500'000, [](int i) { return std::vector{i * 1e-6, 3 * std::exp(-i * 2e-6)}; });
+  Settings settings;
+  settings.device.kind = DeviceKind::cuda;
+  settings.swarm.strategy = Strategy::plain;
+  settings.swarm.particles = 4;
+  settings.swarm.iterations = 1;
+  const fit::FitOptions options =
+      fit_of("a*exp(-b*x) + c", {ranged("a", 0, 9), ranged("b", 1, 3), ranged("c", -1, 1)});
+  EXPECT_NEAR(solve_fit(curve, options, settings).number("b"), 2, 1e-9);
 }
 
 // These need no GPU.
