@@ -1,5 +1,5 @@
 # Three Lorentzian lines on a sloping baseline, with no guess of where they are. The lines are
-# elements of vectors, and come out in any order.
+# elements of vectors, and come out in the order of their heights.
 fit:
   data: ../data/spectrum.csv
   formula: |

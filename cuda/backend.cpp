@@ -53,8 +53,6 @@ bool polishes_on_host(const Plan& plan, const Gpu& gpu) {
   return is_long && (gpu.has_watchdog || std::cmp_less(plan.problem.rows, gpu.multiprocessors));
 }
 
-constexpr std::size_t kMostHeadSize = 2;
-
 // An array on the device, with the pinned one that it is uploaded through.
 template <class T>
 struct Uploaded {
@@ -76,6 +74,7 @@ class CudaBackend final : public backends::Backend {
         shape_(shape),
         capacity_(swarms_in_device_memory<Real>(plan, gpu, shape, rows)),
         row_size_(shape.form.row_size()),
+        most_head_size_(plan.problem.head_size),
         record_size_(plan.problem.record_size()),
         polish_work_(plan.polish_work()),
         threads_(plan.threads) {
@@ -112,7 +111,7 @@ class CudaBackend final : public backends::Backend {
   }
 
   void stage(const backends::PickedRows& picked) override {
-    ensure(picked.picks.size() <= capacity_ && picked.head_size() <= kMostHeadSize,
+    ensure(picked.picks.size() <= capacity_ && picked.head_size() <= most_head_size_,
            "picks within the back end's capacity");
     uploaded_rows_ = picked.picks.size();
     batch_.swarms = static_cast<int>(uploaded_rows_);
@@ -310,8 +309,8 @@ class CudaBackend final : public backends::Backend {
     const std::size_t particles = capacity_ * plan.particles;
     const std::size_t leaders = capacity_ * shape_.pitch;
     picks_ = {pinned_memory_.take<int>(capacity_), on_device<int>(capacity_)};
-    heads_ = {pinned_memory_.take<double>(capacity_ * kMostHeadSize),
-              on_device<double>(capacity_ * kMostHeadSize)};
+    heads_ = {pinned_memory_.take<double>(capacity_ * most_head_size_),
+              on_device<double>(capacity_ * most_head_size_)};
     host_progress_ = pinned_memory_.take<Progress<Real>>(capacity_);
     host_records_ = pinned_memory_.take<double>(capacity_ * record_size_);
     wide_constants_ = on_device<double>(plan.problem.constants.size());
@@ -351,6 +350,7 @@ class CudaBackend final : public backends::Backend {
   Shape shape_;
   std::size_t capacity_;
   std::size_t row_size_;
+  std::size_t most_head_size_;
   std::size_t record_size_;
   double polish_work_;
   int threads_;

@@ -15,6 +15,7 @@ class CudaRows final : public backends::RowBackend {
       : merit_(problem, gpu, kernel), width_(merit_.resident_teams()) {}
 
   void search(const RowBatch& batch) override {
+    use_gpu(merit_.gpu().index);
     const Queue& queue = merit_.queue();
     const MeritForm& form = merit_.shape().form;
     const std::size_t count = batch.count;

@@ -166,6 +166,7 @@ void bind(nb::module_& module) {
       .def(nb::init<nb::handle>())
       .def("is_plain", &GpuArray::is_plain);
   module.def("version", version);
+  module.def("explain_doubt", [](const std::string& word) { return explain_doubt(word); });
   const auto any = nb::arg().none();
   nb::class_<Call>(module, "Call")
       .def(nb::init<const nb::dict&, nb::handle, nb::handle, nb::handle>(), any, any, any, any,

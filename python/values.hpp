@@ -94,8 +94,8 @@ inline std::vector<Bounds> bounds_of(nb::handle given, nb::handle x0) {
 
 inline nb::tuple fields_of(const Minimum& found) {
   return nb::make_tuple(copy_of(found.x), found.cost, found.status, found.stop, found.iterations,
-                        found.evaluations, found.searches, found.agreeing, found.device,
-                        found.timing);
+                        found.evaluations, found.searches, found.agreeing, found.doubt,
+                        found.device, found.timing);
 }
 
 }  // namespace swarmfit::python

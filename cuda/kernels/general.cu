@@ -56,9 +56,9 @@ __global__ void gather_rows(const Picks picked, int row_size, Index count, doubl
   if (i >= count) return;
   const Index row = i / row_size;
   const Index place = i % row_size;
-  wide_rows[i] = place < picked.head_size
-                     ? picked.heads[row * picked.head_size + place]
-                     : picked.rows[Index{picked.picks[row]} * row_size + place];
+  const bool has_head = place < picked.head_size;
+  const double head = has_head ? picked.heads[row * picked.head_size + place] : not_a_number();
+  wide_rows[i] = is_number(head) ? head : picked.rows[Index{picked.picks[row]} * row_size + place];
   rows[i] = static_cast<Real>(wide_rows[i]);
 }
 

@@ -42,7 +42,7 @@ __global__ void __launch_bounds__(kWarp) polish_kernel(const __grid_constant__ F
     if (batch.limits[face] < 0) continue;
     Polisher(team, form, batch.settings, batch.constants, scratch + jacobian_size(batch.settings))
         .run(batch.rows + face * form.row_size(), batch.leaders + face * batch.pitch,
-             batch.evaluations, batch.records + face * pose::record_size(batch.settings.modes));
+             batch.evaluations, batch.records + face * pose::polished_size(batch.settings));
   }
 }
 

@@ -138,7 +138,11 @@ struct Minimum : RunInfo {
   std::int64_t evaluations = 0;
   int searches = 0;
   int agreeing = 0;
+  std::string doubt = {};  // empty, or why the result may still be wrong
 };
+
+// What a word of the column `doubt` means, and what to try.
+SWARMFIT_PUBLIC std::string explain_doubt(std::string_view word);
 
 // Your cost. No point outside the bounds is passed to it, and NaN and infinity never win.
 class Function {

@@ -7,6 +7,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from . import _core
+from ._curves import as_one_curve, column_of, suspicions
 from ._keys import Keys, Path, add, columns_of, keys_of, rows_of
 from ._results import Callback, Table, goes_on, warn
 
@@ -79,7 +80,7 @@ def pose(
 def fit(
     formula: str,
     data: Mapping[str, ArrayLike],
-    y: ArrayLike | str,
+    y: ArrayLike | str | None,
     parameters: Mapping[str, Any],
     *,
     sigma: ArrayLike | str | None = None,
@@ -98,14 +99,18 @@ def fit(
     on_device:   the columns of numbers are returned in the GPU's memory
 
     y and sigma may also be formulas of `data`. With `by="name"`, all are long columns, and each
-    value of that one is a curve.
+    value of that one is a curve. With a `layout`, `data` is a wide table, and y may be None.
     """
     keys = keys_of(settings, "fit.")
     add(keys, "fit", {"formula": formula, "parameters": parameters})
     data = dict(data.items()) if hasattr(data, "items") else columns_of(data)
+    by = settings.get("by") or ()
+    ids = {str(name).lower() for name in ([by] if isinstance(by, str) else by)}
+    y, sigma = as_one_curve(y, data), as_one_curve(sigma, data)
+    warn(list(suspicions({**data, "y": y, "sigma": sigma}, y, sigma)), frames_from_user=1)
     for name, values in data.items():
         try:
-            keys[f"fit.data.{name}"] = rows_of(values, name)
+            keys[f"fit.data.{name}"] = column_of(values, name, str(name).lower() in ids)
         except _core.InputError:
             # A frame may have columns of any kind that the fit does not use.
             if any(str(name) in str(text) for text in (formula, y, sigma, settings.get("by"))):

@@ -20,7 +20,19 @@ _UNSOLVED = {
     "not_finite": "no point has a finite cost",
     "infeasible": "no point meets the constraints",
 }
-_FIELDS = ("x", "fun", "status", "stop", "nit", "nfev", "searches", "agreeing", "device", "timing")
+_FIELDS = (
+    "x",
+    "fun",
+    "status",
+    "stop",
+    "nit",
+    "nfev",
+    "searches",
+    "agreeing",
+    "doubt",
+    "device",
+    "timing",
+)
 
 
 def _pairs_of(bounds: Any, x0: Any) -> Any:
@@ -52,6 +64,8 @@ def _result(minimum: tuple[Any, ...]) -> Result:
     result["message"] = cause or (
         f"{result['agreeing']} of {result['searches']} searches agree; stop: {result['stop']}"
     )
+    if result["doubt"]:
+        result["message"] += f"; doubt: {_core.explain_doubt(result['doubt'])}"
     return result
 
 
@@ -71,7 +85,8 @@ def _formula_result(row: _core.Results, keys: Mapping[str, object], kind: str) -
     x = np.array([value for values in elements.values() for value in values])
     counts = (int(cells[name]) for name in ("iterations", "evaluations", "searches", "agreeing"))
     ending = (cells["cost"], cells["status"], cells["stop"])
-    result = _result((x, *ending, *counts, row.device, row.timing))
+    doubt = "" if "doubt" in names else cells["doubt"]
+    result = _result((x, *ending, *counts, doubt, row.device, row.timing))
     result["parameters"] = {
         name: cells[name] if name in cells else np.array(values)
         for name, values in elements.items()

@@ -27,6 +27,7 @@ class Result(dict[str, Any]):
     nfev: int
     searches: int
     agreeing: int
+    doubt: str
     parameters: dict[str, Any]
     device: str
     timing: dict[str, float]

@@ -12,6 +12,7 @@
 #include "api/jobs.hpp"
 #include "base/stopwatch.hpp"
 #include "job/session.hpp"
+#include "problem/doubt.hpp"
 
 namespace swarmfit {
 namespace {
@@ -107,6 +108,8 @@ const std::string& Results::text(std::size_t row, std::string_view column) const
   return texts.at(place_of(*this, row, column, true));
 }
 
+std::string explain_doubt(std::string_view word) { return std::string(explain(doubt_named(word))); }
+
 Results run(const Options& options) { return run_file({}, options); }
 
 Results run_file(const std::filesystem::path& job, const Options& options) {
@@ -144,7 +147,8 @@ Minimum Function::search(const std::vector<Bounds>& bounds, const Options& optio
           static_cast<std::int64_t>(row.number(0, "iterations")),
           static_cast<std::int64_t>(row.number(0, "evaluations")),
           static_cast<int>(row.number(0, "searches")),
-          static_cast<int>(row.number(0, "agreeing"))};
+          static_cast<int>(row.number(0, "agreeing")),
+          row.text(0, "doubt")};
 }
 
 }  // namespace swarmfit

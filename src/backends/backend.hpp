@@ -31,7 +31,8 @@ struct SwarmState {
 struct PickedRows {
   const double* rows;
   std::span<const int> picks;
-  std::span<const double> heads;  // for each pick, as many numbers, which replace its first ones
+  std::span<const double>
+      heads;  // for each pick, as many numbers, which replace its first ones unless NaN
 
   [[nodiscard]] std::size_t head_size() const { return heads.size() / picks.size(); }
 };

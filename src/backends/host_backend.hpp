@@ -32,7 +32,10 @@ class HostBackend : public Backend {
                   for (std::size_t i = from; i < to; ++i) {
                     std::copy_n(picked.rows + picked.picks[i] * row_size_, row_size_,
                                 &staging_[i * row_size_]);
-                    std::copy_n(picked.heads.data() + i * head, head, &staging_[i * row_size_]);
+                    for (std::size_t k = 0; k < head; ++k) {
+                      const double number = picked.heads[i * head + k];
+                      if (is_number(number)) staging_[i * row_size_ + k] = number;
+                    }
                   }
                 });
   }

@@ -22,9 +22,10 @@ struct Piece {
   std::vector<Status> statuses;
   // Equally many numbers for each problem, from which a report draws it or a clip makes its row.
   std::vector<double> records;
+  std::vector<Doubt> doubts = {};  // empty if the release that saved it had none
 
   [[nodiscard]] std::size_t size() const { return statuses.size(); }
-  void serialize(auto& archive) { archive(rows, statuses, records); }
+  void serialize(auto& archive) { archive(rows, statuses, records, doubts); }
 };
 
 // A particle swarm that is under way. Its draws identify it, whatever batch it was in.

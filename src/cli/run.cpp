@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <exception>
 #include <memory>
 #include <utility>
 
@@ -28,10 +29,13 @@ class Destinations final : public ResultSink {
   void write(const Table& block) override {
     if (terminal_ != nullptr) terminal_->clear();
     writer_.write(block);
+    if (block.rows() == 1) doubts.add(block);
     if (report_ != nullptr) report_->add_rows(block);
   }
 
   [[nodiscard]] RowFormat row_format() const override { return writer_.row_format(); }
+
+  DoubtTally doubts;  // for one problem, since a batch sums up its own
 
  private:
   ResultSink& writer_;
@@ -56,12 +60,13 @@ ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* commun
 
   const std::unique_ptr<formats::ResultWriter> writer =
       formats::open_results(outputs.results, job::input_files(job), job.kind->overview_columns());
-  const auto trace = open_output(outputs.trace, job);
+  auto trace = open_output(outputs.trace, job);
   const auto page = open_output(outputs.report, job);
   if (trace) {
     trace->write("iteration,best_cost,elapsed_ms\n");
     terminal.warn("--trace times each iteration by itself, which slows the search");
   }
+  std::exception_ptr trace_failure;
   if (trace || page) {
     // A report's chart is not worth a run on one thread.
     constexpr std::int64_t kChartedIterations = 2000;
@@ -70,7 +75,13 @@ ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* commun
       if (step.is_polish) return;
       if (trace) {
         const std::string cell = std::isnan(step.cost) ? "" : fmt::to_string(step.cost);
-        trace->write(fmt::format("{},{},{}\n", step.iteration, cell, step.elapsed_ms));
+        try {
+          trace->write(fmt::format("{},{},{}\n", step.iteration, cell, step.elapsed_ms));
+        } catch (const MachineError&) {
+          // The result is worth more than its trace, whose removal also makes room for it.
+          trace_failure = std::current_exception();
+          trace.reset();
+        }
       }
       report.add_iteration(static_cast<double>(step.iteration), step.cost);
     };
@@ -91,6 +102,7 @@ ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* commun
   if (page) page->write(report.page(summary, job::job_to_yaml(job)));
   if (page) page->commit(outcome.interrupted);
   if (trace) trace->commit(outcome.interrupted);
+  if (trace_failure) std::rethrow_exception(trace_failure);
 
   if (outcome.interrupted) {
     terminal.warn(written == "-" ? "interrupted"
@@ -99,6 +111,9 @@ ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* commun
     return kInterrupted;
   }
   session.conclude();
+  if (const std::string doubt = sink.doubts.warning(); !job.kind->is_batch() && !doubt.empty()) {
+    terminal.warn(doubt);
+  }
   if (written != "-") {
     terminal.warn(fmt::format("{} in {:.3f} s on {}, written to {}", counted(outcome.rows, "row"),
                               outcome.timing.total_ms / 1e3, outcome.device, written.string()));

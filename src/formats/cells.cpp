@@ -32,12 +32,21 @@ bool is_quoted(std::string_view cell) {
 bool means_missing(std::string_view text) {
   constexpr std::array<std::string_view, 9> kWords{"",     "nan",  "-nan", "na", "n/a",
                                                    "#n/a", "null", "none", "-"};
-  return text.size() <= 4 && std::ranges::find(kWords, lowercase(text)) != kWords.end();
+  if (text.size() <= 4) return std::ranges::find(kWords, lowercase(text)) != kWords.end();
+  // These are from the C library of Windows.
+  if (text.starts_with('-')) text.remove_prefix(1);
+  return text.starts_with("nan(") || text.starts_with("1.#IND") || text.starts_with("1.#QNAN");
 }
 
 bool three_digits_follow(std::string_view text, std::size_t mark) {
   const std::string_view rest = text.substr(mark + 1);
   return std::ranges::find_if_not(rest, is_digit) - rest.begin() == 3;
+}
+
+// The D in 1.5D+03. Without a point or a sign it is more likely a name, such as well 1D2.
+bool is_fortran_exponent(std::string_view text, std::size_t at) {
+  return (text[at] == 'D' || text[at] == 'd') &&
+         (text.find('.') < at || text.find_first_of("+-", at) == at + 1);
 }
 
 // Accepts `grouping` between the thousands, before the decimal mark.
@@ -50,7 +59,9 @@ std::optional<double> parse_with_marks(std::string_view text, char decimal_mark,
     text.remove_prefix(kUnicodeMinus.size());
   }
   for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] != grouping) {
+    if (is_fortran_exponent(text, i)) {
+      plain[size++] = 'e';
+    } else if (text[i] != grouping) {
       plain[size++] = text[i] == decimal_mark ? '.' : text[i];
     } else if (!three_digits_follow(text, i)) {
       return std::nullopt;

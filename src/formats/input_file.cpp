@@ -57,8 +57,10 @@ std::string_view text_of(std::string_view bytes, std::string_view name) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   constexpr std::size_t kBytesChecked = 512;
   if (bytes.substr(0, kBytesChecked).find('\0') != std::string_view::npos) {
-    throw InputError(
-        fmt::format("{}: this is UTF-16 or a binary file; save it as UTF-8 text", name));
+    throw InputError(fmt::format(
+        "{}: this is UTF-16 or a binary file; save it as UTF-8 text, or for a fit's table "
+        "set fit.encoding",
+        name));
   }
   while (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
   return bytes;

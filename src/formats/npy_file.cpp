@@ -201,6 +201,13 @@ std::string NpyFile::read_elements(const NpyField& field, std::size_t first,
   return elements;
 }
 
+void NpyFile::count_from_earliest(NpyField& field, std::size_t count) const {
+  const std::size_t piece = kNpyPieceBytes / field.type.size() + 1;
+  for (std::size_t first = 0; first < count; first += piece) {
+    field.type.include_in_origin(read_elements(field, first, std::min(piece, count - first)));
+  }
+}
+
 Elements NpyFile::elements(const NpyField& field, std::size_t first, std::size_t count) const {
   const std::size_t start = first * field.step;
   const auto read = [this, start](std::size_t place, std::span<char> into) {

@@ -48,11 +48,14 @@ class NpyFile {
 
   // Whether a GPU can take the field's numbers as they lie, and some of them in that form.
   [[nodiscard]] bool is_plain(const NpyField& field) const {
-    return field.type.is_number() && !field.type.is_swapped() && !fortran_order_ &&
-           field.step == field.type.size();
+    return field.type.is_number() && !field.type.is_time() && !field.type.is_swapped() &&
+           !fortran_order_ && field.step == field.type.size();
   }
   [[nodiscard]] Elements elements(const NpyField& field, std::size_t first,
                                   std::size_t count) const;
+
+  // Makes a field of so many dates count its seconds from the earliest.
+  void count_from_earliest(NpyField& field, std::size_t count) const;
 
   void require_numbers(const NpyField& field) const;
   [[noreturn]] void refuse(std::string_view cause) const;

@@ -12,6 +12,8 @@
 #include <cstring>
 #include <filesystem>
 
+#include "formats/broken_rows.hpp"
+
 namespace swarmfit::formats {
 namespace {
 
@@ -33,6 +35,25 @@ std::string utf8_of(const char* bytes, std::size_t characters, bool swapped) {
     text += c > 0x10FFFF || (c >= 0xD800 && c < 0xE000) ? U'\uFFFD' : c;
   }
   return std::filesystem::path(text).string();  // converts UTF-32 to UTF-8
+}
+
+constexpr std::int64_t kNotATime = INT64_MIN;
+
+// Of a code such as <M8[ms]. 0 for months and years.
+double ticks_per_second(std::string_view code) {
+  constexpr std::array<std::pair<std::string_view, double>, 9> kUnits{{{"8[W]", 1.0 / 604'800},
+                                                                       {"8[D]", 1.0 / 86'400},
+                                                                       {"8[h]", 1.0 / 3600},
+                                                                       {"8[m]", 1.0 / 60},
+                                                                       {"8[s]", 1},
+                                                                       {"8[ms]", 1e3},
+                                                                       {"8[us]", 1e6},
+                                                                       {"8[ns]", 1e9},
+                                                                       {"8[ps]", 1e12}}};
+  for (const auto& [unit, ticks] : kUnits) {
+    if (code.substr(2) == unit) return ticks;
+  }
+  return 0;
 }
 
 }  // namespace
@@ -75,10 +96,29 @@ std::optional<NpyType> NpyType::parse(std::string_view code) {
   type.adopt<std::int8_t, std::int16_t, std::int32_t, std::int64_t>('i');
   type.adopt<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>('u');
   type.adopt<Eigen::half, float, double>('f');
+  if (type.kind_ == 'M' || type.kind_ == 'm') type.ticks_per_second_ = ticks_per_second(code);
   return type;
 }
 
+void NpyType::widen(const char* bytes, std::size_t count, double* into, std::size_t stride) const {
+  if (!is_time()) return widen_(bytes, swapped_, count, into, stride);
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto ticks = load_element<std::int64_t>(bytes + i * size_, swapped_);
+    // A long double holds any difference of two of them exactly.
+    const auto since = static_cast<double>(static_cast<long double>(ticks) - origin_.value_or(0));
+    into[i * stride] = ticks == kNotATime ? kMissing : since / ticks_per_second_;
+  }
+}
+
+void NpyType::include_in_origin(std::string_view bytes) {
+  for (std::size_t place = 0; is_time() && place < bytes.size(); place += size_) {
+    const auto ticks = load_element<std::int64_t>(&bytes[place], swapped_);
+    if (ticks != kNotATime) origin_ = std::min(ticks, origin_.value_or(ticks));
+  }
+}
+
 std::string NpyType::text(const char* bytes) const {
+  if (is_time()) return std::to_string(load_element<std::int64_t>(bytes, swapped_));
   if (is_number()) return print_(bytes, swapped_);
   if (kind_ == 'U') return utf8_of(bytes, size_ / 4, swapped_);
   return {bytes, std::find(bytes, bytes + size_, '\0')};

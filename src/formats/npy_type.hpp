@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <span>
@@ -37,13 +38,15 @@ class NpyType {
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] char kind() const { return kind_; }
   [[nodiscard]] bool is_swapped() const { return swapped_; }
-  [[nodiscard]] bool is_number() const { return widen_ != nullptr; }
+  [[nodiscard]] bool is_number() const { return widen_ != nullptr || is_time(); }
+  // A datetime64 or a timedelta64, whose units are all equally long.
+  [[nodiscard]] bool is_time() const { return ticks_per_second_ > 0; }
   [[nodiscard]] bool is_text() const { return kind_ == 'S' || kind_ == 'U'; }
 
-  // Widens `count` consecutive numbers into every `stride`th double.
-  void widen(const char* bytes, std::size_t count, double* into, std::size_t stride) const {
-    widen_(bytes, swapped_, count, into, stride);
-  }
+  // Widens `count` consecutive numbers into every `stride`th double. Times become seconds.
+  void widen(const char* bytes, std::size_t count, double* into, std::size_t stride) const;
+  // Makes times count from the earliest of these and of those before.
+  void include_in_origin(std::string_view bytes);
   // A text in UTF-8, or a number with all its digits.
   [[nodiscard]] std::string text(const char* bytes) const;
 
@@ -59,6 +62,8 @@ class NpyType {
   char kind_ = 0;
   bool swapped_ = false;
   std::size_t size_ = 0;
+  double ticks_per_second_ = 0;
+  std::optional<std::int64_t> origin_;
   Widen widen_ = nullptr;
   Print print_ = nullptr;
 };

@@ -15,11 +15,11 @@ namespace {
 
 constexpr std::size_t kRowsShown = 10;
 constexpr std::size_t kTableColumnsShown = 9;
-constexpr std::size_t kLongestWholeList = 30;
+constexpr std::size_t kLongestWholeList = 31;
 constexpr std::string_view kSeeAll = "(--output FILE writes them all)";
 // A longer list shows its two ends: the status and the cost come first, and the counts last.
 constexpr std::size_t kFirstColumnsShown = 12;
-constexpr std::size_t kLastColumnsShown = 5;
+constexpr std::size_t kLastColumnsShown = 6;
 
 // An overview gives larger numbers an exponent, to keep its columns narrow.
 constexpr double kWidestFixed = 1e7;
@@ -139,6 +139,7 @@ class SummaryWriter final : public ResultWriter {
         lines.push_back({"...", fmt::format("{} more {}", hidden, kSeeAll)});
         i += hidden;
       }
+      if (cells[i].name == "doubt" && cells[i].value.empty()) continue;
       lines.push_back({cells[i].name, cells[i].value + ' ' + cells[i].error.value_or("")});
     }
     return align(lines, {true, true});

@@ -11,10 +11,13 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "formats/input_file.hpp"
+#include "formats/encoding.hpp"
+#include "swarmfit/error.hpp"
 
 namespace swarmfit::formats {
 namespace {
+
+constexpr std::array kSeparators{',', ';', '\t', '|', ' '};
 
 struct Census {
   std::size_t numbers = 0;
@@ -73,8 +76,24 @@ bool is_unit(std::string_view cell) {
   return std::ranges::find(kUnits, unit) != kUnits.end();
 }
 
-RowReader rows_of(const std::filesystem::path& file) {
-  return {std::make_unique<std::ifstream>(open_input(file)), file.string()};
+// NumPy writes the header as a comment.
+std::vector<std::string> names_in(const Row& row, char separator) {
+  Cells cells;
+  split_cells(row.text.substr(row.text.starts_with("# ") ? 2 : 0), separator, cells);
+  std::vector<std::string> names(filled_width(cells));
+  for (std::size_t i = 0; i < names.size(); ++i) names[i] = trim(unquote(cells[i]));
+  return names;
+}
+
+std::span<const Row> window_at(std::span<const Row> rows, std::size_t first) {
+  return rows.subspan(first, std::min(rows.size() - first, kPreviewRows));
+}
+
+// Whether the mark at this place is like that in 12.500, which could group thousands.
+bool may_group_thousands(std::string_view number, std::size_t mark) {
+  const std::size_t start = number.starts_with('-') ? 1 : 0;
+  return mark > start && mark <= start + 3 && number[start] != '0' && number.size() == mark + 4 &&
+         std::ranges::all_of(number.substr(mark + 1), is_digit);
 }
 
 std::size_t size_or_zero(const std::filesystem::path& file) {
@@ -89,7 +108,7 @@ std::size_t size_or_zero(const std::filesystem::path& file) {
 Dialect find_dialect(std::span<const Row> rows) {
   Dialect best;
   std::size_t best_score = 0;
-  for (const char separator : {',', ';', '\t', '|', ' '}) {
+  for (const char separator : kSeparators) {
     const Census census = take_census(rows, separator);
     const std::size_t score = separator_weight(separator) * census.numbers;
     if (score <= best_score) continue;
@@ -104,8 +123,12 @@ Dialect find_dialect(std::span<const Row> rows) {
 TextTable::TextTable(RowReader reader)
     : reader_(std::move(reader)), pending_(reader_.next()), dialect_(find_dialect(preview())) {}
 
-TextTable::TextTable(const std::filesystem::path& file, const IsHeader& is_header)
-    : TextTable(rows_of(file)) {
+TextTable::TextTable(const std::filesystem::path& file, const IsHeader& is_header,
+                     std::size_t enough, const std::string& encoding)
+    : TextTable({open_text(file, encoding), file.string()}) {
+  skip_long_preamble(
+      [&](const Row& row, Dialect dialect) { return is_header(names_in(row, dialect.separator)); },
+      enough);
   if (!skip_to_header(is_header)) skip_to_numbers();
   begin_rows(size_or_zero(file));
 }
@@ -116,10 +139,17 @@ TextTable::TextTable(std::string_view text, std::string name, const IsHeader& is
   begin_rows(text.size());
 }
 
-TextTable::TextTable(const std::filesystem::path& file, std::vector<std::string> names)
-    : TextTable(rows_of(file)) {
+TextTable::TextTable(const std::filesystem::path& file, std::vector<std::string> names,
+                     const std::string& encoding)
+    : TextTable({open_text(file, encoding), file.string()}) {
   header_ = std::move(names);
-  width_ = header_.size();
+  fewest_cells_ = width_ = header_.size();
+  skip_long_preamble(
+      [&](const Row& row, Dialect dialect) {
+        const Census census = take_census({&row, 1}, dialect.separator);
+        return census.numbers + census.words == width_ && census.numbers >= census.words ? 1 : 0;
+      },
+      1);
   for (Cells cells; !pending_.empty(); pending_ = pending_.subspan(1)) {
     split(pending_.front(), cells);
     if (has_number(cells) && filled_width(cells) >= std::min<std::size_t>(width_, 2)) break;
@@ -130,11 +160,46 @@ TextTable::TextTable(const std::filesystem::path& file, std::vector<std::string>
 
 // Once the header is known. `bytes` is the size of the whole text.
 void TextTable::begin_rows(std::size_t bytes) {
-  drop_repeated_headers();
-  expected_rows_ = pending_.size();
+  while (!pending_.empty() && is_header(pending_.front())) pending_ = pending_.subspan(1);
+  expected_rows_ = pending_.size() - std::ranges::count(pending_, header_text_, &Row::text);
   if (!reader_.at_end() && bytes > reader_.bytes_cut()) {
     expected_rows_ = expected_rows_ * bytes / reader_.bytes_cut();
   }
+}
+
+// Goes to the first row with the best score. It is scored in the dialect of the rows from there on,
+// since the preamble's may be another.
+void TextTable::skip_long_preamble(const std::function<std::size_t(const Row&, Dialect)>& score,
+                                   std::size_t enough) {
+  // A table of words has many candidates, and each takes a look at the rows below it.
+  constexpr int kMostCandidates = 400;
+  std::size_t best = 0;
+  std::size_t best_score = 0;
+  for (std::size_t i = 0; i < preview().size() && best_score < enough; ++i) {
+    if (const std::size_t own = score(pending_[i], dialect_); own > best_score) {
+      best = i;
+      best_score = own;
+    }
+  }
+  int candidates = 0;
+  for (std::size_t i = 0; i < pending_.size() && best_score < enough; ++i) {
+    // After many misses, the lowest score is no longer worth that look.
+    const std::size_t to_beat = std::max<std::size_t>(best_score, 2 * candidates / kMostCandidates);
+    const auto may_win = [&](char separator) { return score(pending_[i], {separator}) > to_beat; };
+    if (std::ranges::none_of(kSeparators, may_win)) continue;
+    if (++candidates > kMostCandidates) break;
+    const std::size_t own = score(pending_[i], find_dialect(window_at(pending_, i)));
+    if (own <= best_score) continue;
+    best = i;
+    best_score = own;
+  }
+  // Near the top, the first rows are mostly the table's own.
+  if (best < kPreviewRows / 2 && candidates == 0) return;
+  const Dialect dialect = find_dialect(window_at(pending_, best));
+  if (best_score == 0 || score(pending_[best], dialect) < best_score) return;
+  if (best >= kPreviewRows / 2) end_of_long_preamble_ = pending_[best].line - 1;
+  pending_ = pending_.subspan(best);
+  dialect_ = dialect;
 }
 
 bool TextTable::skip_to_header(const IsHeader& is_header) {
@@ -146,10 +211,7 @@ bool TextTable::skip_to_header(const IsHeader& is_header) {
   std::size_t best_score = 0;
   for (const Row& row : preview()) {
     if (best != nullptr && is_numeric(row, dialect_.separator)) break;
-    // NumPy writes the header as a comment.
-    split_cells(row.text.substr(row.text.starts_with("# ") ? 2 : 0), dialect_.separator, cells);
-    std::vector<std::string> names(filled_width(cells));
-    for (std::size_t i = 0; i < names.size(); ++i) names[i] = trim(unquote(cells[i]));
+    std::vector<std::string> names = names_in(row, dialect_.separator);
     // Between equal scores, the row that is as wide as the table wins.
     const std::size_t score = 2 * is_header(names) + (names.size() == usual_width ? 1 : 0);
     if (score < 2 || score <= best_score) continue;
@@ -158,7 +220,7 @@ bool TextTable::skip_to_header(const IsHeader& is_header) {
     header_ = std::move(names);
   }
   if (best == nullptr) return false;
-  width_ = header_.size();
+  fewest_cells_ = width_ = header_.size();
   header_text_ = best->text;
   header_line_ = best->line;
   pending_ = pending_.subspan(best - pending_.data() + 1);
@@ -174,11 +236,16 @@ void TextTable::add_missing_heading() {
   Cells cells;
   const auto named_rows = std::ranges::count_if(preview(), [&](const Row& row) {
     split(row, cells);
-    return filled_width(cells) == width_ + 1 && !number(cells[0]) && number(cells[width_]);
+    if (filled_width(cells) != width_ + 1) return false;
+    // R numbers its rows, in quotes unless it is told not to. Between commas that could be half of
+    // a decimal number.
+    const bool counts =
+        dialect_.separator != ',' && cells[0] == std::to_string(&row - pending_.data() + 1);
+    return counts || cells[0].starts_with('"') || (!number(cells[0]) && number(cells[width_]));
   });
   if (2 * named_rows <= std::ssize(preview())) return;
   header_.emplace(header_.begin());
-  ++width_;
+  fewest_cells_ = ++width_;
 }
 
 void TextTable::skip_to_numbers() {
@@ -194,7 +261,7 @@ void TextTable::skip_to_numbers() {
     width = std::max(width, filled_width(cells));
     commonest = std::max(commonest, {++rows, width});
   }
-  width_ = commonest.second;
+  fewest_cells_ = width_ = commonest.second;
   if (width_ == 0) return;
 
   for (; !pending_.empty(); pending_ = pending_.subspan(1)) {
@@ -206,10 +273,55 @@ void TextTable::skip_to_numbers() {
   }
 }
 
-// Files that were joined end to end have a header each.
-void TextTable::drop_repeated_headers() {
-  const auto dropped = std::ranges::remove(pending_, std::string_view(header_text_), &Row::text);
-  pending_ = pending_.first(pending_.size() - dropped.size());
+void TextTable::allow_short_rows(std::size_t needed_cells) {
+  // Between blanks, a heading of two words would shift those after it.
+  if (dialect_.separator == ' ' || preview().size() < 3) return;
+  std::map<std::size_t, std::size_t> rows_by_width;
+  Cells cells;
+  for (const Row& row : preview()) {
+    if (split(row, cells) && &row > &preview()[1] && !is_header(row)) return;
+    ++rows_by_width[filled_width(cells)];
+  }
+  const auto rows_of = [](const auto& entry) { return entry.second; };
+  const std::size_t usual = std::ranges::max_element(rows_by_width, {}, rows_of)->first;
+  if (needed_cells <= usual) fewest_cells_ = std::min(usual, width_);
+}
+
+// Where a semicolon or a tab separates cells, both marks are in use. One number such as 0.5 settles
+// it. Without any, a column that has both 200 and 1.200 is ambiguous.
+void TextTable::require_clear_marks(std::span<const std::size_t> columns) const {
+  if (dialect_.separator != ';' && dialect_.separator != '\t') return;
+  if (dialect_.separator == ';' && dialect_.decimal_mark == ',') return;
+  struct Seen {
+    bool has_whole = false;
+    std::string marked;
+    std::size_t line = 0;
+  };
+  std::vector<Seen> seen(width_);
+  Cells cells;
+  for (const Row& row : pending_) {
+    if (!split(row, cells)) continue;
+    for (std::size_t column = 0; column < width_; ++column) {
+      const std::string_view cell = cells[column];
+      const std::size_t mark = cell.find(dialect_.decimal_mark);
+      if (std::isnan(number(cell).value_or(std::nan("")))) continue;
+      if (mark == std::string_view::npos) {
+        seen[column].has_whole = seen[column].has_whole || cell != "0";
+      } else if (!may_group_thousands(cell, mark)) {
+        return;
+      } else if (seen[column].line == 0 && (dialect_.separator == ';' || cell.ends_with('0'))) {
+        seen[column].marked = cell;
+        seen[column].line = row.line;
+      }
+    }
+  }
+  for (const std::size_t column : columns) {
+    if (column >= width_ || !seen[column].has_whole || seen[column].line == 0) continue;
+    throw InputError(fmt::format(
+        "{}: column {}: '{}' is ambiguous among whole numbers; write numbers without thousands "
+        "separators, or all of them with decimals",
+        place(seen[column].line), excerpt(header_[column]), seen[column].marked));
+  }
 }
 
 std::optional<std::size_t> TextTable::column(std::string_view name) const {
@@ -222,19 +334,26 @@ std::span<const Row> TextTable::preview() const {
   return pending_.first(std::min(pending_.size(), kPreviewRows));
 }
 
+// Files that were joined end to end have a header each.
 std::span<const Row> TextTable::next(std::size_t most) {
-  while (pending_.empty()) {
-    pending_ = reader_.next();
-    if (pending_.empty()) return {};
-    drop_repeated_headers();
+  const auto is_repeat = [this](const Row& row) { return is_header(row); };
+  while (pending_.empty() || is_repeat(pending_.front())) {
+    pending_ = pending_.empty() ? reader_.next() : pending_.subspan(1);
+    if (is_exhausted()) return {};
   }
-  const std::span<const Row> rows = pending_.first(std::min(most, pending_.size()));
+  const std::span<const Row> ahead = pending_.first(std::min(most, pending_.size()));
+  const std::span<const Row> rows(ahead.begin(), std::ranges::find_if(ahead, is_repeat));
   pending_ = pending_.subspan(rows.size());
   return rows;
 }
 
+std::span<const Row> TextTable::next_with_headers() {
+  return pending_.empty() ? reader_.next() : std::exchange(pending_, {});
+}
+
 bool TextTable::split(const Row& row, Cells& cells) const {
   split_cells(row.text, dialect_.separator, cells);
+  if (cells.size() < width_ && cells.size() >= fewest_cells_) cells.resize(width_);
   return cells.size() >= width_ && filled_width(cells) <= width_;
 }
 

@@ -45,7 +45,8 @@ Value with_whole_ranges(const Parameter& p, const Value& value) {
 
 }  // namespace
 
-Value parameter_value(Graph& graph, const Parameter& p, int first_axis) {
+Value parameter_value(Graph& graph, const Parameter& p, int first_axis,
+                      const std::optional<RelaxedRow>& relaxed) {
   const int size = p.size.value_or(1);
   const auto shape_of = [&](int count) { return p.size ? Shape::vector(count) : Shape(); };
   std::vector<int> free;
@@ -67,7 +68,12 @@ Value parameter_value(Graph& graph, const Parameter& p, int first_axis) {
     return graph.list(numbers);
   };
   const Expr x = graph.load(Op::coordinate, first_axis, p.size ? free_count : 0);
-  Value value(transformed(p, x, from_bounds), shape_of(free_count));
+  const auto between_ends = [&] {
+    const Expr lower = graph.load(Op::row, relaxed->lower + first_axis, x.length());
+    return lower + x * (graph.load(Op::row, relaxed->upper + first_axis, x.length()) - lower);
+  };
+  const bool is_relaxed = relaxed && (p.integer || !p.values.empty());
+  Value value(is_relaxed ? between_ends() : transformed(p, x, from_bounds), shape_of(free_count));
   if (!fixed.empty()) {
     std::vector<int> positions(size);
     for (int i = 0, next_free = 0, next_fixed = free_count; i < size; ++i) {

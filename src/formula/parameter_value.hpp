@@ -2,11 +2,18 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "formula/problem.hpp"
 #include "formula/value.hpp"
 
 namespace swarmfit::formula {
+
+// Where a row has the two ends of the first axis: see Relaxation.
+struct RelaxedRow {
+  int lower;
+  int upper;
+};
 
 // Its free elements have the axes from `first_axis` on. Its bounds enter the graph as data.
 Value parameter_value(Graph& graph, const Parameter& parameter, int first_axis);

@@ -136,15 +136,28 @@ Edges Space::edges(const Element& element) const {
   return {bounds, p.integer};
 }
 
+std::vector<Ladder> Space::ladders() const {
+  std::vector<Ladder> found;
+  for (const Element& element : elements_) {
+    if (element.axis < 0 || !axes_[element.axis].discrete) continue;
+    const Parameter& p = parameter(element);
+    const Range range =
+        p.values.empty() ? p.bounds(element.index) : Range{p.values.front(), p.values.back()};
+    found.push_back({element.axis, range, p.values, p.scale == Scale::log});
+  }
+  return found;
+}
+
 std::vector<Expr> Space::define(Graph& graph, Scope& scope,
-                                const std::function<Expr(int)>& coordinate) const {
+                                const std::function<Expr(int)>& coordinate,
+                                const std::optional<RelaxedRow>& relaxed) const {
   std::vector<Expr> pieces;
   int axis = 0;
   for (const Element& element : elements_) {
     if (element.index == 0) {
       const Parameter& p = parameter(element);
       const Value value = coordinate ? written_parameter_value(graph, p, axis, coordinate)
-                                     : parameter_value(graph, p, axis);
+                                     : parameter_value(graph, p, axis, relaxed);
       scope.define(p.name, value);
       std::ranges::copy(value.pieces(), std::back_inserter(pieces));
     }

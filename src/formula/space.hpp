@@ -6,9 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "formula/parameter_value.hpp"
 #include "formula/problem.hpp"
 #include "formula/scope.hpp"
 #include "portable/models/status.hpp"
+#include "problem/ladder.hpp"
 #include "problem/table.hpp"
 
 namespace swarmfit::formula {
@@ -33,12 +35,15 @@ class Space {
   }
   [[nodiscard]] std::string name(const Element& element) const;
   [[nodiscard]] Edges edges(const Element& element) const;
+  // For each axis of an integer or a listed value.
+  [[nodiscard]] std::vector<Ladder> ladders() const;
 
   // Defines the parameters in the scope. Returns nodes that hold the values of all elements, in
   // order. If `coordinate` is given it supplies each axis, and vectors are written out element by
   // element.
   std::vector<Expr> define(Graph& graph, Scope& scope,
-                           const std::function<Expr(int axis)>& coordinate = {}) const;
+                           const std::function<Expr(int axis)>& coordinate = {},
+                           const std::optional<RelaxedRow>& relaxed = {}) const;
 
  private:
   std::vector<Parameter> parameters_;

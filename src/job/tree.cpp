@@ -45,6 +45,23 @@ std::string advice_on_syntax(const std::string& text, const YAML::Mark& mark) {
   return special ? " (put a formula in quotes if it starts with `, [, * or '- ')" : "";
 }
 
+// Text that is copied from a web page has no-break spaces. Between two words of a name one may be
+// meant, and anywhere else it is a blank.
+std::string with_plain_blanks(std::string_view text) {
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  constexpr std::string_view kAroundWords = " \t\r\n:,-[]{}#";
+  std::string plain;
+  for (std::size_t at = 0; (at = text.find(kNoBreakSpace)) != std::string_view::npos;) {
+    plain += text.substr(0, at);
+    text.remove_prefix(at + kNoBreakSpace.size());
+    const bool is_in_name = !plain.empty() && !text.empty() && !text.starts_with(kNoBreakSpace) &&
+                            kAroundWords.find(plain.back()) == std::string_view::npos &&
+                            kAroundWords.find(text.front()) == std::string_view::npos;
+    plain += is_in_name ? kNoBreakSpace : " ";
+  }
+  return plain += text;
+}
+
 std::ptrdiff_t open_parentheses(const YAML::Node& yaml) {
   if (!yaml.IsScalar() || yaml.Tag() != "?") return 0;  // the tag of a scalar without quotes
   return std::ranges::count(yaml.Scalar(), '(') - std::ranges::count(yaml.Scalar(), ')');
@@ -145,6 +162,7 @@ class TreeBuilder {
     for (const auto& entry : yaml) {
       const YAML::Mark mark = entry.first.Mark();
       const std::string key = key_text(entry.first);
+      if (key == "<<") continue;
       const std::string path = join_keys(map.path, key);
       if (!keys.insert(key).second) {
         refuse(mark, fmt::format("{} is given twice, first at {}", path,
@@ -152,6 +170,24 @@ class TreeBuilder {
       }
       map.children.push_back(copy(entry.second, path, mark, depth));
       map.children.back().key = key;
+    }
+    for (const auto& entry : yaml) {
+      if (entry.first.Scalar() != "<<") continue;
+      merge(copy(entry.second, map.path, entry.first.Mark(), depth), keys, map);
+    }
+  }
+
+  // YAML's `<<` adds the entries of other maps. A key that is there already wins.
+  static void merge(Node other, std::set<std::string>& keys, Node& map) {
+    if (other.kind != Node::Kind::map && other.kind != Node::Kind::list) {
+      other.refuse("<< takes a map, as in <<: *name");
+    }
+    for (Node& child : other.children) {
+      if (other.kind == Node::Kind::list) {
+        merge(std::move(child), keys, map);
+      } else if (keys.insert(child.key).second) {
+        map.children.push_back(std::move(child));
+      }
     }
   }
 
@@ -258,7 +294,7 @@ Node read_tree(const std::filesystem::path& file) {
                                  kLargestJob / 1024));
   }
   Node root = TreeBuilder(file.string(), true)
-                  .build(std::string(formats::text_of(bytes, file.string())), "");
+                  .build(with_plain_blanks(formats::text_of(bytes, file.string())), "");
   root.origin = file.string();
   if (root.kind != Node::Kind::map && root.kind != Node::Kind::empty) {
     root.refuse("this is not a job: expected YAML keys such as pose, minimize or fit");

@@ -22,8 +22,13 @@ struct GradientOffer {
   int constraints = 0;
   bool on_gpu = false;
   bool is_float32 = false;
+  // For a relaxation: the integers and listed values, and the ways to choose them all.
+  int ladders = 0;
+  double patterns = 0;
 
-  void serialize(auto& archive) { archive(work, constraints, on_gpu, is_float32); }
+  void serialize(auto& archive) {
+    archive(work, constraints, on_gpu, is_float32, ladders, patterns);
+  }
 };
 
 struct SizeRequest {
@@ -67,13 +72,12 @@ concept GlobalMethod = std::semiregular<M> && std::constructible_from<M, MethodS
                          { M::kTraits } -> std::convertible_to<MethodTraits>;
                          // How many evaluations the next `ask` is for.
                          { method.batch_size() } -> std::same_as<int>;
-                         method.ask();
                          // `lag` is how far its best fitness is behind that of other searches.
                          { method.is_done(lag) } -> std::same_as<bool>;
                        };
 
 // Most methods ask the host for the fitness of points. The swarm of minima asks a back end for
-// whole epochs, and its particles ask and tell inside that loop.
+// whole epochs, and branch and bound for the descents of whole nodes.
 template <class M>
 concept PointMethod = GlobalMethod<M> && requires(M method, std::span<const double> fitness) {
   // The points follow each other.

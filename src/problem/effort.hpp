@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "portable/methods/choices.hpp"
+#include "portable/numeric/scalar.hpp"
 
 namespace swarmfit::inline problem {
 
@@ -20,10 +21,12 @@ struct Effort {
   // reach the best cost.
   double work = 0;
   double work_to_best = 0;
+  // For a fit: the lowest cost of a search that ended far from the best point.
+  double rival = infinity<double>();
 
   void serialize(auto& archive) {
     archive(searches, planned, agreeing, stop, is_settled, iterations, evaluations, work,
-            work_to_best);
+            work_to_best, rival);
   }
 };
 

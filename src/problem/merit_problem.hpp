@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "portable/methods/minima.hpp"
+#include "problem/ladder.hpp"
 #include "problem/plan.hpp"
 
 namespace swarmfit::inline problem {
@@ -32,6 +33,16 @@ struct MeritProblem {
     }
     return result;
   }
+};
+
+// A problem whose integers and listed values may lie between their rungs. It is a table of
+// problems, where a row's columns are a lower and an upper value for each axis. The axis of a
+// ladder runs from 0 to 1 between those two, and other axes ignore theirs.
+struct Relaxation {
+  MeritProblem problem;
+  std::vector<Ladder> ladders;
+  double spread = 1;  // of the cost
+  double tolerance = 0;
 };
 
 }  // namespace swarmfit::inline problem

@@ -8,6 +8,7 @@
 #include <tuple>
 #include <utility>
 
+#include "portable/numeric/random.hpp"
 #include "problem/status.hpp"
 
 namespace swarmfit::inline problem {
@@ -59,6 +60,26 @@ Solution Objective::solution_at(std::vector<double> x) const {
   }
   if (violation == 0 && !std::isfinite(cost)) violation = infinity<double>();
   return {std::move(x), cost, violation};
+}
+
+// A wall beside the point lies on one side of almost any direction, so two opposite steps find it.
+bool Objective::is_against_overflow(std::span<const double> x) const {
+  constexpr double kStep = 1e-6;
+  if (is_black_box) return false;
+  std::vector<double> near(x.size());
+  std::vector<double> values(constraints.size());
+  for (const double way : {-1.0, 1.0}) {
+    for (int d = 0; d < std::ssize(x); ++d) {
+      const double share = 1 + uniform(draw({0, 0}, 0U, d, kPositionRound)[0]);
+      const double step = kStep * share * std::max(std::abs(x[d]), kStep * axes[d].width());
+      const double moved = x[d] + (d % 2 == 0 ? way : -way) * step;
+      // A bound that the user has set at the wall is no surprise.
+      const bool stays = axes[d].discrete || moved <= axes[d].lower || moved >= axes[d].upper;
+      near[d] = stays ? x[d] : moved;
+    }
+    if (!std::isfinite(evaluate(near, values))) return true;
+  }
+  return false;
 }
 
 std::string Objective::explain_violation(const Solution& point) const {

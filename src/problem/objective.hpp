@@ -49,6 +49,8 @@ class Objective {
 
   // For the swarm of minima, which only a formula has. It may take a while to make.
   [[nodiscard]] virtual std::optional<MeritProblem> merit() const { return std::nullopt; }
+  // The same for branch and bound, if it has integers or listed values.
+  [[nodiscard]] virtual std::optional<Relaxation> relaxation() const { return std::nullopt; }
 
   // Unless these are overridden, the coordinates are the values, and are called x[0], x[1], ...
   [[nodiscard]] virtual std::vector<std::string> names() const;
@@ -57,6 +59,8 @@ class Objective {
   [[nodiscard]] bool has_start() const;
   // One evaluation. A cost that is not finite counts as an infinite violation.
   [[nodiscard]] Solution solution_at(std::vector<double> x) const;
+  // Whether the cost is not finite right beside the point. A black box is not asked.
+  [[nodiscard]] bool is_against_overflow(std::span<const double> x) const;
   // Why a point is infeasible, or which constraint it meets only by the tolerance. Else nothing.
   [[nodiscard]] std::string explain_violation(const Solution& point) const;
 

@@ -37,7 +37,8 @@ struct Problem {
   KernelFunction black_box_on_gpu;  // may be empty
   std::shared_ptr<const RowPolish> polish;  // may be empty
   std::size_t rows = 1;                     // expected in the whole job; never the size of a chunk
-  bool is_one_problem = false;              // its rows are all searches of the same problem
+  std::size_t head_size = 0;    // the first numbers of a row, where searches of one problem differ
+  bool is_one_problem = false;  // its rows are all searches of the same problem
 
   [[nodiscard]] bool is_black_box() const { return form.kind == ObjectiveKind::black_box; }
   // Whether the back end polishes each row, into a record of `record_size()` numbers.

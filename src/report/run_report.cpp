@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 
 #include "base/text.hpp"
@@ -14,7 +15,7 @@ namespace {
 constexpr std::size_t kFitsShown = 20;
 // A wide row shows only its two ends.
 constexpr std::size_t kFirstCellsShown = 30;
-constexpr std::size_t kLastCellsShown = 3;
+constexpr std::size_t kLastCellsShown = 4;
 constexpr std::size_t kLongestName = 80;
 
 }  // namespace
@@ -28,6 +29,7 @@ std::string shortened(const std::string& text) {
 
 void RunReport::add_rows(const Table& block) {
   for (const std::string& status : block.texts("status")) ++statuses_[status];
+  doubts_.add(block);
   rows_ += block.rows();
   if (block.rows() == 0 || !first_row_.empty()) return;
   first_row_ = {{"column", "value"}};
@@ -90,6 +92,10 @@ std::string RunReport::page(const formats::RunSummary& summary, const std::strin
   page.paragraph(fmt::format("{}in {:.3f} s on {}{}.", counts, summary.timing.total_ms / 1e3,
                              summary.device,
                              summary.interrupted ? ", until it was interrupted" : ""));
+  if (std::string doubts = doubts_.warning(); !doubts.empty()) {
+    doubts[0] = static_cast<char>(std::toupper(doubts[0]));
+    page.paragraph(doubts + '.');
+  }
   show_worst(page);
   if (show_details_) {
     show_details_(page);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "formats/result_writer.hpp"
+#include "problem/doubt.hpp"
 #include "report/chart.hpp"
 #include "report/html.hpp"
 #include "report/thinned.hpp"
@@ -45,6 +46,7 @@ class RunReport {
 
   std::map<std::string, std::size_t> statuses_;
   TextRows first_row_;
+  DoubtTally doubts_;
   std::size_t rows_ = 0;
   std::string legend_;
   int figure_width_ = 0;

@@ -18,6 +18,7 @@
 #include <vector>
 
 #include "base/parallel.hpp"
+#include "problem/doubt.hpp"
 #include "problem/plan.hpp"
 #include "runtime/context.hpp"
 #include "runtime/workers.hpp"
@@ -70,6 +71,8 @@ class Pipeline {
       if (!write_oldest()) return false;
     }
     if (context_.checkpoint != nullptr) context_.checkpoint->save();
+    const std::string warning = doubts_.warning();
+    if (context_.observer.warn && !warning.empty()) context_.observer.warn(warning);
     return true;
   }
 
@@ -94,7 +97,7 @@ class Pipeline {
       piece->rows.take_columns_of(columns);
       job_.read(piece->size(), chunk);
       job_.write(chunk, *piece);
-      done_ += piece->size();
+      count(*piece);
       context_.offer_save();
       if (context_.observer.is_interrupted()) return false;
     }
@@ -148,9 +151,16 @@ class Pipeline {
       const ThreadCount threads(workers_.count > 0 ? std::optional(1) : std::nullopt);
       job_.write(slot.chunk, piece);
     }
-    done_ += piece.size();
+    count(piece);
     report();
     return true;
+  }
+
+  void count(const Piece& piece) {
+    done_ += piece.size();
+    for (std::size_t i = 0; i < piece.size(); ++i) {
+      doubts_.add(piece.doubts.empty() ? Doubt::none : piece.doubts[i]);
+    }
   }
 
   Piece wait_for(std::future<Piece>& piece) {
@@ -178,6 +188,7 @@ class Pipeline {
 
   std::vector<Slot> slots_;  // a ring, which the crew's threads point into
   Crew<Chunk> crew_;
+  DoubtTally doubts_;
   bool has_more_ = true;
   std::size_t dealt_ = 0;    // chunks
   std::size_t written_ = 0;  // chunks

@@ -52,7 +52,12 @@ bool BatchPolicy::solve(std::size_t first, std::size_t count, std::size_t total,
   if (std::optional<checkpoint::Snapshot> saved =
           is_saved ? context_.take_resumed() : std::nullopt) {
     efforts_ = std::move(saved->efforts);
-    bests_ = std::move(saved->records);
+    // An earlier release saved shorter records.
+    const std::size_t size = saved->records.size() / count;
+    std::ranges::fill(bests_, not_a_number());
+    for (std::size_t row = 0; row < count; ++row) {
+      std::copy_n(&saved->records[row * size], size, best(row).begin());
+    }
     runner_.swarms().expect(std::move(saved->flights));
   }
   Driver(*this, runner_, context_, is_saved).run();

@@ -23,6 +23,9 @@ class BatchPolicy : public RestartPolicy<SwarmTask, SwarmResults> {
   std::span<double> best(std::size_t row) {
     return std::span(bests_).subspan(row * record_size_, record_size_);
   }
+  [[nodiscard]] std::span<const double> best(std::size_t row) const {
+    return std::span(bests_).subspan(row * record_size_, record_size_);
+  }
   [[nodiscard]] std::span<const double> bests() const { return bests_; }
   [[nodiscard]] std::span<const Effort> efforts() const { return efforts_; }
   // The device and the timings of all chunks so far.
@@ -44,6 +47,7 @@ class BatchPolicy : public RestartPolicy<SwarmTask, SwarmResults> {
   [[nodiscard]] const Plan& plan() const { return runner_.swarms().plan(); }
   [[nodiscard]] std::size_t first() const { return first_; }
   [[nodiscard]] std::size_t count() const { return efforts_.size(); }
+  [[nodiscard]] bool is_out_of_time() const { return runner_.swarms().budget().is_out_of_time(); }
   // The iterations of a search for a problem that has spent so much. -1 if it can afford none.
   [[nodiscard]] int limit_after(std::int64_t evaluations) const;
 

@@ -11,14 +11,15 @@ std::size_t SwarmRunner::batch_size(std::span<const SwarmTask> tasks) const {
 }
 
 void SwarmRunner::start(std::span<const SwarmTask> tasks) {
+  const std::size_t head_size = swarms_.plan().problem.head_size;
   tasks_ = tasks;
   streams_.resize(tasks.size());
   limits_.resize(tasks.size());
   picks_.resize(tasks.size());
-  heads_.resize(tasks.size() * work_.head_size);
+  heads_.assign(packed_rows_ == nullptr ? 0 : tasks.size() * head_size, not_a_number());
   const Plan& plan = swarms_.plan();
   const bool packs = packed_rows_ == nullptr;
-  const std::size_t size = packs ? plan.problem.form.row_size() : work_.head_size;
+  const std::size_t size = packs ? plan.problem.form.row_size() : head_size;
   const std::span<double> rows = packs ? swarms_.backend().staging() : heads_;
   const double work = packs ? work_.work_to_pack * static_cast<double>(tasks.size()) : 0;
   in_parallel(tasks.size(), threads_for(work, plan.threads), [&](std::size_t from, std::size_t to) {
@@ -27,7 +28,7 @@ void SwarmRunner::start(std::span<const SwarmTask> tasks) {
     }
     for (std::size_t i = from; i < to; ++i) {
       const bool is_wanted =
-          !work_.begin || work_.begin(tasks[i], rows.subspan(i * size, work_.head_size));
+          !work_.begin || work_.begin(tasks[i], rows.subspan(i * size, head_size));
       streams_[i] = tasks[i].stream;
       limits_[i] = is_wanted ? tasks[i].limit : -1;
       picks_[i] = tasks[i].row;

@@ -19,8 +19,9 @@ struct SwarmTask {
   int number = 0;  // among the problem's searches
   int limit = 0;   // of iterations
   bool is_traced = false;
+  std::vector<double> held = {};  // coordinates that the search keeps, and NaN for the others
 
-  void serialize(auto& archive) { archive(problem, stream, number, limit); }
+  void serialize(auto& archive) { archive(problem, stream, number, limit, held); }
 };
 
 // For each task: how its swarm ended, and the record that the polish wrote.
@@ -48,9 +49,9 @@ struct SwarmWork {
   // Writes the rows of some tasks, unless the runner has rows that are packed already.
   std::function<void(std::span<const SwarmTask> tasks, std::span<double> rows)> pack;
   double work_to_pack = 0;  // for one row, as in `threads_for`
-  // Writes the first numbers of a task's row, which differ between searches. False skips the task.
+  // Writes those of the first numbers of a task's row that differ between searches. False skips the
+  // task.
   std::function<bool(const SwarmTask& task, std::span<double> head)> begin = nullptr;
-  std::size_t head_size = 0;
   std::optional<int> polish_evaluations;
 };
 

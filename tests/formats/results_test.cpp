@@ -241,7 +241,7 @@ TEST_F(Results, AWideRowPrintsAsAnElidedList) {
   columns.add_texts("stop");
   const std::string text = printed("", columns, {1, {"ok", "stall"}, std::vector(1001, 0.25)});
   EXPECT_THAT(text, StartsWith("status  ok\ncost    0.25\nx[0]    0.25\n"));
-  EXPECT_THAT(text, HasSubstr("x[9]    0.25\n...     986 more"));
+  EXPECT_THAT(text, HasSubstr("x[9]    0.25\n...     985 more"));
   EXPECT_THAT(text, HasSubstr("x[999]  0.25\nstop    stall\n"));
   EXPECT_THAT(text, EndsWith("polish 0.00 ms\n"));
 }

@@ -30,7 +30,8 @@ void read_curves(unsigned keys, std::string_view bytes) {
   if ((keys & 1U) != 0) data.by.emplace_back("sample");
   if ((keys & 2U) != 0) data.by.emplace_back("t");
   if ((keys & 4U) != 0) data.columns = {"sample", "t", "counts"};
-  const auto source = fit::readers::open_curves(data, {"t", "counts"}, [](const std::string&) {});
+  const auto source =
+      fit::readers::open_curves(data, {{"t", "counts"}, {"t"}}, [](const std::string&) {});
   std::vector<std::size_t> columns;
   for (std::size_t i = (keys >> 3U) & 1U; i < source->columns().size(); ++i) columns.push_back(i);
   require_whole(source->read(columns), columns.size());

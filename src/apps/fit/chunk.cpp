@@ -60,9 +60,11 @@ runtime::Piece ChunkSolver::solve(CurveChunk& chunk) {
   FittedChunk fitted = open(chunk);
   runtime::Piece piece;
   if (!policy_.solve(chunk.first, chunk.count, setup_.count())) return piece;
+  piece.doubts = doubts(chunk);
   refine(chunk);
-  if (runner_.swarms().plan().abandoned()) return piece;
+  if (runner_.swarms().plan().abandoned()) return runtime::Piece();
 
+  fitted.doubts = piece.doubts;
   fitted.records = policy_.bests();
   fitted.efforts = policy_.efforts();
   piece.rows = presenter_.describe(fitted, executor_, piece.statuses, results_gpu_);
@@ -72,6 +74,42 @@ runtime::Piece ChunkSolver::solve(CurveChunk& chunk) {
     std::copy_n(policy_.best(row).begin(), kept, &piece.records[row * kept]);
   }
   return piece;
+}
+
+// Only the rows that are few, or in doubt anyway, are worth a look for overflow.
+std::vector<Doubt> ChunkSolver::doubts(const CurveChunk& chunk) {
+  std::vector<Doubt> found(chunk.count);
+  std::vector<std::size_t> suspects;
+  for (std::size_t row = 0; row < chunk.count; ++row) {
+    found[row] = policy_.doubt(row);
+    const bool is_suspect = found[row] != Doubt::none || setup_.count() <= kFewCurves;
+    if (is_suspect && std::isfinite(policy_.best(row)[kCost])) suspects.push_back(row);
+  }
+  if (executor_.is_gpu()) fetch_points(chunk, suspects);
+  for (const std::size_t row : suspects) {
+    if (is_against_overflow(chunk.first + row, policy_.best(row))) found[row] = Doubt::overflow;
+  }
+  return found;
+}
+
+bool ChunkSolver::is_against_overflow(std::size_t curve, std::span<const double> record) const {
+  constexpr double kStep = 1e-4;
+  const std::vector<Bounds>& bounds = setup_.bounds();
+  std::vector<double> row(setup_.plan.problem.form.row_size());
+  curves_.with(curve).pack(setup_.layout, curve, row);
+  const std::span<const double> x = record.subspan(kCoordinates, bounds.size());
+  for (const double way : {-1.0, 1.0}) {
+    std::vector<double> near(x.begin(), x.end());
+    for (std::size_t i = 0; i < near.size(); ++i) {
+      // Unequal steps keep the direction from lying along the wall.
+      const double share = way * std::cos(1.0 + 2.0 * static_cast<double>(i));
+      const double moved = x[i] + share * kStep * std::abs(x[i]);
+      if (!bounds[i].discrete && moved > bounds[i].lower && moved < bounds[i].upper)
+        near[i] = moved;
+    }
+    if (!std::isfinite(lines_.evaluate(near.data(), row.data(), nullptr, nullptr))) return true;
+  }
+  return false;
 }
 
 // The refiner needs on the host what only the GPU has so far.
@@ -115,11 +153,13 @@ void ChunkSolver::refine(const CurveChunk& chunk) {
       if (plan.abandoned()) return;
       const std::span<double> record = policy_.best(row);
       std::int64_t& spent = policy_.effort(row).evaluations;
+      const bool may_move = plan.polish && !policy_.is_noise(row);
       const std::int64_t allowed =
-          plan.polish ? std::min(usual, plan.evaluations.value_or(spent + usual) - spent) : 0;
+          may_move ? std::min(usual, plan.evaluations.value_or(spent + usual) - spent) : 0;
       Refiner refiner(plan, curves_.with(first + row), setup_.layout, lines_);
       spent += refiner.refine(first + row, static_cast<int>(allowed),
-                              needs_extended(first + row, record[kCost]), record);
+                              needs_extended(first + row, record[kCost]),
+                              record.first(plan.problem.record_size()));
     }
   });
 }

@@ -36,6 +36,8 @@ class ChunkSolver final : public runtime::Worker<CurveChunk> {
   [[nodiscard]] bool needs_extended(std::size_t curve, double cost) const;
   // Makes the chunk ready for its searches, and returns all but what they add to it.
   FittedChunk open(const CurveChunk& chunk);
+  std::vector<Doubt> doubts(const CurveChunk& chunk);
+  [[nodiscard]] bool is_against_overflow(std::size_t curve, std::span<const double> record) const;
   void fetch_points(const CurveChunk& chunk, std::span<const std::size_t> rows);
   void refine(const CurveChunk& chunk);
 

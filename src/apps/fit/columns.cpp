@@ -42,7 +42,27 @@ Quantity::Quantity(const formula::Formula& formula, const std::vector<std::strin
   program.emplace(graph, std::array{formula::Output{value.id, 0, value.length()}});
 }
 
-std::vector<std::string> column_hints(const FitOptions& options) {
+std::string hidden_constant(const FitOptions& options, const std::vector<std::string>& columns) {
+  const formula::Block nodes = formula::parse(options.formula);
+  const auto is_hidden = [&](const formula::SyntaxNode& node, std::string_view name) {
+    return node.kind == formula::SyntaxNode::Kind::name && node.text == name &&
+           readers::find_column(columns, name) &&
+           std::ranges::count(formula::free_names(nodes), name) > 0 &&
+           std::ranges::count(options.parameters, name, &formula::Parameter::name) == 0;
+  };
+  for (const formula::SyntaxNode& node : nodes) {
+    if (is_hidden(node, "pi")) return "pi";
+    // A column called e is often an energy, which a formula may well square.
+    const bool is_power = node.kind == formula::SyntaxNode::Kind::call && node.text == "^";
+    if (is_power && is_hidden(nodes[node.parts[0]], "e") &&
+        nodes[node.parts[1]].kind != formula::SyntaxNode::Kind::number) {
+      return "e";
+    }
+  }
+  return {};
+}
+
+ColumnHints column_hints(const FitOptions& options) {
   std::vector<std::string> hints;
   const auto add_names = [&](const formula::Formula& formula) {
     for (const std::string_view name : formula::free_names(formula::parse(formula))) {
@@ -53,7 +73,7 @@ std::vector<std::string> column_hints(const FitOptions& options) {
     }
   };
   add_names(options.formula);
-  if (!options.y) hints.insert(hints.end(), {"value", "y"});
+  const std::vector<std::string> variables = hints;
   for (const std::optional<formula::Formula>& quantity : {options.y, options.sigma}) {
     if (!quantity) continue;
     try {
@@ -62,7 +82,7 @@ std::vector<std::string> column_hints(const FitOptions& options) {
     }
     if (std::ranges::count(hints, quantity->text) == 0) hints.push_back(quantity->text);
   }
-  return hints;
+  return {hints, variables, !options.y};
 }
 
 }  // namespace swarmfit::fit

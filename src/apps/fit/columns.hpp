@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "apps/fit/options.hpp"
 #include "formula/program.hpp"
 #include "formula/scope.hpp"
 
@@ -26,5 +27,8 @@ struct Quantity {
   std::vector<std::size_t> inputs;
   std::optional<formula::Program> program;  // from a row of the inputs; empty for a plain column
 };
+
+// The constant that a column hides where the formula probably means the constant, or nothing.
+std::string hidden_constant(const FitOptions& options, const std::vector<std::string>& columns);
 
 }  // namespace swarmfit::fit

@@ -24,6 +24,8 @@ struct Curves {
   std::vector<std::size_t> starts{0};  // each curve's first point, and the end of the last
   std::vector<std::uint8_t> broken;    // for each curve: one of its rows could not be read
   std::vector<CurveColumn> columns;
+  // Where a point is in its file, as in data.csv:12. Arrays have no such function.
+  std::function<std::string(std::size_t curve, std::size_t point)> place;
 
   [[nodiscard]] std::size_t count() const { return starts.size() - 1; }
   [[nodiscard]] std::size_t points(std::size_t curve) const {

@@ -117,7 +117,7 @@ PackedCurves Dataset::pack_on_gpu(const Layout* layout, std::size_t first, std::
   std::vector<unsigned char> has_line;
   if (layout != nullptr) {
     for (const bool is_shared : layout->shared) has_line.push_back(is_shared ? 0 : 1);
-    stage.shape = {layout->stride(), layout->weighted};
+    stage.shape = layout->shape();
     stage.has_line = executor.upload(has_line);
     stage.row_size = layout->form(1).row_size();
     stage.rows = executor.allocate<double>(count * stage.row_size);

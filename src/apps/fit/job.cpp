@@ -1,8 +1,11 @@
 // The inputs of a fit job, and the way from them to its solver.
 #include "apps/fit/job.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "apps/fit/columns.hpp"
 #include "apps/fit/report.hpp"
 #include "apps/fit/setup.hpp"
 
@@ -42,7 +45,14 @@ bool FitJob::attach(const std::string& name, const formats::MemoryArray& values)
 }
 
 std::unique_ptr<CurveSource> FitJob::open_source(const formats::Warn& warn) const {
-  return readers::open_curves(data, column_hints(options), warn);
+  const ColumnHints hints = column_hints(options);
+  std::unique_ptr<CurveSource> source = readers::open_curves(data, hints, warn);
+  if (const std::string name = hidden_constant(options, source->columns()); warn && !name.empty()) {
+    warn(fmt::format("{}: in the formula, {} is the column of that name, and not the constant; {}",
+                     source->name(), name,
+                     name == "e" ? "write exp(...) for a power of the constant" : "rename it"));
+  }
+  return source;
 }
 
 std::unique_ptr<search::Solver> FitJob::open(const Settings& settings, const formats::Warn& warn,

@@ -4,6 +4,7 @@
 
 #include "apps/fit/job.hpp"
 #include "base/text.hpp"
+#include "formats/encoding.hpp"
 #include "job/formula_keys.hpp"
 
 namespace swarmfit::fit {
@@ -15,6 +16,32 @@ using job::Node;
 
 constexpr auto kFitLosses = std::to_array<job::Word<FitLoss>>(
     {{"squares", FitLoss::squares}, {"huber", FitLoss::huber}, {"poisson", FitLoss::poisson}});
+
+constexpr auto kLayouts =
+    std::to_array<job::Word<readers::TableLayout>>({{"points", readers::TableLayout::points},
+                                                    {"columns", readers::TableLayout::columns},
+                                                    {"rows", readers::TableLayout::rows}});
+
+Format<std::string> any_word() {
+  const auto read = [](const Node& node) {
+    if (trim(node.text).empty()) node.refuse("expected a word, such as BLQ or \"<9\"");
+    return std::string(trim(node.text));
+  };
+  return {read, [](const std::string& word) { return job::make_node(Node::Kind::text, word); }};
+}
+
+// Jobs that do not set it print as they did before it existed, which a checkpoint compares.
+Format<readers::TableLayout> table_layout() {
+  const Format<readers::TableLayout> choice = job::choice(kLayouts);
+  return {choice.read, [choice](readers::TableLayout layout) {
+            return layout == readers::TableLayout::points ? Node{} : choice.print(layout);
+          }};
+}
+
+Format<std::string> encoding_name() {
+  return such_that(any_word(), formats::is_encoding,
+                   "expected an encoding that iconv knows, such as latin1, cp1252 or utf-16");
+}
 
 Format<std::vector<std::string>> column_names() {
   const auto read = [](const Node& node) {
@@ -56,6 +83,9 @@ Field data_field(readers::CurveData& data) {
 std::vector<Field> FitJob::keys() {
   return {required(data_field(data)),
           field("columns", data.columns, column_names()),
+          field("layout", data.layout, table_layout()),
+          field("missing", data.missing, job::one_or_more(any_word())),
+          field("encoding", data.encoding, if_given(encoding_name())),
           required(field("formula", options.formula, job::formula_text())),
           field("y", options.y, job::formula_if_any()),
           field("sigma", options.sigma, job::formula_if_any()),
@@ -76,7 +106,8 @@ void FitJob::check_keys(const Node& section) {
   const auto is_default_y = [](const readers::NamedArray& array) {
     return lowercase(array.name) == "value" || lowercase(array.name) == "y";
   };
-  if (!options.y && !data.arrays.empty() && std::ranges::none_of(data.arrays, is_default_y)) {
+  if (!options.y && !data.arrays.empty() && data.layout == readers::TableLayout::points &&
+      std::ranges::none_of(data.arrays, is_default_y)) {
     section.refuse("the key 'y' is missing: it names the array to fit");
   }
 }

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "portable/models/fit_polish.hpp"
+#include "portable/models/fit_packing.hpp"
 #include "portable/models/objective.hpp"
 #include "problem/settings.hpp"
 
@@ -17,17 +17,20 @@ struct Layout {
   bool weighted = false;
   std::vector<bool> shared;  // for each variable
   Precision precision = Precision::float64;
+  int held = 0;  // the coordinates that a search may hold
 
   // Whole vectors of the widest kind.
   [[nodiscard]] int stride() const { return (terms + 7) / 8 * 8; }
-  [[nodiscard]] static int y_offset() { return kHeader; }
-  [[nodiscard]] int weight_offset() const { return kHeader + stride(); }
+  [[nodiscard]] int header() const { return kHeader + (held + 3) / 4 * 4; }
+  [[nodiscard]] RowShape shape() const { return {header(), stride(), weighted}; }
+  [[nodiscard]] int y_offset() const { return header(); }
+  [[nodiscard]] int weight_offset() const { return header() + stride(); }
 
   // In the constants if it is shared, and else in the row.
   [[nodiscard]] int variable_offset(int variable) const {
     const auto alike = static_cast<int>(
         std::count(shared.begin(), shared.begin() + variable, static_cast<bool>(shared[variable])));
-    return shared[variable] ? alike * stride() : kHeader + (alike + (weighted ? 2 : 1)) * stride();
+    return shared[variable] ? alike * stride() : header() + (alike + (weighted ? 2 : 1)) * stride();
   }
 
   [[nodiscard]] Form form(int dimensions) const {
@@ -38,7 +41,7 @@ struct Layout {
             .stride = stride(),
             .constants = constants,
             .observations = static_cast<int>(shared.size()) - constants + (weighted ? 2 : 1),
-            .header = kHeader,
+            .header = header(),
             .modes = 0,
             .loss = Loss::squares};
   }

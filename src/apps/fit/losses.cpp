@@ -9,7 +9,7 @@ namespace {
 using formula::Expr;
 
 Expr observed(formula::Graph& graph, const Layout& layout) {
-  return graph.load(Op::row, Layout::y_offset(), layout.terms);
+  return graph.load(Op::row, layout.y_offset(), layout.terms);
 }
 
 Expr weights(formula::Graph& graph, const Layout& layout) {

@@ -77,6 +77,19 @@ Model::Model(const FitOptions& options, std::vector<std::string> columns, bool s
   for (int axis = 0; axis < axes; ++axis) {
     coordinates_.push_back(std::ranges::count(linear, axis) > 0 ? next_linear++ : next_searched++);
   }
+  Graph graph;
+  const Expr model = write(
+      graph, [&](int i) { return graph.load(Op::coordinate, i); },
+      [&](int k) { return graph.load(Op::row, k); });
+  const std::vector<Bounds> box = bounds();
+  terms_ = Terms(model, box, searched_);
+
+  std::vector<bool> has_slope(box.size());
+  for (const auto& [of, slope] :
+       differentiate(std::array{formula::Slope{model, graph.constant(1)}}, true)) {
+    has_slope[of.node().offset] = true;
+  }
+  for (int i = 0; i < searched_; ++i) has_steps_ |= !has_slope[i] && !box[i].discrete;
 }
 
 // A log scale only helps the swarm, so a parameter that turns out to be linear loses it.
@@ -97,8 +110,16 @@ std::vector<int> Model::find_linear_axes(bool solves_linear) {
   const Expr model = scope.number(formula_);
   for (const auto& [id, size] : indices) indices_.emplace_back(Expr{&graph, id}, size);
 
-  std::vector<int> axes;
+  // A model that is linear in all its parameters needs no swarm, however many they are.
   std::vector<formula::NodeId> nodes;
+  for (const Axis& axis : space_.axes()) {
+    if (!axis.discrete && !axis.periodic)
+      nodes.push_back(coordinate(static_cast<int>(nodes.size())).id);
+  }
+  const bool is_all_linear = nodes.size() == space_.axes().size() && is_linear(model, nodes);
+  nodes.clear();
+
+  std::vector<int> axes;
   for (const formula::Element& first : space_.elements()) {
     if (!solves_linear || first.index > 0) continue;
     std::vector<int> own;
@@ -109,7 +130,8 @@ std::vector<int> Model::find_linear_axes(bool solves_linear) {
     if (own.empty()) continue;
     const Axis& axis = space_.axes()[own[0]];
     for (const int free : own) nodes.push_back(coordinate(free).id);
-    if (nodes.size() > kMostLinear || axis.discrete || axis.periodic || !is_linear(model, nodes)) {
+    if (!is_all_linear && (nodes.size() > kMostLinear || axis.discrete || axis.periodic ||
+                           !is_linear(model, nodes))) {
       nodes.resize(axes.size());
       continue;
     }
@@ -161,15 +183,18 @@ Problem Model::problem(const Layout& layout) const {
   for (std::size_t axis = 0; axis < coordinates_.size(); ++axis) {
     if (coordinates_[axis] < searched_) problem.axes[coordinates_[axis]] = space_.axes()[axis];
   }
+  problem.head_size = layout.held > 0 ? kHeader + layout.held : kFromStart + 1;
   problem.formula = search_program(layout);
-  problem.polish = std::make_shared<CurvePolish>(lines_program(layout), bounds(), searched_);
+  std::vector<Bounds> held_bounds = bounds();
+  for (int i = 0; i < layout.held; ++i) held_bounds[i].may_be_held = true;
+  problem.polish = std::make_shared<CurvePolish>(lines_program(layout), held_bounds, searched_);
   return problem;
 }
 
 Compiled Model::search_program(const Layout& layout) const {
   Graph graph(true);
   const std::vector<Bounds> box = bounds();
-  const auto coordinate = [&](int i) {
+  const auto moved = [&](int i) {
     const Expr x = graph.load(Op::coordinate, i);
     const auto [lower, upper] = Range{box[i].lower, box[i].upper};
     const double anchor = box[i].anchor;
@@ -181,10 +206,19 @@ Compiled Model::search_program(const Layout& layout) const {
     return select(graph.load(Op::row, kAcrossMagnitudes),
                   toward_anchor(x, like(x, anchor), inverse_reach), x);
   };
+  const bool leaves_all_to_polish = box.size() - searched_ > kMostLinear;
+  const auto coordinate = [&](int i) {
+    if (leaves_all_to_polish) return graph.constant(box[i].clamp(0));
+    if (i >= layout.held) return moved(i);
+    const Expr held = graph.load(Op::row, kHeader + i);
+    return select(held < infinity<double>(), held, moved(i));  // NaN is not below
+  };
   const Expr model = write(graph, coordinate, [&](int k) { return variable_in(graph, layout, k); });
 
   std::vector<formula::NodeId> linear;
-  for (int i = searched_; i < std::ssize(box); ++i) linear.push_back(coordinate(i).id);
+  for (int i = searched_; i < std::ssize(box) && !leaves_all_to_polish; ++i) {
+    linear.push_back(coordinate(i).id);
+  }
   const Expr cost = linear.empty()
                         ? graph.reduce(Op::sum, misfit_of(model, loss_, layout).cost, layout.terms)
                         : cost_after_linear_part(linear_parts(model, linear),

@@ -11,6 +11,7 @@
 #include "apps/fit/layout.hpp"
 #include "apps/fit/options.hpp"
 #include "apps/fit/polish.hpp"
+#include "apps/fit/terms.hpp"
 #include "formula/program.hpp"
 #include "formula/space.hpp"
 #include "problem/plan.hpp"
@@ -30,6 +31,14 @@ class Model {
   [[nodiscard]] const std::vector<std::size_t>& variables() const { return variables_; }
   [[nodiscard]] int coordinate_of(int axis) const { return coordinates_[axis]; }
   [[nodiscard]] int searched() const { return searched_; }
+  [[nodiscard]] const Terms& terms() const { return terms_; }
+  // Whether it has terms enough for a search to gain by holding all but one: see policy.hpp.
+  [[nodiscard]] bool suits_hops() const {
+    constexpr int kFewestSearched = 4;
+    return searched_ >= kFewestSearched && terms_.count() > 1;
+  }
+  // Whether it has no slope in a continuous parameter, as in the position of a step.
+  [[nodiscard]] bool has_steps() const { return has_steps_; }
   // Refuses data in which a column points outside the vector that it indexes.
   void check_indices(const Dataset& dataset) const;
 
@@ -58,6 +67,8 @@ class Model {
   std::vector<ColumnIndex> indices_;
   std::vector<int> coordinates_;
   int searched_ = 0;
+  Terms terms_;
+  bool has_steps_ = false;
 };
 
 }  // namespace swarmfit::fit

@@ -21,8 +21,14 @@ struct FitOptions {
   std::vector<formula::Parameter> parameters;
 };
 
-// The names in the formulas that may be columns. A reader recognizes a table's header by them.
+// The names in a job's formulas that may be columns. A reader finds a table's header by them.
+struct ColumnHints {
+  std::vector<std::string> names;
+  std::vector<std::string> variables;  // those of them that are in the model
+  bool has_default_y = false;
+};
+
 // Throws InputError.
-std::vector<std::string> column_hints(const FitOptions& options);
+ColumnHints column_hints(const FitOptions& options);
 
 }  // namespace swarmfit::fit

@@ -17,42 +17,27 @@ constexpr int kFirstEvaluations = 2;
 // many must agree.
 constexpr int kThoroughSearches = 256;
 constexpr int kThoroughAgreement = 8;
-// As shares of a constant's cost: a fit that is exact, and one that explains nothing.
-constexpr double kPerfect = 1e-20;
-constexpr double kFlat = 0.99;
-// Beyond this inflation of a variance, the data do not determine the parameters.
-constexpr double kUndetermined = 1e12;
+// With fewer in agreement, the result is in doubt.
+constexpr int kLeastAgreement = 3;
+// A curve that stands out from its batch gets so many searches.
+constexpr int kSearchesOfAnOutlier = 256;
 
-bool is_doubtful(const Setup& setup, std::span<const double> record) {
-  const std::vector<Bounds>& bounds = polish_of(setup.plan.problem).bounds;
-  for (std::size_t i = 0; i < bounds.size(); ++i) {
-    if (is_at_bound(record[kCoordinates + i], bounds[i].lower, bounds[i].upper)) return true;
-  }
-  return !(record[kInflation] < kUndetermined);
-}
+// In a batch, a model that hops has only so many fresh searches at first.
+constexpr int kFreshBeforeHops = 2;
+// Of so many later searches, one is fresh.
+constexpr int kFreshEvery = 5;
+// A hop's swarm is the shorter the fewer coordinates it has to find.
+constexpr int kIterationsOfACoordinate = 4;
+// The hops of each term that a typical fit must outlast, by how hard the trial was. An odd fit must
+// outlast twice as many.
+constexpr int kFewestHops = 4;
+constexpr int kMostHops = 14;
+constexpr int kHopsIfAlone = 16;
 
-// Equal costs at different points are aliases of a frequency, or peaks that have swapped names. The
-// broader minimum is the likelier, and after that the lower parameters come first, so that the seed
-// does not decide.
-bool wins_tie(const Setup& setup, std::span<const double> record, std::span<const double> known) {
-  constexpr double kClearlyBroader = 4;
-  constexpr double kClearlyApart = 1e-4;
-  const std::vector<Bounds>& bounds = polish_of(setup.plan.problem).bounds;
-  const std::size_t size = bounds.size();
-  if (!(std::max(record[kInflation], known[kInflation]) < kUndetermined)) {
-    return record[kCost] < known[kCost];
-  }
-  double broader = 1;
-  for (std::size_t i = kCoordinates + size; i < kCoordinates + 2 * size; ++i) {
-    broader *= record[i] / known[i];
-  }
-  if (broader > kClearlyBroader || broader < 1 / kClearlyBroader) return broader > 1;
-  for (std::size_t i = 0; i < size; ++i) {
-    const double lower = known[kCoordinates + i] - record[kCoordinates + i];
-    if (std::abs(lower) > kClearlyApart * bounds[i].width()) return lower > 0;
-  }
-  return record[kCost] < known[kCost];
-}
+// A fit that leaves more than this share of a constant's cost may have missed the signal.
+constexpr double kPlausibleShare = 0.5;
+// Another minimum is a twin if it costs less than so many variances more.
+constexpr double kTwinVariances = 0.5;
 
 }  // namespace
 
@@ -74,44 +59,29 @@ search::SwarmWork swarm_work(const Setup& setup, const OpenCurves& curves) {
   const auto begin = [&setup, has_starts](const search::SwarmTask& task, std::span<double> head) {
     head[kAcrossMagnitudes] = !setup.is_plain() && task.number % 2 == 1 ? 1 : 0;
     head[kFromStart] = has_starts && task.number == 0 ? 1 : 0;
+    for (int i = 0; i < setup.layout.held; ++i) {
+      head[kHeader + i] = task.held.empty() ? not_a_number() : task.held[i];
+    }
     return true;
   };
   const int polish = search::polish_share(setup.plan, kPolishEvaluations);
   return {.pack = pack,
           .work_to_pack = 1000 + 30.0 * static_cast<double>(size),
           .begin = begin,
-          .head_size = kFromStart + 1,
           .polish_evaluations = std::max(polish - kFirstEvaluations, 0)};
-}
-
-bool agree(double a, double b, const Summary& summary) {
-  constexpr double kShare = 1e-6;
-  constexpr double kNoiseMargin = 100;
-  const double lower = std::min(a, b);
-  return std::abs(a - b) <=
-         kShare * lower + kNoiseMargin * rounding_noise(lower, summary.rounding_cost);
-}
-
-bool Demands::is_typical(const Setup& setup, std::span<const double> record,
-                         const Summary& summary) const {
-  const std::vector<Bounds>& bounds = polish_of(setup.plan.problem).bounds;
-  const double per_point = record[kCost] / static_cast<double>(summary.points);
-  for (std::size_t i = 0; i < bounds.size(); ++i) {
-    const double variance = record[kCoordinates + bounds.size() + i] * per_point;
-    if (variance > square(bounds[i].width())) return false;
-  }
-  return !is_doubtful(setup, record) && record[kCost] / summary.flat_cost <= typical_share &&
-         per_point <= typical_cost;
 }
 
 Policy::Policy(const Setup& setup, const OpenCurves& curves, search::SwarmRunner& runner,
                const runtime::Context& context, const Demands& demands)
-    : BatchPolicy(runner, context, setup.plan.problem.record_size(),
+    : BatchPolicy(runner, context, setup.plan.problem.record_size() + setup.layout.held,
                   search::polish_share(setup.plan, kPolishEvaluations), setup.shares_searches()),
       setup_(setup),
       curves_(curves),
       demands_(demands),
-      most_(most_searches(setup.plan)) {}
+      most_(most_searches(setup.plan)),
+      first_searches_(setup.layout.held > 0 && demands.is_from_trial
+                          ? std::min(demands.if_typical, kFreshBeforeHops)
+                          : demands.if_typical) {}
 
 int Policy::most_searches(const Plan& plan) {
   const std::int64_t allowed = std::min(plan.restarts, 1 << 30) + 1;
@@ -130,55 +100,126 @@ search::SwarmTask Policy::search_of(std::size_t curve, int number) const {
 search::SwarmTask Policy::task(std::size_t row, int number) const {
   search::SwarmTask result = search_of(first() + row, number);
   result.is_traced = result.problem == 0 && number == 0;
+  if (!is_hop(number)) return result;
+  const std::span<const double> origin = best(row).last(setup_.layout.held);
+  result.held.assign(origin.begin(), origin.end());
+  const int fresh = number / kFreshEvery - (first_searches_ - 1) / kFreshEvery;
+  setup_.model.terms().hop(number - first_searches_ - fresh, result.stream, result.held);
+  const auto released = std::ranges::count_if(result.held, [](double x) { return std::isnan(x); });
+  if (!setup_.model.has_steps()) {
+    result.limit = std::min(result.limit, kIterationsOfACoordinate * static_cast<int>(released));
+  }
   return result;
 }
 
-int Policy::more_searches(std::size_t row) {
-  const Summary& summary = curves_.summary(first() + row);
-  const int searches = effort(row).searches;
-  const int agreeing = effort(row).agreeing;
-  if (summary.status != Status::ok) return 0;
-  if (searches == 0) return std::min(demands_.if_typical, most_);
-  const std::span<const double> record = best(row);
-  const double cost = record[kCost];
-  if (cost <= plan().stop.target) return 0;
+bool Policy::is_hop(int number) const {
+  return setup_.layout.held > 0 && number >= first_searches_ && number % kFreshEvery != 0;
+}
 
-  const bool is_perfect = cost <= kPerfect * summary.flat_cost || agree(cost, 0, summary);
-  // Searches that all miss a narrow feature agree too, on a fit that explains nothing.
-  const bool is_flat = !is_perfect && cost > kFlat * summary.flat_cost;
-  int wanted = 0;
-  if (!setup_.is_plain() && setup_.count() <= kFewCurves) {
-    const bool is_unanimous = agreeing == searches && (is_perfect || !is_doubtful(setup_, record));
-    const bool is_confirmed =
-        searches >= kThoroughSearches && (is_perfect || agreeing >= kThoroughAgreement);
-    const bool is_done = is_flat ? searches >= 4 * kThoroughSearches : is_unanimous || is_confirmed;
-    wanted = is_done && searches >= demands_.if_typical ? 0 : searches;
-  } else if (is_flat && is_doubtful(setup_, record)) {
-    wanted = searches;
-  } else if (!is_perfect) {
-    const int needed =
-        demands_.is_typical(setup_, record, summary) ? demands_.if_typical : demands_.if_odd;
-    wanted = agreeing < needed ? std::max(needed - agreeing, searches / 2) : 0;
+int Policy::hops_of_each_term(std::size_t row) const {
+  const Effort& effort = efforts()[row];
+  const int since =
+      effort.searches - std::max(static_cast<int>(effort.work_to_best), first_searches_);
+  return since * (kFreshEvery - 1) / kFreshEvery / std::max(setup_.model.terms().count(), 1);
+}
+
+int Policy::more_searches(std::size_t row) {
+  const int searches = effort(row).searches;
+  if (curves_.summary(first() + row).status != Status::ok) return 0;
+  // Hops start from the best fit as it is now, whatever the round has found by the time they run.
+  const std::span<double> record = best(row);
+  const auto held = static_cast<std::size_t>(setup_.layout.held);
+  std::ranges::copy(record.subspan(kCoordinates, held), record.last(held).begin());
+  return std::min(searches == 0 ? first_searches_ : wanted_searches(row), most_ - searches);
+}
+
+int Policy::wanted_searches(std::size_t row) const {
+  if (best(row)[kCost] <= plan().stop.target) return 0;
+  return !setup_.is_plain() && setup_.count() <= kFewCurves ? wanted_alone(row)
+                                                            : wanted_in_batch(row);
+}
+
+int Policy::wanted_alone(std::size_t row) const {
+  const Fit fit = fit_of(row);
+  const int searches = efforts()[row].searches;
+  const int agreeing = efforts()[row].agreeing;
+  if (fit.is_flat()) return searches >= 4 * kThoroughSearches ? 0 : searches;
+  const bool is_unanimous = agreeing == searches && (fit.is_perfect() || !fit.is_degenerate());
+  const bool has_lasted = setup_.layout.held > 0 && hops_of_each_term(row) >= kHopsIfAlone;
+  const bool is_confirmed = searches >= kThoroughSearches &&
+                            (fit.is_perfect() || agreeing >= kThoroughAgreement || has_lasted);
+  if ((is_unanimous || is_confirmed) && searches >= demands_.if_typical) return 0;
+  // A round of hops keeps only its best, so many short rounds gain more than a few long ones.
+  const int terms = setup_.model.terms().count();
+  return setup_.layout.held > 0 ? std::max(first_searches_, 2 * terms) : searches;
+}
+
+int Policy::wanted_in_batch(std::size_t row) const {
+  const Fit fit = fit_of(row);
+  const int searches = efforts()[row].searches;
+  const int agreeing = efforts()[row].agreeing;
+  if (fit.is_perfect()) return 0;
+  if (is_noise(row)) return std::max(demands_.if_noise - searches, 0);
+  if (fit.is_flat() && fit.is_degenerate()) return searches;
+  const bool is_typical = demands_.is_typical(fit);
+  if (!is_typical && searches < kSearchesOfAnOutlier && demands_.stands_out(fit)) return searches;
+  if (setup_.layout.held > 0 && demands_.if_typical > 1) {
+    const int terms = setup_.model.terms().count();
+    const int hops = std::clamp(demands_.if_typical, kFewestHops, kMostHops) * (is_typical ? 1 : 2);
+    return hops_of_each_term(row) < hops ? 2 * terms : 0;
   }
-  return std::min(wanted, most_ - searches);
+  const int needed = is_typical ? demands_.if_typical : demands_.if_odd;
+  return agreeing < needed ? std::max(needed - agreeing, searches / 2) : 0;
 }
 
 void Policy::keep(std::size_t row, const Progress<double>& /*swarm*/,
-                  std::span<const double> record) {
+                  std::span<const double> polished) {
   Effort& spent = effort(row);
   spent.evaluations +=
-      static_cast<std::int64_t>(record[kEvaluations]) +
+      static_cast<std::int64_t>(polished[kEvaluations]) +
       std::min(search::polish_share(plan(), kPolishEvaluations), kFirstEvaluations);
+  Array<double, record_size(kMostParameters)> copy;  // NOLINT(*-member-init)
+  const std::span<double> record(copy.items, polished.size());
+  std::ranges::copy(polished, record.begin());
+  setup_.model.terms().put_in_order(record);
+
   const std::span<double> known = best(row);
+  const Fit fit{setup_, record, curves_.summary(first() + row)};
   const bool is_first = !std::isfinite(known[kCost]);
-  const bool agrees =
-      !is_first && agree(record[kCost], known[kCost], curves_.summary(first() + row));
-  if (agrees) ++spent.agreeing;
-  const bool wins = agrees && plan().polish ? wins_tie(setup_, record, known)
+  const bool agrees = !is_first && agree(record[kCost], known[kCost], fit.summary);
+  // A hop that comes back to its origin is no independent evidence.
+  if (agrees && !is_hop(spent.searches - 1)) ++spent.agreeing;
+  const bool wins = agrees && plan().polish ? fit.wins_tie_with(known)
                                             : is_first || improves(record[kCost], known[kCost]);
+  if (!is_first && plan().polish && fit.is_far_from(known)) {
+    spent.rival = wins ? known[kCost] : std::min(spent.rival, record[kCost]);
+  }
   if (!wins) return;
-  if (!agrees) spent.agreeing = std::isfinite(record[kCost]) ? 1 : 0;
+  if (!agrees) {
+    spent.agreeing = std::isfinite(record[kCost]) ? 1 : 0;
+    spent.work_to_best = spent.searches;
+  }
   std::ranges::copy(record, known.begin());
+}
+
+Doubt Policy::doubt(std::size_t row) const {
+  const Fit fit = fit_of(row);
+  const Effort& effort = efforts()[row];
+  if (!std::isfinite(fit.cost()) || fit.cost() <= plan().stop.target) return Doubt::none;
+  if (std::isfinite(effort.rival) && (effort.rival - fit.cost() <= kTwinVariances * fit.noise() ||
+                                      agree(effort.rival, fit.cost(), fit.summary))) {
+    return Doubt::twin;
+  }
+  if (fit.is_perfect() || setup_.model.searched() == 0) return Doubt::none;
+  if (demands_.stands_out(fit)) return Doubt::outlier;
+  // Without a trial, nothing is known of how often two searches agree on a wrong minimum.
+  const bool is_blind = setup_.count() > kFewCurves && !demands_.is_from_trial;
+  const bool has_ended = effort.searches < most_ && !is_out_of_time();
+  if (is_blind ? effort.agreeing > 1 && fit.share() < kPlausibleShare && !fit.is_degenerate()
+               : has_ended || effort.agreeing >= kLeastAgreement || wanted_searches(row) == 0) {
+    return Doubt::none;
+  }
+  return is_out_of_time() || setup_.limits_searches ? Doubt::cut_short : Doubt::unconfirmed;
 }
 
 }  // namespace swarmfit::fit

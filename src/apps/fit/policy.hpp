@@ -1,11 +1,15 @@
 // The restart policy for a chunk of curves. A curve's searches go on until enough of them agree on
 // its best cost.
+//
+// In a sum of many terms, a fresh search seldom places them all. There most later searches *hop*:
+// they hold all but one or two terms where the best fit has them, and place those anew.
 #pragma once
 
 #include <cstddef>
 #include <span>
 
-#include "apps/fit/setup.hpp"
+#include "apps/fit/demands.hpp"
+#include "problem/doubt.hpp"
 #include "search/batch_policy.hpp"
 
 namespace swarmfit::fit {
@@ -16,22 +20,7 @@ inline constexpr int kPolishEvaluations = 100;
 // How the runner packs a curve's row, and how long it polishes.
 search::SwarmWork swarm_work(const Setup& setup, const OpenCurves& curves);
 
-// Whether two searches ended in the same minimum, as far as their costs can tell.
-bool agree(double a, double b, const Summary& summary);
-
-// What a curve's best fit must show for its searches to end.
-struct Demands {
-  // The searches that must agree, on a fit that looks typical and on one that does not.
-  int if_typical = 16;
-  int if_odd = 16;
-  // A typical fit's cost is at most this share of a constant's, and at most this for each point.
-  double typical_share = 0;
-  double typical_cost = 0;
-
-  [[nodiscard]] bool is_typical(const Setup& setup, std::span<const double> record,
-                                const Summary& summary) const;
-};
-
+// A row's best record is followed by the origin of its hops.
 class Policy : public search::BatchPolicy {
  public:
   Policy(const Setup& setup, const OpenCurves& curves, search::SwarmRunner& runner,
@@ -40,6 +29,13 @@ class Policy : public search::BatchPolicy {
   // What `restarts` and `stop.evaluations` allow for one curve.
   static int most_searches(const Plan& plan);
 
+  // Whether other curves of its batch have a signal, and this one shows none.
+  [[nodiscard]] bool is_noise(std::size_t row) const {
+    return demands_.if_noise > 0 && fit_of(row).may_be_noise() && !demands_.stands_out(fit_of(row));
+  }
+  // After `solve`. It knows nothing of overflow.
+  [[nodiscard]] Doubt doubt(std::size_t row) const;
+
  protected:
   [[nodiscard]] search::SwarmTask search_of(std::size_t curve, int number) const;
 
@@ -47,12 +43,22 @@ class Policy : public search::BatchPolicy {
   int more_searches(std::size_t row) override;
   [[nodiscard]] search::SwarmTask task(std::size_t row, int number) const override;
   void keep(std::size_t row, const Progress<double>& swarm,
-            std::span<const double> record) override;
+            std::span<const double> polished) override;
+
+  [[nodiscard]] int wanted_searches(std::size_t row) const;
+  [[nodiscard]] int wanted_alone(std::size_t row) const;
+  [[nodiscard]] int wanted_in_batch(std::size_t row) const;
+  [[nodiscard]] bool is_hop(int number) const;
+  [[nodiscard]] int hops_of_each_term(std::size_t row) const;
+  [[nodiscard]] Fit fit_of(std::size_t row) const {
+    return {setup_, best(row), curves_.summary(first() + row)};
+  }
 
   const Setup& setup_;
   const OpenCurves& curves_;
   Demands demands_;
   int most_;
+  int first_searches_;
 };
 
 }  // namespace swarmfit::fit

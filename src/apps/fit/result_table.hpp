@@ -8,7 +8,8 @@
 
 namespace swarmfit::fit {
 
-// Gives the table its columns, with empty cells. `parameters` has the names of their elements.
+// Gives the table the columns before `doubt`, with empty cells. `parameters` has the names of their
+// elements.
 Table with_curve_columns(std::span<const std::string> parameters, Table table = Table());
 
 }  // namespace swarmfit::fit

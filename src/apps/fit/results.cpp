@@ -70,8 +70,10 @@ Table Presenter::describe(const FittedChunk& chunk, backends::Executor& executor
       .elements = elements,
       .reported = executor.upload(reported_),
       .knows_noise = setup_.options.sigma || setup_.options.loss == FitLoss::poisson,
+      .has_counts = setup_.options.loss == FitLoss::poisson,
       .summaries = chunk.summaries,
       .records = executor.upload(chunk.records),
+      .record_pitch = static_cast<int>(chunk.records.size() / count),
       .counts = executor.upload(counts),
       .values = executor.upload(values),
       .verdicts = executor.upload(verdicts),
@@ -86,6 +88,10 @@ Table Presenter::describe(const FittedChunk& chunk, backends::Executor& executor
   const std::span<std::string> ids = table.text_column("id");
   for (std::size_t row = 0, curve = chunk.first; row < count; ++row, ++curve) {
     ids[row] = chunk.samples != nullptr ? chunk.samples->id(curve) : std::to_string(curve);
+  }
+  const std::span<std::string> doubts = add_doubts(table);
+  for (std::size_t row = 0; row < doubts.size(); ++row) {
+    if (chunk.doubts[row] != Doubt::none) doubts[row] = name_of(chunk.doubts[row]);
   }
   executor.wait();
   std::ranges::transform(statuses, table.text_column("status").begin(),

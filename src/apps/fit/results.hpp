@@ -9,6 +9,7 @@
 #include "apps/fit/setup.hpp"
 #include "apps/fit/solver.hpp"
 #include "portable/models/fit_results.hpp"
+#include "problem/doubt.hpp"
 #include "problem/effort.hpp"
 
 namespace swarmfit::fit {
@@ -21,6 +22,7 @@ struct FittedChunk {
   const Summary* summaries = nullptr;  // in the executor's memory
   std::span<const double> records;
   std::span<const Effort> efforts;
+  std::span<const Doubt> doubts;
 };
 
 class Presenter {
@@ -40,8 +42,9 @@ class Presenter {
   // Each is empty if the stage needs none.
   [[nodiscard]] std::vector<double> values_of(const FittedChunk& chunk, int threads) const;
   [[nodiscard]] std::vector<Verdict> verdicts_of(const FittedChunk& chunk, int threads) const;
-  [[nodiscard]] std::span<const double> record_of(const FittedChunk& chunk, std::size_t row) const {
-    const auto size = static_cast<std::size_t>(record_size(setup_.parameters()));
+  [[nodiscard]] static std::span<const double> record_of(const FittedChunk& chunk,
+                                                         std::size_t row) {
+    const std::size_t size = chunk.records.size() / chunk.efforts.size();
     return chunk.records.subspan(row * size, size);
   }
 

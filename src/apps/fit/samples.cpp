@@ -50,6 +50,55 @@ std::size_t column_of(const Quantity& quantity, Curves& curves, int threads) {
   return curves.columns.size() - 1;
 }
 
+// A value so far above all others is an instrument's mark for a gap. Huber's loss would give it
+// almost no pull, but its cost would leave no digits for the rest.
+void drop_fill_values(std::span<double> values) {
+  constexpr double kLeastLeap = 1e7;
+  std::vector<double> sizes;
+  for (const double value : values) {
+    if (std::isfinite(value) && value != 0) sizes.push_back(std::abs(value));
+  }
+  if (sizes.empty()) return;
+  const double usual = median_in_place(sizes);
+  if (std::ranges::max(sizes) < kLeastLeap * usual) return;
+  std::erase_if(sizes, [&](double size) { return size < usual; });
+  std::ranges::sort(sizes);
+  const auto leap =
+      std::ranges::adjacent_find(sizes, [](double a, double b) { return b > kLeastLeap * a; });
+  if (leap == sizes.end()) return;
+  std::ranges::replace_if(
+      values, [&](double value) { return std::isfinite(value) && std::abs(value) > *leap; },
+      not_a_number());
+}
+
+// Keeps one point of each stretch. It is at a random place, so that a periodic signal cannot alias,
+// unless the stretch has a narrow line, which a random point would miss.
+void thin(std::span<const double> y, std::size_t stretches, std::vector<std::size_t>& places) {
+  constexpr double kClearSteps = 10;
+  const auto start = [&, size = places.size()](std::size_t i) { return i * size / stretches; };
+  std::vector<double> steps(stretches - 1);
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    steps[i] = std::abs(y[places[start(i) + 1]] - y[places[start(i)]]);
+  }
+  const double usual_step = steps.empty() ? 0 : median_in_place(steps);
+  std::vector<std::size_t> kept(stretches);
+  for (std::size_t i = 0; i < stretches; ++i) {
+    const std::size_t count = start(i + 1) - start(i);
+    kept[i] = places[start(i) + draw({0, 0}, static_cast<Uint32>(i), 0, 0)[0] % count];
+    const double level = y[kept[i > 0 ? i - 1 : 0]];
+    double highest = std::abs(y[kept[i]] - level) * 2 + kClearSteps * usual_step;
+    // A line has at least two points, where an outlier has one.
+    for (std::size_t k = start(i); k < std::min(start(i + 1), places.size() - 1); ++k) {
+      const double height =
+          std::min(std::abs(y[places[k]] - level), std::abs(y[places[k + 1]] - level));
+      if (height <= highest) continue;
+      highest = height;
+      kept[i] = places[k];
+    }
+  }
+  places = std::move(kept);
+}
+
 Series series_of(const CurveColumn& column) {
   const bool is_whole = column.shared && !column.values.empty() && are_finite(column.values);
   Series series{column.values.data(), column.shared, is_whole, {}};
@@ -100,6 +149,11 @@ Samples::Samples(Curves curves, const SampleRecipe& recipe, int threads, Depth d
       y_(column_of(recipe.y, curves_, threads)),
       summaries_(curves_.count()) {
   if (recipe.sigma) sigma_ = column_of(*recipe.sigma, curves_, threads);
+  for (std::size_t i = 0; loss_ == FitLoss::huber && i < curves_.count(); ++i) {
+    CurveColumn& column = curves_.columns[y_];
+    drop_fill_values(
+        std::span(column.values).subspan(column.shared ? 0 : curves_.starts[i], curves_.points(i)));
+  }
   for (std::size_t k = 0; k < variables_; ++k) series_.push_back(series_of(curves_.columns[k]));
   series_.push_back(series_of(curves_.columns[y_]));
   if (sigma_) series_.push_back(series_of(curves_.columns[*sigma_]));
@@ -172,13 +226,24 @@ std::string Samples::fault_of(std::size_t curve) const {
   }
   if (summary.status == Status::not_finite) return "y, sigma or a variable is not finite";
   if (summary.status != Status::bad_row || summary.is_broken) return {};
-  return loss_ == FitLoss::poisson ? "a count is negative" : "a sigma is not above 0";
+  const bool has_counts = loss_ == FitLoss::poisson;
+  const std::span<const double> checked = has_counts ? y(curve) : sigma(curve);
+  std::vector<std::size_t> places;
+  find_points(curve, places);
+  const std::size_t point = *std::ranges::find_if(
+      places, [&](std::size_t i) { return has_counts ? checked[i] < 0 : checked[i] <= 0; });
+  const std::string place =
+      curves_.place ? curves_.place(curve - first(), point) : fmt::format("point {}", point);
+  if (has_counts) return "a count is negative, at " + place;
+  return fmt::format(
+      "a sigma is not above 0, at {}{}", place,
+      y(curve)[point] == 0 ? "; for counts, use loss: poisson in place of sigma" : "");
 }
 
 void Samples::pack(const Layout& layout, std::size_t curve, std::span<const std::size_t> places,
                    std::span<double> row) const {
   view(curve).pack(
-      summary(curve), {layout.stride(), layout.weighted}, [&](int k) { return !layout.shared[k]; },
+      summary(curve), layout.shape(), [&](int k) { return !layout.shared[k]; },
       [&](const auto& f) {
         for (const std::size_t i : places) f(static_cast<long long>(i));
       },
@@ -188,15 +253,7 @@ void Samples::pack(const Layout& layout, std::size_t curve, std::span<const std:
 void Samples::pack(const Layout& layout, std::size_t curve, std::span<double> row) const {
   thread_local std::vector<std::size_t> places;
   find_points(curve, places);
-  if (const auto terms = static_cast<std::size_t>(layout.terms); places.size() > terms) {
-    // One point from each stretch, at a random place, so that a periodic signal cannot alias.
-    for (std::size_t i = 0; i < terms; ++i) {
-      const std::size_t first = i * places.size() / terms;
-      const std::size_t count = (i + 1) * places.size() / terms - first;
-      places[i] = places[first + draw({0, 0}, static_cast<Uint32>(i), 0, 0)[0] % count];
-    }
-    places.resize(terms);
-  }
+  if (std::ssize(places) > layout.terms) thin(y(curve), layout.terms, places);
   pack(layout, curve, places, row);
 }
 

@@ -62,6 +62,12 @@ search::Defaults defaults_for(const Setup& setup) {
                             .max_velocity = 0.3,
                             .topology = Topology::global,
                             .boundary = Boundary::reflect};
+  // The polish cannot move a step, so the swarm has to converge on its own.
+  constexpr int kLongerWithSteps = 10;
+  if (setup.model.has_steps()) {
+    defaults.iterations *= kLongerWithSteps;
+    defaults.inertia = {0.7298, 0.7298, {}};
+  }
   if (setup.is_plain() || !setup.settings.polish.value_or(true)) {
     defaults.particles = 64;
     defaults.iterations = 2000;
@@ -77,6 +83,7 @@ search::Defaults defaults_for(const Setup& setup) {
 Setup::Setup(CurveSource& source, FitOptions& stated, const Settings& wishes) try
     : options(completed(stated, source)),
       settings(wishes),
+      limits_searches(wishes.swarm.restarts || wishes.stop.evaluations),
       gpu_start(start_gpu_if_likely(settings.device, source)),
       columns(source.columns()),
       model(options, columns, !is_plain() && settings.polish.value_or(true)),
@@ -85,6 +92,9 @@ Setup::Setup(CurveSource& source, FitOptions& stated, const Settings& wishes) tr
       layout(dataset.layout(!is_plain())) {
   model.check_indices(dataset);
   layout.precision = precision_for(*this);
+  if (model.suits_hops() && !is_plain() && settings.polish.value_or(true)) {
+    layout.held = model.searched();
+  }
   const search::Defaults defaults = defaults_for(*this);
   const std::size_t most_searches =
       settings.swarm.restarts.value_or(is_plain() ? 0 : defaults.restarts) + std::size_t{1};
@@ -97,6 +107,7 @@ Setup::Setup(CurveSource& source, FitOptions& stated, const Settings& wishes) tr
   problem.rows = count() * std::min(likely, most_searches);
   problem.is_one_problem = count() == 1;
   plan = search::resolve(settings, defaults, std::move(problem));
+  polish = &polish_of(plan.problem);
 } catch (const formula::TooLarge&) {
   formula::refuse_size(stated.formula);
 }

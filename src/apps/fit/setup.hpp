@@ -21,14 +21,18 @@ struct Setup {
   [[nodiscard]] bool shares_searches() const { return count() <= kFewCurves; }
   [[nodiscard]] int parameters() const { return static_cast<int>(model.space().axes().size()); }
 
+  [[nodiscard]] const std::vector<Bounds>& bounds() const { return polish->bounds; }
+
   FitOptions options;
   Settings settings;
+  bool limits_searches;  // by a budget of the job's own
   std::jthread gpu_start;
   std::vector<std::string> columns;
   Model model;
   Dataset dataset;
   Layout layout;
   Plan plan;
+  const CurvePolish* polish = nullptr;  // the plan's
 };
 
 }  // namespace swarmfit::fit

@@ -44,7 +44,8 @@ class CurveBatch final : public runtime::ChunkedJob<CurveChunk> {
     name_ = name;
     sink_ = &sink;
     listener_ = listener;
-    const Table columns = with_curve_columns(solver_.presenter().parameters());
+    Table columns = with_curve_columns(solver_.presenter().parameters());
+    add_doubts(columns);
     sink.begin(columns);
     runtime::Context of_chunks = context_;
     if (setup_.shares_searches()) of_chunks.communicator = nullptr;

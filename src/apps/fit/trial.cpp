@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <vector>
 
 namespace swarmfit::fit {
@@ -9,6 +10,7 @@ namespace {
 
 constexpr std::size_t kTrialCurves = 48;
 constexpr int kTrialSearches = 24;
+constexpr int kFewestSignals = 4;
 constexpr int kMostNeeded = 24;
 // The share of curves that may end in a wrong minimum, as far as the trial can foresee.
 constexpr double kAllowedMisses = 3e-4;
@@ -89,25 +91,52 @@ int needed_against(const std::vector<Rival>& rivals, bool typical, int least, st
   return kMostNeeded;
 }
 
+// Each share is of a curve's searches that took it for noise.
+int searches_to_see_signals(const std::vector<double>& blind_shares) {
+  constexpr int kMostSearches = 128;
+  for (int searches = 1; searches < kMostSearches; ++searches) {
+    double misses = 0;
+    for (const double share : blind_shares) misses += std::pow(share, searches);
+    if (misses <= kAllowedMisses * static_cast<double>(blind_shares.size())) return searches;
+  }
+  return kMostSearches;
+}
+
 Demands learn(const Setup& setup, const OpenCurves& open, std::span<const std::size_t> curves,
               Trial& trial) {
+  const auto best_fit = [&](std::size_t i) {
+    return Fit{setup, trial.records(i)[0], open.summary(curves[i])};
+  };
+  // Curves of pure noise would teach it that every fit is poor and hard to find.
+  std::vector<std::size_t> telling(curves.size());
+  std::iota(telling.begin(), telling.end(), 0);
+  const auto is_noise = [&](std::size_t i) { return best_fit(i).may_be_noise(); };
+  const bool has_signals =
+      std::ssize(telling) - std::ranges::count_if(telling, is_noise) >= kFewestSignals;
+  if (has_signals) std::erase_if(telling, is_noise);
+
   std::vector<double> shares;
   std::vector<double> costs;
-  for (std::size_t i = 0; i < curves.size(); ++i) {
-    const Summary& summary = open.summary(curves[i]);
-    const double cost = trial.records(i)[0][kCost];
-    shares.push_back(cost / summary.flat_cost);
-    costs.push_back(cost / static_cast<double>(summary.points));
+  for (const std::size_t i : telling) {
+    shares.push_back(best_fit(i).share());
+    costs.push_back(best_fit(i).per_point());
   }
   Demands demands;
+  demands.is_from_trial = true;
   demands.typical_share = kMostSlack * upper_decile(shares);
   // Costs scatter less the more points they sum.
   demands.typical_cost = std::min(1 + 12.0 / setup.layout.terms, kMostSlack) * upper_decile(costs);
 
   std::vector<Rival> rivals;
-  for (std::size_t i = 0; i < curves.size(); ++i) {
+  std::vector<double> blind_shares;
+  for (const std::size_t i : telling) {
     const Summary& summary = open.summary(curves[i]);
     const auto sorted = trial.records(i);
+    const auto blind = std::ranges::count_if(sorted, [&](std::span<const double> record) {
+      return Fit{setup, record, summary}.may_be_noise();
+    });
+    // That none of a few searches was blind does not prove that none ever is.
+    blind_shares.push_back(std::max(static_cast<double>(blind), 0.25) / kTrialSearches);
     double of_best = 0;
     for (std::size_t first = 0, end = 1; first < sorted.size(); first = end++) {
       while (end < sorted.size() && agree(sorted[first][kCost], sorted[end][kCost], summary)) ++end;
@@ -118,12 +147,13 @@ Demands learn(const Setup& setup, const OpenCurves& open, std::span<const std::s
       }
       // A minimum that was found once may be one of very many.
       rivals.push_back({count / (count + of_best), (count - 1) / (count - 1 + of_best),
-                        demands.is_typical(setup, sorted[first], summary)});
+                        demands.is_typical({setup, sorted[first], summary})});
     }
   }
-  demands.if_typical = needed_against(rivals, true, 1, curves.size());
+  demands.if_typical = needed_against(rivals, true, 1, telling.size());
   demands.if_odd =
-      needed_against(rivals, false, std::max(demands.if_typical, 2) + 2, curves.size());
+      needed_against(rivals, false, std::max(demands.if_typical, 2) + 2, telling.size());
+  if (has_signals) demands.if_noise = searches_to_see_signals(blind_shares);
   return demands;
 }
 

@@ -29,7 +29,7 @@ constexpr std::size_t kWidestVector = 8;
 class FormulaObjective final : public Objective {
  public:
   FormulaObjective(const formula::FormulaProblem& stated, Precision precision)
-      : space_(stated.parameters, minimum_results({}, {})) {
+      : space_(stated.parameters, released_columns()) {
     axes = space_.axes();
     // A swarm needs a dimension, even if every parameter is fixed.
     if (axes.empty()) axes.push_back({{0, 0}, 0});
@@ -53,6 +53,7 @@ class FormulaObjective final : public Objective {
     fitness_code_.emplace(*fitness_);
     pieces_ = std::move(pieces);
     has_merit = true;
+    if (std::ranges::any_of(axes, &Axis::discrete)) stated_ = stated;
   }
 
   [[nodiscard]] Problem problem() const override {
@@ -93,6 +94,14 @@ class FormulaObjective final : public Objective {
   [[nodiscard]] std::optional<MeritProblem> merit() const override {
     try {
       return make_merit(*this, pieces_);
+    } catch (const formula::TooLarge&) {
+      return std::nullopt;
+    }
+  }
+
+  [[nodiscard]] std::optional<Relaxation> relaxation() const override {
+    try {
+      return stated_ ? std::optional(make_relaxation(*this, *stated_, space_)) : std::nullopt;
     } catch (const formula::TooLarge&) {
       return std::nullopt;
     }
@@ -167,6 +176,7 @@ class FormulaObjective final : public Objective {
   }
 
   formula::Space space_;
+  std::optional<formula::FormulaProblem> stated_;  // only if it can be relaxed
   std::unique_ptr<formula::Graph> graph_ = std::make_unique<formula::Graph>();
   std::vector<Expr> pieces_;  // the cost, and then the constraints
   std::optional<Program> values_;

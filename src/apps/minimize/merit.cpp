@@ -92,6 +92,60 @@ std::vector<formula::Output> merit_outputs(std::span<const Expr> pieces,
   return outputs;
 }
 
+MeritProblem merit_for_rows(std::vector<Expr> pieces,
+                            std::span<const Objective::Constraint> constraints,
+                            std::vector<Axis> axes, int columns, double spread, double tolerance) {
+  // A descent nears an inequality from outside. If the tolerance is below this share of the scale,
+  // it aims that far inside.
+  constexpr double kReach = 1e-11;
+  const MeritForm form{static_cast<int>(axes.size()), static_cast<int>(constraints.size()), true,
+                       columns};
+  formula::Graph& graph = *pieces[0].graph;
+  Expr worst = graph.constant(0);
+  Expr sum = worst;
+  std::size_t first = 0;
+  for (Expr& piece : std::span(pieces).subspan(1)) {
+    const Objective::Constraint& constraint = constraints[first];
+    first += std::max(piece.length(), 1);
+    const Expr miss =
+        constraint.is_equality ? apply(Op::abs, piece) : apply(Op::max, piece, like(piece, 0));
+    worst = apply(Op::max, worst,
+                  miss.length() > 0 ? graph.reduce(Op::greatest, miss, miss.length()) : miss);
+    sum = sum + total(miss);
+    if (!constraint.is_equality && tolerance < kReach * constraint.scale) {
+      piece = piece + graph.datum(kReach * constraint.scale);
+    }
+  }
+  std::vector<formula::Output> outputs = merit_outputs(pieces, constraints, form, spread);
+  outputs.push_back({pieces[0].id, form.cost()});
+  if (!constraints.empty()) {
+    outputs.push_back({select(graph.datum(tolerance) < worst, sum, worst).id, form.miss()});
+  }
+  const auto program = std::make_shared<formula::Program>(graph, outputs);
+  return {form, {program, program->work()}, std::move(axes)};
+}
+
+Relaxation make_relaxation(const Objective& objective, const formula::FormulaProblem& stated,
+                           const formula::Space& space) {
+  const auto size = static_cast<int>(objective.axes.size());
+  formula::Graph graph;
+  formula::Scope scope(graph);
+  space.define(graph, scope, {},
+               formula::RelaxedRow{MeritForm::kColumns, MeritForm::kColumns + size});
+  scope.define(stated.data);
+  std::vector<Objective::Constraint> unscaled;
+  const std::vector<Expr> pieces = translate_pieces(stated, scope, unscaled);
+
+  std::vector<Axis> axes = objective.axes;
+  for (Axis& axis : axes) {
+    if (axis.discrete) axis = {{0, 1}};
+  }
+  const double spread = sample_costs(objective).spread;
+  return {
+      merit_for_rows(pieces, objective.constraints, axes, 2 * size, spread, objective.tolerance),
+      space.ladders(), spread, objective.tolerance};
+}
+
 MeritProblem make_merit(const Objective& objective, std::span<const Expr> pieces) {
   const MeritForm form{static_cast<int>(objective.axes.size()),
                        static_cast<int>(objective.constraints.size())};

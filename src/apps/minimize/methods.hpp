@@ -8,6 +8,7 @@
 #include <utility>
 #include <variant>
 
+#include "methods/branching.hpp"
 #include "methods/cmaes.hpp"
 #include "methods/coordinate_search.hpp"
 #include "methods/minima_swarm.hpp"
@@ -26,11 +27,12 @@ struct MethodList {
   }
 };
 
-using Methods = MethodList<Cmaes, CoordinateSearch, MinimaSwarm>;
+using Methods = MethodList<Cmaes, CoordinateSearch, MinimaSwarm, Branching>;
 
 // Places in that list.
 inline constexpr int kNoMethod = -1;
 inline constexpr int kCmaes = 0;
 inline constexpr int kMinima = 2;
+inline constexpr int kBranching = 3;
 
 }  // namespace swarmfit::minimization

@@ -23,6 +23,7 @@ class Minimizer {
 
   [[nodiscard]] const Solution& best() const { return policy_.best(); }
   [[nodiscard]] const Effort& effort() const { return policy_.effort(); }
+  [[nodiscard]] Doubt doubt() const { return policy_.doubt(); }
   search::Outcome outcome();
 
  private:

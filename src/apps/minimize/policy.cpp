@@ -13,10 +13,13 @@ namespace swarmfit::minimization {
 namespace {
 
 // Raise it whenever the saved state of the policy, the schedule, a search or the polish changes.
-constexpr int kRevision = 2;
+constexpr int kRevision = 3;
 
 // An allowance is this many times the likely need, so that most searches end in their first round.
 constexpr double kSlack = 1.5;
+
+// Searches that differ by this many times the tolerance of agreement still found the same minimum.
+constexpr double kSlackToConfirm = 100;
 
 // A snapshot's record of the best point. The coordinates follow.
 enum Record : unsigned char { kCost, kViolation, kScale, kPoint };
@@ -42,7 +45,8 @@ Policy::Policy(const Setup& setup, const search::Budget& budget)
   std::ranges::transform(objective.axes, x.begin(), [](const Axis& axis) {
     return std::lerp(axis.lower, axis.upper, kOffCentre);
   });
-  note_scale(objective.solution_at(std::move(x)).cost);
+  incumbent_.elsewhere = objective.solution_at(std::move(x)).cost;
+  note_scale(incumbent_.elsewhere);
 }
 
 // Wide bounds make the usual cost huge, and that must not make all small costs agree.
@@ -196,6 +200,9 @@ void Policy::take(Search search) {
   note_scale(search.swarm_fitness());
   const bool agrees = incumbent_.agrees_with(found);
   const bool is_better = !agrees && found.is_feasible() && found.beats(best_);
+  const bool confirms = incumbent_.agrees_with(found, kSlackToConfirm);
+  if (is_better && !confirms) confirming_ = plan.is_kink_polish ? 1 : 0;
+  if ((is_better || confirms) && !plan.is_kink_polish) ++confirming_;
   best_.keep_better(found);
   if (best_.is_feasible()) incumbent_.cost = best_.cost;
   if (is_better) effort_.agreeing = 1;
@@ -231,6 +238,13 @@ void Policy::conclude() {
   effort_.is_settled = true;
 }
 
+Doubt Policy::doubt() const {
+  if (setup_.objective->is_against_overflow(best_.x)) return Doubt::overflow;
+  if (effort_.stop == Stop::target || schedule_.is_confirmed(confirming_)) return Doubt::none;
+  const bool is_limited = !setup_.is_plain() && setup_.settings.swarm.restarts;
+  return is_limited || is_a_budget(effort_.stop) ? Doubt::cut_short : Doubt::unconfirmed;
+}
+
 Stop Policy::reason_to_end() const {
   if (budget_.outside_stop() == Stop::interrupted) return Stop::interrupted;
   if (has_reached_target()) return Stop::target;
@@ -264,7 +278,8 @@ checkpoint::Snapshot Policy::snapshot(std::span<const Search> running) {
     }
   }
   snapshot.scratch_tag = scratch_tag();
-  snapshot.scratch = to_bytes(schedule_, round, paused_, may_rest_on_kink_, has_seen_cmaes_end_);
+  snapshot.scratch =
+      to_bytes(schedule_, round, paused_, may_rest_on_kink_, has_seen_cmaes_end_, confirming_);
   return snapshot;
 }
 
@@ -272,13 +287,15 @@ bool Policy::resume(checkpoint::Snapshot& saved) {
   effort_ = saved.efforts.at(0);
   const std::vector<double>& record = saved.records;
   best_ = {{record.begin() + kPoint, record.end()}, record[kCost], record[kViolation]};
-  incumbent_ = {best_.is_feasible() ? best_.cost : infinity<double>(), record[kScale]};
+  incumbent_ = {best_.is_feasible() ? best_.cost : infinity<double>(), record[kScale],
+                incumbent_.elsewhere};
 
   const bool is_exact = saved.scratch_tag == scratch_tag();
   if (is_exact) {
     from_bytes(std::move(saved.scratch), schedule_, unrecorded_, paused_, may_rest_on_kink_,
-               has_seen_cmaes_end_);
+               has_seen_cmaes_end_, confirming_);
   } else {
+    confirming_ = effort_.agreeing;
     // With a fixed number of searches, those that were lost must be planned again.
     if (setup_.settings.swarm.restarts) effort_.planned = effort_.searches;
     for (checkpoint::Lead& lead : saved.leads) restart_from(std::move(lead));

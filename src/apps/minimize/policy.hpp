@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "apps/minimize/schedule.hpp"
+#include "problem/doubt.hpp"
 #include "search/budget.hpp"
 #include "search/driver.hpp"
 
@@ -27,6 +28,8 @@ class Policy final : public search::RestartPolicy<Search, Searches> {
   double share_done(double share_of_round) override;
   // After the last round: takes what unfinished searches have found, and says why the run ended.
   void conclude();
+  // After that, if a feasible point was found.
+  [[nodiscard]] Doubt doubt() const;
 
   checkpoint::Snapshot snapshot(std::span<const Search> running) override;
   // It takes away the flights that cannot go on. Returns false if searches in flight must start
@@ -62,6 +65,7 @@ class Policy final : public search::RestartPolicy<Search, Searches> {
   std::deque<Search> paused_;
   bool may_rest_on_kink_ = false;    // no other search has confirmed the best point
   bool has_seen_cmaes_end_ = false;  // since the last round was planned
+  int confirming_ = 0;               // searches that came close to the best cost
   Range round_shares_;               // of the run, at the start and at the end of the round
   double share_done_ = 0;
 };

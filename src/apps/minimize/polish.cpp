@@ -92,9 +92,14 @@ void Polish::begin_pass(const Objective& objective) {
 
 void Polish::end_pass(const Objective& objective) {
   Solution after = objective.solution_at(lagrangian_.x());
-  // The start may owe a lower cost only to the tolerance.
+  // The start may owe a lower cost only to the tolerance, which is for accepting a result. The gain
+  // from that is known to first order, and may be far more where it is not small.
+  constexpr double kSmallGain = 1e-4;
+  const double unfair = lagrangian_.unfair_gain(objective, best_.x);
+  const bool lives_on_tolerance = unfair > kSmallGain * std::abs(after.cost) &&
+                                  lagrangian_.unfair_gain(objective, after.x) < kSmallGain * unfair;
   const bool is_fairer =
-      after.is_feasible() && after.cost < best_.cost + lagrangian_.unfair_gain(objective, best_.x);
+      after.is_feasible() && (lives_on_tolerance || after.cost < best_.cost + unfair);
   const bool has_gained =
       after.is_feasible() &&
       (!best_.is_feasible() || best_.cost - after.cost > kGainWorthAPass * std::abs(after.cost));

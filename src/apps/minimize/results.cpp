@@ -21,6 +21,7 @@ Table minimum_results(std::span<const std::string> parameters, std::size_t rows,
   const auto stop = table.add_texts("stop");
   const auto searches = table.add_numbers("searches", ColumnKind::integer);
   const auto agreeing = table.add_numbers("agreeing", ColumnKind::integer);
+  const auto doubt = add_doubts(table);
 
   in_parallel(rows, threads, [&](std::size_t first, std::size_t last) {
     std::vector<double> scratch(parameters.size());
@@ -35,6 +36,7 @@ Table minimum_results(std::span<const std::string> parameters, std::size_t rows,
       searches[i] = row.effort.searches;
       agreeing[i] = row.effort.agreeing;
       if (!is_solved(row.status)) continue;
+      if (!doubt.empty()) doubt[i] = name_of(row.doubt);
       cost[i] = row.cost + 0.0;  // never -0
       for (std::size_t k = 0; k < values.size(); ++k) values[k][i] = row.values[k];
     }
@@ -45,6 +47,15 @@ Table minimum_results(std::span<const std::string> parameters, std::size_t rows,
 Table minimum_results(std::span<const std::string> parameters, std::span<const MinimumRow> rows) {
   return minimum_results(parameters, rows.size(), 1,
                          [&](std::size_t i, std::span<double> /*scratch*/) { return rows[i]; });
+}
+
+Table released_columns() {
+  Table table;
+  for (const char* name :
+       {"status", "cost", "iterations", "evaluations", "stop", "searches", "agreeing"}) {
+    table.add_texts(name);
+  }
+  return table;
 }
 
 }  // namespace swarmfit::minimization

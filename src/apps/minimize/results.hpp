@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "problem/doubt.hpp"
 #include "problem/effort.hpp"
 #include "problem/status.hpp"
 #include "problem/table.hpp"
@@ -17,10 +18,10 @@ struct MinimumRow {
   double cost = 0;
   std::span<const double> values;  // one for each parameter
   Effort effort;
+  Doubt doubt = Doubt::none;
 };
 
-// With no rows it gives the header. With no parameters either, it gives the names that a parameter
-// may not have.
+// With no rows it gives the header.
 Table minimum_results(std::span<const std::string> parameters, std::span<const MinimumRow> rows);
 
 // The same for a table of problems. The threads call `describe`, which may keep a row's values in
@@ -29,5 +30,8 @@ Table minimum_results(
     std::span<const std::string> parameters, std::size_t rows, int threads,
     const std::function<MinimumRow(std::size_t row, std::span<double> scratch)>& describe,
     const std::function<std::string(std::size_t row)>& id = {});
+
+// No parameter may have one of their names. A later column gives way to a parameter.
+Table released_columns();
 
 }  // namespace swarmfit::minimization

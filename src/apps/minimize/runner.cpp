@@ -175,9 +175,8 @@ void Runner::tell(std::span<const double> costs) {
 }
 
 void Runner::trace(const Search& search, bool has_iterated) {
-  // A swarm of minima knows only a merit, which is near the cost.
   if (tracer_.is_news(search, search.fittest().cost)) {
-    tracer_.note(search.plan().method == kMinima ? search.best(setup_) : search.fittest());
+    tracer_.note(search.descends() ? search.best(setup_) : search.fittest());
   }
   tracer_.trace(unrecorded(search), !has_iterated || search.plan().is_kink_polish);
 }

@@ -105,12 +105,20 @@ bool Schedule::is_at_limit(const Effort& effort, double owed) const {
 
 bool Schedule::is_finished(const Effort& effort) const {
   if (const auto& restarts = setup_.settings.swarm.restarts) return effort.searches > *restarts;
+  if (is_proven_) return true;
+  // Searches that round their integers often agree on a wrong pattern.
+  const Account& trees = account(kBranching);
+  if (trees.searches > 0 && trees.searches == trees.unfinished) return false;
   if (effort.agreeing >= agreement_needed() && effort.agreeing >= kShareNeeded * effort.searches) {
     return true;
   }
   const bool has_lasted = effort.agreeing >= kAgreementForALastingBest &&
                           effort.work >= effort.work_to_best + kLasting * usual_patience_;
   return !is_open_ended() && (has_lasted || is_at_limit(effort, 0));
+}
+
+bool Schedule::is_confirmed(int agreeing) const {
+  return is_proven_ || agreeing >= kAgreementForALastingBest;
 }
 
 bool Schedule::wants_another(const Effort& effort, double owed) const {
@@ -262,9 +270,10 @@ Schedule::Candidate Schedule::candidate(int method, const GradientOffer& gradien
   if (method != kNoMethod) {
     const MethodTraits& traits = Methods::kTraits.at(method);
     if (method == kMinima) plan.gradient = gradient;
+    if (method == kBranching && setup_.relaxed) plan.gradient = setup_.relaxed->offer();
     plan.method_price = price_of(plan.gradient);
     // With a wide axis, each size is tried both by magnitude and evenly.
-    const bool tries_magnitudes = has_wide_axis_ && method != kMinima;
+    const bool tries_magnitudes = has_wide_axis_ && plan.gradient.work == 0;
     const int turn = past.searches / (tries_magnitudes ? 2 : 1);
     plan.by_magnitude = tries_magnitudes && past.searches % 2 == 0;
     const auto most = static_cast<double>(std::min(evaluations_left, longest_search(plan)));
@@ -277,6 +286,7 @@ Schedule::Candidate Schedule::candidate(int method, const GradientOffer& gradien
     plan.likely_method_evaluations = std::min(size.likely_evaluations, most);
     share = traits.share;
   }
+  if (method == kBranching && past.searches == 0) return {plan, -3};
   // A swarm of minima goes first until one has ended, unless another kind is owed its first try.
   if (method == kMinima && past.finished_work == 0) return {plan, -1};
   if (past.searches == 0) {
@@ -290,6 +300,7 @@ Schedule::Candidate Schedule::candidate(int method, const GradientOffer& gradien
 // better done now, beside other work, than in a round of its own.
 bool Schedule::joins_a_full_round(const SearchPlan& plan) const {
   if (plan.method == kMinima) return true;
+  if (plan.method == kBranching && account(kBranching).searches == 0) return true;
   return runs_its_course() && account(plan.method).searches == 0 && are_first_tries_due();
 }
 
@@ -319,7 +330,7 @@ SearchPlan Schedule::propose(const Effort& effort, std::int64_t evaluations_left
   SearchPlan& plan = next.plan;
   plan.number = effort.planned;
   plan.most_evaluations = longest_search(plan);
-  plan.looseness = is_loose_ && plan.method != kMinima ? kLoosenesses.at(next_band()) : 0;
+  plan.looseness = is_loose_ && plan.gradient.work == 0 ? kLoosenesses.at(next_band()) : 0;
   if (!setup_.without.swarm_moves) {
     plan.swarm_iterations = plan.method == kNoMethod
                                 ? lone_swarm_iterations()
@@ -394,8 +405,10 @@ void Schedule::start(Search& search) {
 }
 
 void Schedule::charge(Search& search) {
-  minima_operations_ += search.plan().gradient.work *
-                        static_cast<double>(search.spent().method - search.recorded.method);
+  if (search.plan().method == kMinima) {
+    minima_operations_ += search.plan().gradient.work *
+                          static_cast<double>(search.spent().method - search.recorded.method);
+  }
   const double work = work_of(search.plan(), search.spent());
   if (search.stage() != Search::Stage::done && work < search.charged) return;
   accounts_.at(search.plan().method + 1).work += work - std::exchange(search.charged, work);
@@ -411,7 +424,8 @@ void Schedule::judge(const Search& search, const Solution& found, bool is_better
   --own.unfinished;
   ++polished_;
   polish_evaluations_ += static_cast<double>(search.spent().polish);
-  if (search.plan().method == kMinima) return;
+  is_proven_ = is_proven_ || (search.is_exhaustive() && (is_better || agrees));
+  if (search.descends()) return;
   Band& band =
       bands_.at(std::ranges::find(kLoosenesses, search.plan().looseness) - kLoosenesses.begin());
   ++band.searches;

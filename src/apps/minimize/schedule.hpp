@@ -27,6 +27,8 @@ class Schedule {
   explicit Schedule(const Setup& setup);
 
   [[nodiscard]] bool is_finished(const Effort& effort) const;
+  // Whether a best cost that so many searches have reached has the evidence that a run may end on.
+  [[nodiscard]] bool is_confirmed(int agreeing) const;
   // Whether another search may start, while the unfinished ones are expected to do `owed` work.
   [[nodiscard]] bool wants_another(const Effort& effort, double owed) const;
   [[nodiscard]] double share_done(int searches, double work) const;
@@ -53,7 +55,7 @@ class Schedule {
 
   void serialize(auto& archive) {
     archive(accounts_, polished_, polish_evaluations_, bands_, band_, band_distrust_,
-            minima_operations_);
+            minima_operations_, is_proven_);
   }
 
  private:
@@ -118,6 +120,7 @@ class Schedule {
   std::size_t band_ = 0;
   double band_distrust_ = 0;
   double minima_operations_ = 0;  // that the swarms of minima have done
+  bool is_proven_ = false;
 };
 
 }  // namespace swarmfit::minimization

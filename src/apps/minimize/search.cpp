@@ -223,6 +223,13 @@ bool Search::step(const Setup& setup) {
     run_epochs(setup, *swarm);
     return true;
   }
+  if (auto* tree = std::get_if<Branching>(&method_)) {
+    spent_.method += setup.relaxed->advance(*tree);
+    if (!tree->best().x.empty()) fittest_ = tree->best();
+    is_exhaustive_ = tree->is_exhaustive();
+    count_iteration();
+    return true;
+  }
   const std::span<const double> points = ask(setup);
   const std::size_t width = objective.axes.size();
   fitness_.resize(points.size() / width);

@@ -81,9 +81,13 @@ class Search {
   // What ended its swarm or its method.
   [[nodiscard]] Stop stop() const { return stop_; }
   [[nodiscard]] double swarm_fitness() const { return swarm_fitness_; }
+  // If so, the cost of its fittest point is only near the true one.
+  [[nodiscard]] bool descends() const { return plan_.gradient.work > 0; }
   [[nodiscard]] bool is_polishing() const {
     return stage_ == Stage::polish || plan_.is_kink_polish;
   }
+  // Whether it has tried every point of the problem.
+  [[nodiscard]] bool is_exhaustive() const { return is_exhaustive_; }
   [[nodiscard]] bool alternates() const;
   // The evaluations that its method is likely to take from now on.
   [[nodiscard]] double likely_method_rest() const;
@@ -122,7 +126,7 @@ class Search {
   void serialize(auto& archive) {
     archive(allowance, incumbent, recorded, charged, plan_, stage_, spent_, stop_, swarm_fitness_,
             guess_, fittest_, best_, method_, has_method_ahead_, method_runs_,
-            fitness_before_method_, unpolished_, polish_);
+            fitness_before_method_, unpolished_, polish_, is_exhaustive_);
   }
 
  private:
@@ -150,6 +154,7 @@ class Search {
 
   Methods::State method_;
   bool has_method_ahead_ = false;
+  bool is_exhaustive_ = false;
   int method_runs_ = 0;
   double fitness_before_method_ = 0;
   std::vector<Solution> unpolished_;  // from the last to the first

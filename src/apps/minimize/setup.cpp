@@ -82,6 +82,10 @@ Setup::Setup(std::unique_ptr<Objective> to_minimize, const Settings& wishes, Abl
       std::ranges::count(without.methods, MinimaSwarm::kTraits.name) == 0) {
     minima = std::make_unique<MinimaDevices>(*objective, settings.device, settings.precision);
   }
+  if (has_minima(settings, *objective) &&
+      std::ranges::count(without.methods, Branching::kTraits.name) == 0) {
+    relaxed = RelaxedRows::make(*objective, settings.device);
+  }
 }
 
 bool Setup::polishes_kinks() const {

@@ -7,6 +7,7 @@
 
 #include "apps/minimize/frame.hpp"
 #include "apps/minimize/minima_devices.hpp"
+#include "apps/minimize/relaxed_rows.hpp"
 #include "methods/minima_swarm.hpp"
 #include "problem/objective.hpp"
 
@@ -44,6 +45,7 @@ struct Setup {
   Frame even_frame;
   Frame magnitude_frame;
   std::unique_ptr<MinimaDevices> minima;  // null if the job has no swarm of minima
+  std::unique_ptr<RelaxedRows> relaxed;   // null if it has no branch and bound
 };
 
 }  // namespace swarmfit::minimization

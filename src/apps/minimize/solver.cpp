@@ -33,7 +33,7 @@ class MinimumSolver final : public search::Solver {
     const Solution& best = minimizer.best();
     const Reading reading = objective.read(best.x);
     const MinimumRow row{status_of(best, reading), objective.sign * best.cost, reading.values,
-                         minimizer.effort()};
+                         minimizer.effort(), best.is_feasible() ? minimizer.doubt() : Doubt::none};
     const std::vector<std::string> names = objective.names();
     sink.begin(minimum_results(names, {}));
     sink.write(minimum_results(names, {&row, 1}));
@@ -41,8 +41,8 @@ class MinimumSolver final : public search::Solver {
       context.observer.warn(setup_.minima->warning());
     }
     if (context.observer.warn && (setup_.plan.polish || !is_solved(row.status))) {
-      const std::string doubt = objective.explain_violation(best);
-      if (!doubt.empty()) context.observer.warn(doubt);
+      const std::string violation = objective.explain_violation(best);
+      if (!violation.empty()) context.observer.warn(violation);
     }
     outcome.rows = 1;
     outcome.unsolved = is_solved(row.status) ? 0 : 1;

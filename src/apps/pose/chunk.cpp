@@ -13,7 +13,7 @@ constexpr int kPolishEvaluations = 100;
 
 ChunkSolver::ChunkSolver(const PoseSetup& setup, const Plan& plan, Strategy strategy,
                          const runtime::Context& context)
-    : BatchPolicy(runner_, context, plan.problem.record_size(),
+    : BatchPolicy(runner_, context, record_size(setup.polish.modes),
                   search::polish_share(plan, kPolishEvaluations)),
       setup_(setup),
       judge_(judge_of(setup)),
@@ -41,7 +41,8 @@ void ChunkSolver::keep(std::size_t face, const Progress<double>& /*swarm*/,
   effort(face).evaluations += static_cast<std::int64_t>(record[kEvaluations]);
   const double known = best(face)[kCost];
   if (std::isnan(known) || improves(record[kCost], known)) {
-    std::ranges::copy(record, best(face).begin());
+    std::copy_n(record.begin(), best(face).size(), best(face).begin());
+    if (setup_.polish.reports_twin) effort(face).rival = record.back();
   }
 }
 
@@ -51,10 +52,29 @@ Status ChunkSolver::status(std::size_t face) {
   return worse(sighting.status, judge_.status(sighting, best(face).data()));
 }
 
-Table ChunkSolver::describe(const Faces* faces, std::vector<Status>& statuses) {
-  const FittedFaces fitted{
-      .faces = faces, .first = first(), .sightings = packed_.sightings_there, .records = bests()};
-  return pose_results(setup_, fitted, executor_, statuses, results_gpu_);
+Doubt ChunkSolver::doubt(std::size_t face) {
+  const Effort& spent = effort(face);
+  if (std::isfinite(spent.rival) && is_solved(status(face))) return Doubt::twin;
+  // A face that has not settled wants all its restarts, and a budget may have left it fewer.
+  const bool has_budget = plan().evaluations || plan().seconds;
+  if (!has_budget || spent.stop == Stop::target || spent.searches > plan().restarts) {
+    return Doubt::none;
+  }
+  const Status verdict = status(face);
+  return !is_solved(verdict) || (settles_early_ && verdict == Status::ok) ? Doubt::none
+                                                                          : Doubt::cut_short;
+}
+
+checkpoint::Piece ChunkSolver::describe(const Faces* faces) {
+  checkpoint::Piece piece;
+  for (std::size_t face = 0; face < count(); ++face) piece.doubts.push_back(doubt(face));
+  const FittedFaces fitted{.faces = faces,
+                           .first = first(),
+                           .sightings = packed_.sightings_there,
+                           .records = bests(),
+                           .doubts = piece.doubts};
+  piece.rows = pose_results(setup_, fitted, executor_, piece.statuses, results_gpu_);
+  return piece;
 }
 
 }  // namespace swarmfit::pose

@@ -32,9 +32,10 @@ class ChunkSolver final : public search::BatchPolicy {
 
   // These two are for after `search`. Without `faces`, they are numbered.
   Status status(std::size_t face);
-  Table describe(const Faces* faces, std::vector<Status>& statuses);
+  checkpoint::Piece describe(const Faces* faces);
 
  private:
+  Doubt doubt(std::size_t face);
   int more_searches(std::size_t face) override;
   void keep(std::size_t face, const Progress<double>& swarm,
             std::span<const double> record) override;

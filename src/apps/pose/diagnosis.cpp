@@ -22,12 +22,11 @@ bool fit_upright(PoseSetup setup, const Faces& faces) {
   ChunkSolver solver(setup, search::resolve(settings, setup.defaults(), problem),
                      Strategy::automatic, {});
   solver.search(faces, 0);
-  std::vector<Status> statuses;
-  const Table results = solver.describe(&faces, statuses);
-  const std::span<const double> rolls = results.numbers("roll_deg");
+  const checkpoint::Piece piece = solver.describe(&faces);
+  const std::span<const double> rolls = piece.rows.numbers("roll_deg");
   std::size_t good = 0;
   for (std::size_t face = 0; face < rolls.size(); ++face) {
-    good += statuses[face] == Status::ok && std::abs(rolls[face]) < 90 ? 1 : 0;
+    good += piece.statuses[face] == Status::ok && std::abs(rolls[face]) < 90 ? 1 : 0;
   }
   return 2 * good > rolls.size();
 }

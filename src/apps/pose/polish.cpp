@@ -16,9 +16,7 @@ class FacePolish final : public RowPolish {
  public:
   explicit FacePolish(const Polish& settings) : settings_(settings) {}
 
-  [[nodiscard]] std::size_t record_size() const override {
-    return pose::record_size(settings_.modes);
-  }
+  [[nodiscard]] std::size_t record_size() const override { return polished_size(settings_); }
 
   // Each landmark's derivatives and their products, then a Cholesky factorization.
   [[nodiscard]] double work(const Problem& problem) const override {

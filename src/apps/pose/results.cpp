@@ -66,6 +66,10 @@ Table pose_results(const PoseSetup& setup, const FittedFaces& fitted, backends::
     std::ranges::copy(fitted.faces->frames, table.add_numbers("frame").begin());
     std::ranges::copy(fitted.faces->persons, table.add_texts("person").begin());
   }
+  const auto doubts = add_doubts(table);
+  for (std::size_t i = 0; i < fitted.doubts.size(); ++i) {
+    if (fitted.doubts[i] != Doubt::none) doubts[i] = name_of(fitted.doubts[i]);
+  }
   return table;
 }
 

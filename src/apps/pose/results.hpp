@@ -11,6 +11,7 @@
 #include "apps/pose/setup.hpp"
 #include "backends/executor.hpp"
 #include "portable/models/pose_results.hpp"
+#include "problem/doubt.hpp"
 #include "problem/results.hpp"
 #include "problem/status.hpp"
 
@@ -31,6 +32,7 @@ struct FittedFaces {
   const Sighting* sightings = nullptr;  // in the executor's memory
   bool are_judged = false;              // the sightings have the final statuses
   std::span<const double> records;
+  std::span<const Doubt> doubts = {};  // may be empty
 };
 
 // It also fills in the statuses. The numbers may stay on the `gpu`, unless that is -1.

@@ -64,6 +64,7 @@ void measure_model(PoseSetup& setup) {
   setup.polish.flattest = {flattest.x(), flattest.y(), flattest.z()};
   setup.polish.try_twin =
       points.cols() < kFewPoints || axes.eigenvalues()[0] < kFlatVariance * axes.eigenvalues()[2];
+  setup.polish.reports_twin = setup.polish.try_twin && !setup.options.track;
 
   const auto& bounds = setup.options.bounds;
   if (bounds[kTx] || bounds[kTy] || bounds[kTz]) return;

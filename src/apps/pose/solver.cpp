@@ -65,7 +65,7 @@ class PoseSolver final : public search::Solver {
     const Table columns = pose_results(setup_);
     if (context.checkpoint != nullptr) {
       context.checkpoint->import_version1(
-          {.plan = plan_, .columns = columns, .is_clip = setup_.options.track});
+          {.plan = plan_, .columns = without_doubts(columns), .is_clip = setup_.options.track});
     }
     sink.begin(columns);
     search::Outcome outcome = run(context, deliver);

@@ -28,14 +28,11 @@ class Stills final : public runtime::ChunkedJob<FaceBlock> {
   }
 
   runtime::Piece solve(FaceBlock& block) override {
-    runtime::Piece piece;
     const std::optional<Elements> elements =
         solver_.is_on_gpu() ? source_.elements(block) : std::nullopt;
-    if (elements ? solver_.search(*elements, block.first)
-                 : solver_.search(source_.decode(block), block.first)) {
-      piece.rows = solver_.describe(elements ? nullptr : &block.faces, piece.statuses);
-    }
-    return piece;
+    const bool is_done = elements ? solver_.search(*elements, block.first)
+                                  : solver_.search(source_.decode(block), block.first);
+    return is_done ? solver_.describe(elements ? nullptr : &block.faces) : runtime::Piece();
   }
 
   void write(FaceBlock& block, const runtime::Piece& piece) override {

@@ -26,6 +26,7 @@ struct Series {
 
 // The lines of a row: see Layout.
 struct RowShape {
+  int header;
   int stride;
   bool is_weighted;
 };
@@ -119,7 +120,8 @@ class Curve {
     row[kFromStart] = 0;
     row[kKnee] = summary.knee;
     row[kRoundingCost] = summary.rounding_cost;
-    double* line = row + kHeader;
+    for (int i = kHeader; i < shape.header; ++i) row[i] = not_a_number();
+    double* line = row + shape.header;
     const auto put = [&](const auto& value, bool are_weights) {
       int filled = 0;
       places([&](long long i) { line[filled++] = value(i); });

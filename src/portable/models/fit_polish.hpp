@@ -15,7 +15,8 @@ namespace swarmfit::fit {
 
 // A row's header: whether its swarm searches across magnitudes (see `toward_anchor`), whether its
 // polish begins at the user's starting values, the knee of the loss, and the cost of rounding
-// alone.
+// alone. Where a search may hold coordinates, their values follow, with NaN for those that it
+// moves.
 enum Header : unsigned char { kAcrossMagnitudes, kFromStart, kKnee, kRoundingCost, kHeader };
 
 // A record is these, then each parameter's coordinate, then each one's variance for unit noise.
@@ -32,6 +33,7 @@ SWARMFIT_MATH double rounding_noise(double cost, double rounding_cost) {
 
 struct Bounds : Axis {
   double anchor = 0;  // see `toward_anchor`; NaN if the range spans few magnitudes
+  bool may_be_held = false;
 };
 
 // A team for small matrices. It factors them as L D L', and keeps the reciprocals of D.
@@ -91,6 +93,7 @@ class Polisher {
         x = toward_anchor(x, b.anchor, 1 / ((x < b.anchor ? b.lower : b.upper) - b.anchor));
       }
       if (header[kFromStart] != 0 && is_number(b.start)) x = b.start;
+      if (b.may_be_held && is_number(header[kHeader + i])) x = header[kHeader + i];
       x_[i] = clamp(x, b.lower, b.upper);
       lower_[i] = b.discrete ? x_[i] : b.lower;
       upper_[i] = b.discrete ? x_[i] : b.upper;

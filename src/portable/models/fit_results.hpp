@@ -44,8 +44,10 @@ struct DescribeCurves {
   int elements;
   const Reported* reported;
   bool knows_noise;
+  bool has_counts;
   const Summary* summaries;
   const double* records;
+  int record_pitch;
   const Counts* counts;
   const double* values;     // of each curve's elements; null if they are its coordinates
   const Verdict* verdicts;  // null if the cost gives them
@@ -53,7 +55,7 @@ struct DescribeCurves {
   Cells cells;
 
   SWARMFIT_MATH void run(int curve) const {
-    const double* record = records + static_cast<long long>(curve) * record_size(parameters);
+    const double* record = records + static_cast<long long>(curve) * record_pitch;
     const Status of_data = summaries[curve].status;
     if (of_data != Status::ok || !is_finite(record[kCost])) {
       statuses[curve] = worse(of_data, Status::not_finite);
@@ -92,7 +94,16 @@ struct DescribeCurves {
         is_vague = is_vague || sd > kVagueRanges * element.width;
         if (element.has_log_scale) sd *= value;
       }
-      at_bound = at_bound || element.edges.are_reached_by(value);
+      bool is_held = element.edges.are_reached_by(value);
+      // Where a bound holds a rate at 0, Fisher's information is infinite, and says nothing. The
+      // polish only creeps up to such a bound.
+      if (has_counts && element.coordinate >= 0) {
+        constexpr double kNegligibleErrors = 1e-3;
+        const Edges& edges = element.edges;
+        is_held |= edges.lower < edges.upper && value - edges.lower < kNegligibleErrors * sd;
+        if (is_held) sd = not_a_number();
+      }
+      at_bound = at_bound || is_held;
       cells.at(curve, 1 + 2 * i) = value;
       cells.at(curve, 2 + 2 * i) = sd;
     }

@@ -22,6 +22,11 @@ enum Record : unsigned char {
 
 SWARMFIT_MATH constexpr int record_size(int modes) { return kParameters + (kShape + modes); }
 
+// The number after the record is the cost of a twin that fits as well, or else infinite.
+SWARMFIT_MATH constexpr int polished_size(const Polish& polish) {
+  return record_size(polish.modes) + (polish.reports_twin ? 1 : 0);
+}
+
 // How far a mode may go, in standard deviations, where no prior holds it.
 inline constexpr double kShapeLimit = 3;
 
@@ -55,16 +60,23 @@ class Polisher {
 
     int left = evaluations;
     double best_cost = 0;
+    double twin_cost = infinity<double>();
     for (int attempt = 0; attempt < (polish.try_twin && left > 0 ? 2 : 1); ++attempt) {
       if (attempt > 0) switch_to_twin();
       Residuals<Team> residuals(team_, form_, polish, constants_, row, residuals_scratch_);
       Solver solver(size_, lower_, upper_, solver_scratch_);
       const double cost = solver.minimize(residuals, x_, left);
+      if (attempt > 0 && is_twin(record, cost - best_cost, residuals.noise_variance())) {
+        twin_cost = greater(cost, best_cost);
+      }
       if (attempt > 0 && !(cost < best_cost)) break;
       best_cost = cost;
       write(residuals, solver, cost, record);
     }
-    team_.each(1, [&](int) { record[kEvaluations] = evaluations - left; });
+    team_.each(1, [&](int) {
+      record[kEvaluations] = evaluations - left;
+      if (polish.reports_twin) record[record_size(polish.modes)] = twin_cost;
+    });
   }
 
  private:
@@ -127,6 +139,21 @@ class Polisher {
     });
     team_.each(polish_.modes, [&](int mode) { x_[kShape + mode] = 0; });
     confine();
+  }
+
+  // Whether the present pose is far from the record's, and costs about the same.
+  SWARMFIT_MATH bool is_twin(const double* record, double extra_cost, double variance) const {
+    constexpr double kMostVariances = 4;
+    constexpr double kFarDeviations = 4;
+    constexpr double kFarDegrees = 10;
+    const double* known = record + kParameters;
+    bool is_far = false;
+    for (int angle = 0; angle < 3; ++angle) {
+      const double turn = x_[kYaw + angle] - known[kYaw + angle];
+      is_far = is_far || magnitude(SWARMFIT_LIBM(remainder)(turn, 360.0)) >
+                             greater(kFarDegrees, kFarDeviations * record[kDeviations + angle]);
+    }
+    return is_far && magnitude(extra_cost) < kMostVariances * variance;
   }
 
   SWARMFIT_MATH void write(Residuals<Team>& residuals, Solver& solver, double cost,

@@ -24,6 +24,7 @@ struct Polish {
   bool estimate_noise;
   bool fit_focal;
   bool try_twin;
+  bool reports_twin;         // in a number after the record
   Vector3<double> flattest;  // the direction in which the model is thinnest
   Array<Range, kShape> bounds;
 };
@@ -154,6 +155,8 @@ class Residuals {
     }
     return typical_;
   }
+
+  [[nodiscard]] SWARMFIT_MATH double noise_variance() const { return variance_; }
 
   // A parameter's variance, from its column of the inverse normal equations. A cautious prior pulls
   // the shape further toward the mean than it should, and that adds to the error.

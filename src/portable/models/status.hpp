@@ -17,6 +17,9 @@ enum class Status : unsigned char {
   ok
 };
 
+// Why a solved row may still be wrong. Where several apply, the first wins.
+enum class Doubt : unsigned char { overflow, twin, outlier, cut_short, unconfirmed, none };
+
 SWARMFIT_MATH bool is_solved(Status status) { return status >= Status::poor_fit; }
 
 SWARMFIT_MATH Status worse(Status a, Status b) { return a < b ? a : b; }

@@ -30,7 +30,7 @@ Solved solve_from_frontal(const pose::Model& model, const pose::Faces& faces) {
   const CpuPolisher polish =
       setup.problem.polish->on_cpu(setup.problem, backends::simd::available_kernels().front());
   std::vector<double> row(setup.problem.form.row_size());
-  std::vector<double> record(pose::record_size(setup.polish.modes));
+  std::vector<double> record(pose::polished_size(setup.polish));
   const std::array<double, 3> frontal{};
   Solved solved;
   for (std::size_t face = 0; face < faces.ids.size(); ++face) {

@@ -37,9 +37,13 @@ std::vector<double> broadcast(std::vector<double> values, const Axes3& from, con
   return wide;
 }
 
-class CurveArrays final : public CurveSource {
+class CurveArrays final : public TableSource {
  public:
-  CurveArrays(const CurveData& data, const formats::Warn& warn) : broken_rows_(warn) {
+  CurveArrays(const CurveData& data, const ColumnHints& hints, const formats::Warn& warn)
+      : broken_rows_(warn) {
+    for (const std::string& word : data.missing) {
+      if (const std::optional<double> number = parse_number(word)) missing_.push_back(*number);
+    }
     for (const NamedArray& array : data.arrays) {
       formats::NpyFile& file = array.array ? files_->emplace_back(array.file.string(), *array.array)
                                            : files_->emplace_back(array.file);
@@ -52,9 +56,19 @@ class CurveArrays final : public CurveSource {
       files_->front().refuse("the array's first axis counts the curves; leave fit.by out");
     }
     id_columns_ = find_id_columns(data.by, names_, files_->front().name());
-    if (is_table || !data.by.empty()) return;
+    if (data.layout != TableLayout::points && axes_ > 1) {
+      files_->front().refuse("fit.layout is for a table, whose columns have one axis each");
+    }
+    if (is_table || !data.by.empty() || data.layout != TableLayout::points) return;
+    const std::size_t given = names_.size();
     add_index("x", 2);
     if (axes_ == 3) add_index("y", 1);
+    if (warn && given < names_.size() && names_[given] == "x") mind_index(given, hints, warn);
+  }
+
+  [[nodiscard]] bool has_numbers(std::size_t column) const override {
+    const formats::NpyType& type = arrays_[column].field.type;
+    return type.is_number() && !type.is_time();
   }
 
   [[nodiscard]] std::string name() const override {
@@ -91,7 +105,7 @@ class CurveArrays final : public CurveSource {
       return is_shared(array) ||
              (array.file != nullptr && array.shape == shape_ && array.file->is_plain(array.field));
     };
-    if (!std::ranges::all_of(columns, is_plain)) return stack;
+    if (!missing_.empty() || !std::ranges::all_of(columns, is_plain)) return stack;
     for (const std::size_t column : columns) {
       auto& elements = stack.elements.emplace_back();
       if (is_shared(arrays_[column])) continue;
@@ -129,6 +143,13 @@ class CurveArrays final : public CurveSource {
 
     Curves curves = axes_ == 1 ? read_rows(columns) : read_stack(columns, stretch);
     for (std::size_t i = 0; i < columns.size(); ++i) {
+      for (const double missing : missing_) {
+        if (arrays_[columns[i]].file == nullptr) break;
+        // A fill value such as 1e36 is not exact in float32.
+        const bool is_float32 = arrays_[columns[i]].field.type.code().ends_with("f4");
+        std::ranges::replace(curves.columns[i].values,
+                             is_float32 ? static_cast<float>(missing) : missing, formats::kMissing);
+      }
       mark_infinities(curves, curves.columns[i], columns[i], broken_rows);
     }
     return curves;
@@ -182,6 +203,8 @@ class CurveArrays final : public CurveSource {
     axes_ = std::max(axes_, shape.size());
     names_.push_back(name);
     arrays_.push_back({.file = &file, .field = field, .shape = padded});
+    if (field.type.kind() == 'M')
+      file.count_from_earliest(arrays_.back().field, elements_in(padded));
   }
 
   void add_index(const std::string& name, std::size_t axis) {
@@ -190,6 +213,21 @@ class CurveArrays final : public CurveSource {
     shape[axis] = shape_[axis];
     names_.push_back(name);
     arrays_.push_back({.file = nullptr, .field = {}, .shape = shape});
+  }
+
+  // A formula in x, beside an array that nothing uses, probably means that array.
+  void mind_index(std::size_t given, const ColumnHints& hints, const formats::Warn& warn) const {
+    if (std::ranges::count(hints.variables, "x") == 0) return;
+    for (std::size_t column = 0; column < given; ++column) {
+      const std::string name = lowercase(names_[column]);
+      const bool is_used = std::ranges::count(hints.names, name, lowercase) > 0 ||
+                           (hints.has_default_y && (name == "value" || name == "y"));
+      if (is_used || !arrays_[column].field.type.is_number()) continue;
+      return warn(fmt::format(
+          "the formula does not use the array {0}, and its x is the index 0, 1, 2, ...; write {0} "
+          "for x if you mean that",
+          excerpt(names_[column])));
+    }
   }
 
   [[nodiscard]] std::size_t curve_axis() const { return axes_ == 3 ? 0 : 1; }
@@ -317,6 +355,7 @@ class CurveArrays final : public CurveSource {
   std::vector<std::string> names_;
   std::vector<Array> arrays_;
   std::vector<std::size_t> id_columns_;
+  std::vector<double> missing_;
   Axes3 shape_{1, 1, 1};
   std::size_t axes_ = 0;
   formats::BrokenRows broken_rows_;
@@ -324,8 +363,9 @@ class CurveArrays final : public CurveSource {
 
 }  // namespace
 
-std::unique_ptr<CurveSource> open_curve_arrays(const CurveData& data, const formats::Warn& warn) {
-  return std::make_unique<CurveArrays>(data, warn);
+std::unique_ptr<TableSource> open_curve_arrays(const CurveData& data, const ColumnHints& hints,
+                                               const formats::Warn& warn) {
+  return std::make_unique<CurveArrays>(data, hints, warn);
 }
 
 }  // namespace swarmfit::fit::readers

@@ -57,13 +57,13 @@ void require_unique_name(const std::vector<std::string>& names, std::size_t colu
   }
 }
 
-std::unique_ptr<CurveSource> open_curves(const CurveData& data,
-                                         const std::vector<std::string>& hints,
+std::unique_ptr<CurveSource> open_curves(const CurveData& data, const ColumnHints& hints,
                                          const formats::Warn& warn) {
-  if (!data.arrays.empty() || (data.file && formats::is_numpy_file(*data.file))) {
-    return open_curve_arrays(data, warn);
-  }
-  return open_curve_table(data, hints, warn);
+  const bool has_arrays = !data.arrays.empty() || (data.file && formats::is_numpy_file(*data.file));
+  std::unique_ptr<TableSource> source =
+      has_arrays ? open_curve_arrays(data, hints, warn) : open_curve_table(data, hints, warn);
+  if (data.layout == TableLayout::points) return source;
+  return open_wide_table(std::move(source), data, hints);
 }
 
 }  // namespace swarmfit::fit::readers

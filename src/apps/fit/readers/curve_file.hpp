@@ -1,6 +1,7 @@
 // Opens a fit's data, which is a table or NumPy arrays.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "apps/fit/curves.hpp"
+#include "apps/fit/options.hpp"
 #include "formats/broken_rows.hpp"
 #include "formats/npy_type.hpp"
 
@@ -20,12 +22,18 @@ struct NamedArray {
   std::optional<formats::MemoryArray> array = std::nullopt;
 };
 
+// What a table has in each row, or in each column: see docs/reference/files.md.
+enum class TableLayout : std::uint8_t { points, columns, rows };
+
 // Where a fit's curves come from. With neither a file nor arrays, they are the built-in example.
 struct CurveData {
   std::optional<std::filesystem::path> file;  // a table, or .npy
   std::vector<NamedArray> arrays;
   std::vector<std::string> columns;  // names for the file's columns, in place of its own
   std::vector<std::string> by;       // a curve for each value of these columns
+  TableLayout layout = TableLayout::points;
+  std::vector<std::string> missing = {};  // more words for an empty cell
+  std::optional<std::string> encoding = {};
 };
 
 // By its exact name, or else as the only one that differs from it just in letter case.
@@ -35,8 +43,7 @@ std::optional<std::size_t> find_column(const std::vector<std::string>& columns,
 // A table's header is the row that has the most names from `hints`. `warn` is called for the first
 // few rows that cannot be read. Throws InputError, and `read` throws MachineError if memory is too
 // small.
-std::unique_ptr<CurveSource> open_curves(const CurveData& data,
-                                         const std::vector<std::string>& hints,
+std::unique_ptr<CurveSource> open_curves(const CurveData& data, const ColumnHints& hints,
                                          const formats::Warn& warn);
 
 }  // namespace swarmfit::fit::readers

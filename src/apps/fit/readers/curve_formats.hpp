@@ -10,10 +10,24 @@
 
 namespace swarmfit::fit::readers {
 
-std::unique_ptr<CurveSource> open_curve_table(const CurveData& data,
-                                              const std::vector<std::string>& hints,
+// A source that can be read in a wide layout. There, a cell that cannot be read is infinite, so
+// that it breaks only its own curve.
+class TableSource : public CurveSource {
+ public:
+  [[nodiscard]] virtual bool has_numbers(std::size_t column) const = 0;
+};
+
+// The curves of a table that has one in each column or row.
+std::unique_ptr<CurveSource> open_wide_table(std::unique_ptr<TableSource> table,
+                                             const CurveData& data, const ColumnHints& hints);
+
+// The number or the clock time that heads a column.
+std::optional<double> heading_number(const std::string& heading);
+
+std::unique_ptr<TableSource> open_curve_table(const CurveData& data, const ColumnHints& hints,
                                               const formats::Warn& warn);
-std::unique_ptr<CurveSource> open_curve_arrays(const CurveData& data, const formats::Warn& warn);
+std::unique_ptr<TableSource> open_curve_arrays(const CurveData& data, const ColumnHints& hints,
+                                               const formats::Warn& warn);
 
 // The places of `by` among `names`, in any letter case. Messages start with `place`.
 std::vector<std::size_t> find_id_columns(const std::vector<std::string>& by,

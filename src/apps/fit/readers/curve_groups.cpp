@@ -61,7 +61,7 @@ void CurveGroups::regroup(std::vector<double>& values) const {
   values = std::move(grouped);
 }
 
-Curves CurveGroups::finish(std::vector<CurveColumn> columns, std::size_t rows) && {
+Curves CurveGroups::finish(std::vector<CurveColumn> columns, std::size_t rows, Place place) && {
   if (run_curves_.empty()) {
     run_starts_ = {0};
     run_curves_ = {0};
@@ -83,6 +83,15 @@ Curves CurveGroups::finish(std::vector<CurveColumn> columns, std::size_t rows) &
   for (std::string& id : curves_.ids) std::ranges::replace(id, kIdJoint, '/');
   curves_.columns = std::move(columns);
   share_equal_columns(curves_);
+  if (!place) return std::move(curves_);
+  curves_.place = [place = std::move(place), starts = std::move(run_starts_),
+                   owners = std::move(run_curves_)](std::size_t curve, std::size_t point) {
+    for (std::size_t run = 0;; ++run) {
+      const std::size_t length = owners[run] == curve ? starts[run + 1] - starts[run] : 0;
+      if (point < length) return place(starts[run] + point);
+      point -= length;
+    }
+  };
   return std::move(curves_);
 }
 

@@ -21,8 +21,14 @@ class CurveGroups {
   // Marks the curve of the latest run as broken.
   void mark_broken();
 
+  [[nodiscard]] std::size_t count() const { return curves_.ids.size(); }
+  // The curve of the latest run.
+  [[nodiscard]] std::size_t latest() const { return run_curves_.back(); }
+
+  using Place = std::function<std::string(std::size_t row)>;
+
   // `columns` have a value for each row.
-  Curves finish(std::vector<CurveColumn> columns, std::size_t rows) &&;
+  Curves finish(std::vector<CurveColumn> columns, std::size_t rows, Place place = {}) &&;
 
  private:
   using Index = std::uint32_t;

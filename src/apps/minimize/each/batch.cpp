@@ -134,6 +134,7 @@ runtime::Piece TableBatch::present(const RowRange& chunk) {
   const Model& model = setup_.model;
   runtime::Piece piece;
   piece.statuses.resize(chunk.count);
+  piece.doubts.resize(chunk.count, Doubt::none);
   const auto describe = [&](std::size_t i, std::span<double> values) {
     const RowScore best = policy_.best(i);
     minimization::MinimumRow row{Status::bad_row, model.stated_cost(best.cost), values,
@@ -142,6 +143,7 @@ runtime::Piece TableBatch::present(const RowRange& chunk) {
       row.status = model.read(policy_.point(i), values) ? Status::at_bound : Status::ok;
       // The policy counts no hop, but the one that found the best has reached it.
       row.effort.agreeing = std::max(row.effort.agreeing, 1);
+      row.doubt = piece.doubts[i] = demands_.doubt(row.effort, setup_.settings);
     } else if (setup_.table.is_bad[chunk.first + i] == 0) {
       row.status = best.is_found() ? Status::infeasible : Status::not_finite;
     }

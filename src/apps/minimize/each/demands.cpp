@@ -46,6 +46,18 @@ int Demands::wanted(const Effort& effort, bool is_feasible) const {
   return is_feasible ? count : std::max(count, kIfOdd);
 }
 
+Doubt Demands::doubt(const Effort& effort, const Settings& settings) const {
+  constexpr int kLeastAgreement = 3;
+  const bool is_unanimous = effort.stop == Stop::stall && effort.agreeing == effort.searches;
+  if (effort.stop == Stop::target || is_unanimous ||
+      effort.agreeing >=
+          std::min(kLeastAgreement, effort.stop == Stop::stall ? confirming : kLeastAgreement)) {
+    return Doubt::none;
+  }
+  const bool is_limited = effort.stop == Stop::iterations && settings.swarm.restarts;
+  return is_limited || is_a_budget(effort.stop) ? Doubt::cut_short : Doubt::unconfirmed;
+}
+
 std::size_t trial_rows(const Setup& setup) {
   constexpr std::size_t kMost = 64;
   constexpr std::size_t kRowsForEach = 8;

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "apps/minimize/each/setup.hpp"
+#include "problem/doubt.hpp"
 #include "problem/effort.hpp"
 
 namespace swarmfit::each {
@@ -17,6 +18,8 @@ struct Demands {
 
   // How many a row should have had in all, by what it has found so far.
   [[nodiscard]] int wanted(const Effort& effort, bool is_feasible) const;
+  // Of a row that has ended with a feasible point.
+  [[nodiscard]] Doubt doubt(const Effort& effort, const Settings& settings) const;
 };
 
 // The rows of the trial. With 0 there is none, and all rows are searched thoroughly.

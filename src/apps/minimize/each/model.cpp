@@ -49,7 +49,7 @@ Expr square_of_distance(Expr cost) {
 }  // namespace
 
 Model::Model(const formula::FormulaProblem& stated, const TableReader& reader)
-    : space_(stated.parameters, minimization::minimum_results({}, {})),
+    : space_(stated.parameters, minimization::released_columns()),
       axes_(space_.axes()),
       origin_(reader.name()),
       sign_(stated.maximize ? -1 : 1) {

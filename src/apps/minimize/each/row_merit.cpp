@@ -11,7 +11,6 @@ namespace swarmfit::each {
 namespace {
 
 using formula::Expr;
-using minimization::total;
 
 // Returns the spread, and sets the constraints' scales.
 double measure_rows(const Model& model, const ProblemTable& table,
@@ -43,39 +42,11 @@ double measure_rows(const Model& model, const ProblemTable& table,
 }  // namespace
 
 RowMerit make_row_merit(const Model& model, const ProblemTable& table, double tolerance) {
-  // A descent nears an inequality from outside. If the tolerance is below this share of the scale,
-  // it aims that far inside.
-  constexpr double kReach = 1e-11;
   std::vector<Objective::Constraint> constraints = model.constraints();
   const double spread = measure_rows(model, table, constraints);
-  const MeritForm form{static_cast<int>(model.axes().size()), static_cast<int>(constraints.size()),
-                       true, static_cast<int>(table.width)};
-
-  std::vector<Expr> pieces = model.pieces();
-  formula::Graph& graph = *pieces[0].graph;
-  Expr worst = graph.constant(0);
-  Expr sum = worst;
-  std::size_t first = 0;
-  for (Expr& piece : std::span(pieces).subspan(1)) {
-    const Objective::Constraint& constraint = constraints[first];
-    first += std::max(piece.length(), 1);
-    const Expr miss =
-        constraint.is_equality ? apply(Op::abs, piece) : apply(Op::max, piece, like(piece, 0));
-    worst = apply(Op::max, worst,
-                  miss.length() > 0 ? graph.reduce(Op::greatest, miss, miss.length()) : miss);
-    sum = sum + total(miss);
-    if (!constraint.is_equality && tolerance < kReach * constraint.scale) {
-      piece = piece + graph.datum(kReach * constraint.scale);
-    }
-  }
-  std::vector<formula::Output> outputs =
-      minimization::merit_outputs(pieces, constraints, form, spread);
-  outputs.push_back({pieces[0].id, form.cost()});
-  if (!constraints.empty()) {
-    outputs.push_back({select(graph.datum(tolerance) < worst, sum, worst).id, form.miss()});
-  }
-  const auto program = std::make_shared<formula::Program>(graph, outputs);
-  return {{form, {program, program->work()}, model.axes()}, spread};
+  return {minimization::merit_for_rows(model.pieces(), constraints, model.axes(),
+                                       static_cast<int>(table.width), spread, tolerance),
+          spread};
 }
 
 }  // namespace swarmfit::each

@@ -19,7 +19,7 @@ class CurveFiles : public InScratchFolder {
  protected:
   fit::Curves read(const fit::readers::CurveData& data, const Names& asked) {
     const auto source = fit::readers::open_curves(
-        data, asked, [this](const std::string& text) { warnings.push_back(text); });
+        data, {asked, asked}, [this](const std::string& text) { warnings.push_back(text); });
     Names names = source->columns();
     for (std::string& name : names) {
       if (name == "T" || name == "Y") name[0] = static_cast<char>(name[0] - 'A' + 'a');
@@ -74,7 +74,7 @@ TEST_F(CurveFiles, EveryDialectGivesTheCleanTable) {
         << text;
   }
   EXPECT_THAT(shown(file("t;y\n0,5;1,5\n2,5;3,5\n")), ElementsAre("0: 0.5 2.5 | 1.5 3.5"));
-  EXPECT_THAT(warnings, ElementsAre());
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("f:6: the header is repeated")));
 }
 
 TEST_F(CurveFiles, IdsStayTextInTheOrderOfTheirFirstRows) {
@@ -88,7 +88,8 @@ TEST_F(CurveFiles, GapsStayAndABrokenRowSpoilsOnlyItsCurve) {
   EXPECT_THAT(shown(file("id,t,y\na,0,\na,NaN,1\n# note\nb,0,oops\nc,0\nd,0,1\n,0,2\n", {"id"})),
               ElementsAre("a: 0 nan nan | nan 1 nan", "b!: nan | nan", "c!: nan | nan", "d: 0 | 1",
                           ": 0 | 2"));
-  EXPECT_THAT(warnings, ElementsAre("f:5: column y: 'oops' is not a finite number",
+  EXPECT_THAT(warnings, ElementsAre("f:5: column y: 'oops' is not a finite number; if it means "
+                                    "that there is no value, list it under the key fit.missing",
                                     "f:6: expected 3 cells in the row, found 2",
                                     HasSubstr("f:8: column id is empty")));
 }

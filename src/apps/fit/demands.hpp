@@ -1,0 +1,53 @@
+// What a curve's best fit looks like, and what it must show for its searches to end.
+#pragma once
+
+#include <span>
+
+#include "apps/fit/setup.hpp"
+
+namespace swarmfit::fit {
+
+// Whether two searches ended in the same minimum, as far as their costs can tell.
+bool agree(double a, double b, const Summary& summary);
+
+// A record of the polish, with its curve.
+struct Fit {
+  const Setup& setup;
+  std::span<const double> record;
+  const Summary& summary;
+
+  [[nodiscard]] double cost() const { return record[kCost]; }
+  [[nodiscard]] double per_point() const { return cost() / static_cast<double>(summary.points); }
+  [[nodiscard]] double share() const { return cost() / summary.flat_cost; }  // of a constant's cost
+  // The variance of the noise, as the cost measures it.
+  [[nodiscard]] double noise() const;
+
+  [[nodiscard]] bool is_perfect() const;
+  // Searches that all miss a narrow feature agree too, on a fit that explains nothing.
+  [[nodiscard]] bool is_flat() const;
+  // The same allowing for what its parameters would explain of pure noise.
+  [[nodiscard]] bool may_be_noise() const;
+  // On a bound, or not determined by the data.
+  [[nodiscard]] bool is_degenerate() const;
+  // Whether another record lies many standard errors away.
+  [[nodiscard]] bool is_far_from(std::span<const double> other) const;
+  // Of two records with the same cost.
+  [[nodiscard]] bool wins_tie_with(std::span<const double> known) const;
+};
+
+struct Demands {
+  // The searches that must agree, on a fit that looks typical and on one that does not.
+  int if_typical = 16;
+  int if_odd = 16;
+  // The searches after which a curve may be taken for noise.
+  int if_noise = 0;
+  // A typical fit's cost is at most this share of a constant's, and at most this for each point.
+  double typical_share = 0;
+  double typical_cost = 0;
+  bool is_from_trial = false;
+
+  [[nodiscard]] bool is_typical(const Fit& fit) const;
+  [[nodiscard]] bool stands_out(const Fit& fit) const;
+};
+
+}  // namespace swarmfit::fit

@@ -1,0 +1,46 @@
+// The terms of a model that is a sum, such as its peaks or its decays.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "formula/graph.hpp"
+#include "portable/models/fit_polish.hpp"
+#include "portable/numeric/random.hpp"
+
+namespace swarmfit::fit {
+
+class Terms {
+ public:
+  using Coordinates = std::vector<int>;
+
+  Terms() = default;
+  // The model reads each of its coordinates as a scalar. The swarm moves the first `searched`.
+  Terms(formula::Expr model, std::vector<Bounds> bounds, int searched);
+
+  // The terms that have a searched coordinate of their own.
+  [[nodiscard]] int count() const { return static_cast<int>(searched_.size()); }
+
+  // Turns the searched coordinates of a fit into those that its hop of this number holds. The swarm
+  // is to find the ones that are NaN.
+  void hop(int number, const Stream& stream, std::span<double> held) const;
+
+  // Exchanges like terms of a record, so that they are nearest to the job's starting values, or
+  // else have the lower parameters first. Each keeps to its bounds.
+  void put_in_order(std::span<double> record) const;
+
+ private:
+  void release(int term, std::span<double> held) const;
+  void split(int term, int other, const Stream& stream, std::span<double> held) const;
+  [[nodiscard]] int nearest(int term, std::span<const double> held) const;
+  [[nodiscard]] bool wants_swap(const Coordinates& one, const Coordinates& other,
+                                std::span<const double> x) const;
+
+  std::vector<Bounds> bounds_;
+  std::vector<Coordinates> searched_;    // of each term
+  std::vector<std::vector<int>> alike_;  // for each term, the others of its shape
+  // Terms that differ only in their own coordinates, which are listed in corresponding order.
+  std::vector<std::vector<Coordinates>> families_;
+};
+
+}  // namespace swarmfit::fit
