@@ -21,19 +21,17 @@ class GrowingCells {
     if (count <= kStep) return resize(count);
     cells_.reserve(count);
     first_ = cells_.data();
-    fetcher_ = fetch_pages(first_, count * sizeof(Cell));
-    grower_ = std::jthread([this, count] {
-      while (ready_ < count) {
-        cells_.resize(std::min(ready_ + kStep, count));
-        ready_ = cells_.size();
-        ready_.notify_all();
-      }
+    prefer_huge_pages(first_, count * sizeof(Cell));
+    fetcher_ = in_steps(count, fetched_, [this](std::size_t end) { fetch_pages_before(end); });
+    grower_ = in_steps(count, ready_, [this](std::size_t end) {
+      wait_for(fetched_, end);
+      cells_.resize(end);
     });
   }
 
   // On any thread. It waits until there are so many cells, which must have been asked for.
   [[nodiscard]] Cell* first_of(std::size_t count) const {
-    for (std::size_t ready = ready_; ready < count; ready = ready_) ready_.wait(ready);
+    wait_for(ready_, count);
     return first_;
   }
 
@@ -47,11 +45,38 @@ class GrowingCells {
   }
 
  private:
-  static constexpr std::size_t kStep = (2 << 20) / sizeof(Cell);
+  using Count = std::atomic<std::size_t>;
+  static constexpr std::size_t kStep = kHugePageBytes / sizeof(Cell);
+
+  static std::jthread in_steps(std::size_t count, Count& done, auto advance_to) {
+    return std::jthread([count, &done, advance_to] {
+      while (done < count) {
+        const std::size_t end = std::min(done + kStep, count);
+        advance_to(end);
+        done = end;
+        done.notify_all();
+      }
+    });
+  }
+
+  static void wait_for(const Count& done, std::size_t count) {
+    for (std::size_t now = done; now < count; now = done) done.wait(now);
+  }
+
+  // A write makes the kernel clear a page. Asking it through `madvise` would hold a lock that other
+  // threads need to start and to allocate.
+  void fetch_pages_before(std::size_t end) {
+    constexpr std::size_t kPageBytes = 4096;
+    auto* const bytes = reinterpret_cast<volatile char*>(first_);
+    for (std::size_t i = fetched_ * sizeof(Cell); i < end * sizeof(Cell); i += kPageBytes) {
+      bytes[i] = 0;
+    }
+  }
 
   std::vector<Cell>& cells_;
   Cell* first_ = nullptr;
-  std::atomic<std::size_t> ready_ = 0;
+  Count fetched_ = 0;
+  Count ready_ = 0;
   std::jthread fetcher_;
   std::jthread grower_;
 };

@@ -19,18 +19,10 @@ void require_memory(double bytes, std::string_view what) {
                                  what, bytes / 1e9, memory / 1e9));
 }
 
-std::jthread fetch_pages(void* first, std::size_t bytes) {
-  constexpr std::size_t kHugePage = 2 << 20;
-  if (std::align(kHugePage, 4 * kHugePage, first, bytes) == nullptr) return {};
-  const std::size_t pages = bytes / kHugePage;
-  // Both calls are only advice, so their failure does no harm.
-  madvise(first, pages * kHugePage, MADV_HUGEPAGE);
-  return std::jthread([=](const std::stop_token& stop) {
-    // One at a time, because other threads cannot map memory during a call.
-    for (std::size_t page = 0; page < pages && !stop.stop_requested(); ++page) {
-      madvise(static_cast<std::byte*>(first) + page * kHugePage, kHugePage, MADV_POPULATE_WRITE);
-    }
-  });
+void prefer_huge_pages(void* first, std::size_t bytes) {
+  if (std::align(kHugePageBytes, 4 * kHugePageBytes, first, bytes) == nullptr) return;
+  // It is only advice, so its failure does no harm.
+  madvise(first, bytes / kHugePageBytes * kHugePageBytes, MADV_HUGEPAGE);
 }
 
 }  // namespace swarmfit::inline base

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <string_view>
-#include <thread>
 
 namespace swarmfit::inline base {
 
@@ -11,8 +10,9 @@ namespace swarmfit::inline base {
 // process. The message starts with `what`.
 void require_memory(double bytes, std::string_view what);
 
-// Has another thread fetch the pages of reserved memory, which takes longer than filling them. It
-// changes no byte, and stops when the returned thread is dropped.
-[[nodiscard]] std::jthread fetch_pages(void* first, std::size_t bytes);
+inline constexpr std::size_t kHugePageBytes = 2 << 20;
+
+// For a large block that nothing has touched yet. A huge page comes far sooner than its small ones.
+void prefer_huge_pages(void* first, std::size_t bytes);
 
 }  // namespace swarmfit::inline base
