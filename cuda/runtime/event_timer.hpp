@@ -16,36 +16,30 @@ class EventTimer {
   explicit EventTimer(const Queue& queue) : queue_(queue.get()) {}
 
   // Runs `enqueue` inside an NVTX range. `total_ms` grows by its device time at the next `collect`.
+  // Workers queue up for the driver, so a phase starts at the event that ended the one before.
   template <class Enqueue>
   void time(const char* name, double& total_ms, const Enqueue& enqueue) {
-    if (pending_ == spans_.size()) spans_.push_back({make_event(), make_event(), nullptr});
-    Span& span = spans_[pending_++];
-    span.total_ms = &total_ms;
     const NvtxRange range(name);
-    SWARMFIT_CUDA(cudaEventRecord(span.start.get(), queue_));
+    if (totals_.empty()) record(0);
     enqueue();
-    SWARMFIT_CUDA(cudaEventRecord(span.stop.get(), queue_));
+    record(totals_.size() + 1);
+    totals_.push_back(&total_ms);
   }
 
   // Waits for everything that was timed.
   void collect() {
-    if (pending_ == 0) return;
+    if (totals_.empty()) return;
     SWARMFIT_CUDA(cudaStreamSynchronize(queue_));
-    for (std::size_t i = 0; i < pending_; ++i) {
+    for (std::size_t first = 0, end = 1; first < totals_.size(); first = end++) {
+      while (end < totals_.size() && totals_[end] == totals_[first]) ++end;
       float elapsed = 0;
-      SWARMFIT_CUDA(cudaEventElapsedTime(&elapsed, spans_[i].start.get(), spans_[i].stop.get()));
-      *spans_[i].total_ms += elapsed;
+      SWARMFIT_CUDA(cudaEventElapsedTime(&elapsed, events_[first].get(), events_[end].get()));
+      *totals_[first] += elapsed;
     }
-    pending_ = 0;
+    totals_.clear();
   }
 
  private:
-  struct Span {
-    Event start;
-    Event stop;
-    double* total_ms;
-  };
-
   struct NvtxRange {
     explicit NvtxRange(const char* name) { nvtxRangePushA(name); }
     NvtxRange(const NvtxRange&) = delete;
@@ -53,9 +47,15 @@ class EventTimer {
     ~NvtxRange() { nvtxRangePop(); }
   };
 
+  void record(std::size_t event) {
+    if (event == events_.size()) events_.push_back(make_event());
+    SWARMFIT_CUDA(cudaEventRecord(events_[event].get(), queue_));
+  }
+
   cudaStream_t queue_;
-  std::vector<Span> spans_;
-  std::size_t pending_ = 0;
+  // Phase i lies between events i and i + 1.
+  std::vector<Event> events_;
+  std::vector<double*> totals_;
 };
 
 }  // namespace swarmfit::gpu
