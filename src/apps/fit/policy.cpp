@@ -29,9 +29,9 @@ constexpr int kFreshEvery = 5;
 // A hop's swarm is the shorter the fewer coordinates it has to find.
 constexpr int kIterationsOfACoordinate = 4;
 // The hops of each term that a typical fit must outlast, by how hard the trial was. An odd fit must
-// outlast twice as many.
+// outlast twice as many. One with a loose term gets more if the trial was very hard.
 constexpr int kFewestHops = 4;
-constexpr int kMostHops = 14;
+constexpr int kMostHops = 8;
 constexpr int kHopsIfAlone = 16;
 
 // A fit that leaves more than this share of a constant's cost may have missed the signal.
@@ -123,6 +123,10 @@ int Policy::hops_of_each_term(std::size_t row) const {
   return since * (kFreshEvery - 1) / kFreshEvery / std::max(setup_.model.terms().count(), 1);
 }
 
+int Policy::usual_hops(bool is_typical) const {
+  return std::clamp(demands_.if_typical, kFewestHops, kMostHops) * (is_typical ? 1 : 2);
+}
+
 int Policy::more_searches(std::size_t row) {
   const int searches = effort(row).searches;
   if (curves_.summary(first() + row).status != Status::ok) return 0;
@@ -165,7 +169,8 @@ int Policy::wanted_in_batch(std::size_t row) const {
   if (!is_typical && searches < kSearchesOfAnOutlier && demands_.stands_out(fit)) return searches;
   if (setup_.layout.held > 0 && demands_.if_typical > 1) {
     const int terms = setup_.model.terms().count();
-    const int hops = std::clamp(demands_.if_typical, kFewestHops, kMostHops) * (is_typical ? 1 : 2);
+    const bool is_loose = setup_.model.terms().has_loose_term(fit.record, fit.noise());
+    const int hops = std::max(usual_hops(is_typical), is_loose ? 3 * demands_.if_typical : 0);
     return hops_of_each_term(row) < hops ? 2 * terms : 0;
   }
   const int needed = is_typical ? demands_.if_typical : demands_.if_odd;
@@ -206,15 +211,19 @@ Doubt Policy::doubt(std::size_t row) const {
   const Fit fit = fit_of(row);
   const Effort& effort = efforts()[row];
   if (!std::isfinite(fit.cost()) || fit.cost() <= plan().stop.target) return Doubt::none;
-  if (std::isfinite(effort.rival) && (effort.rival - fit.cost() <= kTwinVariances * fit.noise() ||
-                                      agree(effort.rival, fit.cost(), fit.summary))) {
-    return Doubt::twin;
+  if (std::isfinite(effort.rival)) {
+    // On a bound, the standard errors that say what is far do not hold.
+    const bool is_as_good =
+        effort.rival - fit.cost() <= kTwinVariances * fit.noise() && !fit.is_degenerate();
+    if (is_as_good || agree(effort.rival, fit.cost(), fit.summary)) return Doubt::twin;
   }
   if (fit.is_perfect() || setup_.model.searched() == 0) return Doubt::none;
   if (demands_.stands_out(fit)) return Doubt::outlier;
   // Without a trial, nothing is known of how often two searches agree on a wrong minimum.
   const bool is_blind = setup_.count() > kFewCurves && !demands_.is_from_trial;
-  const bool has_ended = effort.searches < most_ && !is_out_of_time();
+  const bool has_ended = (effort.searches < most_ && !is_out_of_time()) ||
+                         (setup_.layout.held > 0 && setup_.count() > kFewCurves &&
+                          hops_of_each_term(row) >= usual_hops(false));
   if (is_blind ? effort.agreeing > 1 && fit.share() < kPlausibleShare && !fit.is_degenerate()
                : has_ended || effort.agreeing >= kLeastAgreement || wanted_searches(row) == 0) {
     return Doubt::none;

@@ -50,6 +50,7 @@ class Policy : public search::BatchPolicy {
   [[nodiscard]] int wanted_in_batch(std::size_t row) const;
   [[nodiscard]] bool is_hop(int number) const;
   [[nodiscard]] int hops_of_each_term(std::size_t row) const;
+  [[nodiscard]] int usual_hops(bool is_typical) const;
   [[nodiscard]] Fit fit_of(std::size_t row) const {
     return {setup_, best(row), curves_.summary(first() + row)};
   }

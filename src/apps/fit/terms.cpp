@@ -121,8 +121,9 @@ Terms::Terms(formula::Expr model, std::vector<Bounds> bounds, int searched)
     };
     const Hash shape = mixed(TermShape(graph, term, label).hash(), is_negative ? 1 : 2);
     by_shape[shape].push_back(own);
+    if (std::ranges::min(own) >= searched) continue;
+    own_.insert(own_.end(), own.begin(), own.end());
     std::erase_if(own, [&](int i) { return i >= searched; });
-    if (own.empty()) continue;
     searched_.push_back(std::move(own));
     shapes.push_back(shape);
   }
@@ -189,6 +190,15 @@ void Terms::split(int term, int other, const Stream& stream, std::span<double> h
     held[mine[k]] = bounds_[mine[k]].clamp(middle + step);
     held[theirs[k]] = bounds.clamp(middle - step * uniform(words[2]));
   }
+}
+
+bool Terms::has_loose_term(std::span<const double> record, double noise) const {
+  constexpr double kLooseError = 0.2;  // as a share of the value
+  const std::span<const double> x = record.subspan(kCoordinates);
+  return std::ranges::any_of(own_, [&](int i) {
+    const double value = is_number(bounds_[i].anchor) ? x[i] - bounds_[i].anchor : x[i];
+    return !(noise * x[bounds_.size() + i] <= square(kLooseError * value));
+  });
 }
 
 bool Terms::wants_swap(const Coordinates& one, const Coordinates& other,

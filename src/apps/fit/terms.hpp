@@ -25,6 +25,10 @@ class Terms {
   // is to find the ones that are NaN.
   void hop(int number, const Stream& stream, std::span<double> held) const;
 
+  // Whether a record leaves one of those terms uncertain, given the variance of the noise. Such a
+  // term may be in the wrong place, and shares a shallow valley with other minima.
+  [[nodiscard]] bool has_loose_term(std::span<const double> record, double noise) const;
+
   // Exchanges like terms of a record, so that they are nearest to the job's starting values, or
   // else have the lower parameters first. Each keeps to its bounds.
   void put_in_order(std::span<double> record) const;
@@ -38,6 +42,7 @@ class Terms {
 
   std::vector<Bounds> bounds_;
   std::vector<Coordinates> searched_;    // of each term
+  Coordinates own_;                      // of all those terms, with the linear ones
   std::vector<std::vector<int>> alike_;  // for each term, the others of its shape
   // Terms that differ only in their own coordinates, which are listed in corresponding order.
   std::vector<std::vector<Coordinates>> families_;

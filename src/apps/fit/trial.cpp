@@ -153,7 +153,11 @@ Demands learn(const Setup& setup, const OpenCurves& open, std::span<const std::s
   demands.if_typical = needed_against(rivals, true, 1, telling.size());
   demands.if_odd =
       needed_against(rivals, false, std::max(demands.if_typical, 2) + 2, telling.size());
-  if (has_signals) demands.if_noise = searches_to_see_signals(blind_shares);
+  if (has_signals) {
+    // The rarer noise is, the likelier it is a missed signal, and the less its searches cost.
+    const auto affordable = static_cast<int>(curves.size() / (curves.size() - telling.size() + 1));
+    demands.if_noise = std::max(searches_to_see_signals(blind_shares), affordable);
+  }
   return demands;
 }
 
