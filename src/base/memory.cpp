@@ -19,6 +19,13 @@ void require_memory(double bytes, std::string_view what) {
                                  what, bytes / 1e9, memory / 1e9));
 }
 
+// glibc keeps free memory up to twice the size of the largest block that was ever freed.
+void keep_freed_blocks() {
+  constexpr std::size_t kBytes = 16 << 20;
+  void* const volatile block = ::operator new(kBytes);
+  ::operator delete(block);
+}
+
 void prefer_huge_pages(void* first, std::size_t bytes) {
   if (std::align(kHugePageBytes, 4 * kHugePageBytes, first, bytes) == nullptr) return;
   // It is only advice, so its failure does no harm.

@@ -91,7 +91,10 @@ class Flags {
     add_key(command, "--model", "pose.model.file", "FILE",
             "A model in CSV or OBJ; the built-in face by default");
     command.add_flag_callback(
-        "--track", [this] { overrides_.push_back({"pose.track", "true", "--track"}); },
+        "--track",
+        [this] {
+          overrides_.push_back({"pose.track", "true", "--track"});
+        },
         "The rows are frames of a video");
   }
 
@@ -132,16 +135,19 @@ class Flags {
 };
 
 ExitCode solve(Flags& flags) {
-  const std::unique_ptr<runtime::Communicator> communicator = join_ranks();
-  const auto read_job = [&] {
+  if (!is_one_of_ranks()) return run(flags.job(), flags.outputs, nullptr);
+  // The checksums are computed while MPI starts.
+  std::future<job::Job> own_job = std::async(std::launch::deferred, [&] {
     job::Job job = flags.job();
-    if (communicator) share_cores(job.settings);
+    share_cores(job.settings);
+    job::start_checksums(job);
     return job;
-  };
-  if (!communicator || communicator->rank() == 0)
-    return run(read_job(), flags.outputs, communicator.get());
+  });
+  own_job.wait();
+  const std::unique_ptr<runtime::Communicator> communicator = join_ranks();
+  if (communicator->rank() == 0) return run(own_job.get(), flags.outputs, communicator.get());
   outlive_interrupts();
-  job::assist_session(*communicator, rank_on_machine(), read_job);
+  job::assist_session(*communicator, rank_on_machine(), std::move(own_job));
   return kDone;
 }
 

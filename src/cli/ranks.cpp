@@ -28,6 +28,15 @@ int launcher_says(const std::string& name) {
   return number_in_environment("OMPI_COMM_WORLD_" + name);
 }
 
+// Open MPI takes 0.3 s to look for fast networks, which the ranks of one machine do not need.
+void prefer_shared_memory() {
+  const bool has_choice =
+      std::getenv("OMPI_MCA_pml") != nullptr || std::getenv("OMPI_MCA_btl") != nullptr;
+  if (has_choice || launcher_says("LOCAL_SIZE") < launcher_says("SIZE")) return;
+  setenv("OMPI_MCA_pml", "ob1", 0);
+  setenv("OMPI_MCA_btl", "self,vader", 0);
+}
+
 extern "C" void leave_late(int /*signal*/) {
   constexpr unsigned kSecondsToSave = 2;
   sleep(kSecondsToSave);
@@ -36,8 +45,10 @@ extern "C" void leave_late(int /*signal*/) {
 
 }  // namespace
 
+bool is_one_of_ranks() { return launcher_says("SIZE") > 1; }
+
 std::unique_ptr<runtime::Communicator> join_ranks() {
-  if (launcher_says("SIZE") <= 1) return nullptr;
+  prefer_shared_memory();
   // Open MPI's own plug-ins look for its symbols in the global scope.
 #ifdef SWARMFIT_OPEN_MPI
   dlopen(SWARMFIT_OPEN_MPI, RTLD_NOW | RTLD_GLOBAL);  // if this fails, so does the next

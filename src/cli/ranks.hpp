@@ -9,7 +9,9 @@
 
 namespace swarmfit::cli {
 
-// Null for a process that runs alone, which then loads nothing of MPI. Throws MachineError.
+// A process that runs alone loads nothing of MPI.
+bool is_one_of_ranks();
+// Throws MachineError.
 std::unique_ptr<runtime::Communicator> join_ranks();
 
 // Under a launcher other than Open MPI's, every process solves the whole job. This says so on the

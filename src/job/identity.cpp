@@ -115,8 +115,11 @@ JobIdentity::Input array_input(std::string name, const formats::MemoryArray& arr
 }
 
 JobIdentity identify(const Job& job) {
-  return {stated_keys(job), inputs_of(job), job.settings.device.kind, job.settings.precision};
+  return {stated_keys(job), job.checksums.valid() ? job.checksums.get() : inputs_of(job),
+          job.settings.device.kind, job.settings.precision};
 }
+
+void start_checksums(Job& job) { job.checksums = std::async(std::launch::async, inputs_of, job); }
 
 void follow(const JobIdentity& other, const JobIdentity& own, const std::string& complaint,
             Settings& settings) {

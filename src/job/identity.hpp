@@ -39,6 +39,9 @@ JobIdentity::Input array_input(std::string name, const formats::MemoryArray& arr
 // The job must not be opened yet. This reads all its inputs. Throws InputError if one is a pipe.
 JobIdentity identify(const Job& job);
 
+// Has another thread read the inputs for `identify`, which takes a while if they are large.
+void start_checksums(Job& job);
+
 // Takes over the other run's choices of device and precision, where `settings` leave them open.
 // Throws InputError that starts with `complaint` and names a difference, if there is one.
 void follow(const JobIdentity& other, const JobIdentity& own, const std::string& complaint,

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <filesystem>
+#include <future>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "job/identity.hpp"
 #include "job/kind.hpp"
 #include "job/tree.hpp"
 #include "problem/settings.hpp"
@@ -17,6 +19,7 @@ struct Job {
   Settings settings;
   std::shared_ptr<JobKind> kind;  // holds the problem, which copies of the job share
   std::filesystem::path file;     // empty if the job was made without one
+  std::shared_future<std::vector<JobIdentity::Input>> checksums = {};  // see `start_checksums`
 };
 
 // The argument of `--set KEY=VALUE`.

@@ -76,27 +76,22 @@ void Session::conclude() {
 }
 
 void assist_session(runtime::Communicator& communicator, int rank_on_machine,
-                    const std::function<Job()>& read_job) {
-  // Checksums of large inputs take a while, so all ranks compute theirs at once. An error waits in
-  // the future, because rank 0 will have the same one, and tell it once.
-  std::packaged_task read_own([&] {
-    Job job = read_job();
-    JobIdentity identity = identify(job);
-    return std::pair(std::move(job), std::move(identity));
-  });
-  read_own();
+                    std::future<Job> own_job) {
   JobIdentity leaders;
   double earlier_seconds = 0;
   from_bytes(communicator.receive(0).value(), leaders, earlier_seconds);
-  auto [job, own] = read_own.get_future().get();
-  follow(leaders, own, "rank 0 runs another job", job.settings);
+  // An error has waited in the future, because rank 0 would have had the same one, and told it.
+  Job job = own_job.get();
+  follow(leaders, identify(job), "rank 0 runs another job", job.settings);
 
   if (Device& device = job.settings.device; device.kind == DeviceKind::cuda) {
     const auto gpus = static_cast<int>(gpu::survey().gpus.size());
     if (device.index < gpus) device.index = (device.index + rank_on_machine) % gpus;
   }
   const ThreadCount threads(job.settings.threads.value_or(default_threads()));
-  open_rest(job, earlier_seconds, [](const std::string&) {}, nullptr)->assist(communicator);
+  open_rest(
+      job, earlier_seconds, [](const std::string&) {}, nullptr)
+      ->assist(communicator);
   communicator.finalize();
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
+#include <future>
 #include <memory>
 #include <optional>
 
@@ -47,6 +47,6 @@ class Session {
 
 // The part of a rank that does not lead. The ranks on a machine take its GPUs in turn.
 void assist_session(runtime::Communicator& communicator, int rank_on_machine,
-                    const std::function<Job()>& read_job);
+                    std::future<Job> own_job);
 
 }  // namespace swarmfit::job

@@ -19,11 +19,9 @@ class Communicator {
   [[nodiscard]] virtual int size() const = 0;
 
   virtual void send(int to, std::string_view bytes) = 0;
-  // Nothing if an interrupt or a request to stop came first. It seldom looks for the message until
-  // most of `expected_ms` has passed.
-  virtual std::optional<std::string> receive(int from, const std::stop_token& stop,
-                                             double expected_ms) = 0;
-  std::optional<std::string> receive(int from) { return receive(from, {}, 0); }
+  // Nothing if an interrupt or a request to stop came first.
+  virtual std::optional<std::string> receive(int from, const std::stop_token& stop) = 0;
+  std::optional<std::string> receive(int from) { return receive(from, {}); }
   // Whether `receive` would not have to wait.
   virtual bool has_message(int from) = 0;
 

@@ -17,6 +17,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "problem/doubt.hpp"
 #include "problem/plan.hpp"
@@ -105,6 +106,7 @@ class Pipeline {
   }
 
   void hire() {
+    if (workers_.count > 1) keep_freed_blocks();
     for (int rank = 1; rank < context_.ranks(); ++rank) {
       crew_.add([this, rank](const std::stop_token& stop) {
         return std::make_unique<RemoteWorker<Chunk>>(*context_.communicator, rank,

@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "base/bytes.hpp"
-#include "base/stopwatch.hpp"
 #include "formats/row_text.hpp"
 #include "runtime/communicator.hpp"
 #include "runtime/crew.hpp"
@@ -52,9 +51,7 @@ class RemoteWorker final : public Worker<Chunk> {
     Piece piece;
     if (is_interrupted_) return piece;
     communicator_.send(rank_, to_bytes(format_, chunk));
-    const Stopwatch watch;
-    std::optional<std::string> bytes = communicator_.receive(rank_, stop_, last_chunk_ms_);
-    last_chunk_ms_ = watch.milliseconds();
+    std::optional<std::string> bytes = communicator_.receive(rank_, stop_);
     is_interrupted_ = !bytes;
     if (bytes) from_bytes(*std::move(bytes), piece, piece.rows.printed);
     return piece;
@@ -66,7 +63,6 @@ class RemoteWorker final : public Worker<Chunk> {
   RowFormat format_;
   std::stop_token stop_;
   bool is_interrupted_ = false;
-  double last_chunk_ms_ = 0;
 };
 
 // The part of the other ranks: they answer each request of rank 0 until it sends an empty one.

@@ -145,8 +145,7 @@ class ThreadCommunicator final : public runtime::Communicator {
   [[nodiscard]] int rank() const override { return rank_; }
   [[nodiscard]] int size() const override { return size_; }
   void send(int to, std::string_view bytes) override { mail_.post(rank_, to, bytes); }
-  std::optional<std::string> receive(int from, const std::stop_token& /*stop*/,
- double /*expected_ms*/) override {
+  std::optional<std::string> receive(int from, const std::stop_token& /*stop*/) override {
     return mail_.take(from, rank_);
   }
   bool has_message(int from) override { return mail_.has_mail(from, rank_); }

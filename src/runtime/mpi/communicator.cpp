@@ -16,13 +16,6 @@
 namespace swarmfit::runtime {
 namespace {
 
-// A thread that wakes often slows the core that it shares with a solver.
-double nap_after(double waited_ms, double expected_ms) {
-  constexpr double kLongestNapMs = 20;
-  const double short_nap_ms = std::min(waited_ms / 20, 0.5);
-  return std::clamp((0.9 * expected_ms - waited_ms) / 4, short_nap_ms, kLongestNapMs);
-}
-
 // MPI's default for an error is to end all ranks with a message, so no call is checked here.
 class MpiCommunicator final : public Communicator {
  public:
@@ -45,12 +38,11 @@ class MpiCommunicator final : public Communicator {
   }
 
   // A blocking call would take a whole core, and overhear an interrupt.
-  std::optional<std::string> receive(int from, const std::stop_token& stop,
-                                     double expected_ms) override {
+  std::optional<std::string> receive(int from, const std::stop_token& stop) override {
     const Stopwatch watch;
     while (!has_message(from)) {
       if (*interrupt_ || stop.stop_requested()) return std::nullopt;
-      const double nap_ms = nap_after(watch.milliseconds(), expected_ms);
+      const double nap_ms = std::min(watch.milliseconds() / 20, 0.5);
       if (nap_ms > 0.01) {
         std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(nap_ms));
       }
