@@ -11,6 +11,7 @@
 
 namespace swarmfit::pose {
 struct PackFaces;
+struct SelectInliers;
 struct DescribeFaces;
 }  // namespace swarmfit::pose
 
@@ -37,6 +38,7 @@ class StageMemory {
 std::unique_ptr<StageMemory> make_stage_memory(int index);
 
 void launch_stage(const pose::PackFaces& stage, std::size_t rows);
+void launch_stage(const pose::SelectInliers& stage, std::size_t rows);
 void launch_stage(const pose::DescribeFaces& stage, std::size_t rows);
 void launch_stage(const fit::PackCurves& stage, std::size_t rows);
 void launch_stage(const fit::DescribeCurves& stage, std::size_t rows);

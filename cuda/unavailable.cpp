@@ -67,6 +67,7 @@ void copy_columns(int /*index*/, Columns<const double> /*from*/, Columns<double>
 
 std::unique_ptr<StageMemory> make_stage_memory(int /*index*/) { refuse(); }
 void launch_stage(const pose::PackFaces& /*stage*/, std::size_t /*rows*/) { refuse(); }
+void launch_stage(const pose::SelectInliers& /*stage*/, std::size_t /*rows*/) { refuse(); }
 void launch_stage(const pose::DescribeFaces& /*stage*/, std::size_t /*rows*/) { refuse(); }
 void launch_stage(const fit::PackCurves& /*stage*/, std::size_t /*rows*/) { refuse(); }
 void launch_stage(const fit::DescribeCurves& /*stage*/, std::size_t /*rows*/) { refuse(); }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "python/gil.hpp"
+#include "python/tracker.hpp"
 #include "python/values.hpp"
 
 namespace swarmfit::python {
@@ -165,6 +166,10 @@ void bind(nb::module_& module) {
   nb::class_<GpuArray>(module, "GpuArray")
       .def(nb::init<nb::handle>())
       .def("is_plain", &GpuArray::is_plain);
+  nb::class_<DictTracker>(module, "Tracker")
+      .def(nb::init<const nb::dict&>())
+      .def("update", &DictTracker::update)
+      .def("warnings", &DictTracker::warnings);
   module.def("version", version);
   module.def("explain_doubt", [](const std::string& word) { return explain_doubt(word); });
   const auto any = nb::arg().none();

@@ -8,6 +8,7 @@
 #include "cuda/runtime/check.hpp"
 #include "cuda/stages.hpp"
 #include "portable/models/fit_results.hpp"
+#include "portable/models/pose_consensus.hpp"
 #include "portable/models/pose_results.hpp"
 
 namespace swarmfit::gpu {
@@ -66,6 +67,7 @@ void widen_as(const Elements& elements, const void* bytes, double* into) {
 }  // namespace
 
 void launch_stage(const pose::PackFaces& stage, std::size_t rows) { launch(stage, rows); }
+void launch_stage(const pose::SelectInliers& stage, std::size_t rows) { launch(stage, rows); }
 void launch_stage(const pose::DescribeFaces& stage, std::size_t rows) { launch(stage, rows); }
 void launch_stage(const fit::PackCurves& stage, std::size_t rows) { launch(stage, rows); }
 void launch_stage(const fit::DescribeCurves& stage, std::size_t rows) { launch(stage, rows); }

@@ -43,6 +43,13 @@ class WarpTeam {
     return agree(add_lanes(Sum<double>{mine}, kWarp).value, kWarp);
   }
 
+  __device__ __forceinline__ static double greatest(double mine) {
+    for (int distance = kWarp / 2; distance > 0; distance /= 2) {
+      mine = greater(mine, from_partner(mine, distance));
+    }
+    return mine;
+  }
+
   // It settles the median's bits from the highest down, until only one value has those bits.
   template <class F>
   __device__ static double median(int count, int finite, const F& f) {
@@ -61,10 +68,7 @@ class WarpTeam {
     }
     auto least = infinity<double>();
     each(count, [&](int i) { least = ordered_bits(f(i)) < bits ? least : lesser(least, f(i)); });
-    for (int distance = kWarp / 2; distance > 0; distance /= 2) {
-      least = lesser(least, from_partner(least, distance));
-    }
-    return least;
+    return -greatest(-least);
   }
 
   template <class F>

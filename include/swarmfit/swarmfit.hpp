@@ -214,6 +214,26 @@ class SWARMFIT_PUBLIC Swarm {
   std::unique_ptr<Search, Release> search_;
 };
 
+// Follows heads through a live video, from the frames so far. One thread at a time may use it.
+class SWARMFIT_PUBLIC Tracker {
+ public:
+  // The keys are those of a pose job without its landmarks: pose.camera.width, ...
+  explicit Tracker(const Options& options);
+
+  // `points` is x0, y0, x1, y1, ..., or empty if the face was lost. `time` is in seconds; without
+  // it, a person's frames are 1/30 s apart. The one row of the result lasts until the next call.
+  const Results& update(std::span<const double> points,
+                        double time = std::numeric_limits<double>::quiet_NaN(),
+                        std::string_view person = "0", std::span<const double> confidence = {});
+
+ private:
+  struct State;
+  struct Release {
+    void operator()(State* state) const;
+  };
+  std::unique_ptr<State, Release> state_;
+};
+
 }  // namespace swarmfit
 
 #ifdef __CUDACC__

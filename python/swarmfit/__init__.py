@@ -5,8 +5,9 @@ Beyond their own arguments, the functions take a job's keys: `seed=1`, `device="
 """
 
 from ._core import InputError, MachineError, version
-from ._jobs import fit, pose, run
+from ._jobs import fit, run
 from ._minimize import Swarm, maximize, minimize
+from ._poses import Tracker, pose
 from ._results import Progress, Result, Table
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "Result",
     "Swarm",
     "Table",
+    "Tracker",
     "fit",
     "maximize",
     "minimize",

@@ -1,7 +1,6 @@
 """Jobs whose results are a table."""
 
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -41,40 +40,6 @@ def run(
     if isinstance(job, Mapping):
         return Table(solve(None, keys_of(job, "") | keys, callback, checkpoint, resume, on_device))
     return Table(solve(job, keys, callback, checkpoint, resume, on_device))
-
-
-def pose(
-    landmarks: ArrayLike | Path,
-    image_size: Sequence[float] | None = None,
-    *,
-    focal_px: float | Sequence[float] | None = None,
-    camera: Path | Mapping[str, Any] | None = None,
-    callback: Callback | None = None,
-    checkpoint: Path | None = None,
-    resume: bool = False,
-    on_device: bool = False,
-    **settings: Any,
-) -> Table:
-    """Fits a head pose to each face.
-
-    landmarks:   pixels in an array of shape (faces, points, 2), with NaN for a gap; or a file
-    image_size:  (width, height)
-    focal_px:    the focal length, or a range to fit it in
-    camera:      a calibration file, or the keys of a job's `pose.camera`
-    on_device:   the columns of numbers are returned in the GPU's memory
-    """
-    keys = keys_of(settings, "pose.")
-    if isinstance(landmarks, (str, os.PathLike)):
-        add(keys, "pose.landmarks", landmarks)
-    else:
-        keys["pose.landmarks"] = rows_of(landmarks, "landmarks")
-    add(keys, "pose.camera" if isinstance(camera, Mapping) else "pose.camera.file", camera)
-    add(keys, "pose.camera.focal_px", focal_px)
-    if image_size is not None:
-        if len(image_size) != 2:
-            raise _core.InputError(f"image_size: expected (width, height), and not {image_size}")
-        add(keys, "pose.camera", {"width": image_size[0], "height": image_size[1]})
-    return Table(solve(None, keys, callback, checkpoint, resume, on_device))
 
 
 def fit(

@@ -22,12 +22,18 @@ _PREFIXES = {key: prefix for prefix, keys in _SECTIONS.items() for key in keys.s
 _FORMULA_DATA = ("minimize.data", "maximize.data")
 # DLPack's numbers for two kinds of device, and for CUDA's default stream.
 _HOST, _CUDA, _DEFAULT_STREAM = 1, 2, 1
+_POSE_ARRAYS = frozenset(
+    f"pose.{key}"
+    for key in ("model", "model.points", "camera.matrix", "camera.distortion", "confidence")
+)
 _EACH = ("minimize.each", "maximize.each")
 
 
 def add(keys: Keys, key: str, value: Any) -> None:
     """None leaves the key at its default. The usual types come first, which is quicker."""
     if key.startswith(_FORMULA_DATA) and _add_data(keys, key, value):
+        return
+    if key in _POSE_ARRAYS and _add_pose_array(keys, key, value):
         return
     if key in _EACH and not isinstance(value, (str, os.PathLike, type(None))):
         _add_columns(keys, key, value)
@@ -65,6 +71,18 @@ def _add_data(keys: Keys, key: str, value: Any) -> bool:
     if array.dtype.kind in "SU":  # texts such as "2*pi"
         return False
     keys[key] = array.reshape(np.shape(value))
+    return True
+
+
+def _add_pose_array(keys: Keys, key: str, value: Any) -> bool:
+    """Takes them in OpenCV's shapes too, which have axes of length 1. False for a file's name."""
+    if value is None or isinstance(value, (str, os.PathLike, Mapping)):
+        return False
+    array = array_of(value, key)
+    if key == "pose.confidence":
+        keys[key] = array
+    elif array.size > 0 or key != "pose.camera.distortion":
+        keys[key] = np.squeeze(array)
     return True
 
 

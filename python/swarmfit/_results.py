@@ -1,9 +1,9 @@
 """What the solver hands back."""
 
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from functools import cached_property
-from itertools import count
+from itertools import count, takewhile
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -47,6 +47,12 @@ class Result(dict[str, Any]):
         return "\n".join(f"{key:>10}: {self[key]!r}" for key in self if key != "timing")
 
 
+def fitted_names(columns: Container[str]) -> tuple[list[str], list[str]]:
+    """The columns of a pose's fitted coordinates, and those of its inliers."""
+    inliers = list(takewhile(columns.__contains__, map("inlier{}".format, count())))
+    return [f"fitted_{axis}{i}" for i in range(len(inliers)) for axis in "xy"], inliers
+
+
 class Table(Mapping[str, NDArray[Any]]):
     """The results' columns by name, each an array with a value for each row. NaN is an empty cell.
 
@@ -77,6 +83,24 @@ class Table(Mapping[str, NDArray[Any]]):
         if isinstance(column, int):
             column = self._columns[name] = np.array(self._results.texts(column), dtype=str)
         return column
+
+    @cached_property
+    def fitted(self) -> Floats:
+        """For `pose` with `fitted=True`: the model's landmarks in pixels, as (faces, points, 2)."""
+        names = fitted_names(self)[0]
+        return self._stacked(names).reshape(self.rows, len(names) // 2, 2)
+
+    @cached_property
+    def inliers(self) -> NDArray[np.bool_]:
+        """Likewise, whether each landmark agrees with the pose, as (faces, points)."""
+        return self._stacked(fitted_names(self)[1]).astype(bool)
+
+    def _stacked(self, names: list[str]) -> Floats:
+        if not names:
+            raise AttributeError("only a pose with fitted=True has fitted points and inliers")
+        if not isinstance(self[names[0]], np.ndarray):
+            raise AttributeError(f"on the GPU, they are in the columns {names[0]} and so on")
+        return np.stack([self[name] for name in names], axis=1)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._columns)

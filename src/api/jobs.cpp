@@ -35,8 +35,11 @@ void attach(const std::string& key, const ArrayView& view, job::Job& job) {
   formats::MemoryArray array{static_cast<const char*>(view.data), view.type, view.shape};
   if (view.gpu >= 0) array.download = std::bind_front(gpu::download, view.gpu);
   if (job.kind->attach(key, array)) return;
-  throw InputError(fmt::format(
-      "{}: {}: only pose.landmarks and the names under data and each take an array", kOrigin, key));
+  throw InputError(
+      fmt::format("{}: {}: only the landmarks, confidence, model and camera of a pose, and the "
+                  "names under data "
+                  "and each, take an array",
+                  kOrigin, key));
 }
 
 }  // namespace

@@ -79,7 +79,8 @@ class Flags {
 
   void add_pose(CLI::App& command) {
     add_key(command, "landmarks", "pose.landmarks", "FILE",
-            "CSV with id,x0,y0,x1,y1,... in pixels, .npy, a detector's own file, or a folder")
+            "CSV with id,x0,y0,x1,y1,... in pixels, .npy, a detector's own file, a folder, or - "
+            "for stdin")
         ->required();
     command
         .add_option_function<std::string>(
@@ -90,12 +91,8 @@ class Flags {
     add_key(command, "--camera", "pose.camera.file", "FILE", "A calibration from OpenCV or ROS");
     add_key(command, "--model", "pose.model.file", "FILE",
             "A model in CSV or OBJ; the built-in face by default");
-    command.add_flag_callback(
-        "--track",
-        [this] {
-          overrides_.push_back({"pose.track", "true", "--track"});
-        },
-        "The rows are frames of a video");
+    add_switch(command, "--track", "pose.track", "The rows are frames of a video");
+    add_switch(command, "--live", "pose.live", "The same, but each row is written as it arrives");
   }
 
   // `--set` wins over the other flags.
@@ -118,6 +115,11 @@ class Flags {
       overrides_.push_back({key, value, flag, type == "FILE"});
     };
     return command.add_option_function<std::string>(flag, set, help)->type_name(type);
+  }
+
+  void add_switch(CLI::App& command, const std::string& flag, const std::string& key,
+                  const std::string& help) {
+    command.add_flag_callback(flag, [=, this] { overrides_.push_back({key, "true", flag}); }, help);
   }
 
   void set_image_size(const std::string& size) {

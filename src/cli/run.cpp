@@ -21,14 +21,16 @@ namespace {
 // progress bar.
 class Destinations final : public ResultSink {
  public:
-  Destinations(ResultSink& writer, Terminal* terminal, report::RunReport* report)
-      : writer_(writer), terminal_(terminal), report_(report) {}
+  Destinations(formats::ResultWriter& writer, Terminal* terminal, report::RunReport* report,
+               bool is_live)
+      : writer_(writer), terminal_(terminal), report_(report), is_live_(is_live) {}
 
   void begin(const Table& no_rows) override { writer_.begin(no_rows); }
 
   void write(const Table& block) override {
     if (terminal_ != nullptr) terminal_->clear();
     writer_.write(block);
+    if (is_live_) writer_.flush();
     if (block.rows() == 1) doubts.add(block);
     if (report_ != nullptr) report_->add_rows(block);
   }
@@ -38,9 +40,10 @@ class Destinations final : public ResultSink {
   DoubtTally doubts;  // for one problem, since a batch sums up its own
 
  private:
-  ResultSink& writer_;
+  formats::ResultWriter& writer_;
   Terminal* terminal_;
   report::RunReport* report_;
+  bool is_live_;
 };
 
 }  // namespace
@@ -58,8 +61,11 @@ ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* commun
                        outputs.report.empty() ? nullptr : &report);
   job = session.job();
 
+  // The short table for a terminal would come only at the end.
+  const bool is_live = job.kind->is_live();
+  const std::filesystem::path results = is_live && outputs.results.empty() ? "-" : outputs.results;
   const std::unique_ptr<formats::ResultWriter> writer =
-      formats::open_results(outputs.results, job::input_files(job), job.kind->overview_columns());
+      formats::open_results(results, job::input_files(job), job.kind->overview_columns());
   auto trace = open_output(outputs.trace, job);
   const auto page = open_output(outputs.report, job);
   if (trace) {
@@ -87,8 +93,8 @@ ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* commun
     };
   }
 
-  Destinations sink(*writer, outputs.results == "-" ? &terminal : nullptr,
-                    page ? &report : nullptr);
+  Destinations sink(*writer, results == "-" ? &terminal : nullptr, page ? &report : nullptr,
+                    is_live);
   search::Outcome outcome = session.solve(sink, observer);
   terminal.clear();
   outcome.timing.total_ms = watch.milliseconds();

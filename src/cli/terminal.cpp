@@ -1,6 +1,7 @@
 // Signal handling, and drawing on stderr.
 #include "cli/terminal.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -16,6 +17,8 @@ std::atomic<bool> interrupted{false};
 
 extern "C" void on_interrupt(int signal) {
   interrupted = true;
+  // A read that waits for standard input starts again after the signal, and then meets its end.
+  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   std::signal(signal, SIG_DFL);
 }
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <iostream>
 #include <utility>
 
 #include "formats/input_file.hpp"
@@ -78,6 +79,7 @@ bool is_utf8(std::string_view text) {
 
 std::unique_ptr<std::istream> open_text(const std::filesystem::path& file,
                                         const std::string& encoding) {
+  if (file == kStandardInput) return std::make_unique<std::istream>(std::cin.rdbuf());
   if (encoding.empty()) return std::make_unique<std::ifstream>(open_input(file));
   return std::make_unique<DecodedFile>(file, encoding);
 }

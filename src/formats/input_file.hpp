@@ -13,6 +13,8 @@
 
 namespace swarmfit::formats {
 
+inline constexpr std::string_view kStandardInput = "-";  // as the name of a file
+
 // Throws InputError with the system's reason.
 std::ifstream open_input(const std::filesystem::path& file);
 

@@ -27,6 +27,8 @@ class ResultWriter : public ResultSink {
   ResultWriter(const std::filesystem::path& path, const std::vector<std::filesystem::path>& inputs)
       : file_(path, inputs) {}
 
+  void flush() { file_.flush(); }
+
   // Returns the file that holds the results, or `-` for stdout. Without this call no file appears.
   virtual std::filesystem::path finish(const RunSummary& summary) {
     return file_.commit(summary.interrupted);

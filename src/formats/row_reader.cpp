@@ -24,6 +24,10 @@ bool fills_an_empty_row(char c) {
   return c == ',' || c == ';' || c == '|' || c == '"' || c == '\x1A' || is_blank(c);
 }
 
+bool has_several_cells(std::string_view text) {
+  return std::ranges::count_if(text, [](char c) { return c != ' ' && borders_a_cell(c); }) > 2;
+}
+
 // Quotes hide line breaks only if they enclose a whole cell. A stray quote thus spoils only its own
 // row.
 std::size_t skip_quoted(std::string_view text, std::size_t quote) {
@@ -48,16 +52,24 @@ std::size_t row_length(std::string_view text, std::size_t& lines) {
 
 }  // namespace
 
-RowReader::RowReader(std::unique_ptr<std::istream> stream, std::string name)
+RowReader::RowReader(std::unique_ptr<std::istream> stream, std::string name, Pace pace)
     : stream_(std::move(stream)),
       name_(std::move(name)),
+      pace_(pace),
       buffer_(std::make_unique_for_overwrite<char[]>(kBufferSize + 1)) {  // NOLINT(*-c-arrays)
+  if (pace_ == Pace::by_line) return;
   refill();
   uncut_ = text_of(uncut_, name_);
 }
 
-std::span<Row> RowReader::next() {
+std::span<Row> RowReader::next(const std::function<bool(std::span<const Row>)>& are_enough) {
   rows_.clear();
+  for (std::size_t used = 0; pace_ == Pace::by_line;) {
+    used = read_line(rows_.empty() ? 0 : used);
+    while (!uncut_.empty()) cut_row();
+    const bool has_all = !rows_.empty() && (!are_enough || used > kLongestRow || are_enough(rows_));
+    if (has_all || at_end()) return rows_;
+  }
   while (rows_.empty() && !(at_end() && uncut_.empty())) {
     if (!at_end()) refill();
     // Keeping the longest row's length in reserve ensures that the buffer's end cuts no row.
@@ -75,14 +87,31 @@ void RowReader::refill() {
   uncut_ = {buffer_.get(), size};
 }
 
+// Into the buffer from that place on. Returns the place after it.
+std::size_t RowReader::read_line(std::size_t place) {
+  char* const start = buffer_.get() + place;
+  stream_->getline(start, kLongestRow + 3);
+  if (stream_->bad()) throw MachineError(fmt::format("reading {} failed", name_));
+  const auto size = static_cast<std::size_t>(stream_->gcount());
+  if (stream_->good()) start[size - 1] = '\n';
+  start[size] = '\0';
+  uncut_ = {start, size};
+  if (line_ == 1) uncut_ = text_of(uncut_, name_);
+  return place + size;
+}
+
 void RowReader::cut_row() {
   std::size_t lines = 1;
   const std::string_view text(uncut_.begin(), row_length(uncut_, lines));
   if (text.size() > kLongestRow) {
     throw InputError(fmt::format("{}:{}: the row is longer than the limit of 1 MiB", name_, line_));
   }
-  if (!std::ranges::all_of(text, fills_an_empty_row))
-    rows_.push_back({.text = text, .line = line_});
+  const bool is_empty = std::ranges::all_of(text, fills_an_empty_row);
+  if (!is_empty || (pace_ == Pace::by_line && has_several_cells(text))) {
+    rows_.push_back({text, line_, std::exchange(empty_rows_, 0)});
+  } else if (has_several_cells(text)) {
+    ++empty_rows_;
+  }
   line_ += lines;
 
   const std::size_t line_break = uncut_.substr(text.size()).starts_with("\r\n") ? 2 : 1;

@@ -120,8 +120,10 @@ Dialect find_dialect(std::span<const Row> rows) {
   return best;
 }
 
-TextTable::TextTable(RowReader reader)
-    : reader_(std::move(reader)), pending_(reader_.next()), dialect_(find_dialect(preview())) {}
+TextTable::TextTable(RowReader reader, const std::function<bool(std::span<const Row>)>& are_enough)
+    : reader_(std::move(reader)),
+      pending_(reader_.next(are_enough)),
+      dialect_(find_dialect(preview())) {}
 
 TextTable::TextTable(const std::filesystem::path& file, const IsHeader& is_header,
                      std::size_t enough, const std::string& encoding)
@@ -156,6 +158,24 @@ TextTable::TextTable(const std::filesystem::path& file, std::vector<std::string>
     header_text_ = pending_.front().text;
   }
   begin_rows(size_or_zero(file));
+}
+
+TextTable TextTable::by_line(const std::filesystem::path& file, const IsHeader& is_header) {
+  char of_header = 0;
+  const auto has_a_row = [&](std::span<const Row> rows) {
+    if (of_header != 0 || rows.size() == kPreviewRows) return true;
+    for (const char separator : kSeparators) {
+      if (is_numeric(rows.back(), separator)) return true;
+      if (of_header == 0 && is_header(names_in(rows.back(), separator)) > 0) of_header = separator;
+    }
+    return false;
+  };
+  TextTable table({open_text(file, {}), file.string(), Pace::by_line}, has_a_row);
+  // The first row may have no numbers to judge by.
+  if (of_header != 0) table.dialect_.separator = of_header;
+  if (!table.skip_to_header(is_header)) table.skip_to_numbers();
+  table.begin_rows(0);
+  return table;
 }
 
 // Once the header is known. `bytes` is the size of the whole text.

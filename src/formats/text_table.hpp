@@ -32,6 +32,9 @@ class TextTable {
             const std::string& encoding = {});
   TextTable(std::string_view text, std::string name, const IsHeader& is_header);
 
+  // For rows that are still being written. It waits for the first, and judges the table by that.
+  static TextTable by_line(const std::filesystem::path& file, const IsHeader& is_header);
+
   // The caller names the columns. A header in the file is skipped.
   TextTable(const std::filesystem::path& file, std::vector<std::string> names,
             const std::string& encoding = {});
@@ -79,7 +82,8 @@ class TextTable {
   [[nodiscard]] std::string place(std::size_t line) const;
 
  private:
-  explicit TextTable(RowReader reader);
+  explicit TextTable(RowReader reader,
+                     const std::function<bool(std::span<const Row>)>& are_enough = {});
   void begin_rows(std::size_t bytes);
   bool skip_to_header(const IsHeader& is_header);
   void skip_long_preamble(const std::function<std::size_t(const Row&, Dialect)>& score,

@@ -129,6 +129,13 @@ std::vector<formula::Data> NamedData::load() const {
   return all;
 }
 
+Format<NamedData> one_array() {
+  return {[](const Node& node) { return NamedData{{read_data_entry(node)}}; },
+          [](const NamedData& one) {
+            return one.entries.empty() ? Node{} : print_data_entry(one.entries[0]);
+          }};
+}
+
 Format<NamedData> named_data() {
   const auto read = [](const Node& node) {
     if (node.kind != Node::Kind::map && node.kind != Node::Kind::empty) {

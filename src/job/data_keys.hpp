@@ -31,5 +31,7 @@ struct NamedData {
 };
 
 Format<NamedData> named_data();
+// For a key that holds one such vector or matrix, or none.
+Format<NamedData> one_array();
 
 }  // namespace swarmfit::job

@@ -42,6 +42,8 @@ class JobKind {
   [[nodiscard]] virtual std::string_view example() const { return {}; }
   // Whether it solves a row for each item of its data, or only one problem.
   [[nodiscard]] virtual bool is_batch() const { return false; }
+  // Whether someone waits for each row, and only then gives the next input.
+  [[nodiscard]] virtual bool is_live() const { return false; }
 
   // The keys of its section, bound to this object. They serve both to read and to print it.
   virtual std::vector<Field> keys() = 0;

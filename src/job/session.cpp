@@ -36,6 +36,9 @@ Session::Session(Job job, const Saving& saving, runtime::Communicator* communica
       threads_(job_.settings.threads.value_or(default_threads())) {
   const std::string name = saving.checkpoint.string();
   if (saving.resume && name.empty()) throw InputError("resume: it needs a checkpoint's name");
+  if (job_.kind->is_live() && (!name.empty() || communicator != nullptr)) {
+    throw InputError("live: a live job takes no checkpoint, and runs without MPI");
+  }
   if (!name.empty() || communicator != nullptr) identity_ = identify(job_);
   if (!name.empty()) {
     const checkpoint::CheckpointFile& file = file_.emplace(saving.checkpoint, saving.resume);
@@ -89,9 +92,7 @@ void assist_session(runtime::Communicator& communicator, int rank_on_machine,
     if (device.index < gpus) device.index = (device.index + rank_on_machine) % gpus;
   }
   const ThreadCount threads(job.settings.threads.value_or(default_threads()));
-  open_rest(
-      job, earlier_seconds, [](const std::string&) {}, nullptr)
-      ->assist(communicator);
+  open_rest(job, earlier_seconds, [](const std::string&) {}, nullptr)->assist(communicator);
   communicator.finalize();
 }
 

@@ -35,8 +35,9 @@ Doubt doubt_named(std::string_view word) {
 Table without_doubts(const Table& header) {
   Table rest;
   for (const Column& column : header.columns()) {
+    if (column.is_text() && column.name == "doubt") break;
     if (!column.is_text()) rest.add_numbers(column.name, column.kind);
-    if (column.is_text() && column.name != "doubt") rest.add_texts(column.name);
+    if (column.is_text()) rest.add_texts(column.name);
   }
   return rest;
 }

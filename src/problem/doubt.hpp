@@ -31,7 +31,7 @@ Doubt doubt_named(std::string_view word);
 // Adds the column, unless a parameter has taken its name. The span is then empty.
 std::span<std::string> add_doubts(Table& table);
 
-// The header as it was before the column existed.
+// The header up to that column, which is as the first release had it.
 Table without_doubts(const Table& header);
 
 // Counts the doubts of a job's rows, for one warning at its end.

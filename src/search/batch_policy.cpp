@@ -64,6 +64,18 @@ bool BatchPolicy::solve(std::size_t first, std::size_t count, std::size_t total,
   return !plan().abandoned();
 }
 
+bool BatchPolicy::solve_again(std::span<const int> rows) {
+  open_.clear();
+  for (const int row : rows) {
+    open_.push_back({row});
+    efforts_[row] = {};
+    best(row)[0] = not_a_number();
+  }
+  is_traced_ = false;
+  Driver(*this, runner_, context_, false).run();
+  return !plan().abandoned();
+}
+
 int BatchPolicy::limit_after(std::int64_t evaluations) const {
   if (!plan().evaluations) return plan().iterations;
   const std::int64_t left = *plan().evaluations - evaluations - polish_evaluations_;
@@ -81,7 +93,7 @@ SwarmTask BatchPolicy::task(std::size_t row, int number) const {
   return {.problem = first_ + row,
           .stream = restart_stream(plan().seed, first_ + row, number),
           .limit = limit_after(efforts_[row].evaluations),
-          .is_traced = first_ + row == 0};
+          .is_traced = is_traced_ && first_ + row == 0};
 }
 
 void BatchPolicy::plan_round(std::vector<SwarmTask>& round) {

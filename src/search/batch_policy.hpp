@@ -36,6 +36,10 @@ class BatchPolicy : public RestartPolicy<SwarmTask, SwarmResults> {
   BatchPolicy(SwarmRunner& runner, runtime::Context context, std::size_t record_size,
               int polish_evaluations, bool shares_searches = false);
 
+  // After `solve`: searches some rows afresh, because their data have changed. A resumed job
+  // repeats that work. Returns false if an interrupt came.
+  bool solve_again(std::span<const int> rows);
+
   // These three are called on any thread, but on only one for each row.
   // How many more searches to run side by side. With 0 the row is done.
   virtual int more_searches(std::size_t row);
@@ -75,6 +79,7 @@ class BatchPolicy : public RestartPolicy<SwarmTask, SwarmResults> {
   std::size_t total_ = 0;
   std::size_t problems_ = 0;
   int rounds_ = 0;
+  bool is_traced_ = true;
   std::vector<OpenRow> open_;
   std::vector<Effort> efforts_;
   std::vector<double> bests_;

@@ -284,5 +284,28 @@ TEST(Library, SolvesAProblemForEachRowOfItsArrays) {
   EXPECT_NEAR(results.number(2, "cost"), 6, 1e-12);
 }
 
+TEST(Library, TracksAnObjectThatIsGivenInArrays) {
+  const std::vector<double> model{0, 0, 0, 90, 0, 0, 0, 60, 0, 0, 0, 40, 70, 50, 10, 20, 30, 70};
+  const std::vector<double> matrix{600, 0, 320, 0, 600, 240, 0, 0, 1};
+  Tracker made({.keys = {{"pose.model", ArrayView(model.data(), {6, 3})},
+                         {"pose.camera.matrix", ArrayView(matrix.data(), {3, 3})},
+                         {"pose.fitted", true}}});
+  Tracker tracker = std::move(made);
+  EXPECT_EQ(tracker.update({}).text(0, "status"), "too_few_points");
+  std::vector<double> pixels;
+  for (std::size_t i = 0; i < model.size(); i += 3) {
+    pixels.push_back(320 + 600 * (model[i] + 25) / (model[i + 2] + 500));
+    pixels.push_back(240 + 600 * model[i + 1] / (model[i + 2] + 500));
+  }
+  tracker.update(pixels, 1.0, "crate");
+  const Results& row = tracker.update(pixels, 1.1, "crate");
+  EXPECT_EQ(row.text(0, "person"), "crate");
+  EXPECT_EQ(row.number(0, "frame"), 1);
+  EXPECT_NEAR(row.number(0, "tx_mm"), 25, 1e-3);
+  EXPECT_NEAR(row.number(0, "fitted_y2"), pixels[5], 1e-3);
+  EXPECT_THAT([&] { tracker.update(std::span(pixels).first(3)); },
+              ThrowsMessage<InputError>(HasSubstr("an x and a y")));
+}
+
 }  // namespace
 }  // namespace swarmfit

@@ -86,12 +86,12 @@ void expect_same_rows(const pose::PoseSetup& setup, const pose::Faces& faces) {
   const pose::PackedFaces wanted = pose::pack_faces(setup, faces, host);
   const pose::PackedFaces found = pose::pack_faces(setup, faces, gpu);
   const std::size_t size = setup.problem.form.row_size();
-  const std::vector<double> rows = fetched(gpu, found.rows, faces.ids.size() * size);
+  const std::vector<double> rows = fetched(gpu, found.stage.rows, faces.ids.size() * size);
   for (std::size_t face = 0; face < faces.ids.size(); ++face) {
     ASSERT_EQ(found.sightings[face].status, wanted.sightings[face].status) << face;
     if (wanted.sightings[face].status != Status::ok) continue;
     for (std::size_t i = face * size; i < (face + 1) * size; ++i) {
-      ASSERT_NEAR(rows[i], wanted.rows[i], 1e-7 * (1 + std::abs(wanted.rows[i]))) << i;
+      ASSERT_NEAR(rows[i], wanted.stage.rows[i], 1e-7 * (1 + std::abs(wanted.stage.rows[i]))) << i;
     }
   }
   EXPECT_EQ(wanted.sightings[0].status, Status::ok);
@@ -115,6 +115,30 @@ TEST_F(Stages, PackFacesAsTheHostDoes) {
       expect_same_rows(pose::set_up_pose(model, options, points, ""), awkward_faces(model));
     }
   }
+}
+
+std::vector<unsigned char> inliers_on(Device device, const pose::PoseSetup& setup,
+                                      const pose::Faces& faces) {
+  backends::Executor executor(device);
+  const pose::PackedFaces packed = pose::pack_faces(setup, faces, executor);
+  const std::vector picks{5, 0, 3, 8, 2};
+  pose::SelectInliers stage = pose::selection_of(setup, executor);
+  stage.picks = executor.upload(picks);
+  stage.rows = packed.stage.rows;
+  stage.kept = executor.allocate<unsigned char>(picks.size() * setup.points());
+  stage.found = executor.allocate<pose::Consensus>(picks.size());
+  executor.run(stage, picks.size(), 0);
+  return fetched(executor, stage.kept, picks.size() * setup.points());
+}
+
+TEST_F(Stages, SelectInliersAsTheHostDoes) {
+  const pose::Model model = pose::readers::built_in_face();
+  const pose::PoseSetup setup = pose::set_up_pose(model, scene_camera(), 68, "");
+  pose::Faces faces = pose::generate_scene(model, {.faces = 9, .noise_px = 1, .wild = 0.7}).faces;
+  std::fill_n(faces.coordinates.begin(), 20, not_a_number());
+  const std::vector<unsigned char> wanted = inliers_on({DeviceKind::cpu}, setup, faces);
+  EXPECT_EQ(inliers_on(kGpu, setup, faces), wanted);
+  EXPECT_GT(std::ranges::count(wanted, 1), 70);
 }
 
 // A GPU takes only numbers in the machine's byte order as they lie. The host packs the others.

@@ -17,7 +17,7 @@ job::BenchSubject PoseJob::bench_subject(const formats::Warn& warn) {
   const std::unique_ptr<LandmarkSource> source = open_source(warn);
   Faces faces;
   source->read(kKeptRows, faces);
-  options.normalized = options.normalized || source->normalized();
+  follow_format(*source, options);
   const std::string name = source->name();
   const int points = source->points();
   const PoseSetup setup = set_up_pose(loaded, options, points, name, faces);
@@ -26,7 +26,8 @@ job::BenchSubject PoseJob::bench_subject(const formats::Warn& warn) {
   Faces kept;
   std::vector<double> row(setup.problem.form.row_size());
   for (std::size_t face = 0; face < faces.ids.size(); ++face) {
-    if (is_solved(pack_face(setup, faces, face, row))) append_faces(faces, face, face + 1, kept);
+    if (is_solved(pack_face(setup, faces, face, row).status))
+      append_faces(faces, face, face + 1, kept);
   }
   if (kept.ids.empty()) refuse(name, "no face to time can be solved");
   if (const std::size_t lost = faces.ids.size() - kept.ids.size(); lost > 0) {

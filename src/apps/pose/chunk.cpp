@@ -3,13 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "apps/pose/polish.hpp"
+
 namespace swarmfit::pose {
-namespace {
-
-// Levenberg-Marquardt nearly always needs under ten.
-constexpr int kPolishEvaluations = 100;
-
-}  // namespace
 
 ChunkSolver::ChunkSolver(const PoseSetup& setup, const Plan& plan, Strategy strategy,
                          const runtime::Context& context)
@@ -18,6 +14,8 @@ ChunkSolver::ChunkSolver(const PoseSetup& setup, const Plan& plan, Strategy stra
       setup_(setup),
       judge_(judge_of(setup)),
       settles_early_(strategy == Strategy::automatic && plan.polish && !setup.is_sparse()),
+      seeks_inliers_(strategy == Strategy::automatic && plan.polish && !plan.evaluations &&
+                     setup.options.loss != Loss::squares),
       results_gpu_(context.results_gpu()),
       runner_(plan, context.observer,
               {.pack = {},
@@ -55,6 +53,9 @@ Status ChunkSolver::status(std::size_t face) {
 Doubt ChunkSolver::doubt(std::size_t face) {
   const Effort& spent = effort(face);
   if (std::isfinite(spent.rival) && is_solved(status(face))) return Doubt::twin;
+  if (setup_.has_front && judge_.looks_away(best(face).data()) && status(face) > Status::poor_fit) {
+    return Doubt::twin;
+  }
   // A face that has not settled wants all its restarts, and a budget may have left it fewer.
   const bool has_budget = plan().evaluations || plan().seconds;
   if (!has_budget || spent.stop == Stop::target || spent.searches > plan().restarts) {
@@ -70,7 +71,7 @@ checkpoint::Piece ChunkSolver::describe(const Faces* faces) {
   for (std::size_t face = 0; face < count(); ++face) piece.doubts.push_back(doubt(face));
   const FittedFaces fitted{.faces = faces,
                            .first = first(),
-                           .sightings = packed_.sightings_there,
+                           .sightings = judged_,
                            .records = bests(),
                            .doubts = piece.doubts};
   piece.rows = pose_results(setup_, fitted, executor_, piece.statuses, results_gpu_);

@@ -26,16 +26,23 @@ class ChunkSolver final : public search::BatchPolicy {
   bool search(const auto& input, std::size_t first, bool is_saved = true) {
     executor_.clear();
     packed_ = pack_faces(setup_, input, executor_);
-    runner_.use_packed_rows(packed_.rows);
-    return solve(first, packed_.sightings.size(), plan().problem.rows, is_saved);
+    judged_ = packed_.stage.sightings;
+    runner_.use_packed_rows(packed_.stage.rows);
+    return solve(first, packed_.sightings.size(), plan().problem.rows, is_saved) &&
+           search_for_inliers();
   }
 
-  // These two are for after `search`. Without `faces`, they are numbered.
+  // These are for after `search`. Without `faces`, they are numbered.
+  [[nodiscard]] const Sighting& sighting(std::size_t face) const { return packed_.sightings[face]; }
   Status status(std::size_t face);
+  Doubt doubt(std::size_t face);
   checkpoint::Piece describe(const Faces* faces);
 
  private:
-  Doubt doubt(std::size_t face);
+  class InlierSearch;
+
+  // Gives the faces that fit poorly a search on those of their landmarks that agree.
+  bool search_for_inliers();
   int more_searches(std::size_t face) override;
   void keep(std::size_t face, const Progress<double>& swarm,
             std::span<const double> record) override;
@@ -43,10 +50,12 @@ class ChunkSolver final : public search::BatchPolicy {
   const PoseSetup& setup_;
   Judge judge_;
   bool settles_early_;
+  bool seeks_inliers_;
   int results_gpu_;
   search::SwarmRunner runner_;
   backends::Executor executor_;
   PackedFaces packed_;
+  const Sighting* judged_ = nullptr;  // the final sightings, in the executor's memory
 };
 
 }  // namespace swarmfit::pose

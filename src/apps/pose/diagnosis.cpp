@@ -67,6 +67,14 @@ std::vector<std::string> camera_assumptions(const Camera& stated, const PoseSetu
         file, sizes[i], sizes[i + 1], stated.width, stated.height));
     break;
   }
+  constexpr double kWidestUsualView = 0.25;  // the focal length over the image's longer side
+  const double side = std::max(setup.camera.width, setup.camera.height);
+  if (stated.focal_px && stated.focal_px->upper < kWidestUsualView * side) {
+    notes.push_back(fmt::format(
+        "a focal length of {} px is very short for this image; if it is in millimetres, the one in "
+        "pixels is focal length * image width / sensor width",
+        stated.focal_px->upper));
+  }
   if (!stated.focal_px && !stated.hfov_deg && !stated.calibration) {
     notes.push_back(fmt::format("no focal length is given; assuming {:.0f} px{}, a {} degree view",
                                 setup.camera.focal.lower,
@@ -77,8 +85,12 @@ std::vector<std::string> camera_assumptions(const Camera& stated, const PoseSetu
 
 std::string explain_poor_fits(const PoseSetup& setup, const Faces& poor) {
   if (!setup.is_face || poor.ids.empty()) return "";
+  if (setup.is_misread) {
+    return "these look like dlib's five points, the eyes' corners and the nose; if they are, set "
+           "pose.format: dlib5";
+  }
   PoseSetup swapped = setup;
-  swapped.swap_sides();
+  swapped.sources = setup.swapped_sources();
   if (fit_upright(swapped, poor)) {
     return "left and right seem to be swapped; the first landmark belongs on the image's left";
   }

@@ -6,6 +6,8 @@
 #include "apps/pose/options.hpp"
 #include "apps/pose/readers/landmark_file.hpp"
 #include "apps/pose/readers/model_file.hpp"
+#include "apps/pose/tracking/live.hpp"
+#include "job/data_keys.hpp"
 #include "job/kind.hpp"
 
 namespace swarmfit::pose {
@@ -15,6 +17,8 @@ class PoseJob final : public job::JobKind {
   [[nodiscard]] std::string_view name() const override { return "pose"; }
   [[nodiscard]] std::string_view example() const override;
   [[nodiscard]] bool is_batch() const override { return true; }
+
+  [[nodiscard]] bool is_live() const override { return options.live; }
 
   std::vector<job::Field> keys() override;
   void check_keys(const job::Node& section) override;
@@ -33,11 +37,20 @@ class PoseJob final : public job::JobKind {
 
   [[nodiscard]] std::vector<std::string> overview_columns() const override;
 
+  // Reads the model and the camera, for a caller that brings the landmarks itself.
+  tracking::LiveJob without_landmarks(const Settings& settings, const formats::Warn& warn);
+
   std::optional<std::filesystem::path> landmarks;  // empty: the built-in example
   std::optional<formats::MemoryArray> array;       // in place of that file, which is then its name
-  std::optional<std::filesystem::path> model;      // empty: the built-in face
+  std::optional<std::filesystem::path> confidence;
+  std::optional<formats::MemoryArray> confidence_array;  // likewise
+  std::optional<std::filesystem::path> model;            // empty: the built-in face
+  job::NamedData model_points;                           // in its place
   readers::ModelOptions model_options;
   std::optional<std::filesystem::path> camera_file;
+  job::NamedData camera_matrix;  // these three in its place
+  job::NamedData distortion;
+  std::optional<bool> is_fisheye;
   PoseOptions options;
   readers::LandmarkFormat format = readers::LandmarkFormat::automatic;
 
@@ -45,6 +58,8 @@ class PoseJob final : public job::JobKind {
   // Reads the model and the calibration, and fills in the defaults of a mesh.
   Model open_model_and_camera(const formats::Warn& warn);
   [[nodiscard]] std::unique_ptr<LandmarkSource> open_source(const formats::Warn& warn) const;
+  // Without the confidences that come apart.
+  [[nodiscard]] std::unique_ptr<LandmarkSource> open_landmarks(const formats::Warn& warn) const;
 };
 
 }  // namespace swarmfit::pose

@@ -1,5 +1,6 @@
 // The keys of a job's `pose` section.
 #include "apps/pose/job.hpp"
+#include "formats/input_file.hpp"
 
 namespace swarmfit::pose {
 namespace {
@@ -30,6 +31,7 @@ constexpr auto kFormats =
                                               {"npy", LandmarkFormat::npy},
                                               {"pts", LandmarkFormat::pts},
                                               {"dlib", LandmarkFormat::dlib},
+                                              {"dlib5", LandmarkFormat::dlib5},
                                               {"openface", LandmarkFormat::openface},
                                               {"celeba", LandmarkFormat::celeba},
                                               {"wflw", LandmarkFormat::wflw},
@@ -56,26 +58,44 @@ Field model_field(PoseJob& pose) {
   readers::ModelOptions& options = pose.model_options;
   const Format<readers::LandmarkList> list{.read = read_landmark_list,
                                            .print = print_landmark_list};
-  const std::vector<Field> fields{
-      required(field("file", pose.model, or_empty("face", job::file_name()))),
-      field("landmarks", options.landmarks, or_empty("all", list)),
-      field("units", options.units, if_given(job::choice(kUnits))),
-      field("axes", options.axes, if_given(job::choice(kAxes)))};
+  const std::vector<Field> fields{field("file", pose.model, or_empty("face", job::file_name())),
+                                  field("points", pose.model_points, job::one_array()),
+                                  field("landmarks", options.landmarks, or_empty("all", list)),
+                                  field("units", options.units, if_given(job::choice(kUnits))),
+                                  field("axes", options.axes, if_given(job::choice(kAxes)))};
 
   const auto read = [&pose, fields](const Node& node) {
     if (node.kind == Node::Kind::map) {
       job::read_fields(node, fields);
+      if ((node.find("file") == nullptr) == (node.find("points") == nullptr)) {
+        node.refuse("give either a file or points");
+      }
     } else {
-      fields.front().read(node);
+      // The library gives an array the name of its key.
+      fields[node.kind == Node::Kind::list || node.text == node.path ? 1 : 0].read(node);
     }
-    if (!pose.model && pose.model_options.any()) {
+    if (!pose.model && pose.model_points.entries.empty() && pose.model_options.any()) {
       node.refuse("landmarks, units and axes describe a model file, not the built-in face");
     }
   };
-  const auto print = [&options, fields] {
+  const auto print = [&pose, &options, fields] {
+    if (!pose.model_points.entries.empty())
+      return job::print_fields({fields.begin() + 1, fields.end()});
     return options.any() ? job::print_fields(fields) : fields.front().print();
   };
   return {.key = "model", .read = read, .print = print, .fields = fields};
+}
+
+Format<std::filesystem::path> file_or_standard_input() {
+  const auto read = [](const Node& node) {
+    return node.text == formats::kStandardInput ? std::filesystem::path(node.text)
+                                                : job::file_name().read(node);
+  };
+  const auto print = [](const std::filesystem::path& file) {
+    return file == formats::kStandardInput ? job::make_node(Node::Kind::text, file)
+                                           : job::file_name().print(file);
+  };
+  return {read, print};
 }
 
 Format<Range> positive_range(std::string_view cause) {
@@ -98,6 +118,9 @@ Field camera_section(PoseJob& pose) {
   const auto side = named("auto", 0.0, job::positive());
   return job::section("camera",
                       {field("file", pose.camera_file, if_given(job::file_name())),
+                       field("matrix", pose.camera_matrix, job::one_array()),
+                       field("distortion", pose.distortion, job::one_array()),
+                       field("fisheye", pose.is_fisheye, if_given(job::boolean())),
                        field("width", camera.width, side), field("height", camera.height, side),
                        field("focal_px", camera.focal_px, or_auto(focal)),
                        field("hfov_deg", camera.hfov_deg, field_of_view),
@@ -120,8 +143,9 @@ Field bounds_section(PoseOptions& options) {
 
 std::vector<Field> PoseJob::keys() {
   const auto shape = or_word("all", std::optional<int>(), or_auto(job::count(0)));
-  return {required(field("landmarks", landmarks, or_empty("example", job::file_name()))),
+  return {required(field("landmarks", landmarks, or_empty("example", file_or_standard_input()))),
           field("format", format, job::choice(kFormats)),
+          field("confidence", confidence, if_given(job::file_name())),
           model_field(*this),
           camera_section(*this),
           field("search", options.search, job::choice(kSearches)),
@@ -132,6 +156,8 @@ std::vector<Field> PoseJob::keys() {
           field("normalized", options.normalized, job::boolean()),
           field("mirrored", options.mirrored, job::boolean()),
           field("track", options.track, job::boolean()),
+          field("live", options.live, job::boolean()),
+          field("fitted", options.fitted, job::boolean()),
           field("angles", options.angles, job::choice(kConventions)),
           bounds_section(options)};
 }
@@ -141,8 +167,15 @@ void PoseJob::check_keys(const Node& section) {
   if (camera.focal_px && camera.hfov_deg) {
     section.find("camera.hfov_deg")->refuse("give either focal_px or hfov_deg, not both");
   }
-  if (camera_file && (camera.focal_px || camera.hfov_deg || camera.cx || camera.cy)) {
-    section.find("camera.file")->refuse("this sets focal_px, hfov_deg, cx and cy; leave them out");
+  const bool has_matrix = !camera_matrix.entries.empty();
+  if (camera_file && has_matrix) section.find("camera")->refuse("give either a file or a matrix");
+  if ((camera_file || has_matrix) &&
+      (camera.focal_px || camera.hfov_deg || camera.cx || camera.cy)) {
+    section.find(has_matrix ? "camera.matrix" : "camera.file")
+        ->refuse("this sets focal_px, hfov_deg, cx and cy; leave them out");
+  }
+  if (!has_matrix && (!distortion.entries.empty() || is_fisheye)) {
+    section.find("camera")->refuse("distortion and fisheye go with a matrix");
   }
   if ((camera.width == 0) != (camera.height == 0)) {
     section.find("camera")->refuse("give both width and height");

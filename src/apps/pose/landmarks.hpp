@@ -24,6 +24,7 @@ struct Faces {
   std::vector<double> confidences;  // from 0 to 1, for each landmark of each face
   std::vector<double> image_sizes;  // width and height for each face; NaN where they are unknown
   std::vector<double> frames;       // for each face; NaN where it is unknown
+  std::vector<double> times;        // the same, in seconds
   std::vector<std::string> persons;
 
   // Keeps the memory.
@@ -34,11 +35,12 @@ struct Faces {
     confidences.clear();
     image_sizes.clear();
     frames.clear();
+    times.clear();
     persons.clear();
   }
 
   void serialize(auto& archive) {
-    archive(ids, coordinates, broken, confidences, image_sizes, frames, persons);
+    archive(ids, coordinates, broken, confidences, image_sizes, frames, times, persons);
   }
 };
 
@@ -55,6 +57,7 @@ inline void append_faces(const Faces& from, std::size_t first, std::size_t last,
   append(from.confidences, to.confidences);
   append(from.image_sizes, to.image_sizes);
   append(from.frames, to.frames);
+  append(from.times, to.times);
   append(from.persons, to.persons);
 }
 
@@ -88,6 +91,12 @@ class LandmarkSource {
   // Whether the format itself says that coordinates are shares of the image's width and height.
   [[nodiscard]] bool normalized() const { return normalized_; }
   void mark_normalized() { normalized_ = true; }
+  // Whether the file is dlib's, whose five points are not the usual five.
+  [[nodiscard]] bool is_from_dlib() const { return is_from_dlib_; }
+  void mark_from_dlib() { is_from_dlib_ = true; }
+  // Whether it is one frame of a video, whose people may have no names.
+  [[nodiscard]] bool is_one_frame() const { return is_one_frame_; }
+  void mark_one_frame() { is_one_frame_ = true; }
   // Exact for small files, close for large ones, and the same every time for the same file.
   [[nodiscard]] std::size_t expected_faces() const { return expected_faces_; }
   // Whether that is exact at any size.
@@ -184,6 +193,8 @@ class LandmarkSource {
   std::string name_;
   int points_ = 0;
   bool normalized_ = false;
+  bool is_from_dlib_ = false;
+  bool is_one_frame_ = false;
   std::size_t expected_faces_ = 0;
   Faces peeked_;
   std::size_t taken_ = 0;

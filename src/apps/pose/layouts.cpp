@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "apps/refuse.hpp"
+#include "portable/models/camera.hpp"
 
 namespace swarmfit::pose {
 namespace {
@@ -38,7 +39,12 @@ struct Run {
 };
 
 // The five points are the means of these runs of the 68.
-constexpr std::array<Run, 5> kFivePoints{{{36, 41}, {42, 47}, {30, 30}, {48, 48}, {54, 54}}};
+constexpr std::array<Run, kFive> kFivePoints{{{36, 41}, {42, 47}, {30, 30}, {48, 48}, {54, 54}}};
+
+// dlib's five are 45, 42, 36, 39 and 33 of the 68. The model takes them in an order that has the
+// symmetry of the usual five.
+constexpr std::array<int, kFive> kDlibFivePoints{36, 45, 33, 39, 42};
+constexpr std::array<int, kFive> kInDlibFive{2, 0, 4, 3, 1};
 
 template <class T, class Part>
 double mean_over(const Run& run, const std::vector<T>& values, const Part& part) {
@@ -128,7 +134,7 @@ bool is_symmetric(const Model& model) {
 }  // namespace
 
 std::vector<int> opposite_landmarks(int points) {
-  if (points == std::ssize(kFivePoints)) return {1, 0, 2, 4, 3};
+  if (points == kFive) return {1, 0, 2, 4, 3};
   if (points != kFullFace) return {};
   // Each of these runs reads backwards in a mirror: jaw, brows, nostrils, upper lids, lips.
   constexpr std::array<Run, 8> kReversed{
@@ -149,6 +155,32 @@ bool is_face(const Model& model) {
   return is_symmetric(full_face.empty() ? model : model.select(full_face));
 }
 
+bool looks_at_camera(const Model& face) {
+  constexpr int kNoseTip = 30;
+  constexpr int kNoseOfFive = 2;
+  const std::vector<int> full_face = full_face_in(face.points.size());
+  const Run all{0, static_cast<int>(face.points.size()) - 1};
+  return face.points[full_face.empty() ? kNoseOfFive : full_face[kNoseTip]][2] <
+         mean_over(all, face.points, [](const Point3& point) { return point[2]; });
+}
+
+bool look_like_dlib_five(const Faces& faces, int landmarks) {
+  constexpr double kMostBend = 0.3;  // as a share of the nose's distance from the line
+  int votes = 0;
+  for (std::size_t face = 0; landmarks == kFive && face < faces.ids.size(); ++face) {
+    const auto at = [&](std::size_t i) {
+      const double* xy = &faces.coordinates[2 * (face * kFive + i)];
+      return Point2{xy[0], xy[1]};
+    };
+    const auto aside = [&](std::size_t i) {
+      return std::abs(determinant(at(2) - at(0), at(i) - at(0)));
+    };
+    const double excess = (aside(1) + aside(3)) / 2 - kMostBend * aside(4);
+    if (!std::isnan(excess)) votes += excess < 0 ? 1 : -1;
+  }
+  return votes > 0;
+}
+
 // A dense layout needs no table: the model itself shows which points mirror each other.
 std::vector<int> opposite_points(const Model& face) {
   std::vector<int> opposite = opposite_landmarks(static_cast<int>(face.points.size()));
@@ -163,13 +195,14 @@ std::vector<int> opposite_points(const Model& face) {
   return opposite;
 }
 
-Model in_layout(const Model& model, int landmarks, const std::string& file) {
+Model in_layout(const Model& model, int landmarks, const std::string& file, bool is_dlib_five) {
   const auto own = static_cast<int>(model.points.size());
   if (landmarks == own || (landmarks == kMediaPipeWithIrises && own == kMediaPipe)) return model;
   const bool has_full_face = own == kFullFace || (own > kFullFace && is_face(model));
   if (has_full_face) {
     Model face = model.select(full_face_in(own));
-    if (landmarks == std::ssize(kFivePoints)) return five_point_model(face);
+    if (is_dlib_five) return face.select({kDlibFivePoints.begin(), kDlibFivePoints.end()});
+    if (landmarks == kFive) return five_point_model(face);
     if (landmarks == kWflw) discount_silhouette(face);
     if (!full_face_in(landmarks).empty()) return face;
   }
@@ -177,7 +210,8 @@ Model in_layout(const Model& model, int landmarks, const std::string& file) {
          has_full_face ? "5, 68, 70, 98, 468 or 478" : std::to_string(own));
 }
 
-std::vector<int> landmarks_of_points(int points, int landmarks) {
+std::vector<int> landmarks_of_points(int points, int landmarks, bool is_dlib_five) {
+  if (is_dlib_five) return {kInDlibFive.begin(), kInDlibFive.end()};
   return points == kFullFace ? full_face_in(landmarks) : first(points);
 }
 

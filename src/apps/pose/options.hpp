@@ -38,6 +38,9 @@ struct Camera {
 
 enum class PoseSearch : std::uint8_t { automatic, all };
 
+// What five landmarks are. dlib's XML may hold `either`, and their places tell which.
+enum class FivePoints : std::uint8_t { usual, dlib, either };
+
 inline constexpr std::array<std::string_view, 6> kPoseBoundNames{
     "tx_mm", "ty_mm", "tz_mm", "yaw_deg", "pitch_deg", "roll_deg"};
 
@@ -51,8 +54,13 @@ struct PoseOptions {
   bool normalized = false;
   bool mirrored = false;
   bool track = false;
+  bool live = false;
+  bool fitted = false;
+  FivePoints five_points = FivePoints::usual;  // follows from the format
   AngleConvention angles = AngleConvention::swarmfit;
   std::array<std::optional<Range>, kPoseBoundNames.size()> bounds;  // empty: unbounded
+
+  [[nodiscard]] bool is_video() const { return track || live; }
 };
 
 }  // namespace swarmfit::pose

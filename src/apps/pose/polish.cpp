@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "backends/reference/team.hpp"
-#include "backends/simd/kernels.hpp"
 #include "base/cache_line.hpp"
 #include "cuda/polisher.hpp"
 #include "portable/models/pose_polish.hpp"
@@ -33,16 +32,8 @@ class FacePolish final : public RowPolish {
     return [this, &problem, kernels, lines](const double* row, const double* leader,
                                             int evaluations, double* record) {
       const auto* constants = reinterpret_cast<const double*>(lines.data());
-      if (kernels != nullptr) {
-        kernels->polish_face(
-            {&problem.form, &settings_, constants, row, leader, evaluations, record});
-        return;
-      }
-      using Scalar = Polisher<backends::reference::Team>;
-      backends::reference::Team team;
-      std::vector<double> scratch(Scalar::scratch_size(problem.form, settings_));
-      Scalar(team, problem.form, settings_, constants, scratch.data())
-          .run(row, leader, evaluations, record);
+      polish_face(kernels,
+                  {&problem.form, &settings_, constants, row, leader, evaluations, record});
     };
   }
 
@@ -56,6 +47,15 @@ class FacePolish final : public RowPolish {
 };
 
 }  // namespace
+
+void polish_face(const backends::simd::Kernels* kernels, const backends::simd::FaceJob& job) {
+  if (kernels != nullptr) return kernels->polish_face(job);
+  using Scalar = Polisher<backends::reference::Team>;
+  const auto& [form, settings, constants, row, leader, evaluations, record] = job;
+  backends::reference::Team team;
+  std::vector<double> scratch(Scalar::scratch_size(*form, *settings));
+  Scalar(team, *form, *settings, constants, scratch.data()).run(row, leader, evaluations, record);
+}
 
 std::shared_ptr<const RowPolish> make_face_polish(const Polish& settings) {
   return std::make_shared<FacePolish>(settings);

@@ -19,7 +19,7 @@ constexpr int kFaceWidth = 180;
 class AngleCharts {
  public:
   void add(const PoseSetup& setup, const Faces& faces, const Table& results) {
-    has_frames_ = setup.options.track || !faces.frames.empty();
+    has_frames_ = setup.options.is_video() || !faces.frames.empty();
     const auto yaw = results.numbers("yaw_deg");
     const auto pitch = results.numbers("pitch_deg");
     const auto roll = results.numbers("roll_deg");

@@ -19,6 +19,22 @@ constexpr int kWidestPack = 8;  // float64 lanes of AVX-512
 // A model is nearly flat if its least variance is below this share of its greatest.
 constexpr double kFlatVariance = 0.02;
 
+void choose_layout(const Model& model, const Faces& sample, const std::string& file,
+                   PoseSetup& setup) {
+  const bool is_derived = std::ssize(model.points) != setup.landmarks;
+  const bool looks_so = is_derived && look_like_dlib_five(sample, setup.landmarks);
+  const FivePoints stated = setup.options.five_points;
+  if (stated == FivePoints::dlib && setup.landmarks != kFive) {
+    refuse(file, "has {} landmarks to a face, but the format dlib5 has 5", setup.landmarks);
+  }
+  const bool is_dlib =
+      is_derived && (stated == FivePoints::dlib || (stated == FivePoints::either && looks_so));
+  setup.is_misread = looks_so && !is_dlib;
+  setup.model = in_layout(model, setup.landmarks, file, is_dlib);
+  setup.sources =
+      landmarks_of_points(static_cast<int>(setup.model.points.size()), setup.landmarks, is_dlib);
+}
+
 void choose_camera(PoseSetup& setup, const Faces& sample, const std::string& file) {
   std::optional<Pinhole> first;
   for (std::size_t i = 0; i < sample.image_sizes.size(); i += 2) {
@@ -64,18 +80,19 @@ void measure_model(PoseSetup& setup) {
   setup.polish.flattest = {flattest.x(), flattest.y(), flattest.z()};
   setup.polish.try_twin =
       points.cols() < kFewPoints || axes.eigenvalues()[0] < kFlatVariance * axes.eigenvalues()[2];
-  setup.polish.reports_twin = setup.polish.try_twin && !setup.options.track;
+  setup.polish.reports_twin = setup.polish.try_twin && (setup.options.live || !setup.options.track);
 
   const auto& bounds = setup.options.bounds;
-  if (bounds[kTx] || bounds[kTy] || bounds[kTz]) return;
-  setup.pivot = {centroid.x(), centroid.y(), centroid.z()};
+  const bool stays = bounds[kTx] || bounds[kTy] || bounds[kTz];
+  (stays ? setup.centroid : setup.pivot) = {centroid.x(), centroid.y(), centroid.z()};
+  if (stays) return;
   points = centred;
 }
 
 void set_bounds(PoseSetup& setup) {
   const auto endless = infinity<double>();
-  const double yaw = setup.is_face ? kFaceYaw : endless;
-  const double pitch = setup.is_face ? 90 : endless;
+  const double yaw = setup.has_front ? kFaceYaw : endless;
+  const double pitch = setup.has_front ? 90 : endless;
   const std::array<Range, kShape> natural{{{-endless, endless},
                                            {-endless, endless},
                                            {setup.model_radius / 100, endless},
@@ -143,7 +160,7 @@ search::Defaults PoseSetup::defaults() const {
   return {.precision = Precision::float32,
           .particles = is_sparse() ? 32 : 16,
           .iterations = is_sparse() ? 20 : 12,
-          .restarts = is_sparse() && !is_face ? 7 : 3,
+          .restarts = is_sparse() && !has_front ? 7 : 3,
           .stall = kStallOff,
           .inertia = {0.6, 0.3, {}},
           .attraction = 1.5,
@@ -160,24 +177,31 @@ std::optional<Pinhole> PoseSetup::camera_of(const Faces& faces, std::size_t face
   return pinhole_for(options, width, height);
 }
 
-void PoseSetup::swap_sides() {
+std::vector<int> PoseSetup::swapped_sources() const {
   std::vector<int> swapped = opposite_points(model);
   for (int& point : swapped) point = sources[point];
-  sources = swapped;
+  return swapped;
+}
+
+void follow_format(const LandmarkSource& source, PoseOptions& options) {
+  options.normalized = options.normalized || source.normalized();
+  if (source.is_from_dlib() && options.five_points == FivePoints::usual) {
+    options.five_points = FivePoints::either;
+  }
 }
 
 PoseSetup set_up_pose(const Model& model, const PoseOptions& options, int landmarks,
                       const std::string& file, const Faces& sample) {
   PoseSetup setup;
   setup.options = options;
-  setup.model = in_layout(model, landmarks, file);
-  const auto points = static_cast<int>(setup.model.points.size());
   setup.landmarks = landmarks;
-  setup.sources = landmarks_of_points(points, landmarks);
+  choose_layout(model, sample, file, setup);
+  const auto points = static_cast<int>(setup.model.points.size());
   choose_camera(setup, sample, file);
   setup.is_face = pose::is_face(setup.model);
+  setup.has_front = setup.is_face && looks_at_camera(setup.model);
   // A detector names a mirrored face's points by where they are in the image.
-  if (setup.is_face && options.mirrored) setup.swap_sides();
+  if (setup.is_face && options.mirrored) setup.sources = setup.swapped_sources();
   if (setup.is_face && options.loss != Loss::squares) discount_jaw(setup.model);
   setup.model.weights.resize(points, 1);
   choose_modes(setup);

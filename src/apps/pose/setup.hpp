@@ -20,11 +20,14 @@ struct PoseSetup {
   PoseOptions options;  // resolved
   Pinhole camera{};     // of the first face, and of all unless they have image sizes of their own
   int landmarks = 0;    // to a face in the file, which may be more than the model has points
-  std::vector<int> sources;  // for each model point, its landmark in the file
-  Model model;               // in the landmarks' layout, about the pivot, with weights
-  Vector3<double> pivot{};   // in the original model
+  std::vector<int> sources;    // for each model point, its landmark in the file
+  Model model;                 // in the landmarks' layout, about the pivot, with weights
+  Vector3<double> pivot{};     // in the original model
+  Vector3<double> centroid{};  // from the pivot
   double model_radius = 0;
   bool is_face = false;
+  bool has_front = false;   // it is a face, and at no rotation it looks at the camera
+  bool is_misread = false;  // the landmarks are dlib's five, and the job does not say so
   Problem problem;
   pose::Polish polish{};
 
@@ -35,9 +38,12 @@ struct PoseSetup {
   // Empty if the face's image size is needed and unknown, or does not suit the calibration.
   [[nodiscard]] std::optional<Pinhole> camera_of(const Faces& faces, std::size_t face) const;
 
-  // Makes each point of a face take the landmark of the one on the other side.
-  void swap_sides();
+  // Sources with which each point of a face takes the landmark of the one on the other side.
+  [[nodiscard]] std::vector<int> swapped_sources() const;
 };
+
+// Adds what the source's format says of its landmarks.
+void follow_format(const LandmarkSource& source, PoseOptions& options);
 
 // `sample` is the start of the file. Throws InputError, naming `file` where the landmarks are the
 // cause.

@@ -10,6 +10,7 @@
 #include "apps/pose/observations.hpp"
 #include "apps/pose/results.hpp"
 #include "apps/pose/stills.hpp"
+#include "apps/pose/tracking/live.hpp"
 #include "apps/pose/tracking/tracker.hpp"
 #include "search/resolve.hpp"
 
@@ -21,23 +22,24 @@ constexpr std::size_t kSampleSize = 16;
 class PoseSolver final : public search::Solver {
  public:
   PoseSolver(std::unique_ptr<LandmarkSource> source, const Model& model, PoseOptions& options,
-             const Settings& settings, FaceListener listener)
+             const Settings& settings, FaceListener listener, readers::LandmarkFormat format)
       : settings_(settings), listener_(std::move(listener)), source_(std::move(source)) {
     const std::string& name = source_->name();
-    const Faces sample = source_->peek(kSampleSize);
-    options.normalized = options.normalized || source_->normalized();
+    const Faces sample = source_->peek(options.live ? 1 : kSampleSize);
+    follow_format(*source_, options);
+    if (options.live) live_.emplace(tracking::LiveJob{name, model, options, format, settings});
     setup_ = set_up_pose(model, options, source_->points(), name, sample);
-    check_units(sample, options.normalized, name);
+    if (!live_) check_units(sample, options.normalized, name);
     assumptions_ = camera_assumptions(options.camera, setup_, sample, name);
     options = setup_.options;
-    setup_.problem.rows = source_->expected_faces();
+    setup_.problem.rows = live_ ? 1 : std::max<std::size_t>(source_->expected_faces(), 1);
     plan_ = search::resolve(settings_, setup_.defaults(), setup_.problem);
   }
 
   [[nodiscard]] const Settings& settings() const override { return settings_; }
   [[nodiscard]] const Plan& plan() const override { return plan_; }
   [[nodiscard]] std::size_t known_rows() const override {
-    return source_->is_counted() ? plan_.problem.rows : 0;
+    return source_->is_counted() ? source_->expected_faces() : 0;
   }
 
   std::vector<double> sample_rows(std::size_t most) override {
@@ -46,7 +48,7 @@ class PoseSolver final : public search::Solver {
     std::vector<double> row(setup_.problem.form.row_size());
     std::vector<double> rows;
     for (std::size_t face = 0; face < faces.ids.size(); ++face) {
-      if (is_solved(pack_face(setup_, faces, face, row)))
+      if (is_solved(pack_face(setup_, faces, face, row).status))
         rows.insert(rows.end(), row.begin(), row.end());
     }
     return rows;
@@ -59,7 +61,7 @@ class PoseSolver final : public search::Solver {
     const Delivery deliver = [&](const GetFaces& faces, const Table& results,
                                  const std::vector<Status>& statuses) {
       sink.write(results);
-      if (listener_) listener_(setup_, faces(), results);
+      if (listener_) listener_(setup(), faces(), results);
       census.add(faces, statuses);
     };
     const Table columns = pose_results(setup_);
@@ -80,8 +82,11 @@ class PoseSolver final : public search::Solver {
   }
 
  private:
+  [[nodiscard]] const PoseSetup& setup() const { return live_ ? live_->setup() : setup_; }
+
   search::Outcome run(const runtime::Context& context, const Delivery& deliver) {
     const Strategy strategy = settings_.swarm.strategy;
+    if (live_) return tracking::track_live(*source_, *live_, context, deliver);
     if (!setup_.options.track)
       return solve_stills(*source_, setup_, plan_, strategy, context, deliver);
     const tracking::Clip clip = tracking::read_clip(*source_, context);
@@ -106,7 +111,7 @@ class PoseSolver final : public search::Solver {
 
   void comment(const Census& census, const runtime::Observer& observer) const {
     if (census.poor == 0 || 4 * census.poor < census.rows) return;
-    const std::string cause = explain_poor_fits(setup_, census.poor_sample);
+    const std::string cause = explain_poor_fits(setup(), census.poor_sample);
     observer.warn(fmt::format(
         "{}: {} of {} faces fit poorly: {}", source_->name(), census.poor, census.rows,
         cause.empty() ? "check the order of the landmarks, the camera and the bounds" : cause));
@@ -118,15 +123,17 @@ class PoseSolver final : public search::Solver {
   PoseSetup setup_;
   std::unique_ptr<LandmarkSource> source_;
   Plan plan_;
+  std::optional<tracking::LiveTracker> live_;
 };
 
 }  // namespace
 
 std::unique_ptr<search::Solver> make_pose_solver(std::unique_ptr<LandmarkSource> source,
                                                  const Model& model, PoseOptions& options,
-                                                 const Settings& settings, FaceListener listener) {
+                                                 const Settings& settings, FaceListener listener,
+                                                 readers::LandmarkFormat format) {
   return std::make_unique<PoseSolver>(std::move(source), model, options, settings,
-                                      std::move(listener));
+                                      std::move(listener), format);
 }
 
 }  // namespace swarmfit::pose

@@ -29,7 +29,7 @@ class Stills final : public runtime::ChunkedJob<FaceBlock> {
 
   runtime::Piece solve(FaceBlock& block) override {
     const std::optional<Elements> elements =
-        solver_.is_on_gpu() ? source_.elements(block) : std::nullopt;
+        solver_.is_on_gpu() && !setup_.options.fitted ? source_.elements(block) : std::nullopt;
     const bool is_done = elements ? solver_.search(*elements, block.first)
                                   : solver_.search(source_.decode(block), block.first);
     return is_done ? solver_.describe(elements ? nullptr : &block.faces) : runtime::Piece();

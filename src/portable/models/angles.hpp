@@ -50,6 +50,17 @@ SWARMFIT_MATH UncertainAngles in_convention(const UncertainAngles& ours,
   return {theirs, deviation};
 }
 
+// The rotation as a camera would see it after the shortest turn that makes it look at `place`.
+SWARMFIT_MATH Rotation<double> along_sight(const Rotation<double>& r,
+                                           const Vector3<double>& place) {
+  const Vector3<double> sight = scaled(1 / square_root(dot(place, place)), place);
+  const auto turned = [&](const Vector3<double>& v) {
+    const double shift = (dot(v, sight) + v.z) / (1 + sight.z);
+    return Vector3<double>{v.x - shift * sight.x, v.y - shift * sight.y, dot(v, sight)};
+  };
+  return {turned(r.x), turned(r.y), turned(r.z)};
+}
+
 // OpenCV's rvec: the axis, times the angle in radians. It goes through the rotation's quaternion
 // (w, v), and takes the root of a large component (Shepperd, 1978).
 SWARMFIT_MATH Vector3<double> rodrigues_vector(const Rotation<double>& r) {

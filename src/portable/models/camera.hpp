@@ -108,13 +108,24 @@ SWARMFIT_MATH Point2 unbend(const Lens& lens, Point2 target) {
   return {not_a_number(), not_a_number()};
 }
 
+SWARMFIT_MATH Rotation<double> sensor_of(const Lens& lens) {
+  return rotation_of(-lens.tilt[1] / kRadiansPerDegree, -lens.tilt[0] / kRadiansPerDegree, 0.0);
+}
+
 // From a tilted sensor to one that is square to the axis.
 SWARMFIT_MATH Point2 untilt(const Lens& lens, Point2 seen) {
   if (lens.tilt[0] == 0 && lens.tilt[1] == 0) return seen;
-  const Rotation<double> tilt =
-      rotation_of(-lens.tilt[1] / kRadiansPerDegree, -lens.tilt[0] / kRadiansPerDegree, 0.0);
-  const Vector3<double> ray = rotate_back(tilt, tilt.z + Vector3<double>{seen.x, seen.y, 0});
+  const Rotation<double> sensor = sensor_of(lens);
+  const Vector3<double> ray = rotate_back(sensor, sensor.z + Vector3<double>{seen.x, seen.y, 0});
   return {ray.x / ray.z, ray.y / ray.z};
+}
+
+// The inverse of `untilt`.
+SWARMFIT_MATH Point2 tilt(const Lens& lens, Point2 square_on) {
+  const Rotation<double> sensor = sensor_of(lens);
+  const Vector3<double> ray = rotate(sensor, Vector3<double>{square_on.x, square_on.y, 1});
+  const double reach = sensor.z.z / ray.z;
+  return {reach * ray.x - sensor.z.x, reach * ray.y - sensor.z.y};
 }
 
 // Both points are in focal lengths from the principal point. NaN if no ray lands at `seen`.
@@ -133,6 +144,18 @@ SWARMFIT_MATH Point2 undistort(const Optics& optics, const Pinhole& pinhole, Poi
   const double y = seen.y / focal * optics.fx / optics.fy;
   const Point2 ray = undistort(optics.lens, {seen.x / focal - y * optics.skew / optics.fx, y});
   return {focal * ray.x, focal * ray.y};
+}
+
+// The inverse of that. NaN beyond the lens's reach.
+SWARMFIT_MATH Point2 distort(const Optics& optics, const Pinhole& pinhole, Point2 ideal) {
+  const double focal = pinhole.focal.lower;
+  const double radius = square_root(squared_length(ideal)) / focal;
+  const double reach = optics.lens.is_fisheye ? arc_tangent(radius, 1.0) : radius;
+  if (reach > optics.lens.reach) return {not_a_number(), not_a_number()};
+  const double scale = (radius > 0 ? reach / radius : 1) / focal;
+  const auto [x, y] =
+      tilt(optics.lens, bend(optics.lens, {scale * ideal.x, scale * ideal.y}).point);
+  return {focal * (x + y * optics.skew / optics.fx), focal * y * optics.fy / optics.fx};
 }
 
 }  // namespace swarmfit::pose

@@ -40,6 +40,10 @@ struct View {
   T focal;
 };
 
+SWARMFIT_MATH View<double> view_of(const double* x) {
+  return {rotation_of(x[kYaw], x[kPitch], x[kRoll]), {x[kTx], x[kTy], x[kTz]}, x[kFocal]};
+}
+
 template <class Column>
 SWARMFIT_MATH auto vector_at(const Column& constants, int index) {
   return Vector3<decltype(constants[0])>{constants[3 * index], constants[3 * index + 1],

@@ -49,11 +49,15 @@ struct PackFaces {
   // Without it no reader has checked the numbers, and an infinite one breaks its face.
   const unsigned char* broken = nullptr;
 
+  // To pack some faces again: their numbers, and for each the model points that it keeps.
+  const int* picks = nullptr;
+  const unsigned char* kept = nullptr;
+
   double* rows = nullptr;
   Sighting* sightings = nullptr;
 
   template <class Team>
-  SWARMFIT_MATH void run(int face) const;
+  SWARMFIT_MATH void run(int pick) const;
 };
 
 template <class Team>
@@ -68,11 +72,16 @@ class FacePacker {
         v_(row + job.form.header + kV * job.form.stride),
         weight_(row + job.form.header + kWeight * job.form.stride) {}
 
-  SWARMFIT_MATH Sighting pack() {
+  SWARMFIT_MATH Sighting pack(const unsigned char* kept = nullptr) {
     Team::each(job_.form.row_size(), [&](int i) { row_[i] = 0; });
     if (is_broken()) return {Status::bad_row};
     const bool is_computable = collect();
     if (is_computable && job_.is_calibrated) remove_distortion();
+    if (kept != nullptr) {
+      each_seen([&](int i) {
+        if (kept[i] == 0) drop(i);
+      });
+    }
     if (job_.confidences != nullptr) weigh();
     points_ = sum_seen([](int) { return 1.0; });
     if (points_ < kFewestPoints) return {Status::too_few_points};
@@ -280,9 +289,12 @@ class FacePacker {
 };
 
 template <class Team>
-SWARMFIT_MATH void PackFaces::run(int face) const {
+SWARMFIT_MATH void PackFaces::run(int pick) const {
+  const int face = picks == nullptr ? pick : picks[pick];
   double* const row = rows + static_cast<long long>(face) * form.row_size();
-  const Sighting sighting = FacePacker<Team>(*this, face, row).pack();
+  const Sighting sighting =
+      FacePacker<Team>(*this, face, row)
+          .pack(kept == nullptr ? nullptr : kept + static_cast<long long>(pick) * form.terms);
   Team::each(1, [&](int) { sightings[face] = sighting; });
 }
 

@@ -158,6 +158,12 @@ class Residuals {
 
   [[nodiscard]] SWARMFIT_MATH double noise_variance() const { return variance_; }
 
+  // What the loss leaves of a landmark's weight at the point last accepted. 0 if it was not seen.
+  [[nodiscard]] SWARMFIT_MATH Number share_of_weight(int i) const {
+    return select(Number(0.0) < observed(i)[kWeight], loss_.slope(Team::load(errors_ + i)),
+                  Number(0.0));
+  }
+
   // A parameter's variance, from its column of the inverse normal equations. A cautious prior pulls
   // the shape further toward the mean than it should, and that adds to the error.
   SWARMFIT_MATH double variance_of(int parameter, const double* column) {
@@ -204,10 +210,6 @@ class Residuals {
   // The degrees of freedom: coordinates seen, less parameters.
   [[nodiscard]] SWARMFIT_MATH double spare() const {
     return 2 * points_ - size() + (polish_.fit_focal ? 0 : 1);
-  }
-
-  SWARMFIT_MATH static View<double> view_of(const double* x) {
-    return {rotation_of(x[kYaw], x[kPitch], x[kRoll]), {x[kTx], x[kTy], x[kTz]}, x[kFocal]};
   }
 
   SWARMFIT_MATH void set_variance(double variance) {

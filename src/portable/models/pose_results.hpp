@@ -21,6 +21,7 @@ struct Judge {
   bool minds_shape;
   bool has_yaw_bounds;  // of the job's own
   bool has_pitch_bounds;
+  bool is_misread;  // the landmarks are plainly in another layout than the model's
 
   // What the fit alone says of a face.
   [[nodiscard]] SWARMFIT_MATH Status status(const Sighting& face, const double* record) const {
@@ -34,7 +35,8 @@ struct Judge {
     // Few landmarks leave few residuals, since the pose absorbs six of their coordinates.
     const double absorbed = square_root(1 - 3 / face.points);
     const double allowed = greater(kPoorMiss * face.radius, 3 * face.noise) * absorbed;
-    if (record[kTypicalMiss] > allowed || shape > square(kPoorShape)) return Status::poor_fit;
+    if (record[kTypicalMiss] > allowed || shape > square(kPoorShape) || is_misread)
+      return Status::poor_fit;
 
     const auto at_bound = [&](int i) {
       return is_at_bound(x[i], bounds[i].lower, bounds[i].upper);
@@ -51,9 +53,21 @@ struct Judge {
     }
     return Status::ok;
   }
+
+  // From afar, a face that is turned past its profile looks like one that is turned as far short of
+  // it, with left and right swapped.
+  [[nodiscard]] SWARMFIT_MATH bool looks_away(const double* record) const {
+    constexpr double kPastProfile = 95;
+    constexpr double kWidestView = 60;
+    const double* x = record + kParameters;
+    if (has_yaw_bounds || !(magnitude(x[kYaw]) > kPastProfile - kWidestView)) return false;
+    const View<double> view = view_of(x);
+    return magnitude(angles_of(along_sight(view.rotation, view.translation)).yaw) > kPastProfile;
+  }
 };
 
-// The columns of numbers, which apps/pose/results.cpp names. One for each mode follows.
+// The columns of numbers, which apps/pose/results.cpp names. One for each mode follows, and the
+// last two are the view angles.
 enum Cell : unsigned char {
   kAngleCells,
   kTranslationCells = kAngleCells + 3,
@@ -65,6 +79,7 @@ enum Cell : unsigned char {
   kDeviationCells,
   kShapeCells = kDeviationCells + 3
 };
+inline constexpr int kViewCells = 2;
 
 // The stage that describes a chunk of faces: see backends/executor.hpp.
 struct DescribeFaces {
@@ -73,6 +88,7 @@ struct DescribeFaces {
   Judge judge;
   bool is_judged;  // the sightings have the final statuses
   Vector3<double> pivot;
+  Vector3<double> centroid;  // from the pivot
   AngleConvention convention;
   const Sighting* sightings;
   const double* records;
@@ -99,8 +115,8 @@ struct DescribeFaces {
       cells.at(face, first + 2) = c;
     };
     put_three(kAngleCells, angles);
-    put_three(kTranslationCells,
-              transform(Vector3<double>{x[kTx], x[kTy], x[kTz]}, rotation, scaled(-1.0, pivot)));
+    const Vector3<double> translation{x[kTx], x[kTy], x[kTz]};
+    put_three(kTranslationCells, transform(translation, rotation, scaled(-1.0, pivot)));
     put_three(kRodriguesCells, rodrigues_vector(rotation));
     cells.at(face, kFocalCell) = x[kFocal];
     cells.at(face, kCostCell) = record[kCost];
@@ -110,6 +126,10 @@ struct DescribeFaces {
     for (int mode = 0; mode < judge.modes; ++mode) {
       cells.at(face, kShapeCells + mode) = x[kShape + mode];
     }
+    const Rotation<double> seen = along_sight(rotation, transform(translation, rotation, centroid));
+    const Angles view = in_convention({angles_of(seen), {}}, convention).value;
+    cells.at(face, cells.columns - kViewCells) = view.yaw;
+    cells.at(face, cells.columns - kViewCells + 1) = view.pitch;
   }
 
   // The polish may turn an unbounded angle past a half turn, so it is wrapped back.

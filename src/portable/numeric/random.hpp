@@ -22,6 +22,7 @@ SWARMFIT_MATH Uint32 round_of(int iteration) {
 // Draws that belong to no dimension use negative quads, which cannot collide with a dimension's.
 inline constexpr int kInformantsQuad = -1;
 inline constexpr int kRuleQuad = -2;
+inline constexpr int kConsensusQuad = -3;
 
 // The draws of one swarm.
 struct Stream {

@@ -19,6 +19,7 @@ struct SoloTeam {
   }
 
   SWARMFIT_MATH static double total(double number) { return number; }
+  SWARMFIT_MATH static double greatest(double number) { return number; }
 };
 
 }  // namespace swarmfit::inline numeric

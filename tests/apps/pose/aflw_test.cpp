@@ -100,18 +100,27 @@ TEST_P(Aflw, FivePoints) {
   EXPECT_LE(mean_absolute_error(five, pose::readers::built_in_face()), 4.5);
 }
 
-TEST_P(Aflw, AQuarterThrownAnywhere) {
+pose::Faces thrown_anywhere(pose::Faces faces, std::size_t count) {
   std::mt19937 random(1);
   std::vector<std::size_t> order(68);
   std::iota(order.begin(), order.end(), 0);
   for (std::size_t first = 0; first < faces.coordinates.size(); first += 136) {
     std::ranges::shuffle(order, random);
-    for (std::size_t i = 0; i < 34; ++i) {
+    for (std::size_t i = 0; i < 2 * count; ++i) {
       faces.coordinates[first + 2 * order[i / 2] + i % 2] =
           std::uniform_real_distribution<>(0, kSide)(random);
     }
   }
-  EXPECT_LE(mean_absolute_error(faces, pose::readers::built_in_face()), 4.2);
+  return faces;
+}
+
+TEST_P(Aflw, AQuarterThrownAnywhere) {
+  EXPECT_LE(mean_absolute_error(thrown_anywhere(faces, 17), pose::readers::built_in_face()), 4.2);
+}
+
+TEST_P(Aflw, MostThrownAnywhere) {
+  if (GetParam() == DeviceKind::reference) GTEST_SKIP() << "too slow; see MostlyWrong";
+  EXPECT_LE(mean_absolute_error(thrown_anywhere(faces, 48), pose::readers::built_in_face()), 3.6);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <random>
 
 #include "apps/pose/observations.hpp"
 #include "apps/pose/readers/model_file.hpp"
@@ -110,6 +111,80 @@ TEST(Robustness, AnObjectInAnyOrientation) {
   options.most = {180, 89, 180};
   const Failures failures = count_failures(wedge, pose::generate_scene(wedge, options));
   EXPECT_LT(failures.swarm, failures.local);
+}
+
+SWARMFIT_ON_EACH_DEVICE(MostlyWrong);
+
+pose::Scene mostly_wild(const pose::Model& model, double share, Angles most = kScene.most) {
+  pose::SceneOptions options = kScene;
+  options.faces = 24;
+  options.wild = share;
+  options.most = most;
+  return pose::generate_scene(model, options);
+}
+
+void expect_right(const Solved& solved, const pose::Scene& scene) {
+  for (std::size_t face = 0; face < scene.truth.size(); ++face) {
+    EXPECT_LT(degrees_off(solved, face, scene.truth[face].angles), kFailure) << face;
+    EXPECT_EQ(solved.text("status", face), "ok") << face;
+  }
+}
+
+TEST_P(MostlyWrong, ScatteredLandmarks) {
+  const pose::Scene scene = mostly_wild(pose::readers::built_in_face(), 0.7);
+  expect_right(solve_faces(scene.faces, pose::readers::built_in_face(), scene_camera(), settings),
+               scene);
+}
+
+// A mask: the detector puts the nose, the mouth and the jaw anywhere on it.
+TEST_P(MostlyWrong, ABlockOfLandmarks) {
+  pose::Scene scene = mostly_wild(pose::readers::built_in_face(), 0, {50, 25, 30});
+  std::mt19937 random(1);
+  for (std::size_t face = 0; face < scene.truth.size(); ++face) {
+    double* points = &scene.faces.coordinates[136 * face];
+    const std::array mouth{points[2 * 62], points[2 * 62 + 1]};
+    const double reach = 60 * kScene.focal / scene.truth[face].translation.z;
+    for (std::size_t i = 0; i < 136; ++i) {
+      const std::size_t point = i / 2;
+      if ((point < 2 || point > 14) && (point < 31 || point > 35) && point < 48) continue;
+      points[i] = mouth.at(i % 2) + std::uniform_real_distribution(-reach, reach)(random);
+    }
+  }
+  const Solved solved =
+      solve_faces(scene.faces, pose::readers::built_in_face(), scene_camera(), settings);
+  for (std::size_t face = 0; face < scene.truth.size(); ++face) {
+    EXPECT_LT(degrees_off(solved, face, scene.truth[face].angles), kFailure) << face;
+  }
+}
+
+TEST_P(MostlyWrong, ARigidObjectInAnyOrientation) {
+  std::mt19937 random(2);
+  std::uniform_real_distribution<double> side(0, 150);
+  for (const auto& [count, share] : {std::pair{20, 0.6}, {300, 0.75}}) {
+    pose::Model cloud;
+    for (int i = 0; i < count; ++i)
+      cloud.points.push_back({side(random), side(random), side(random)});
+    const pose::Scene scene = mostly_wild(cloud, share, {180, 89, 180});
+    expect_right(solve_faces(scene.faces, cloud, scene_camera(), settings), scene);
+  }
+}
+
+TEST_P(MostlyWrong, ChanceIsNoConsensus) {
+  const pose::Scene scene = mostly_wild(pose::readers::built_in_face(), 1);
+  const Solved solved =
+      solve_faces(scene.faces, pose::readers::built_in_face(), scene_camera(), settings);
+  EXPECT_EQ(std::ranges::count(solved.texts.at("status"), "poor_fit"), 24);
+}
+
+TEST(Robustness, OtherRowsAndThreadsChangeNoConsensus) {
+  const pose::Model model = pose::readers::built_in_face();
+  const pose::Scene wild = mostly_wild(model, 0.7);
+  pose::Faces mixed = mostly_wild(model, 0).faces;
+  std::copy_n(&wild.faces.coordinates[136 * 17], 136, &mixed.coordinates[136 * 17]);
+  Settings alone;
+  alone.threads = 1;
+  EXPECT_EQ(solve_faces(mixed, model, scene_camera(), alone).number("yaw_deg", 17),
+            solve_faces(wild.faces, model, scene_camera(), {}).number("yaw_deg", 17));
 }
 
 }  // namespace

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <cstdlib>
+#include <filesystem>
 #include <limits>
 #include <memory>
 
@@ -11,6 +13,7 @@
 #include "apps/pose/readers/model_file.hpp"
 #include "apps/pose/solver.hpp"
 #include "apps/pose/tracking/person.hpp"
+#include "formats/text_table.hpp"
 #include "swarmfit/error.hpp"
 #include "tests/support/clips.hpp"
 
@@ -61,6 +64,24 @@ double jitter_of(const Solved& solved) {
   return std::sqrt(sum / static_cast<double>(solved.outcome.rows - 1));
 }
 
+// Its rotation is Rx Ry Rz, in radians.
+std::vector<Angles> openface_angles(const std::filesystem::path& file) {
+  formats::TextTable table(file, [](const auto& names) { return names.size() > 100 ? 1 : 0; });
+  std::vector<Angles> angles;
+  formats::Cells cells;
+  for (const formats::Row& row : table.next(1000)) {
+    table.split(row, cells);
+    const auto degrees = [&](const char* name) {
+      return table.number(cells[table.column(name).value()]).value() / kRadiansPerDegree;
+    };
+    const auto first = rotation_of(0.0, degrees("pose_rx"), 0.0);
+    const auto rest = rotation_of(degrees("pose_ry"), 0.0, degrees("pose_rz"));
+    angles.push_back(
+        angles_of({rotate(first, rest.x), rotate(first, rest.y), rotate(first, rest.z)}));
+  }
+  return angles;
+}
+
 TEST_P(Video, HalvesTheJitterOfAStillHead) {
   const pose::Scene clip = generate_clip(pose::readers::built_in_face(), {.motion = still});
   const Solved tracked = track(clip, settings);
@@ -79,6 +100,49 @@ TEST_P(Video, DoesNotRaiseTheErrorOfAFastHead) {
   RecordProperty("untracked", std::to_string(untracked));
   RecordProperty("tracked", std::to_string(tracked));
   EXPECT_LE(tracked, untracked);
+}
+
+TEST_P(Video, LiveCalmsAStillHeadAndKeepsUpWithAFastOne) {
+  pose::PoseOptions live = scene_camera();
+  live.live = true;
+  const pose::Scene calm = generate_clip(pose::readers::built_in_face(), {.motion = still});
+  const pose::Scene fast = generate_clip(pose::readers::built_in_face(), {.motion = shaking});
+  const double jitter = jitter_of(track(calm, settings, live));
+  const double error = error_of(track(fast, settings, live), fast);
+  RecordProperty("jitter", std::to_string(jitter));
+  RecordProperty("error", std::to_string(error));
+  EXPECT_LT(jitter, 0.2);
+  EXPECT_LT(error, 0.8 * error_of(track(fast, settings, scene_camera()), fast));
+}
+
+// The reference is OpenFace's own estimate: see docs/reference/video.md.
+TEST_P(Video, StaysNearOpenFaceOnARealClip) {
+  const char* data = std::getenv("SWARMFIT_DATA");
+  if (data == nullptr) GTEST_SKIP() << "SWARMFIT_DATA names no folder of real files";
+  const auto file = std::filesystem::path(data) / "formats/openface_track.csv";
+  pose::Faces faces;
+  pose::readers::open_landmarks(file, {})->read(1000, faces);
+  const std::vector<Angles> theirs = openface_angles(file);
+  ASSERT_EQ(theirs.size(), 280U);
+  for (const bool is_live : {false, true}) {
+    pose::PoseOptions options = tracking();
+    options.live = is_live;
+    options.camera = {};
+    options.camera.width = 1920;
+    options.camera.height = 1080;
+    options.camera.focal_px = Range{1312.5, 1312.5};
+    const Solved solved = solve_faces(faces, pose::readers::built_in_face(), options, settings);
+    std::vector<double> turns;
+    for (std::size_t row = 0; row < theirs.size(); ++row) {
+      if (solved.text("status", row) != "too_few_points")
+        turns.push_back(degrees_off(solved, row, theirs[row]));
+    }
+    std::ranges::sort(turns);
+    RecordProperty(is_live ? "live" : "tracked",
+                   std::to_string(turns[turns.size() / 2]) + " " + std::to_string(turns.back()));
+    EXPECT_LE(turns[turns.size() / 2], 5);
+    EXPECT_LE(turns.back(), 15);
+  }
 }
 
 TEST_P(Video, RecoversAtOnceFromACutAndFromLostFrames) {

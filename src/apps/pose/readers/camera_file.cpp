@@ -1,23 +1,19 @@
 // Calibration files from OpenCV and ROS, whose keys have many spellings.
 #include "apps/pose/readers/camera_file.hpp"
 
-#include <yaml-cpp/yaml.h>
-
 #include <algorithm>
 #include <array>
 #include <initializer_list>
 #include <optional>
 #include <vector>
 
+#include "apps/pose/readers/camera_entries.hpp"
 #include "apps/refuse.hpp"
 #include "base/text.hpp"
-#include "formats/input_file.hpp"
 
 namespace swarmfit::pose::readers {
 namespace {
 
-constexpr std::size_t kMostCalibrationMebibytes = 4;
-constexpr std::size_t kMostNumbers = 64;
 constexpr std::array<std::size_t, 6> kStandardCounts{0, 4, 5, 8, 12, 14};
 
 // Writers differ in letter case and in what they put between words.
@@ -27,43 +23,15 @@ std::string plain_name(std::string_view text) {
   return name;
 }
 
-struct Entry {
-  std::string key;
-  std::string place;
-  YAML::Node value;
-  bool used = false;
-
-  [[noreturn]] void refuse(std::string_view cause) const {
-    apps::refuse(place, "{}: {}", excerpt(key), cause);
-  }
-
-  [[nodiscard]] double number(const YAML::Node& node) const {
-    const std::optional<double> parsed = parse_number(trim(node.Scalar()));
-    if (!parsed) refuse(fmt::format("expected a number, not '{}'", excerpt(node.Scalar())));
-    return *parsed;
-  }
-
-  // The value may be a list, a list of rows, or a matrix with its `data`.
-  [[nodiscard]] std::vector<double> numbers() const {
-    const YAML::Node list = value.IsMap() ? value["data"] : value;
-    if (!list || !list.IsSequence()) refuse("expected a list of numbers, or a matrix with data");
-    std::vector<double> all;
-    for (const YAML::Node& item : list) {
-      if (all.size() > kMostNumbers) refuse("this has far too many numbers");
-      if (!item.IsSequence()) all.push_back(number(item));
-      for (const YAML::Node& cell : item) all.push_back(number(cell));
-    }
-    return all;
-  }
-};
-
-using Entries = std::vector<Entry>;
+bool is_among(std::string_view name, std::initializer_list<std::string_view> names) {
+  return std::ranges::find(names, name) != names.end();
+}
 
 // The entry that has one of these names, or null.
 const Entry* take(Entries& entries, std::initializer_list<std::string_view> names) {
   const Entry* found = nullptr;
   for (Entry& entry : entries) {
-    if (std::ranges::find(names, plain_name(entry.key)) == names.end()) continue;
+    if (!is_among(plain_name(entry.key), names)) continue;
     if (found != nullptr) entry.refuse("this was already given at " + found->place);
     entry.used = true;
     found = &entry;
@@ -73,6 +41,7 @@ const Entry* take(Entries& entries, std::initializer_list<std::string_view> name
 
 void read_matrix(Entries& entries, Calibration& calibration) {
   const Entry* entry = take(entries, {"cameramatrix", "intrinsicmatrix", "mtx", "k"});
+  if (entry == nullptr) entry = take(entries, {"matrix"});
   if (entry == nullptr) {
     refuse(calibration.file,
            "this is no calibration of one camera: it has no camera_matrix, mtx or K");
@@ -111,16 +80,65 @@ void read_size(Entries& entries, Calibration& calibration) {
   calibration.height = size[1];
 }
 
-bool is_fisheye(Entries& entries) {
-  const Entry* flag = take(entries, {"fisheyemodel"});
-  const Entry* model = take(entries, {"distortionmodel"});
-  const std::string name = model == nullptr ? "" : plain_name(model->value.Scalar());
-  if (name == "equidistant" || name == "fisheye") return true;
-  if (!name.empty() && name != "plumbbob" && name != "rationalpolynomial") {
-    model->refuse(fmt::format("expected plumb_bob, rational_polynomial or equidistant, not '{}'",
-                              excerpt(model->value.Scalar())));
+// ROS calibrates the whole sensor, and says beside that which part of it an image shows.
+void apply_region_and_binning(Entries& entries, Calibration& calibration) {
+  if (const Entry* region = take(entries, {"roi"}); region != nullptr && region->value.IsMap()) {
+    const auto part = [&](const char* key) {
+      return region->value[key] ? region->number(region->value[key]) : 0;
+    };
+    calibration.cx -= part("x_offset");
+    calibration.cy -= part("y_offset");
+    if (calibration.width > 0 && part("width") > 0 && part("height") > 0) {
+      calibration.width = part("width");
+      calibration.height = part("height");
+    }
   }
-  return flag != nullptr && flag->value.Scalar() != "0" && flag->value.Scalar() != "false";
+  const auto binning = [&](std::string_view key) {
+    const Entry* entry = take(entries, {key});
+    return entry == nullptr ? 1 : std::max(entry->number(entry->value), 1.0);
+  };
+  const double across = binning("binningx");
+  const double down = binning("binningy");
+  for (double* x : {&calibration.fx, &calibration.skew, &calibration.cx, &calibration.width})
+    *x /= across;
+  for (double* y : {&calibration.fy, &calibration.cy, &calibration.height}) *y /= down;
+}
+
+// Empty if the entry does not say. A `model` may be the camera's make, and `pinhole` goes with
+// either.
+std::optional<bool> says_fisheye(const Entry& entry) {
+  const std::string key = plain_name(entry.key);
+  if (is_among(key, {"fisheye", "fisheyemodel", "isfisheye", "usefisheye"})) return entry.truth();
+  const bool is_of_the_lens = key == "distortionmodel";
+  if (!is_of_the_lens &&
+      !is_among(key, {"model", "cameramodel", "lensmodel", "modeltype", "cameratype"}))
+    return {};
+  const std::string name = plain_name(entry.value.Scalar());
+  if (is_among(name, {"equidistant", "equi", "fisheye", "opencvfisheye", "pinholeequi",
+                      "kannalabrandt", "kannalabrandt4", "kb4"})) {
+    return true;
+  }
+  if (is_among(name, {"plumbbob", "rationalpolynomial", "radtan", "pinholeradtan", "brownconrady",
+                      "opencv", "fullopencv"})) {
+    return false;
+  }
+  const bool is_another =
+      name.ends_with("fisheye") ||
+      is_among(name, {"omni", "mei", "ucm", "eucm", "ds", "doublesphere", "fov", "scaramuzza"});
+  if (is_another || (is_of_the_lens && !name.empty())) {
+    entry.refuse(fmt::format("expected plumb_bob, rational_polynomial or equidistant, not '{}'",
+                             excerpt(entry.value.Scalar())));
+  }
+  return {};
+}
+
+std::optional<bool> is_fisheye(Entries& entries) {
+  std::optional<bool> fisheye;
+  for (Entry& entry : entries) {
+    fisheye = std::max(fisheye, says_fisheye(entry));
+    entry.used = entry.used || plain_name(entry.key) == "distortionmodel";
+  }
+  return fisheye;
 }
 
 // A file need not have a lens. But if it has one under a key that we do not know, ignoring that
@@ -134,8 +152,9 @@ void refuse_unknown_distortion(const Entries& entries) {
   }
 }
 
-Lens read_lens(Entries& entries, const std::string& file) {
-  const bool fisheye = is_fisheye(entries);
+Lens read_lens(Entries& entries, const std::string& file, const formats::Warn& warn) {
+  const std::optional<bool> stated = is_fisheye(entries);
+  const bool fisheye = stated.value_or(false);
   const Entry* entry = take(entries, {"distortioncoefficients", "distortioncoeffs", "distortion",
                                       "distcoeffs", "distcoeff", "distcoefs", "dist", "d"});
   if (entry == nullptr) {
@@ -148,40 +167,39 @@ Lens read_lens(Entries& entries, const std::string& file) {
     entry->refuse(fmt::format("expected {} coefficients, not {}",
                               fisheye ? "a fisheye's 4" : "4, 5, 8, 12 or 14", d.size()));
   }
+  if (warn && !stated && d.size() == 4 && std::ranges::count(d, 0.0) < 4) {
+    warn(fmt::format(
+        "{}: four coefficients may be a fisheye's, and are read as k1, k2, p1 and p2 of "
+        "an ordinary lens; say `fisheye: true` or `fisheye: false` beside them",
+        entry->place));
+  }
   return fisheye ? fisheye_lens(std::span(d).first<4>()) : standard_lens(d);
 }
 
-Calibration calibration_of(const YAML::Node& root, const std::string& file) {
-  Entries entries;
-  for (const auto& entry : root.IsMap() ? root : YAML::Node()) {
-    const YAML::Node& key = entry.first;
-    entries.push_back(
-        {key.Scalar(), fmt::format("{}:{}", file, key.Mark().line + 1), entry.second});
-  }
+Calibration calibration_of(Entries entries, const std::string& file, const formats::Warn& warn) {
   Calibration calibration;
   calibration.file = file;
   read_matrix(entries, calibration);
   read_size(entries, calibration);
-  calibration.lens = read_lens(entries, file);
+  apply_region_and_binning(entries, calibration);
+  calibration.lens = read_lens(entries, file, warn);
   return calibration;
 }
 
 }  // namespace
 
-Calibration read_calibration(const std::filesystem::path& file) {
-  std::string text = formats::read_whole_text(file, kMostCalibrationMebibytes);
-  if (text.starts_with('<')) {
-    refuse(file.string(), "this is XML; have OpenCV save it as .yml or .json");
-  }
-  if (text.starts_with("%YAML:")) text.front() = '#';  // OpenCV's first line is not YAML
-  try {
-    return calibration_of(YAML::Load(text), file.string());
-  } catch (const YAML::Exception& error) {
-    const bool has_tabs = text.find("\n\t") != std::string::npos;
-    refuse(fmt::format("{}:{}", file.string(), std::max(error.mark.line, 0) + 1),
-           "this is not a calibration in YAML or JSON: {}{}", excerpt(error.msg),
-           has_tabs ? " (indent with spaces, not tabs)" : "");
-  }
+Calibration read_calibration(const std::filesystem::path& file, const formats::Warn& warn) {
+  return calibration_of(read_entries(file), file.string(), warn);
+}
+
+Calibration make_calibration(const std::vector<double>& matrix,
+                             const std::vector<double>& distortion, std::optional<bool> is_fisheye,
+                             const formats::Warn& warn) {
+  const std::string place = "pose.camera";
+  Entries entries{{"matrix", place, YAML::Node(matrix)}};
+  if (!distortion.empty()) entries.push_back({"distortion", place, YAML::Node(distortion)});
+  if (is_fisheye) entries.push_back({"fisheye", place, YAML::Node(*is_fisheye)});
+  return calibration_of(std::move(entries), place, warn);
 }
 
 }  // namespace swarmfit::pose::readers

@@ -87,7 +87,10 @@ std::unique_ptr<LandmarkSource> collect_faces(const fs::path& file, std::vector<
       faces.frames.push_back(formats::kMissing);  // a folder's reader fills this in
     }
   }
-  return std::make_unique<FaceList>(name, static_cast<int>(points), std::move(faces));
+  const bool is_one_frame = !faces.persons.empty();
+  auto source = std::make_unique<FaceList>(name, static_cast<int>(points), std::move(faces));
+  if (is_one_frame) source->mark_one_frame();
+  return source;
 }
 
 }  // namespace swarmfit::pose::readers

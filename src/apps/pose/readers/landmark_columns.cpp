@@ -104,6 +104,7 @@ LandmarkColumns columns_from_header(const formats::TextTable& table) {
   LandmarkColumns found;
   found.id = id_column(table);
   found.frame = table.column("frame");
+  found.time = table.column("time");
   found.person = first_column(table, {"person", "person_id", "face_id", "track_id"});
   found.image_size = image_size_columns(table);
   const std::size_t first = std::min<std::size_t>(columns.begin()->first.point, 1);
@@ -172,6 +173,7 @@ LandmarkColumns find_landmark_columns(const formats::TextTable& table, LandmarkF
       table.header().empty() ? columns_by_position(table) : columns_from_header(table);
   if (format == LandmarkFormat::openface || (automatic && table.column("confidence"))) {
     found.success = table.column("success");
+    if (found.success && !found.time) found.time = table.column("timestamp");
   }
   if (format == LandmarkFormat::celeba && found.coordinates.size() != 2 * kCelebaPoints.size()) {
     refuse(name, "expected CelebA's five points in a row");

@@ -16,6 +16,7 @@ struct LandmarkColumns {
   std::vector<std::size_t> image_size;   // width and height, or neither
   std::optional<std::size_t> id;
   std::optional<std::size_t> frame;
+  std::optional<std::size_t> time;
   std::optional<std::size_t> person;
   std::optional<std::size_t> success;
   bool ids_repeat = false;  // the id names an image, which may have several faces

@@ -6,6 +6,7 @@
 
 #include "apps/pose/layouts.hpp"
 #include "apps/pose/readers/landmark_formats.hpp"
+#include "apps/pose/readers/people.hpp"
 #include "base/text.hpp"
 #include "formats/input_file.hpp"
 
@@ -28,7 +29,8 @@ std::string first_characters(const fs::path& file) {
 // The extension that the file ought to have, going by the stated format or else by its content.
 std::string true_extension(const fs::path& file, LandmarkFormat format) {
   using enum LandmarkFormat;
-  const bool is_guessed = format == automatic || format == mediapipe;
+  const bool is_guessed = format == automatic || format == mediapipe || format == dlib5;
+  if (file == formats::kStandardInput) return ".csv";
   const std::string start = is_guessed ? first_characters(file) : "";
   if (format == npy || start.starts_with("\x93numpy")) return ".npy";
   if (format == dlib || start.starts_with("<?xml") || start.starts_with("<dataset")) return ".xml";
@@ -40,13 +42,17 @@ std::string true_extension(const fs::path& file, LandmarkFormat format) {
 }
 
 std::unique_ptr<LandmarkSource> open_reader(const fs::path& file, const formats::Warn& warn,
-                                            LandmarkFormat format) {
+                                            LandmarkFormat format, formats::Pace pace) {
   const std::string extension = true_extension(file, format);
   if (extension == ".npy") return open_landmark_npy(formats::NpyFile(file), warn);
   if (extension == ".pts") return collect_faces(file, parse_pts(file), warn);
-  if (extension == ".xml") return collect_faces(file, parse_dlib(file), warn);
+  if (extension == ".xml") {
+    std::unique_ptr<LandmarkSource> source = collect_faces(file, parse_dlib(file), warn);
+    source->mark_from_dlib();
+    return source;
+  }
   if (extension == ".json") return collect_faces(file, parse_json(file, format), warn);
-  return open_landmark_table(file, warn, format);
+  return open_landmark_table(file, warn, format, pace);
 }
 
 // This goes by the majority, since a face may reach out of the image and a few points may be wild.
@@ -59,25 +65,34 @@ bool look_like_shares(const std::vector<double>& coordinates) {
   return shares - std::ranges::count(coordinates, 0.0) >= pixels;
 }
 
-// MediaPipe has no file of its own. Its points come in a table or an array, as shares of the image.
 std::unique_ptr<LandmarkSource> with_units(std::unique_ptr<LandmarkSource> source,
                                            LandmarkFormat format) {
   constexpr std::size_t kFacesExamined = 1000;
-  const int points = source->points();
-  const bool may_be_shares = format == LandmarkFormat::automatic &&
-                             (points == kMediaPipe || points == kMediaPipeWithIrises);
-  if (format == LandmarkFormat::mediapipe ||
-      (may_be_shares && look_like_shares(source->peek(kFacesExamined).coordinates))) {
-    source->mark_normalized();
-  }
+  const auto sample = [&] { return source->peek(kFacesExamined).coordinates; };
+  if (are_shares(format, source->points(), sample)) source->mark_normalized();
   return source;
 }
 
 }  // namespace
 
+// MediaPipe has no file of its own. Its points come in a table or an array, as shares of the image.
+bool are_shares(LandmarkFormat format, int points,
+                const std::function<std::vector<double>()>& coordinates) {
+  const bool may_be_shares = format == LandmarkFormat::automatic &&
+                             (points == kMediaPipe || points == kMediaPipeWithIrises);
+  return format == LandmarkFormat::mediapipe || (may_be_shares && look_like_shares(coordinates()));
+}
+
+std::unique_ptr<LandmarkSource> open_live_landmarks(const fs::path& path, const formats::Warn& warn,
+                                                    LandmarkFormat format) {
+  const bool is_stream = path == formats::kStandardInput || fs::is_other(path);
+  if (is_stream) return open_reader(path, warn, format, formats::Pace::by_line);
+  return open_landmarks(path, warn, format);
+}
+
 std::unique_ptr<LandmarkSource> open_landmark_file(const fs::path& file, const formats::Warn& warn,
                                                    LandmarkFormat format) {
-  return with_units(open_reader(file, warn, format), format);
+  return with_units(open_reader(file, warn, format, formats::Pace::by_block), format);
 }
 
 std::unique_ptr<LandmarkSource> open_landmarks(std::string name, const formats::MemoryArray& array,
@@ -88,7 +103,8 @@ std::unique_ptr<LandmarkSource> open_landmarks(std::string name, const formats::
 std::unique_ptr<LandmarkSource> open_landmarks(const fs::path& path, const formats::Warn& warn,
                                                LandmarkFormat format) {
   if (is_folder_or_glob(path)) return open_landmark_folder(path, warn, format);
-  return open_landmark_file(path, warn, format);
+  People people;
+  return with_people(open_landmark_file(path, warn, format), people);
 }
 
 }  // namespace swarmfit::pose::readers

@@ -4,6 +4,7 @@
 
 #include "apps/pose/face_list.hpp"
 #include "apps/pose/readers/landmark_formats.hpp"
+#include "apps/pose/readers/people.hpp"
 
 namespace swarmfit::pose::readers {
 namespace {
@@ -40,7 +41,7 @@ class LandmarkFolder final : public LandmarkSource {
   void read_next(std::size_t most, Faces& faces) override {
     faces.clear();
     while (faces.ids.size() < most && file_ < files_.size()) {
-      if (!source_) source_ = open_or_break(files_[file_]);
+      if (!source_) source_ = with_people(open_or_break(files_[file_]), people_);
       Faces part;
       source_->read(most - faces.ids.size(), part);
       if (part.ids.empty()) {
@@ -67,6 +68,8 @@ class LandmarkFolder final : public LandmarkSource {
         has_confidences_ = has_confidences_ || !first.confidences.empty();
         has_sizes_ = has_sizes_ || !first.image_sizes.empty();
         has_frames_ = has_frames_ || !first.frames.empty();
+        has_times_ = has_times_ || !first.times.empty();
+        if (source->is_from_dlib()) mark_from_dlib();
         has_persons_ = has_persons_ || !first.persons.empty();
         ++files_of[kind_of(*source)];
         faces += source->expected_faces();
@@ -107,6 +110,7 @@ class LandmarkFolder final : public LandmarkSource {
     part.confidences.resize(has_confidences_ ? count * kind_.points : 0, 1.0);
     part.image_sizes.resize(has_sizes_ ? 2 * count : 0, formats::kMissing);
     part.frames.resize(has_frames_ ? count : 0, formats::kMissing);
+    part.times.resize(has_times_ ? count : 0, formats::kMissing);
     part.persons.resize(has_persons_ ? count : 0);
   }
 
@@ -136,7 +140,9 @@ class LandmarkFolder final : public LandmarkSource {
   bool has_confidences_ = false;
   bool has_sizes_ = false;
   bool has_frames_ = false;
+  bool has_times_ = false;
   bool has_persons_ = false;
+  People people_;
   std::size_t file_ = 0;
   std::unique_ptr<LandmarkSource> source_;  // of files_[file_], once that is open
 };

@@ -10,6 +10,7 @@
 #include "apps/pose/readers/landmark_file.hpp"
 #include "apps/refuse.hpp"
 #include "formats/npy_file.hpp"
+#include "formats/row_reader.hpp"
 
 namespace swarmfit::pose::readers {
 
@@ -27,7 +28,7 @@ std::unique_ptr<LandmarkSource> open_landmark_folder(const fs::path& path,
                                                      const formats::Warn& warn,
                                                      LandmarkFormat format);
 std::unique_ptr<LandmarkSource> open_landmark_table(const fs::path& file, const formats::Warn& warn,
-                                                    LandmarkFormat format);
+                                                    LandmarkFormat format, formats::Pace pace);
 std::unique_ptr<LandmarkSource> open_landmark_npy(formats::NpyFile file, const formats::Warn& warn);
 
 // A face as its file has it, before it is checked and padded.
@@ -36,8 +37,10 @@ struct ParsedFace {
   std::vector<double> coordinates;  // empty for a face that is listed without its points
   std::vector<double> confidences;
   std::array<double, 2> image_size{formats::kMissing, formats::kMissing};
-  std::optional<std::string> person;  // also makes the file one frame of a video
-  std::string fault;                  // why the face cannot be read
+  // It makes the file one frame of a video. An empty name leaves the person to be found by
+  // position.
+  std::optional<std::string> person;
+  std::string fault;  // why the face cannot be read
 };
 
 // These parse the whole file at once, and `collect_faces` makes a source of what they find.

@@ -66,10 +66,10 @@ std::vector<ParsedFace> parse_coco(const fs::path& file, const Json& root) {
 }
 
 // Unless OpenPose tracks people, every id is -1.
-std::string person_name(const Json& person, std::size_t place) {
+std::string person_name(const Json& person) {
   const Json& id = person["person_id"];
   const double number = id.numbers.empty() ? id.number : id.numbers.front();
-  return number >= 0 ? fmt::to_string(number) : std::to_string(place);
+  return number >= 0 ? fmt::to_string(number) : "";
 }
 
 std::vector<ParsedFace> parse_openpose(const fs::path& file, const Json& people) {
@@ -78,13 +78,13 @@ std::vector<ParsedFace> parse_openpose(const fs::path& file, const Json& people)
   std::vector<ParsedFace> parsed;
   for (const Json& person : people.children) {
     ParsedFace& face = parsed.emplace_back();
-    face.person = person_name(person, parsed.size() - 1);
+    face.person = person_name(person);
     const Json* const keypoints = person.find("face_keypoints_2d");
     // Before version 1.3 the name had no suffix.
     set_keypoints(keypoints != nullptr ? *keypoints : person["face_keypoints"], face);
   }
   // A frame with nobody in it keeps its row, and one without a face has the usual points, missing.
-  if (parsed.empty()) parsed.emplace_back().person = "0";
+  if (parsed.empty()) parsed.emplace_back().person = "";
   if (std::ranges::all_of(parsed, [](const auto& face) { return face.coordinates.empty(); })) {
     parsed.front().coordinates.assign(2 * kOpenPosePoints, formats::kMissing);
   }

@@ -21,7 +21,7 @@ class LandmarkNpy final : public LandmarkSource {
 
   [[nodiscard]] std::optional<Elements> elements(const FaceBlock& block) const override {
     const formats::NpyField& field = file_.fields().front();
-    if (!file_.is_plain(field)) return {};
+    if (!file_.is_plain(field) || axes_ != 2) return {};
     return file_.elements(field, block.first * 2 * points_, block.count * 2 * points_);
   }
 
@@ -47,7 +47,13 @@ class LandmarkNpy final : public LandmarkSource {
                            stride);
       }
     } else {
-      file_.read_numbers(field, block.first * stride, count * stride, faces.coordinates.data());
+      std::vector<double>& numbers = faces.coordinates;
+      numbers.resize(count * points_ * axes_);
+      file_.read_numbers(field, block.first * points_ * axes_, numbers.size(), numbers.data());
+      for (std::size_t i = 0; axes_ > 2 && i < count * stride; ++i) {
+        numbers[i] = numbers[i / 2 * axes_ + i % 2];
+      }
+      numbers.resize(count * stride);
     }
 
     for (std::size_t i = 0; i < count; ++i) {
@@ -65,9 +71,13 @@ class LandmarkNpy final : public LandmarkSource {
     }
   }
 
-  void set_shape(const std::vector<std::size_t>& shape) {
-    has_xy_axis_ = (shape.size() == 2 || shape.size() == 3) && shape.back() == 2;
+  void set_shape(std::vector<std::size_t> shape) {
+    // OpenCV wraps each point in an axis of its own.
+    if (shape.size() > 2 && shape[shape.size() - 2] == 1) shape.erase(shape.end() - 2);
+    has_xy_axis_ =
+        (shape.size() == 2 || shape.size() == 3) && (shape.back() == 2 || shape.back() == 3);
     if (has_xy_axis_) {
+      axes_ = shape.back();
       faces_ = shape.size() == 3 ? shape[0] : 1;
       points_ = shape[shape.size() - 2];
     } else if (shape.size() == 2 && shape[1] % 2 == 0) {
@@ -77,15 +87,16 @@ class LandmarkNpy final : public LandmarkSource {
       refuse(file_.name(),
              "the array's shape is ({}); expected (faces, points, 2), (faces, 2 * points) or "
              "(points, 2)",
-             fmt::join(shape, ", "));
+             fmt::join(file_.shape(), ", "));
     }
-    if (faces_ == 0 || points_ == 0) file_.refuse("no faces found: the array is empty");
+    if (points_ == 0) file_.refuse("no faces found: the array is empty");
     check_point_count(file_.name(), points_);
   }
 
   formats::NpyFile file_;
   std::size_t faces_ = 0;
   std::size_t points_ = 0;
+  std::size_t axes_ = 2;  // a third, such as MediaPipe's z, is not read
   bool has_xy_axis_ = false;
 };
 

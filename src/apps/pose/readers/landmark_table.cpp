@@ -19,9 +19,11 @@ std::string_view cell_at(const formats::Cells& cells, std::optional<std::size_t>
 
 class LandmarkTable final : public LandmarkSource {
  public:
-  LandmarkTable(const fs::path& file, const formats::Warn& warn, LandmarkFormat format)
+  LandmarkTable(const fs::path& file, const formats::Warn& warn, LandmarkFormat format,
+                formats::Pace pace)
       : LandmarkSource(warn),
-        table_(file, names_landmarks),
+        table_(pace == formats::Pace::by_line ? formats::TextTable::by_line(file, names_landmarks)
+                                              : formats::TextTable(file, names_landmarks)),
         columns_(find_landmark_columns(table_, format)) {
     if (table_.expected_rows() == 0) refuse(table_.name(), "no faces found below the header");
     const std::size_t points = columns_.coordinates.size() / 2;
@@ -34,12 +36,19 @@ class LandmarkTable final : public LandmarkSource {
     block.text.clear();
     block.rows.clear();
     while (block.rows.size() < most) {
-      const std::span<const formats::Row> rows = table_.next(most - block.rows.size());
-      if (rows.empty()) break;
-      for (const formats::Row& row : rows) {
+      if (ahead_.empty()) ahead_ = table_.next(most - block.rows.size());
+      if (ahead_.empty()) break;
+      const formats::Row& row = ahead_.front();
+      // Without ids, a row of empty cells is a lost frame, and the rows after it keep their
+      // numbers.
+      if (!columns_.id && lost_ < row.empty_rows_before) {
+        ++lost_;
+      } else {
         block.text += row.text;
-        block.rows.emplace_back(block.text.size(), row.line);
+        ahead_ = ahead_.subspan(1);
+        lost_ = 0;
       }
+      block.rows.emplace_back(block.text.size(), row.line);
     }
     block.count = block.rows.size();
     block.is_decoded = false;
@@ -62,6 +71,7 @@ class LandmarkTable final : public LandmarkSource {
     faces.confidences.clear();
     faces.image_sizes.resize(count * columns_.image_size.size());
     faces.frames.resize(columns_.frame ? count : 0);
+    faces.times.resize(columns_.time ? count : 0);
     faces.persons.resize(columns_.person ? count : 0);
   }
 
@@ -75,10 +85,10 @@ class LandmarkTable final : public LandmarkSource {
       formats::Cells cells;
 #pragma omp for schedule(dynamic, kRowsInATask) nowait
       for (std::size_t i = 0; i < block.count; ++i) {
-        const bool readable =
-            table_.split(row_of(block, i), cells) && convert_numbers(cells, faces, i);
+        const formats::Row row = row_of(block, i);
+        const bool readable = table_.split(row, cells) && convert_numbers(cells, faces, i);
         if (!readable) mark_missing(faces, i);
-        faces.broken[i] = readable ? 0 : 1;
+        faces.broken[i] = readable || row.text.empty() ? 0 : 1;
         label(cells, block.first + i, faces, i);
       }
     }
@@ -132,10 +142,11 @@ class LandmarkTable final : public LandmarkSource {
   void label(const formats::Cells& cells, std::size_t row, Faces& faces, std::size_t face) const {
     const bool has_id = columns_.id && *columns_.id < cells.size();
     faces.ids[face] = has_id ? formats::unquote(cells[*columns_.id]) : std::to_string(row);
-    if (columns_.frame) {
-      faces.frames[face] =
-          table_.number(cell_at(cells, columns_.frame)).value_or(formats::kMissing);
-    }
+    const auto number_in = [&](std::optional<std::size_t> column) {
+      return table_.number(cell_at(cells, column)).value_or(formats::kMissing);
+    };
+    if (columns_.frame) faces.frames[face] = number_in(columns_.frame);
+    if (columns_.time) faces.times[face] = number_in(columns_.time);
     if (!columns_.person) return;
     const std::string& person = faces.persons[face] =
         formats::unquote(cell_at(cells, columns_.person));
@@ -156,13 +167,15 @@ class LandmarkTable final : public LandmarkSource {
   formats::TextTable table_;
   LandmarkColumns columns_;
   FaceIds ids_;
+  std::span<const formats::Row> ahead_;  // taken from the table, and not yet in a block
+  std::size_t lost_ = 0;                 // rows given for the empty ones before the first of those
 };
 
 }  // namespace
 
 std::unique_ptr<LandmarkSource> open_landmark_table(const fs::path& file, const formats::Warn& warn,
-                                                    LandmarkFormat format) {
-  return std::make_unique<LandmarkTable>(file, warn, format);
+                                                    LandmarkFormat format, formats::Pace pace) {
+  return std::make_unique<LandmarkTable>(file, warn, format, pace);
 }
 
 }  // namespace swarmfit::pose::readers

@@ -36,6 +36,8 @@ struct ModelOptions {
 
 // A table or a mesh, brought to our frame and to millimetres.
 Model load_model(const std::filesystem::path& file, const ModelOptions& options);
+// The same for points in memory, which messages call `name`.
+Model load_model(std::vector<Point3> points, const std::string& name, const ModelOptions& options);
 Model built_in_face();
 
 // A table of `point,x,y,z,MODE_x,MODE_y,MODE_z,...` with an optional `weight`.

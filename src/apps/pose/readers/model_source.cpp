@@ -36,6 +36,19 @@ void convert(std::vector<Point3>& points, Units units, Axes axes) {
   }
 }
 
+Model in_our_frame(Model model, const std::string& name, const ModelOptions& options, Axes custom) {
+  if (options.landmarks) model = landmarks_of(model, name, *options.landmarks);
+  if (model.points.size() < kFewestModelPoints) {
+    refuse(name, "a model needs at least {} landmarks, but this has {}", kFewestModelPoints,
+           model.points.size());
+  }
+  const Units units = options.units.value_or(Units::mm);
+  const Axes axes = options.axes.value_or(custom);
+  convert(model.points, units, axes);
+  for (Mode& mode : model.modes) convert(mode.displacement, units, axes);
+  return model;
+}
+
 }  // namespace
 
 bool is_mesh(const std::filesystem::path& file) {
@@ -43,17 +56,13 @@ bool is_mesh(const std::filesystem::path& file) {
 }
 
 Model load_model(const std::filesystem::path& file, const ModelOptions& options) {
-  Model model = is_mesh(file) ? Model{read_vertices(file), {}, {}} : read_model(file);
-  if (options.landmarks) model = landmarks_of(model, file.string(), *options.landmarks);
-  if (model.points.size() < kFewestModelPoints) {
-    refuse(file.string(), "a model needs at least {} landmarks, but this has {}",
-           kFewestModelPoints, model.points.size());
-  }
-  const Units units = options.units.value_or(Units::mm);
-  const Axes axes = options.axes.value_or(is_mesh(file) ? Axes::y_up : Axes::y_down);
-  convert(model.points, units, axes);
-  for (Mode& mode : model.modes) convert(mode.displacement, units, axes);
-  return model;
+  if (is_mesh(file))
+    return in_our_frame({read_vertices(file), {}, {}}, file.string(), options, Axes::y_up);
+  return in_our_frame(read_model(file), file.string(), options, Axes::y_down);
+}
+
+Model load_model(std::vector<Point3> points, const std::string& name, const ModelOptions& options) {
+  return in_our_frame({std::move(points), {}, {}}, name, options, Axes::y_down);
 }
 
 }  // namespace swarmfit::pose::readers

@@ -4,36 +4,21 @@
 #include <algorithm>
 #include <cmath>
 
-#include "apps/pose/polish.hpp"
+#include "apps/pose/host_residuals.hpp"
 #include "apps/pose/results.hpp"
-#include "backends/reference/team.hpp"
 #include "portable/models/pose_polish.hpp"
 
 namespace swarmfit::pose::tracking {
 namespace {
 
-using backends::reference::Team;
-using Residuals = pose::Residuals<Team>;
-using Equations = NormalEquations<Team>;
+using Equations = NormalEquations<HostResiduals::Team>;
 
 constexpr int kFrameEvaluations = 6;
 // As a share of the face's radius. Without it, a frame that fits exactly would outweigh all others.
 constexpr double kLeastNoise = 1e-4;
 
-// Residuals, with the memory that they work in.
-struct Workspace {
-  Workspace(const PoseSetup& setup, const Polish& polish, std::span<const double> row)
-      : scratch(Residuals::scratch_size(setup.problem.form)),
-        residuals(team, setup.problem.form, polish, setup.problem.constants.data(), row.data(),
-                  scratch.data()) {}
-
-  Team team;
-  std::vector<double> scratch;
-  Residuals residuals;
-};
-
 double noise_at(const PoseSetup& setup, std::span<const double> row, std::span<const double> x) {
-  Workspace space(setup, setup.polish, row);
+  HostResiduals space(setup, setup.polish, row);
   space.residuals.accept(x.data(), space.residuals.cost(x.data()));
   // A parameter with a unit column has the variance of the noise itself.
   std::vector<double> unit(x.size());
@@ -63,7 +48,7 @@ FrameProblem::FrameProblem(const PoseSetup& setup, std::span<const double> row,
 
 double FrameProblem::variance() const { return square(row_[kNoise]); }
 
-double FrameProblem::fit_given(std::span<const double> values) {
+void FrameProblem::fit_given(std::span<const double> values) {
   const double old_focal = x_[kFocal];
   for (std::size_t i = 0; i < values.size(); ++i) {
     x_[shared_[i]] = lower_[shared_[i]] = upper_[shared_[i]] = values[i];
@@ -71,16 +56,16 @@ double FrameProblem::fit_given(std::span<const double> values) {
   // The face keeps its size in the image.
   x_[kTz] = clamp(x_[kTz] * x_[kFocal] / old_focal, lower_[kTz], upper_[kTz]);
 
-  Workspace space(*setup_, polish_, row_);
+  HostResiduals space(*setup_, polish_, row_);
   const int size = space.residuals.size();
   std::vector<double> scratch(Equations::scratch_size(size));
   Equations equations(size, lower_.data(), upper_.data(), scratch.data());
   int evaluations = kFrameEvaluations;
-  return equations.minimize(space.residuals, x_.data(), evaluations) / variance();
+  equations.minimize(space.residuals, x_.data(), evaluations);
 }
 
 Matrix FrameProblem::eliminate_own() const {
-  Workspace space(*setup_, polish_, row_);
+  HostResiduals space(*setup_, polish_, row_);
   const int size = space.residuals.size();
   Matrix normal = Matrix::Zero(size + 1, size + 1);
   space.residuals.cost(x_.data());
@@ -119,7 +104,7 @@ std::vector<double> FrameProblem::residuals() const {
 }
 
 double FrameProblem::typical_miss() const {
-  Workspace space(*setup_, polish_, row_);
+  HostResiduals space(*setup_, polish_, row_);
   space.residuals.cost(x_.data());
   return std::sqrt(space.residuals.typical_error());
 }
@@ -132,22 +117,6 @@ Status judge_frame(const PoseSetup& setup, std::span<const double> row,
   alone.fit_given({});
   record[kTypicalMiss] = alone.typical_miss();
   return judge_fit(setup, row, record);
-}
-
-std::vector<double> refit_at(const PoseSetup& setup, std::span<const double> row,
-                             std::span<const double> record, std::span<const double> pose,
-                             int evaluations) {
-  Polish held = setup.polish;
-  held.try_twin = false;
-  for (int i = 0; i < kFocal; ++i) held.bounds[i] = {pose[i], pose[i]};
-  // The bounds decide the pose. Of the particle, only the modes and the focal factor count.
-  std::vector<double> particle(record.begin() + kParameters, record.end());
-  particle.at(kFocal) = 1;
-
-  std::vector<double> refitted(record.size());
-  make_face_polish(held)->on_cpu(setup.problem, nullptr)(row.data(), particle.data(), evaluations,
-                                                         refitted.data());
-  return refitted;
 }
 
 }  // namespace swarmfit::pose::tracking

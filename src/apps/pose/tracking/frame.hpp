@@ -17,6 +17,8 @@ struct FrameFit {
   Status status = Status::bad_row;
   std::vector<double> record;  // see portable/models/pose_polish.hpp
 
+  bool has_twin = false;
+
   // Whether other frames may learn from it.
   [[nodiscard]] bool is_trusted() const { return status >= Status::at_bound; }
 };
@@ -29,9 +31,10 @@ class FrameProblem {
                std::span<const int> shared);
 
   [[nodiscard]] double variance() const;
+  [[nodiscard]] std::span<const double> parameters() const { return x_; }
 
-  // Holds the shared parameters at `values`, fits the frame's own, and returns the cost.
-  double fit_given(std::span<const double> values);
+  // Holds the shared parameters at `values`, and fits the frame's own.
+  void fit_given(std::span<const double> values);
 
   // The normal equations with the frame's own parameters swept. The last line is the gradient.
   [[nodiscard]] Matrix eliminate_own() const;
@@ -53,11 +56,5 @@ class FrameProblem {
 // Like `judge_fit`, but a frame is a poor fit only if it is still one with every mode free. Sharing
 // an identity with other frames makes it miss by more, and that must not count against it.
 Status judge_frame(const PoseSetup& setup, std::span<const double> row, std::vector<double> record);
-
-// The record of `pose` (translation and angles) with its modes fitted anew, or only measured if
-// there are no evaluations to spend. Its deviations mean nothing. The focal length must be fixed.
-std::vector<double> refit_at(const PoseSetup& setup, std::span<const double> row,
-                             std::span<const double> record, std::span<const double> pose,
-                             int evaluations);
 
 }  // namespace swarmfit::pose::tracking

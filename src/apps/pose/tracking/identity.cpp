@@ -1,162 +1,173 @@
-// A small bundle adjustment: Levenberg-Marquardt on the shared parameters, with each frame's own
-// eliminated.
-#include <cmath>
+// The focal length enters as its inverse, to which the effect of perspective is proportional. So
+// the equations are nearly linear, and what a frame says at a poor estimate still holds at a better
+// one.
+#include "apps/pose/tracking/identity.hpp"
+
+#include <algorithm>
+#include <string_view>
 #include <utility>
 
 #include "apps/pose/observations.hpp"
-#include "apps/pose/tracking/person.hpp"
-#include "backends/reference/team.hpp"
-#include "base/median.hpp"
 #include "portable/models/pose_polish.hpp"
 
 namespace swarmfit::pose::tracking {
 namespace {
 
-constexpr int kIdentityEvaluations = 15;
+bool names_identity(const Mode& mode) { return mode.name.starts_with("identity"); }
 
-// The cost of the shared parameters when every frame's own are at their best for them, as a problem
-// for levenberg_marquardt.hpp. Its normal equations are the sum of the frames' Schur complements.
-class JointFit {
- public:
-  JointFit(const PoseSetup& setup, std::span<const int> shared, std::vector<FrameProblem> frames)
-      : shared_(shared),
-        caution_(setup.polish.estimate_noise && !setup.is_sparse() ? kPriorCaution : 1),
-        frames_(std::move(frames)) {
-    const double limit = setup.polish.shape_prior ? infinity<double>() : kShapeLimit;
-    for (const int parameter : shared) {
-      const bool is_mode = parameter >= kShape;
-      prior_.push_back(is_mode && setup.polish.shape_prior ? 1 : 0);
-      lower_.push_back(is_mode ? -limit : setup.polish.bounds[parameter].lower);
-      upper_.push_back(is_mode ? limit : setup.polish.bounds[parameter].upper);
-    }
-  }
+bool names_expression(const Mode& mode) {
+  const std::string_view name = mode.name;
+  return name.starts_with("expression") || name == "jaw_open" || name == "smile" ||
+         name == "brow_raise";
+}
 
-  void minimize(std::vector<double>& values) {
-    using Equations = NormalEquations<backends::reference::Team>;
-    std::vector<double> scratch(Equations::scratch_size(size()));
-    int evaluations = kIdentityEvaluations;
-    Equations(size(), lower_.data(), upper_.data(), scratch.data())
-        .minimize(*this, values.data(), evaluations);
-  }
+// It is its own inverse.
+double coordinate_of(int parameter, double value) {
+  return parameter == kFocal ? 1 / value : value;
+}
+// Of the value by the coordinate.
+double slope_of(int parameter, double value) { return parameter == kFocal ? -square(value) : 1; }
 
-  // Noise averages out over the frames. The model's own error does not, and counted once for each
-  // frame it would outweigh the prior. So the frames are weighted down by the correlation of each
-  // one's residuals with the next one's. At a correlation of 1, the whole sample counts as one
-  // frame.
-  void discount_repeated_errors() {
-    std::vector<double> previous;
-    double products = 0;
-    double squares = 0;
-    for (const FrameProblem& frame : frames_) {
-      std::vector<double> residuals = frame.residuals();
-      for (std::size_t i = 0; i < previous.size(); ++i) {
-        products += previous[i] * residuals[i];
-        squares += (square(previous[i]) + square(residuals[i])) / 2;
-      }
-      previous = std::move(residuals);
-    }
-    if (products <= 0) return;
-    frame_weight_ = 1 / (1 + static_cast<double>(frames_.size() - 1) * products / squares);
-  }
-
-  // With the error that a cautious prior adds, as in pose::Residuals::variance_of.
-  [[nodiscard]] std::vector<double> covariance(const std::vector<double>& values) const {
-    Matrix inverse(size() + 1, size() + 1);
-    linearize(values.data(), inverse.data());
-    // The bounds act as a uniform prior, whose variance is a twelfth of the squared width.
-    for (int i = 0; i < size(); ++i) inverse(i, i) += 12 / square(upper_[i] - lower_[i]);
-    for (int i = 0; i < size(); ++i) sweep(inverse, i);
-
-    std::vector<double> covariance;
-    for (int i = 0; i < size(); ++i) {
-      for (int j = 0; j < size(); ++j) {
-        double pulled = 0;
-        for (int k = 0; k < size(); ++k) pulled += prior_[k] * inverse(i, k) * inverse(k, j);
-        covariance.push_back(caution_ * (caution_ - 1) * pulled - inverse(i, j));
-      }
-    }
-    return covariance;
-  }
-
-  [[nodiscard]] int size() const { return static_cast<int>(shared_.size()); }
-  [[nodiscard]] static double negligible() { return 0.05; }  // in variances of the noise
-
-  double cost(const double* values) {
-    double prior = 0;
-    for (int i = 0; i < size(); ++i) prior += prior_[i] * square(values[i]);
-    trial_ = frames_;
-    double total = caution_ * prior;
-    for (FrameProblem& frame : trial_) {
-      total += frame_weight_ * (frame.fit_given({values, shared_.size()}) - prior);
-    }
-    return total;
-  }
-
-  double accept(const double* /*values*/, double cost) {
-    frames_.swap(trial_);
-    return cost;
-  }
-
-  void linearize(const double* values, double* normal) const {
-    auto sum = Matrix::Map(normal, size() + 1, size() + 1).setZero();
-    for (const FrameProblem& frame : frames_) {
-      const Matrix reduced = frame.eliminate_own();
-      sum.topLeftCorner(size(), size()) += frame_weight_ * reduced(shared_, shared_);
-      sum.bottomLeftCorner(1, size()) += frame_weight_ * reduced.bottomRows(1)(0, shared_);
-    }
-    // Each frame has brought a copy of the prior, which should count once.
-    const double missing = caution_ - frame_weight_ * static_cast<double>(frames_.size());
-    for (int i = 0; i < size(); ++i) {
-      sum(i, i) += missing * prior_[i];
-      sum(size(), i) += missing * prior_[i] * values[i];
-    }
-  }
-
- private:
-  std::span<const int> shared_;
-  double caution_;
-  double frame_weight_ = 1;
-  std::vector<double> prior_;  // 1 for a parameter that has one
-  std::vector<double> lower_;
-  std::vector<double> upper_;
-  std::vector<FrameProblem> frames_;
-  std::vector<FrameProblem> trial_;
-};
-
-double first_guess(const PoseSetup& setup, std::span<const FrameFit> sample, int parameter) {
-  std::vector<double> values;
-  for (const FrameFit& fit : sample) {
-    if (fit.is_trusted()) values.push_back(fit.record[kParameters + parameter]);
-  }
-  if (!values.empty()) return median_in_place(values);
-  const Range focal = setup.camera.focal;
-  return parameter == kFocal ? std::sqrt(focal.lower * focal.upper) : 0;
+double prior_caution(const PoseSetup& setup) {
+  return setup.polish.estimate_noise && !setup.is_sparse() ? kPriorCaution : 1;
 }
 
 }  // namespace
 
+std::vector<int> shared_parameters(const PoseSetup& setup) {
+  std::vector<int> parameters;
+  if (setup.polish.fit_focal) parameters.push_back(kFocal);
+  const std::vector<Mode>& modes = setup.model.modes;
+  const bool marks_identity = std::ranges::any_of(modes, names_identity);
+  for (int mode = 0; mode < setup.polish.modes; ++mode) {
+    if (marks_identity ? names_identity(modes[mode]) : !names_expression(modes[mode])) {
+      parameters.push_back(kShape + mode);
+    }
+  }
+  return parameters;
+}
+
+IdentityEquations::IdentityEquations(const PoseSetup& setup, double memory)
+    : setup_(setup),
+      memory_(memory),
+      shared_(shared_parameters(setup)),
+      size_(static_cast<int>(shared_.size())),
+      normal_(Matrix::Zero(size_ + 1, size_ + 1)) {}
+
+bool IdentityEquations::has_prior(int i) const {
+  return shared_[i] >= kShape && setup_.polish.shape_prior;
+}
+
+Range IdentityEquations::range_of(int i) const {
+  const Range& focal = setup_.polish.bounds[kFocal];
+  return shared_[i] == kFocal ? Range{1 / focal.upper, 1 / focal.lower}
+                              : Range{-kShapeLimit, kShapeLimit};
+}
+
+void IdentityEquations::add(const FrameProblem& frame, const Matrix& swept) {
+  std::vector<double> residuals = frame.residuals();
+  products_ *= memory_;
+  squares_ *= memory_;
+  for (std::size_t i = 0; i < residuals_.size(); ++i) {
+    products_ += residuals_[i] * residuals[i];
+    squares_ += (square(residuals_[i]) + square(residuals[i])) / 2;
+  }
+  residuals_ = std::move(residuals);
+
+  frames_ = memory_ * frames_ + 1;
+  normal_ *= memory_;
+  const std::span<const double> x = frame.parameters();
+  for (int i = 0; i < size_; ++i) {
+    // Each frame brings a copy of the prior, which should count once.
+    const double prior = has_prior(i) ? 1 : 0;
+    const int line = shared_[i];
+    const double slope = slope_of(line, x[line]);
+    normal_(i, size_) -= slope * (swept(swept.rows() - 1, line) - prior * x[line]);
+    for (int j = 0; j < size_; ++j) {
+      const int column = shared_[j];
+      const double entry =
+          slope * slope_of(column, x[column]) * swept(line, column) - (i == j ? prior : 0);
+      normal_(i, j) += entry;
+      normal_(i, size_) += entry * coordinate_of(column, x[column]);
+    }
+  }
+}
+
+// Noise averages out over the frames. The model's own error does not, and counted once for each
+// frame it would outweigh the prior. So the frames are weighted down by the correlation of each
+// one's residuals with the next one's. At a correlation of 1, they all count as one frame.
+Matrix IdentityEquations::swept_system() const {
+  constexpr double kPinning = 1e12;
+  Matrix system = normal_ / (1 + std::max(frames_ - 1, 0.0) * (1 - scatter()));
+  const auto pull = [&](int i, double weight, double target) {
+    system(i, i) += weight;
+    system(i, size_) += weight * target;
+  };
+  for (int i = 0; i < size_; ++i) {
+    // The bounds act as a uniform prior, whose variance is a twelfth of the squared width.
+    const Range range = range_of(i);
+    pull(i, has_prior(i) ? prior_caution(setup_) : 12 / square(range.width()),
+         (range.lower + range.upper) / 2);
+  }
+  const auto swept = [&] {
+    Matrix copy = system;
+    for (int i = 0; i < size_; ++i) sweep(copy, i);
+    return copy;
+  };
+  Matrix solved = swept();
+  for (int i = 0; i < size_; ++i) {
+    const double allowed = clamp(solved(i, size_), range_of(i).lower, range_of(i).upper);
+    if (has_prior(i) || allowed == solved(i, size_)) continue;
+    pull(i, kPinning * system(i, i), allowed);
+    solved = swept();
+  }
+  return solved;
+}
+
+Identity IdentityEquations::solve() const {
+  const Matrix swept = swept_system();
+  Identity identity{shared_, {}, {}};
+  for (int i = 0; i < size_; ++i) {
+    const Range range = range_of(i);
+    const double best =
+        has_prior(i) ? swept(i, size_) : clamp(swept(i, size_), range.lower, range.upper);
+    identity.values.push_back(coordinate_of(shared_[i], best));
+  }
+  // With the error that a cautious prior adds, as in pose::Residuals::variance_of.
+  const double excess = prior_caution(setup_) * (prior_caution(setup_) - 1);
+  const auto slope = [&](int i) { return slope_of(shared_[i], identity.values[i]); };
+  for (int i = 0; i < size_; ++i) {
+    for (int j = 0; j < size_; ++j) {
+      double pulled = 0;
+      for (int k = 0; k < size_; ++k) pulled += has_prior(k) ? swept(i, k) * swept(k, j) : 0;
+      identity.covariance.push_back(slope(i) * slope(j) * (excess * pulled - swept(i, j)));
+    }
+  }
+  return identity;
+}
+
+// Gauss-Newton. The first step starts from each frame's own identity.
 Identity estimate_identity(const PoseSetup& setup, const Faces& faces,
                            std::span<const FrameFit> sample) {
-  Identity identity;
-  identity.parameters = shared_parameters(setup);
-  if (identity.parameters.empty()) return identity;
-  for (const int parameter : identity.parameters) {
-    identity.values.push_back(first_guess(setup, sample, parameter));
-  }
-
+  const std::vector<int> shared = shared_parameters(setup);
+  if (shared.empty()) return {};
   std::vector<double> row(setup.problem.form.row_size());
   std::vector<FrameProblem> frames;
   for (const FrameFit& fit : sample) {
     if (!fit.is_trusted()) continue;
-    pack_face(setup, faces, fit.row, row);
-    frames.emplace_back(setup, row, fit.record, identity.parameters);
+    pack_as_fitted(setup, faces, fit.row, fit.record, row);
+    frames.emplace_back(setup, row, fit.record, shared);
   }
 
-  JointFit joint(setup, identity.parameters, std::move(frames));
-  joint.minimize(identity.values);
-  joint.discount_repeated_errors();
-  joint.minimize(identity.values);
-  identity.covariance = joint.covariance(identity.values);
+  Identity identity;
+  for (int step = 0; step < (setup.polish.fit_focal ? 4 : 2); ++step) {
+    IdentityEquations equations(setup);
+    for (FrameProblem& frame : frames) {
+      if (step > 0) frame.fit_given(identity.values);
+      equations.add(frame, frame.eliminate_own());
+    }
+    identity = equations.solve();
+  }
   return identity;
 }
 

@@ -2,22 +2,16 @@
 #include "apps/pose/tracking/person.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
-#include <string_view>
+#include <utility>
 
 #include "apps/pose/polish.hpp"
+#include "backends/simd/backend.hpp"
 #include "portable/models/pose_polish.hpp"
 
 namespace swarmfit::pose::tracking {
 namespace {
-
-bool names_identity(const Mode& mode) { return mode.name.starts_with("identity"); }
-
-bool names_expression(const Mode& mode) {
-  const std::string_view name = mode.name;
-  return name.starts_with("expression") || name == "jaw_open" || name == "smile" ||
-         name == "brow_raise";
-}
 
 void fix_focal(double focal, PoseSetup& setup) {
   setup.camera.focal = {focal, focal};
@@ -52,19 +46,6 @@ void fix_mode(int mode, double value, PoseSetup& setup) {
 
 }  // namespace
 
-std::vector<int> shared_parameters(const PoseSetup& setup) {
-  std::vector<int> parameters;
-  if (setup.polish.fit_focal) parameters.push_back(kFocal);
-  const std::vector<Mode>& modes = setup.model.modes;
-  const bool marks_identity = std::ranges::any_of(modes, names_identity);
-  for (int mode = 0; mode < setup.polish.modes; ++mode) {
-    if (marks_identity ? names_identity(modes[mode]) : !names_expression(modes[mode])) {
-      parameters.push_back(kShape + mode);
-    }
-  }
-  return parameters;
-}
-
 PoseSetup personal_setup(const PoseSetup& setup, const Identity& identity) {
   PoseSetup personal = setup;
   // From the last, so that the modes before it keep their places.
@@ -86,6 +67,53 @@ std::vector<double> full_record(std::span<const double> record, const Identity& 
     full.insert(full.begin() + kParameters + identity.parameters[i], identity.values[i]);
   }
   return full;
+}
+
+std::vector<double> personal_record(std::span<const double> record, const Identity& identity) {
+  std::vector<double> personal(record.begin(), record.end());
+  for (std::size_t i = identity.parameters.size(); i-- > 0;) {
+    const int parameter = identity.parameters[i];
+    if (parameter != kFocal) personal.erase(personal.begin() + kParameters + parameter);
+  }
+  return personal;
+}
+
+Person::Person(const PoseSetup& job, Identity identity, const Plan& plan)
+    : job(job),
+      identity(std::move(identity)),
+      setup(personal_setup(job, this->identity)),
+      kernels(plan.device.kind == DeviceKind::reference
+                  ? nullptr
+                  : backends::simd::available_kernels().front()) {}
+
+FrameFit polish_from(const Person& person, std::span<const double> row,
+                     std::span<const double> record) {
+  const PoseSetup& setup = person.setup;
+  FrameFit fit{.record = std::vector<double>(polished_size(setup.polish))};
+  polish_face(person.kernels,
+              {&setup.problem.form, &setup.polish, setup.problem.constants.data(), row.data(),
+               &record.subspan(kParameters)[kYaw], kPolishEvaluations, fit.record.data()});
+  fit.has_twin = setup.polish.reports_twin && std::isfinite(fit.record.back());
+  fit.record.resize(record_size(setup.polish.modes));
+  fit.status = judge_frame(person.job, row, full_record(fit.record, person.identity));
+  return fit;
+}
+
+std::vector<double> refit_at(const Person& person, std::span<const double> row,
+                             std::span<const double> record, std::span<const double> pose,
+                             int evaluations) {
+  const Problem& problem = person.setup.problem;
+  Polish held = person.setup.polish;
+  held.try_twin = held.reports_twin = false;
+  for (int i = 0; i < kFocal; ++i) held.bounds[i] = {pose[i], pose[i]};
+  // The bounds decide the pose. Of the particle, only the modes and the focal factor count.
+  std::vector<double> particle(record.begin() + kParameters, record.end());
+  particle.at(kFocal) = 1;
+
+  std::vector<double> refitted(record.size());
+  polish_face(person.kernels, {&problem.form, &held, problem.constants.data(), row.data(),
+                               particle.data(), evaluations, refitted.data()});
+  return refitted;
 }
 
 }  // namespace swarmfit::pose::tracking

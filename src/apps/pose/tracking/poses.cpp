@@ -1,14 +1,13 @@
 // Measures each frame's uncertainty, smooths the poses over time, and refits the expressions.
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
-#include <utility>
 #include <vector>
 
 #include "apps/pose/observations.hpp"
+#include "apps/pose/results.hpp"
+#include "apps/pose/tracking/channels.hpp"
 #include "apps/pose/tracking/filter.hpp"
-#include "apps/pose/tracking/person.hpp"
 #include "base/parallel.hpp"
 #include "portable/models/pose_polish.hpp"
 
@@ -16,57 +15,6 @@ namespace swarmfit::pose::tracking {
 namespace {
 
 constexpr int kRefitEvaluations = 10;
-// A pose that raises a frame's cost by this many variances is one that its landmarks rule out.
-constexpr double kImplausibleCost = 60;
-
-// What is smoothed: tx / tz, ty / tz, tz and the three angles. An error in depth moves a face along
-// the line of sight, which changes tx and ty but not these ratios. So each can be smoothed by
-// itself.
-constexpr int kChannels = kFocal;
-using Channels = std::array<double, kChannels>;
-
-struct Frame {
-  Channels value{};
-  Channels variance{};  // given the identity; zero where there is nothing to smooth
-  Channels variance_left{1, 1, 1, 1, 1, 1};  // the share that smoothing leaves
-  Channels inherited{};                      // what the identity's uncertainty adds to an angle's
-  double noise = 0;                          // a landmark's variance
-  bool smoothed = false;
-};
-
-double inherited_variance(const Matrix& swept, const Identity& identity, int parameter) {
-  double variance = 0;
-  auto covariance = identity.covariance.begin();
-  for (const int i : identity.parameters) {
-    for (const int j : identity.parameters) {
-      variance += swept(parameter, i) * *covariance++ * swept(parameter, j);
-    }
-  }
-  return std::max(variance, 0.0);
-}
-
-Frame measure(const Person& person, std::span<const double> row, const FrameFit& fit) {
-  const FrameProblem problem(person.job, row, full_record(fit.record, person.identity),
-                             person.identity.parameters);
-  const Matrix swept = problem.eliminate_own();
-  Frame frame{.noise = problem.variance()};
-  for (int angle = kYaw; angle <= kRoll; ++angle) {
-    frame.inherited[angle] = inherited_variance(swept, person.identity, angle);
-  }
-  const double* x = &fit.record[kParameters];
-  if (!fit.is_trusted() || x[kTz] <= 0) return frame;
-
-  for (int i = 0; i < kChannels; ++i) {
-    frame.value[i] = x[i];
-    frame.variance[i] = -swept(i, i);
-  }
-  for (const int i : {kTx, kTy}) {
-    const double slope = frame.value[i] = x[i] / x[kTz];
-    frame.variance[i] += 2 * slope * swept(i, kTz) + square(slope) * frame.variance[kTz];
-    frame.variance[i] /= square(x[kTz]);
-  }
-  return frame;
-}
 
 void smooth_channel(int channel, std::span<const double> times, std::span<Frame> frames) {
   std::vector<Reading> readings;
@@ -88,34 +36,15 @@ void smooth_channel(int channel, std::span<const double> times, std::span<Frame>
   }
 }
 
-Channels pose_of(const Frame& frame, const Polish& polish) {
-  Channels x = frame.value;
-  x[kTx] *= x[kTz];
-  x[kTy] *= x[kTz];
-  for (int i = 0; i < kChannels; ++i)
-    x[i] = clamp(x[i], polish.bounds[i].lower, polish.bounds[i].upper);
-  return x;
-}
-
-void settle(const Person& person, std::span<const double> row, const Frame& frame, int evaluations,
-            FrameFit& fit) {
-  std::vector<double> record = fit.record;
-  bool moved = false;
-  if (frame.smoothed) {
-    std::vector<double> refitted =
-        refit_at(person.setup, row, record, pose_of(frame, person.job.polish), evaluations);
-    moved = refitted[kCost] - record[kCost] < kImplausibleCost * frame.noise;
-    if (moved) record = std::move(refitted);
+// Times serve only if they rise from frame to frame. Otherwise the frames' numbers do.
+std::vector<double> times_of(const Faces& faces, std::span<const FrameFit> fits) {
+  bool do_rise = !faces.times.empty();
+  for (std::size_t i = 1; do_rise && i < fits.size(); ++i) {
+    do_rise = faces.times[fits[i].row] > faces.times[fits[i - 1].row];
   }
-  for (int angle = 0; angle < 3; ++angle) {
-    const int channel = kYaw + angle;
-    const double own = square(fit.record[kDeviations + angle]);
-    const double variance =
-        own * (moved ? frame.variance_left[channel] : 1) + frame.inherited[channel];
-    record[kDeviations + angle] = std::min(std::sqrt(variance), 180.0);
-  }
-  fit.record = full_record(record, person.identity);
-  fit.status = std::min(fit.status, judge_frame(person.job, row, fit.record));
+  std::vector<double> times;
+  for (const FrameFit& fit : fits) times.push_back((do_rise ? faces.times : faces.frames)[fit.row]);
+  return times;
 }
 
 }  // namespace
@@ -129,7 +58,8 @@ void smooth_poses(const Person& person, const Faces& faces, const Plan& plan,
       std::vector<double> row(person.setup.problem.form.row_size());
       for (std::size_t i = first; i < last && !plan.interrupted(); ++i) {
         if (!is_solved(fits[i].status)) continue;
-        const Status packed = pack_face(person.setup, faces, fits[i].row, row);
+        const Status packed =
+            pack_as_fitted(person.setup, faces, fits[i].row, fits[i].record, row).status;
         body(i, row, packed);
       }
     });
@@ -138,19 +68,38 @@ void smooth_poses(const Person& person, const Faces& faces, const Plan& plan,
   std::vector<Frame> frames(fits.size());
   for_solved([&](std::size_t i, const auto& row, Status packed) {
     FrameFit& fit = fits[i];
-    fit.status =
-        std::min(packed, judge_frame(person.job, row, full_record(fit.record, person.identity)));
-    frames[i] = measure(person, row, fit);
+    const std::vector<double> record = full_record(fit.record, person.identity);
+    // The search may know more than the fit shows: that its inliers could be chance.
+    const bool stays_poor = fit.status == Status::poor_fit &&
+                            judge_fit(person.setup, row, fit.record) != Status::poor_fit;
+    fit.status = stays_poor ? fit.status : std::min(packed, judge_frame(person.job, row, record));
+    const FrameProblem problem(person.job, row, record, person.identity.parameters);
+    frames[i] = measure(person.identity, problem, problem.eliminate_own(), fit);
   });
 
-  std::vector<double> times(fits.size());
-  std::ranges::transform(fits, times.begin(), [&](auto& fit) { return faces.frames[fit.row]; });
+  const std::vector<double> times = times_of(faces, fits);
   for (int channel = 0; channel < kChannels; ++channel) smooth_channel(channel, times, frames);
 
   const int evaluations = plan.polish ? kRefitEvaluations : 0;
   for_solved([&](std::size_t i, const auto& row, Status /*packed*/) {
     settle(person, row, frames[i], evaluations, fits[i]);
   });
+}
+
+void track_on_host(const PoseSetup& setup, const Faces& faces, const Plan& plan,
+                   std::span<const std::size_t> sample_rows, std::span<FrameFit> fits) {
+  std::vector<FrameFit> sample;
+  std::ranges::copy_if(fits, std::back_inserter(sample), [&](const FrameFit& fit) {
+    return std::ranges::find(sample_rows, fit.row) != sample_rows.end();
+  });
+  const Person person(setup, estimate_identity(setup, faces, sample), plan);
+  std::vector<double> row(setup.problem.form.row_size());
+  for (FrameFit& fit : fits) {
+    if (!is_solved(fit.status)) continue;
+    pack_as_fitted(setup, faces, fit.row, fit.record, row, &person.setup);
+    fit.record = polish_from(person, row, fit.record).record;
+  }
+  smooth_poses(person, faces, plan, fits);
 }
 
 }  // namespace swarmfit::pose::tracking

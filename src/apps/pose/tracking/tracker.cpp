@@ -13,6 +13,7 @@
 #include "apps/pose/chunk.hpp"
 #include "apps/pose/tracking/filter.hpp"
 #include "apps/pose/tracking/person.hpp"
+#include "base/parallel.hpp"
 #include "base/stopwatch.hpp"
 #include "runtime/pipeline.hpp"
 
@@ -23,19 +24,24 @@ namespace {
 // The size is the same on every machine, because the results depend on it.
 constexpr std::size_t kBlockFrames = 4096;
 constexpr std::size_t kRowsPerDelivery = 4096;
+// Up to this, a pass of its own on the device would cost a person more than their frames do.
+constexpr std::size_t kShortTrackFrames = 256;
 
 // At least the frames of a track with their margins.
 std::size_t searches_for(const Track& track) {
   return track.rows.size() + 2 * kFilterReach * (track.rows.size() / kBlockFrames);
 }
 
+// A part of a long track, or several short ones.
 struct Block {
   std::size_t track = 0;
+  std::size_t short_tracks = 0;
   std::size_t first = 0;     // of the track's frames
   std::size_t searched = 0;  // frames in the track's earlier blocks, with their margins
+  std::size_t batched = 0;   // frames of earlier short tracks
   std::size_t sample = 0;    // where the track's own start among all the samples
 
-  void serialize(auto& archive) { archive(track, first, searched, sample); }
+  void serialize(auto& archive) { archive(track, short_tracks, first, searched, batched, sample); }
 };
 
 // Its chunks are the blocks of each track in turn. The work inside a block is not saved.
@@ -51,17 +57,21 @@ class Tracker final : public runtime::ChunkedJob<Block> {
         pass_context_(context),
         deliver_(deliver) {
     plan_.interrupt = context.observer.interrupt;
-    for (const Track& track : clip.tracks) searches_ += track.sample.size() + searches_for(track);
+    for (const Track& track : clip.tracks) {
+      searches_ += searches_for(track) + (is_short(track) ? 0 : track.sample.size());
+      batched_ += is_short(track) ? track.rows.size() : 0;
+    }
     // A solver knows only its own pass, and not the share of the whole.
     pass_context_.observer.progress = [this](double) { report(); };
     samples_ = search_samples();
-    pass_context_.observer.trace = nullptr;
+    if (!samples_.empty()) pass_context_.observer.trace = nullptr;
   }
 
   search::Outcome run() {
     if (!plan_.interrupted())
       runtime::Pipeline(*this, context_, kBlockFrames, searches_).run(Table());
     if (person_solver_) end_pass(*person_solver_);
+    if (batch_solver_) end_pass(*batch_solver_);
     flush(true);
     outcome_.interrupted = plan_.interrupted();
     outcome_.timing.total_ms = watch_.milliseconds();
@@ -69,49 +79,135 @@ class Tracker final : public runtime::ChunkedJob<Block> {
     return outcome_;
   }
 
-  bool read(std::size_t /*most*/, Block& block) override {
-    if (next_.track == clip_.tracks.size()) return false;
+  bool read(std::size_t most, Block& block) override {
     block = next_;
+    if (next_.track == clip_.tracks.size()) return false;
+    for (; next_.track < clip_.tracks.size() && is_short(clip_.tracks[next_.track]);
+         ++next_.track) {
+      const std::size_t frames = next_.batched + clip_.tracks[next_.track].rows.size();
+      if (block.short_tracks > 0 && frames - block.batched > most) break;
+      next_.batched = frames;
+      ++block.short_tracks;
+    }
+    if (block.short_tracks > 0) return true;
     const Track& track = clip_.tracks[block.track];
     next_.first += kBlockFrames;
     next_.searched += with_margins(block).size();
     if (next_.first >= track.rows.size()) {
-      next_ = {.track = block.track + 1, .sample = block.sample + track.sample.size()};
+      next_ = {.track = block.track + 1,
+               .batched = block.batched,
+               .sample = block.sample + track.sample.size()};
     }
     return true;
   }
 
   runtime::Piece solve(Block& block) override {
-    if (!person_ || block.track != person_track_) meet(block);
-    std::vector<FrameFit> fits =
-        search(person_solver_.value(), with_margins(block), block.searched);
-    const HostPhase phase(outcome_.timing.polish_ms);
-    smooth_poses(person_.value(), clip_.faces, plan_, fits);
+    const std::vector<FrameFit> fits =
+        block.short_tracks > 0 ? solve_short(block) : solve_long(block);
     runtime::Piece piece;
     if (plan_.interrupted()) return piece;
-    const std::span own = std::span(fits).subspan(std::min(block.first, kFilterReach));
-    for (const FrameFit& fit : own.first(std::min(own.size(), kBlockFrames))) {
+    for (const FrameFit& fit : fits) {
       piece.statuses.push_back(fit.status);
       piece.records.insert(piece.records.end(), fit.record.begin(), fit.record.end());
       // The record of a frame that was not solved is shorter.
-      piece.records.resize(piece.size() * plan_.problem.record_size());
+      piece.records.resize(piece.size() * record_size(setup_.polish.modes));
     }
     return piece;
   }
 
   void write(Block& block, const runtime::Piece& piece) override {
-    const std::size_t size = piece.records.size() / piece.size();
-    for (std::size_t i = 0; i < piece.size(); ++i) {
-      const double* record = &piece.records[i * size];
-      const std::size_t row = clip_.tracks[block.track].rows[block.first + i];
-      waiting_.emplace(row, FrameFit{row, piece.statuses[i], {record, record + size}});
+    if (block.track == clip_.tracks.size()) return;
+    const std::vector<std::size_t> rows = rows_of(block);
+    std::vector<FrameFit> fits = fits_in(piece, rows);
+    if (context_.checkpoint != nullptr && !belong_to_their_rows(fits, rows.size())) {
+      fits = fits_in(solve(block), rows);
     }
+    for (FrameFit& fit : fits) waiting_.emplace(fit.row, std::move(fit));
     flush(false);
-    delivered_ += with_margins(block).size();
+    delivered_ += block.short_tracks > 0 ? rows.size() : with_margins(block).size();
     done_ = samples_.size() + delivered_;
   }
 
  private:
+  // The host's polish has no budget, and starts from angles alone.
+  [[nodiscard]] bool is_short(const Track& track) const {
+    return track.rows.size() <= kShortTrackFrames && plan_.polish && !plan_.evaluations &&
+           !setup_.searches_all();
+  }
+
+  [[nodiscard]] std::vector<std::size_t> rows_of(const Block& block) const {
+    std::vector<std::size_t> rows;
+    for (const Track& track :
+         std::span(clip_.tracks)
+             .subspan(block.track, std::max<std::size_t>(block.short_tracks, 1))) {
+      const std::span rest = std::span(track.rows).subspan(block.first);
+      std::ranges::copy(rest.first(std::min(rest.size(), kBlockFrames)), std::back_inserter(rows));
+    }
+    return rows;
+  }
+
+  [[nodiscard]] std::vector<FrameFit> fits_in(const runtime::Piece& piece,
+                                              std::span<const std::size_t> rows) const {
+    std::vector<FrameFit> fits;
+    for (std::size_t i = 0; i < std::min(piece.size(), rows.size()); ++i) {
+      const double* record = &piece.records[i * (piece.records.size() / piece.size())];
+      fits.push_back(
+          {rows[i], piece.statuses[i], {record, record + record_size(setup_.polish.modes)}});
+    }
+    return fits;
+  }
+
+  // An earlier release may have saved them, which told people apart and counted lost frames in
+  // another way.
+  [[nodiscard]] bool belong_to_their_rows(std::span<const FrameFit> fits, std::size_t rows) const {
+    std::vector<double> row(setup_.problem.form.row_size());
+    return fits.size() == rows && std::ranges::all_of(fits, [&](const FrameFit& fit) {
+             if (!is_solved(fit.status))
+               return !is_solved(pack_face(setup_, clip_.faces, fit.row, row).status);
+             return is_solved(
+                        pack_as_fitted(setup_, clip_.faces, fit.row, fit.record, row).status) &&
+                    !misses_more_than_it_says(setup_, row, fit.record);
+           });
+  }
+
+  std::vector<FrameFit> solve_long(const Block& block) {
+    if (!person_ || block.track != person_track_) meet(block);
+    std::vector<FrameFit> fits =
+        search(person_solver_.value(), with_margins(block), block.searched);
+    const HostPhase phase(outcome_.timing.polish_ms);
+    smooth_poses(person_.value(), clip_.faces, plan_, fits);
+    if (plan_.interrupted()) return {};
+    fits.erase(fits.begin(),
+               fits.begin() + static_cast<std::ptrdiff_t>(std::min(block.first, kFilterReach)));
+    fits.resize(std::min(fits.size(), kBlockFrames));
+    return fits;
+  }
+
+  // The device searches all their frames as one batch, and then each thread takes whole tracks.
+  std::vector<FrameFit> solve_short(const Block& block) {
+    if (!batch_solver_)
+      batch_solver_.emplace(setup_, plan_for(setup_, batched_), strategy_, pass_context_);
+    std::vector<FrameFit> fits = search(*batch_solver_, rows_of(block), block.batched);
+    if (plan_.interrupted()) return {};
+    const HostPhase phase(outcome_.timing.polish_ms);
+    const std::span tracks = std::span(clip_.tracks).subspan(block.track, block.short_tracks);
+    std::vector<std::span<FrameFit>> parts;
+    std::span<FrameFit> rest = fits;
+    for (const Track& track : tracks) {
+      parts.push_back(rest.first(track.rows.size()));
+      rest = rest.subspan(track.rows.size());
+    }
+    const int threads = std::min(plan_.threads, static_cast<int>(tracks.size()));
+    Plan own = plan_;
+    if (threads > 1) own.threads = 1;
+    in_parallel(tracks.size(), threads, [&](std::size_t first, std::size_t last) {
+      for (std::size_t i = first; i < last && !plan_.interrupted(); ++i) {
+        track_on_host(setup_, clip_.faces, own, tracks[i].sample, parts[i]);
+      }
+    });
+    return fits;
+  }
+
   [[nodiscard]] std::span<const std::size_t> with_margins(const Block& block) const {
     const std::span rows(clip_.tracks[block.track].rows);
     const std::size_t begin = block.first - std::min(block.first, kFilterReach);
@@ -122,8 +218,9 @@ class Tracker final : public runtime::ChunkedJob<Block> {
   std::vector<FrameFit> search_samples() {
     std::vector<std::size_t> rows;
     for (const Track& track : clip_.tracks) {
-      rows.insert(rows.end(), track.sample.begin(), track.sample.end());
+      if (!is_short(track)) rows.insert(rows.end(), track.sample.begin(), track.sample.end());
     }
+    if (rows.empty() && batched_ > 0) return {};
     ChunkSolver solver(setup_, plan_for(setup_, rows.size()), strategy_, pass_context_);
     std::vector<FrameFit> fits = search(solver, rows, 0);
     end_pass(solver);
@@ -139,7 +236,7 @@ class Tracker final : public runtime::ChunkedJob<Block> {
       const HostPhase phase(outcome_.timing.polish_ms);
       const Identity identity = estimate_identity(
           setup_, clip_.faces, std::span(samples_).subspan(block.sample, track.sample.size()));
-      person_.emplace(Person{setup_, identity, personal_setup(setup_, identity)});
+      person_.emplace(setup_, identity, plan_);
     }
     person_track_ = block.track;
     person_solver_.emplace(person_->setup, plan_for(person_->setup, searches_for(track)), strategy_,
@@ -188,18 +285,20 @@ class Tracker final : public runtime::ChunkedJob<Block> {
     while (has_next()) {
       Faces faces;
       std::vector<double> records;
-      std::vector<Status> statuses;
-      for (; statuses.size() < kRowsPerDelivery && has_next(); waiting_.erase(waiting_.begin())) {
+      std::vector<Sighting> sightings;
+      std::vector<double> row(setup_.problem.form.row_size());
+      for (; sightings.size() < kRowsPerDelivery && has_next(); waiting_.erase(waiting_.begin())) {
         const FrameFit& fit = waiting_.begin()->second;
         append_faces(clip_.faces, fit.row, fit.row + 1, faces);
-        statuses.push_back(fit.status);
+        sightings.push_back(is_solved(fit.status)
+                                ? pack_as_fitted(setup_, clip_.faces, fit.row, fit.record, row)
+                                : Sighting());
+        sightings.back().status = fit.status;
         records.insert(records.end(), fit.record.begin(), fit.record.end());
-        records.resize(statuses.size() * setup_.problem.record_size());
         next_row_ = fit.row + 1;
       }
       backends::Executor host;
-      std::vector<Sighting> sightings = pack_faces(setup_, faces, host).sightings;
-      for (std::size_t i = 0; i < statuses.size(); ++i) sightings[i].status = statuses[i];
+      std::vector<Status> statuses;
       const FittedFaces fitted{
           .faces = &faces, .sightings = sightings.data(), .are_judged = true, .records = records};
       const Table results = pose_results(setup_, fitted, host, statuses);
@@ -231,6 +330,7 @@ class Tracker final : public runtime::ChunkedJob<Block> {
   std::size_t next_row_ = 0;
   search::Outcome outcome_;
   std::size_t searches_ = 0;  // frames to search, over all passes
+  std::size_t batched_ = 0;   // those of short tracks
   std::size_t done_ = 0;
   std::size_t delivered_ = 0;
   std::vector<FrameFit> samples_;
@@ -238,6 +338,7 @@ class Tracker final : public runtime::ChunkedJob<Block> {
   std::size_t person_track_ = 0;
   std::optional<Person> person_;
   std::optional<ChunkSolver> person_solver_;
+  std::optional<ChunkSolver> batch_solver_;
 };
 
 }  // namespace
