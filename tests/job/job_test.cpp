@@ -57,6 +57,8 @@ pose:
   normalized: true
   mirrored: true
   track: true
+  live: true
+  fitted: true
   angles: aflw
   bounds:
     tz_mm: 1000
@@ -243,7 +245,7 @@ TEST_F(JobTest, WrongPoseKeysAreNamed) {
        {pose("camera: {width: 640}"), "give both width and height"},
        {pose("camera: {file: a.yml, cx: 3}"), "pose.camera.file = a.yml: this sets focal_px"},
        {pose("model: {file: face, units: cm}"), "not the built-in face"},
-       {pose("model: {units: cm}"), "the key 'file' is missing"},
+       {pose("model: {units: cm}"), "either a file or points"},
        {pose("model: {file: a.obj, landmarks: [1, -2]}"), "expected a whole number from 0"},
        {"pose: {shape: 0}", "the key 'landmarks' is missing"}});
 }

@@ -45,8 +45,8 @@ class Poses(ProgramTest):
 
     def test_wrong_input_is_named(self):
         for landmarks, keys, cause in [
-            (np.zeros((2, 68, 3)), CAMERA, r"shape is \(2, 68, 3\)"),
-            (FACES[:0], CAMERA, "empty"),
+            (np.zeros((2, 68, 4)), CAMERA, r"shape is \(2, 68, 4\)"),
+            (FACES[:, :0], CAMERA, "empty"),
             (FACES.astype(complex), CAMERA, "type"),
             (FACES, {**CAMERA, "los": "huber"}, "did you mean 'loss'"),
             (FACES, {"image_size": (480, 640, 3)}, "image_size"),

@@ -18,8 +18,10 @@ constexpr double kWorkToSelect = 1e6;
 constexpr double kLeastSignificance = 10;
 // If there are more near misses to an inlier, the landmarks are all noisy, and not partly wrong.
 constexpr double kMostNearMisses = 0.5;
-// Even an uncertain pose replaces the first one if it scores this many times as high.
+// A fit that is not this many times as good as the first has only dropped what the model cannot
+// fit.
 constexpr double kClearGain = 2;
+constexpr double kSpreadOfARadius = 0.7;  // a model's, as its landmarks show it in an image
 
 }  // namespace
 
@@ -134,10 +136,14 @@ class ChunkSolver::InlierSearch {
   }
 
   void decide(int face, const Fit& first_fit, const Consensus& before, const Consensus& after) {
+    // The inliers may be a small part of the face, whose size is what errors are judged by.
+    sightings_[face].radius = std::max(sightings_[face].radius, kSpreadOfARadius * after.radius);
     const Status status = solver_.status(face);
     const double outliers = first_fit.sighting.points - after.inliers;
-    const bool is_clear = after.significance > kLeastSignificance &&
-                          after.near_misses <= kMostNearMisses * std::min(after.inliers, outliers);
+    const bool is_clear =
+        after.significance > kLeastSignificance &&
+        kClearGain * solver_.best(face)[kTypicalMiss] < first_fit.record[kTypicalMiss] &&
+        after.near_misses <= kMostNearMisses * std::min(after.inliers, outliers);
     if (is_clear && status > Status::poor_fit) return;
     if (is_solved(status) && after.score > kClearGain * before.score &&
         after.near_misses < after.inliers) {

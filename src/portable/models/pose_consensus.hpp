@@ -14,6 +14,7 @@ namespace swarmfit::pose {
 // How well a face's landmarks agree with a pose.
 struct Consensus {
   double score = 0;        // 1 for each landmark that is hit, falling to 0 at the tolerance
+  double radius = 0;       // the model's, in pixels
   double inliers = 0;      // within the tolerance
   double near_misses = 0;  // beyond it, but within twice as much
   // Minus the logarithm of how many such agreements chance would give (Moisan and Stival, 2004).
@@ -94,6 +95,7 @@ class InlierSelector {
     found.inliers = Team::total(found.inliers);
     found.near_misses = Team::total(found.near_misses);
     squares = Team::total(squares);
+    found.radius = tolerance / kTolerance;
     found.score = found.inliers - squares;
     found.significance = significance(found.inliers, squares * square(tolerance));
     return found;

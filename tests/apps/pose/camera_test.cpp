@@ -105,7 +105,7 @@ TEST_F(Cameras, ThatCannotBeUsedAreNamed) {
   }
   for (const BadInput& bad :
        std::vector<BadInput>{{"", "no camera_matrix"},
-                             {"<?xml version=\"1.0\"?>", "this is XML"},
+                             {"<?xml version=\"1.0\"?>", "camera.yml:1: not valid XML"},
                              {"K: [0, 0, 0, 0, 0, 0, 0, 0, 0]", "is it calibrated?"},
                              {"K: [600, 0, 0, 0, 600, 0, 320, 240, 1]", "transposed"}}) {
     EXPECT_THAT(refusal([&] { calibrated(bad.text); }), HasSubstr(bad.message));

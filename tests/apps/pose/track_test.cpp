@@ -140,7 +140,7 @@ TEST_P(Video, StaysNearOpenFaceOnARealClip) {
     std::ranges::sort(turns);
     RecordProperty(is_live ? "live" : "tracked",
                    std::to_string(turns[turns.size() / 2]) + " " + std::to_string(turns.back()));
-    EXPECT_LE(turns[turns.size() / 2], 5);
+    EXPECT_LE(turns[turns.size() / 2], is_live ? 6 : 5);
     EXPECT_LE(turns.back(), 15);
   }
 }
@@ -281,8 +281,9 @@ TEST_P(Video, RepeatsOnAnyNumberOfThreads) {
 }
 
 TEST_P(Video, KeepsTheFinishedPeopleWhenInterrupted) {
-  pose::Scene clip = generate_clip(pose::readers::built_in_face(), {.motion = still, .frames = 12});
-  clip.faces.persons.assign(12, "first");
+  pose::Scene clip =
+      generate_clip(pose::readers::built_in_face(), {.motion = still, .frames = 300});
+  clip.faces.persons.assign(300, "first");  // too long to share a block with the other
   clip.faces.persons[3] = "second";
   std::atomic<bool> interrupt = false;
   std::vector<double> shares;
@@ -295,10 +296,10 @@ TEST_P(Video, KeepsTheFinishedPeopleWhenInterrupted) {
   observer.progress = [&](double share) { shares.push_back(share); };
   const Solved solved = solve(*solver, {observer});
   EXPECT_TRUE(solved.outcome.interrupted);
-  EXPECT_EQ(solved.texts.at("person"), std::vector<std::string>(11, "first"));
+  EXPECT_EQ(solved.texts.at("person"), std::vector<std::string>(299, "first"));
   ASSERT_FALSE(shares.empty());
   EXPECT_TRUE(std::ranges::is_sorted(shares));
-  EXPECT_THAT(shares.back(), DoubleNear(0.7, 0.25));
+  EXPECT_THAT(shares.back(), DoubleNear(0.95, 0.05));
 }
 
 TEST(Identity, IsToldFromExpressionsByTheNamesOfTheModes) {

@@ -73,7 +73,8 @@ class LandmarkNpy final : public LandmarkSource {
 
   void set_shape(std::vector<std::size_t> shape) {
     // OpenCV wraps each point in an axis of its own.
-    if (shape.size() > 2 && shape[shape.size() - 2] == 1) shape.erase(shape.end() - 2);
+    if (shape.size() > 2 && shape[shape.size() - 2] == 1 && shape.back() <= 3)
+      shape.erase(shape.end() - 2);
     has_xy_axis_ =
         (shape.size() == 2 || shape.size() == 3) && (shape.back() == 2 || shape.back() == 3);
     if (has_xy_axis_) {

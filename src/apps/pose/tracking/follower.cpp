@@ -165,7 +165,9 @@ void Follower::advance(Shot& shot, FrameFit& fit, double time) {
   shot.time = time;
   ++shot.frames;
   settle(person, scene_.row, frame, kLiveRefitEvaluations, fit);
-  if (learns) shot.person.emplace(scene_.by_rotation, shot.identity.solve(), scene_.plan);
+  if (learns)
+    shot.person.emplace(scene_.by_rotation, shot.identity.solve(shot.identity.scatter()),
+                        scene_.plan);
 }
 
 }  // namespace swarmfit::pose::tracking

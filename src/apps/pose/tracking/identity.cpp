@@ -4,10 +4,13 @@
 #include "apps/pose/tracking/identity.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <memory>
 #include <string_view>
 #include <utility>
 
 #include "apps/pose/observations.hpp"
+#include "base/median.hpp"
 #include "portable/models/pose_polish.hpp"
 
 namespace swarmfit::pose::tracking {
@@ -27,6 +30,22 @@ double coordinate_of(int parameter, double value) {
 }
 // Of the value by the coordinate.
 double slope_of(int parameter, double value) { return parameter == kFocal ? -square(value) : 1; }
+
+// Adds a prior to the line of one value.
+void pull(Matrix& system, int i, double weight, double target) {
+  system(i, i) += weight;
+  system(i, system.cols() - 1) += weight * target;
+}
+
+double first_guess(const PoseSetup& setup, std::span<const FrameFit> sample, int parameter) {
+  std::vector<double> values;
+  for (const FrameFit& fit : sample) {
+    if (fit.is_trusted()) values.push_back(fit.record[kParameters + parameter]);
+  }
+  if (!values.empty()) return median_in_place(values);
+  const Range focal = setup.camera.focal;
+  return parameter == kFocal ? std::sqrt(focal.lower * focal.upper) : 0;
+}
 
 double prior_caution(const PoseSetup& setup) {
   return setup.polish.estimate_noise && !setup.is_sparse() ? kPriorCaution : 1;
@@ -96,19 +115,34 @@ void IdentityEquations::add(const FrameProblem& frame, const Matrix& swept) {
 // Noise averages out over the frames. The model's own error does not, and counted once for each
 // frame it would outweigh the prior. So the frames are weighted down by the correlation of each
 // one's residuals with the next one's. At a correlation of 1, they all count as one frame.
-Matrix IdentityEquations::swept_system() const {
-  constexpr double kPinning = 1e12;
-  Matrix system = normal_ / (1 + std::max(frames_ - 1, 0.0) * (1 - scatter()));
-  const auto pull = [&](int i, double weight, double target) {
-    system(i, i) += weight;
-    system(i, size_) += weight * target;
-  };
+Matrix IdentityEquations::with_prior(double scatter) const {
+  Matrix system = normal_ / (1 + std::max(frames_ - 1, 0.0) * (1 - scatter));
   for (int i = 0; i < size_; ++i) {
     // The bounds act as a uniform prior, whose variance is a twelfth of the squared width.
     const Range range = range_of(i);
-    pull(i, has_prior(i) ? prior_caution(setup_) : 12 / square(range.width()),
+    pull(system, i, has_prior(i) ? prior_caution(setup_) : 12 / square(range.width()),
          (range.lower + range.upper) / 2);
   }
+  return system;
+}
+
+double IdentityEquations::gain(std::span<const double> values, const Identity& solution,
+                               double scatter) const {
+  const Matrix system = with_prior(scatter);
+  const auto step = [&](int i) {
+    return coordinate_of(shared_[i], solution.values[i]) - coordinate_of(shared_[i], values[i]);
+  };
+  double gain = 0;
+  for (int i = 0; i < size_; ++i) {
+    for (int j = 0; j < size_; ++j) gain += step(i) * system(i, j) * step(j);
+  }
+  return gain;
+}
+
+// A value that would pass its bound is pinned to it.
+Matrix IdentityEquations::swept_system(double scatter) const {
+  constexpr double kPinning = 1e12;
+  Matrix system = with_prior(scatter);
   const auto swept = [&] {
     Matrix copy = system;
     for (int i = 0; i < size_; ++i) sweep(copy, i);
@@ -118,14 +152,14 @@ Matrix IdentityEquations::swept_system() const {
   for (int i = 0; i < size_; ++i) {
     const double allowed = clamp(solved(i, size_), range_of(i).lower, range_of(i).upper);
     if (has_prior(i) || allowed == solved(i, size_)) continue;
-    pull(i, kPinning * system(i, i), allowed);
+    pull(system, i, kPinning * system(i, i), allowed);
     solved = swept();
   }
   return solved;
 }
 
-Identity IdentityEquations::solve() const {
-  const Matrix swept = swept_system();
+Identity IdentityEquations::solve(double scatter) const {
+  const Matrix swept = swept_system(scatter);
   Identity identity{shared_, {}, {}};
   for (int i = 0; i < size_; ++i) {
     const Range range = range_of(i);
@@ -146,7 +180,8 @@ Identity IdentityEquations::solve() const {
   return identity;
 }
 
-// Gauss-Newton. The first step starts from each frame's own identity.
+// Gauss-Newton. What repeats is measured once the frames have had
+// their full weight, since the error of a timid identity would repeat too.
 Identity estimate_identity(const PoseSetup& setup, const Faces& faces,
                            std::span<const FrameFit> sample) {
   const std::vector<int> shared = shared_parameters(setup);
@@ -159,16 +194,34 @@ Identity estimate_identity(const PoseSetup& setup, const Faces& faces,
     frames.emplace_back(setup, row, fit.record, shared);
   }
 
-  Identity identity;
-  for (int step = 0; step < (setup.polish.fit_focal ? 4 : 2); ++step) {
-    IdentityEquations equations(setup);
+  std::vector<double> values(shared.size());
+  std::ranges::transform(shared, values.begin(),
+                         [&](int parameter) { return first_guess(setup, sample, parameter); });
+  std::unique_ptr<IdentityEquations> equations;
+  const auto linearize = [&] {
+    equations = std::make_unique<IdentityEquations>(setup);
     for (FrameProblem& frame : frames) {
-      if (step > 0) frame.fit_given(identity.values);
-      equations.add(frame, frame.eliminate_own());
+      frame.fit_given(values);
+      equations->add(frame, frame.eliminate_own());
     }
-    identity = equations.solve();
-  }
-  return identity;
+  };
+  const auto descend = [&](double scatter) {
+    constexpr int kMostSteps = 8;
+    constexpr double kNegligibleGain = 0.05;
+    Identity identity = equations->solve(scatter);
+    for (int step = 0;
+         step < kMostSteps && equations->gain(values, identity, scatter) > kNegligibleGain;
+         ++step) {
+      values = identity.values;
+      linearize();
+      identity = equations->solve(scatter);
+    }
+    identity.values = values;
+    return identity;
+  };
+  linearize();
+  descend(1);
+  return descend(equations->scatter());
 }
 
 }  // namespace swarmfit::pose::tracking

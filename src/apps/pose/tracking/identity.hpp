@@ -25,15 +25,19 @@ class IdentityEquations {
 
   // `swept` is the frame's `eliminate_own`.
   void add(const FrameProblem& frame, const Matrix& swept);
-  // Without any frame it is the mean shape.
-  [[nodiscard]] Identity solve() const;
+  // For frames with that scatter. Without any frame it is the mean shape.
+  [[nodiscard]] Identity solve(double scatter) const;
+  // By how many variances of the noise the cost falls from some values to the solution's.
+  [[nodiscard]] double gain(std::span<const double> values, const Identity& solution,
+                            double scatter) const;
   // The share of a frame's errors that the next one does not repeat.
   [[nodiscard]] double scatter() const { return products_ > 0 ? 1 - products_ / squares_ : 1; }
 
  private:
   [[nodiscard]] bool has_prior(int i) const;
   [[nodiscard]] Range range_of(int i) const;
-  [[nodiscard]] Matrix swept_system() const;
+  [[nodiscard]] Matrix with_prior(double scatter) const;
+  [[nodiscard]] Matrix swept_system(double scatter) const;
 
   const PoseSetup& setup_;
   double memory_;

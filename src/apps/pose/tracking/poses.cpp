@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "apps/pose/observations.hpp"
-#include "apps/pose/results.hpp"
 #include "apps/pose/tracking/channels.hpp"
 #include "apps/pose/tracking/filter.hpp"
 #include "base/parallel.hpp"
@@ -34,6 +33,11 @@ void smooth_channel(int channel, std::span<const double> times, std::span<Frame>
     owners[i]->variance_left[channel] = results[i].variance / readings[i].variance;
     owners[i]->smoothed = true;
   }
+}
+
+double points_seen(const PoseSetup& setup, const Faces& faces, std::size_t face) {
+  std::vector<double> row(setup.problem.form.row_size());
+  return pack_face(setup, faces, face, row).points;
 }
 
 // Times serve only if they rise from frame to frame. Otherwise the frames' numbers do.
@@ -69,9 +73,9 @@ void smooth_poses(const Person& person, const Faces& faces, const Plan& plan,
   for_solved([&](std::size_t i, const auto& row, Status packed) {
     FrameFit& fit = fits[i];
     const std::vector<double> record = full_record(fit.record, person.identity);
-    // The search may know more than the fit shows: that its inliers could be chance.
-    const bool stays_poor = fit.status == Status::poor_fit &&
-                            judge_fit(person.setup, row, fit.record) != Status::poor_fit;
+    // A part of the landmarks may fit well by chance, and only the search has judged that.
+    const bool stays_poor =
+        fit.status == Status::poor_fit && row[kPoints] < points_seen(person.setup, faces, fit.row);
     fit.status = stays_poor ? fit.status : std::min(packed, judge_frame(person.job, row, record));
     const FrameProblem problem(person.job, row, record, person.identity.parameters);
     frames[i] = measure(person.identity, problem, problem.eliminate_own(), fit);

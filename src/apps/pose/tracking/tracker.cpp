@@ -271,6 +271,7 @@ class Tracker final : public runtime::ChunkedJob<Block> {
         fits.push_back({chunk[i], solver.status(i), {record.begin(), record.end()}});
       }
       done_ += chunk.size();
+      report();
       rows = rows.subspan(chunk.size());
     }
     return fits;

@@ -102,8 +102,8 @@ TEST_F(Landmarks, AnUnusableArrayIsRefused) {
   const std::vector<float> values(6);
   for (const BadInput& bad : std::vector<BadInput>{
            {npy("<f4", "(2, 2, 2)", values), "cut short: it holds 6 values"},
-           {npy("<f4", "(1, 2, 3)", values), "shape is (1, 2, 3)"},
-           {npy("<f4", "(0, 5, 2)", values), "no faces found"},
+           {npy("<f4", "(1, 1, 5)", values), "shape is (1, 1, 5)"},
+           {npy("<f4", "(5, 0, 2)", values), "no faces found"},
            {npy("<f4", "(1, 9223372036854775808, 2)", values), "cut short"},
            {npy("|u1", "(10001, 2)", std::vector<char>(20'002)), "over the limit"},
            {npy("|O", "(3, 2)", values), "type '|O'"},
