@@ -1,6 +1,5 @@
 """Times `Tracker.update` from Python, for a head of 68 points that keeps turning."""
 
-import statistics
 import time
 from pathlib import Path
 
@@ -36,10 +35,7 @@ def main() -> None:
     for frames in (60, 300, 3000):
         faces = turning_head(frames)
         runs = [microseconds_of_each(faces) for _ in range(REPEATS)]
-        mean, median, longest = (
-            statistics.median(map(measure, runs))
-            for measure in (statistics.fmean, statistics.median, max)
-        )
+        mean, median, longest = np.median([(np.mean(x), np.median(x), max(x)) for x in runs], 0)
         print(f"{frames} frames: mean {mean:.0f} µs, median {median:.0f}, longest {longest:.0f}")
 
 

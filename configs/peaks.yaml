@@ -1,5 +1,5 @@
 # Three Lorentzian lines on a sloping baseline, with no guess of where they are. The lines are
-# elements of vectors, and come out in the order of their heights.
+# elements of vectors, and come out in the same order for any seed.
 fit:
   data: ../data/spectrum.csv
   formula: |

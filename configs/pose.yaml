@@ -11,6 +11,8 @@ pose:
   # loss: cauchy       # cauchy | huber | squares
   # normalized: true   # coordinates are shares of the width and height
   # mirrored: true     # a selfie
+  # track: true        # the rows are frames of a video; `live: true` uses only the past
+  # fitted: true       # adds the fitted landmarks, and which ones agree with the pose
   # angles: aflw       # swarmfit | aflw | openface
   # bounds: {tz_mm: [300, 2000], yaw_deg: [-90, 90]}
 

@@ -56,6 +56,6 @@ def suspicions(arrays: Mapping[str, Any], y: Any, sigma: Any) -> Iterator[str]:
     shape = tuple(getattr(sigma, "shape", ()))
     if len(shape) == 2 and shape[0] == shape[1] > 1 and np.shape(y) == shape[:1]:
         yield (
-            f"sigma has the shape {shape}, which makes {shape[0]} curves of y; it is not taken as a "
-            "covariance matrix, so pass the roots of its diagonal"
+            f"sigma has the shape {shape}, which makes {shape[0]} curves of y; it is not taken as "
+            "a covariance matrix, so pass the roots of its diagonal"
         )

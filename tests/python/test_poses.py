@@ -289,8 +289,10 @@ class Calibrations(Case):
         self.assert_pose(self.solve((FACE - (100, 40)) / (2, 4), text))
 
     def test_xml_and_an_escaped_emoji(self):
-        matrix = "<rows>3</rows><cols>3</cols><dt>d</dt><data>\n 6.0e+02 0. 320. 0. 600.\n 240. 0. 0. 1.</data>"
-        xml = '<?xml version="1.0"?>\n<opencv_storage>\n<when>"Mon 1 Jan"</when><image_size>640 480</image_size>\n'
+        matrix = "<rows>3</rows><cols>3</cols><dt>d</dt>"
+        matrix += "<data>\n 6.0e+02 0. 320. 0. 600.\n 240. 0. 0. 1.</data>"
+        xml = '<?xml version="1.0"?>\n<opencv_storage>\n'
+        xml += '<when>"Mon 1 Jan"</when><image_size>640 480</image_size>\n'
         xml += f'<camera_matrix type_id="opencv-matrix">{matrix}</camera_matrix></opencv_storage>'
         self.assert_pose(self.solve(FACE, xml, "camera.xml"))
         with self.assertRaisesRegex(swarmfit.InputError, "camera.xml:4: camera_matrix"):
