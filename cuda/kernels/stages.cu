@@ -57,6 +57,7 @@ struct Widen {
 
 // With the one of these types that has the elements' size.
 template <class... Numbers>
+// NOLINTNEXTLINE(readability-non-const-parameter): the kernel writes through it
 void widen_as(const Elements& elements, const void* bytes, double* into) {
   const auto attempt = [&]<class Number>(const Number* numbers) {
     if (sizeof(Number) == elements.size) launch(Widen<Number>{numbers, into}, elements.count);

@@ -138,6 +138,7 @@ struct Minimum : RunInfo {
   std::int64_t evaluations = 0;
   int searches = 0;
   int agreeing = 0;
+  // NOLINTNEXTLINE(readability-redundant-member-init): so that an initializer may leave it out
   std::string doubt = {};  // empty, or why the result may still be wrong
 };
 

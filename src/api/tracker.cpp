@@ -89,7 +89,9 @@ const Results& Tracker::update(std::span<const double> points, double time, std:
   face.times = {time};
   face.coordinates.assign(points.begin(), points.end());
   pose::readers::drop_half_points(face.coordinates);
-  face.broken = {std::ranges::any_of(face.coordinates, [](double x) { return std::isinf(x); })};
+  const bool is_broken =
+      std::ranges::any_of(face.coordinates, [](double x) { return std::isinf(x); });
+  face.broken.push_back(is_broken ? 1 : 0);
   if (points.empty()) {
     face.coordinates.assign(2 * static_cast<std::size_t>(state_->tracker.setup().landmarks),
                             not_a_number());

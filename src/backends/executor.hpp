@@ -70,7 +70,8 @@ class Executor {
     if (gpu_) return gpu::launch_stage(stage, rows);
     const int threads = threads_for(work * static_cast<double>(rows), threads_);
     in_parallel(rows, threads, [&](std::size_t first, std::size_t last) {
-      for (auto row = static_cast<int>(first); row < static_cast<int>(last); ++row) {
+      const auto end = static_cast<int>(last);
+      for (auto row = static_cast<int>(first); row < end; ++row) {
         if constexpr (Stage::kHasTeams) {
           stage.template run<HostTeam>(row);
         } else {

@@ -22,6 +22,7 @@ struct Piece {
   std::vector<Status> statuses;
   // Equally many numbers for each problem, from which a report draws it or a clip makes its row.
   std::vector<double> records;
+  // NOLINTNEXTLINE(readability-redundant-member-init): so that an initializer may leave it out
   std::vector<Doubt> doubts = {};  // empty if the release that saved it had none
 
   [[nodiscard]] std::size_t size() const { return statuses.size(); }

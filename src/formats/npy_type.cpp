@@ -101,7 +101,10 @@ std::optional<NpyType> NpyType::parse(std::string_view code) {
 }
 
 void NpyType::widen(const char* bytes, std::size_t count, double* into, std::size_t stride) const {
-  if (!is_time()) return widen_(bytes, swapped_, count, into, stride);
+  if (!is_time()) {
+    widen_(bytes, swapped_, count, into, stride);
+    return;
+  }
   for (std::size_t i = 0; i < count; ++i) {
     const auto ticks = load_element<std::int64_t>(bytes + i * size_, swapped_);
     // A long double holds any difference of two of them exactly.

@@ -19,6 +19,7 @@ struct Job {
   Settings settings;
   std::shared_ptr<JobKind> kind;  // holds the problem, which copies of the job share
   std::filesystem::path file;     // empty if the job was made without one
+  // NOLINTNEXTLINE(readability-redundant-member-init): so that an initializer may leave it out
   std::shared_future<std::vector<JobIdentity::Input>> checksums = {};  // see `start_checksums`
 };
 

@@ -33,14 +33,14 @@ Branching::Node node_near(std::span<const Ladder> ladders, std::vector<double> p
   double& other = point[ladders[partner].axis];
   const double way = one == 0 || (one < first.rungs() - 1 && draws.share() < 0.5) ? 1 : -1;
 
-  double kind = draws.share();
+  const double kind = draws.share();
   std::size_t released = 0;
-  if ((kind -= kShareOfSteps) < 0) {
+  if (kind < kShareOfSteps) {
     one += way;
-  } else if ((kind -= kShareOfShifts) < 0) {
+  } else if (kind < kShareOfSteps + kShareOfShifts) {
     one += way;
     if (&other != &one) other -= way;
-  } else if (kind < kShareOfSwaps) {
+  } else if (kind < kShareOfSteps + kShareOfShifts + kShareOfSwaps) {
     std::swap(one, other);
   } else {
     released = 2 + static_cast<std::size_t>(draws.share() * std::min(count, kMostReleased));

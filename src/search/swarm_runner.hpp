@@ -19,6 +19,7 @@ struct SwarmTask {
   int number = 0;  // among the problem's searches
   int limit = 0;   // of iterations
   bool is_traced = false;
+  // NOLINTNEXTLINE(readability-redundant-member-init): so that an initializer may leave it out
   std::vector<double> held = {};  // coordinates that the search keeps, and NaN for the others
 
   void serialize(auto& archive) { archive(problem, stream, number, limit, held); }

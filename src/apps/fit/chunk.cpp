@@ -62,7 +62,7 @@ runtime::Piece ChunkSolver::solve(CurveChunk& chunk) {
   if (!policy_.solve(chunk.first, chunk.count, setup_.count())) return piece;
   piece.doubts = doubts(chunk);
   refine(chunk);
-  if (runner_.swarms().plan().abandoned()) return runtime::Piece();
+  if (runner_.swarms().plan().abandoned()) return {Table(), {}, {}};
 
   fitted.doubts = piece.doubts;
   fitted.records = policy_.bests();

@@ -49,7 +49,10 @@ class FacePolish final : public RowPolish {
 }  // namespace
 
 void polish_face(const backends::simd::Kernels* kernels, const backends::simd::FaceJob& job) {
-  if (kernels != nullptr) return kernels->polish_face(job);
+  if (kernels != nullptr) {
+    kernels->polish_face(job);
+    return;
+  }
   using Scalar = Polisher<backends::reference::Team>;
   const auto& [form, settings, constants, row, leader, evaluations, record] = job;
   backends::reference::Team team;

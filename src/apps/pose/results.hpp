@@ -32,6 +32,7 @@ struct FittedFaces {
   const Sighting* sightings = nullptr;  // in the executor's memory
   bool are_judged = false;              // the sightings have the final statuses
   std::span<const double> records;
+  // NOLINTNEXTLINE(readability-redundant-member-init): so that an initializer may leave it out
   std::span<const Doubt> doubts = {};  // may be empty
 };
 

@@ -76,9 +76,8 @@ class Curve {
     for (int k = 0; k < count(); ++k) {
       const Range range = range_of(k, summary.points);
       const double size = greater(-range.lower, range.upper);
-      const double most_offset = k < set_.variables    ? kMostOffsetOfVariable
-                                 : k == set_.variables ? kMostOffsetOfY
-                                                       : infinity<double>();
+      const double of_others = k == set_.variables ? kMostOffsetOfY : infinity<double>();
+      const double most_offset = k < set_.variables ? kMostOffsetOfVariable : of_others;
       // float32 must be able to square it, too.
       const bool is_resolved = range.width() == 0 || size < most_offset * range.width();
       summary.suits_float32 =

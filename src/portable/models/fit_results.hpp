@@ -59,7 +59,8 @@ struct DescribeCurves {
     const Status of_data = summaries[curve].status;
     if (of_data != Status::ok || !is_finite(record[kCost])) {
       statuses[curve] = worse(of_data, Status::not_finite);
-      return cells.leave_empty(curve);
+      cells.leave_empty(curve);
+      return;
     }
     cells.at(curve, 0) = record[kCost];
     statuses[curve] = estimate(curve, record);

@@ -127,7 +127,7 @@ class FacePacker {
   }
 
   template <class F>
-  SWARMFIT_MATH double sum_seen(const F& f) const {
+  [[nodiscard]] SWARMFIT_MATH double sum_seen(const F& f) const {
     return Team::sum(job_.form.terms, [&](int i) { return weight_[i] != 0 ? f(i) : 0.0; });
   }
 
@@ -188,7 +188,7 @@ class FacePacker {
   }
 
   template <class F>
-  SWARMFIT_MATH double typical(const F& f) const {
+  [[nodiscard]] SWARMFIT_MATH double typical(const F& f) const {
     if (points_ < kFewPoints) return sum_seen(f) / points_;
     return Team::median(job_.form.terms, static_cast<int>(points_),
                         [&](int i) { return weight_[i] != 0 ? f(i) : infinity<double>(); });

@@ -60,7 +60,7 @@ class Polisher {
 
     int left = evaluations;
     double best_cost = 0;
-    double twin_cost = infinity<double>();
+    auto twin_cost = infinity<double>();
     for (int attempt = 0; attempt < (polish.try_twin && left > 0 ? 2 : 1); ++attempt) {
       if (attempt > 0) switch_to_twin();
       Residuals<Team> residuals(team_, form_, polish, constants_, row, residuals_scratch_);

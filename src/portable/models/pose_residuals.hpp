@@ -223,14 +223,14 @@ class Residuals {
   }
 
   template <class F>
-  SWARMFIT_MATH double sum_terms(const F& f) const {
+  [[nodiscard]] SWARMFIT_MATH double sum_terms(const F& f) const {
     Number sum = 0.0;
     Team::each_term(form_.terms, [&](int i) { sum = sum + f(i); });
     return Team::total(sum);
   }
 
   SWARMFIT_MATH double cost_of_errors(const double* x) {
-    const Number losses = loss_.template total<Number>([&](const auto& add) {
+    const auto losses = loss_.template total<Number>([&](const auto& add) {
       Team::each_term(form_.terms, [&](int i) { add(Team::load(errors_ + i)); });
     });
     return Team::total(losses) + prior_weight_ * team_.sum(polish_.modes, [&](int mode) {
@@ -251,7 +251,7 @@ class Residuals {
     Number pull;
   };
 
-  SWARMFIT_MATH Landmark landmark_at(const View<double>& view, int i) const {
+  [[nodiscard]] SWARMFIT_MATH Landmark landmark_at(const View<double>& view, int i) const {
     const Vector3<Number> arm = vector_at(Column{arms_ + i, form_.stride}, 0);
     const Vector3<Number> point = place(view, arm);
     return {arm, point, nearness(point), miss(point, view.focal, observed(i)),

@@ -69,14 +69,14 @@ struct Judge {
 // The columns of numbers, which apps/pose/results.cpp names. One for each mode follows, and the
 // last two are the view angles.
 enum Cell : unsigned char {
-  kAngleCells,
+  kAngleCells = 0,
   kTranslationCells = kAngleCells + 3,
   kRodriguesCells = kTranslationCells + 3,
   kFocalCell = kRodriguesCells + 3,
-  kCostCell,
-  kRootMeanSquareCell,
-  kPointsCell,
-  kDeviationCells,
+  kCostCell = kFocalCell + 1,
+  kRootMeanSquareCell = kCostCell + 1,
+  kPointsCell = kRootMeanSquareCell + 1,
+  kDeviationCells = kPointsCell + 1,
   kShapeCells = kDeviationCells + 3
 };
 inline constexpr int kViewCells = 2;
@@ -101,7 +101,10 @@ struct DescribeFaces {
     Status status = sighting.status;
     if (is_solved(status) && !is_judged) status = worse(status, judge.status(sighting, record));
     statuses[face] = status;
-    if (!is_solved(status)) return cells.leave_empty(face);
+    if (!is_solved(status)) {
+      cells.leave_empty(face);
+      return;
+    }
 
     const double* x = record + kParameters;
     const double* sd = record + kDeviations;

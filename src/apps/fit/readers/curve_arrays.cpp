@@ -223,10 +223,11 @@ class CurveArrays final : public TableSource {
       const bool is_used = std::ranges::count(hints.names, name, lowercase) > 0 ||
                            (hints.has_default_y && (name == "value" || name == "y"));
       if (is_used || !arrays_[column].field.type.is_number()) continue;
-      return warn(fmt::format(
+      warn(fmt::format(
           "the formula does not use the array {0}, and its x is the index 0, 1, 2, ...; write {0} "
           "for x if you mean that",
           excerpt(names_[column])));
+      return;
     }
   }
 

@@ -41,7 +41,8 @@ std::optional<double> CurveCells::read_unusual(std::size_t column, std::string_v
   }
   if (column < kinds_.size() && kinds_[column].first_day) {
     const std::optional<formats::Instant> instant = formats::iso_instant(cell);
-    number = instant ? std::optional(instant->since(*kinds_[column].first_day)) : std::nullopt;
+    number =
+        instant ? std::optional(instant->since(kinds_[column].first_day.value())) : std::nullopt;
   } else if (!number) {
     number = formats::clock_seconds(cell);
   }

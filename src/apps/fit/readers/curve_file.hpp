@@ -32,7 +32,9 @@ struct CurveData {
   std::vector<std::string> columns;  // names for the file's columns, in place of its own
   std::vector<std::string> by;       // a curve for each value of these columns
   TableLayout layout = TableLayout::points;
+  // NOLINTNEXTLINE(readability-redundant-member-init): so that an initializer may leave it out
   std::vector<std::string> missing = {};  // more words for an empty cell
+  // NOLINTNEXTLINE(readability-redundant-member-init): so that an initializer may leave it out
   std::optional<std::string> encoding = {};
 };
 

@@ -31,7 +31,7 @@ std::size_t header_score(const Names& names, const Names& wanted, TableLayout la
     return !name.empty() && (formats::cell_number(name, '.') || formats::cell_number(name, ','));
   });
   // An id in a row of numbers may happen to be a column's name. But numbers may head curves.
-  if (!words) return found > (layout == TableLayout::columns ? 0 : 1) ? 2 * found : 0;
+  if (!words) return found > (layout == TableLayout::columns ? 0U : 1U) ? 2 * found : 0;
   return names.empty() ? 0 : 2 * found + 1;
 }
 

@@ -94,7 +94,8 @@ class WideTable final : public CurveSource {
              unknown.empty() ? "none" : excerpt(fmt::to_string(fmt::join(unknown, ", "))));
     }
     names_.push_back(unknown.front());
-    for (const std::size_t column : wide_) variable_.push_back(*heading_number(headings_[column]));
+    for (const std::size_t column : wide_)
+      variable_.push_back(heading_number(headings_[column]).value());
   }
 
   [[nodiscard]] std::span<const double> cells(std::size_t column, std::size_t group) const {
