@@ -85,6 +85,12 @@ std::vector<std::string> names_in(const Row& row, char separator) {
   return names;
 }
 
+// A row of empty cells does not.
+bool names_units(const Row& row, char separator) {
+  const std::vector<std::string> names = names_in(row, separator);
+  return !names.empty() && std::ranges::all_of(names, is_unit);
+}
+
 std::span<const Row> window_at(std::span<const Row> rows, std::size_t first) {
   return rows.subspan(first, std::min(rows.size() - first, kPreviewRows));
 }
@@ -163,7 +169,8 @@ TextTable::TextTable(const std::filesystem::path& file, std::vector<std::string>
 TextTable TextTable::by_line(const std::filesystem::path& file, const IsHeader& is_header) {
   char of_header = 0;
   const auto has_a_row = [&](std::span<const Row> rows) {
-    if (of_header != 0 || rows.size() == kPreviewRows) return true;
+    if (rows.size() == kPreviewRows) return true;
+    if (of_header != 0) return !names_units(rows.back(), of_header);
     for (const char separator : kSeparators) {
       if (is_numeric(rows.back(), separator)) return true;
       if (of_header == 0 && is_header(names_in(rows.back(), separator)) > 0) of_header = separator;
@@ -244,7 +251,8 @@ bool TextTable::skip_to_header(const IsHeader& is_header) {
   header_text_ = best->text;
   header_line_ = best->line;
   pending_ = pending_.subspan(best - pending_.data() + 1);
-  if (!pending_.empty() && split(pending_.front(), cells) && std::ranges::all_of(cells, is_unit)) {
+  if (!pending_.empty() && split(pending_.front(), cells) &&
+      names_units(pending_.front(), dialect_.separator)) {
     pending_ = pending_.subspan(1);
   }
   add_missing_heading();

@@ -175,6 +175,17 @@ class CommandLine(ProgramTest):
         found = [float(row["yaw_deg"] or "nan") for row in rows[:12]]
         np.testing.assert_allclose(found, follow(faces, times)["yaw_deg"], atol=1e-4)
 
+    def test_the_first_row_may_follow_units_or_be_lost(self):
+        face = line_of(project(MEAN, *still(0)))
+        for rows, first in (
+            ([",".join(["px"] * 136), face], "ok"),
+            (["," * 135], "too_few_points"),
+        ):
+            process = self.start()
+            process.stdin.write("\n".join([HEADER, *rows, ""]))
+            answer = read_rows(process.stdout.readline() + process.stdout.readline())
+            self.assertEqual(answer[0]["status"], first)
+
     def test_ctrl_c_ends_the_wait_for_a_row(self):
         process = self.start()
         process.stdin.write(line_of(project(MEAN, *still(0))) + "\n")
