@@ -13,6 +13,8 @@ namespace {
 
 // With fewer landmarks, a part of them proves nothing.
 constexpr int kFewestToSelectFrom = 7;
+constexpr int kSamplesForAMajority = 64;
+constexpr double kSwappedGain = 1.3;  // a profile scores about the same either way
 constexpr double kWorkToSelect = 1e6;
 // A consensus that is less significant may be chance.
 constexpr double kLeastSignificance = 10;
@@ -41,12 +43,11 @@ class ChunkSolver::InlierSearch {
 
   // Returns false if an interrupt came.
   bool run() {
-    if (setup_.has_front && !drop_swapped_faces()) return false;
+    kept_ = executor_.allocate<unsigned char>(faces_.size() * setup_.points());
+    if (setup_.has_front) drop_swapped_faces();
     if (faces_.empty()) return true;
     const std::vector<Fit> first_fits = fits();
-    kept_ = executor_.allocate<unsigned char>(faces_.size() * setup_.points());
     const std::vector<Consensus> before = select(records());
-
     // Few landmarks may fit a wrong pose too, so each face gets all its restarts.
     solver_.settles_early_ = false;
     select({});
@@ -98,25 +99,26 @@ class ChunkSolver::InlierSearch {
   }
 
   // With left and right swapped, the middle of a face still agrees on a pose, and a wrong one.
-  bool drop_swapped_faces() {
-    const std::vector<Fit> first_fits = fits();
-    const std::vector<int> swapped = setup_.swapped_sources();
-    repack(executor_.upload(swapped), nullptr);
-    if (!solver_.solve_again(faces_)) return false;
+  void drop_swapped_faces() {
+    const std::vector<int> sources = setup_.swapped_sources();
+    const std::vector<Consensus> swapped =
+        select({}, kSamplesForAMajority, executor_.upload(sources));
+    const std::vector<Consensus> stated = select({}, kSamplesForAMajority);
     std::vector<int> rest;
-    for (const int face : faces_) {
-      if (solver_.status(face) != Status::ok) rest.push_back(face);
+    for (std::size_t i = 0; i < faces_.size(); ++i) {
+      const bool is_swapped = 2 * swapped[i].inliers > sightings_[faces_[i]].points &&
+                              swapped[i].score > kSwappedGain * stated[i].score;
+      if (!is_swapped) rest.push_back(faces_[i]);
     }
-    repack(nullptr, nullptr);
-    for (std::size_t i = 0; i < faces_.size(); ++i) restore(faces_[i], first_fits[i]);
     faces_ = std::move(rest);
-    return true;
   }
 
   // Marks the landmarks that agree with each face's record, or else with its best sample.
-  std::vector<Consensus> select(const std::vector<double>& records) {
-    repack(nullptr, nullptr);
+  std::vector<Consensus> select(const std::vector<double>& records, int samples = kMostSamples,
+                                const int* sources = nullptr) {
+    repack(sources, nullptr);
     SelectInliers stage = selection_of(setup_, executor_);
+    stage.samples = samples;
     stage.stream = search::restart_stream(solver_.plan().seed, solver_.first(), 0);
     stage.picks = executor_.upload(faces_);
     stage.rows = solver_.packed_.stage.rows;

@@ -11,6 +11,8 @@
 
 namespace swarmfit::pose {
 
+inline constexpr int kMostSamples = 4096;
+
 // How well a face's landmarks agree with a pose.
 struct Consensus {
   double score = 0;        // 1 for each landmark that is hit, falling to 0 at the tolerance
@@ -32,7 +34,8 @@ struct SelectInliers {
   double model_radius;
   Array<Range, kShape> bounds;
 
-  Stream stream{};  // of the chunk's first face
+  int samples = kMostSamples;  // or fewer
+  Stream stream{};             // of the chunk's first face
   const int* picks = nullptr;
   const double* rows = nullptr;  // of the whole chunk
   // These three are for each pick. Without records, the stage samples its own pose.
@@ -63,10 +66,11 @@ class InlierSelector {
     constexpr double kHypotheses = 2.0 * kMostSamples;
     constexpr double kScoreSteps = 1024;
     double best = 0;  // the score, with the number of its hypothesis in the low digits
-    for (int first = 0; first < kMostSamples; first += kSamplesAtOnce) {
+    for (int first = 0; first < job_.samples; first += kSamplesAtOnce) {
+      const double to_beat = best / kHypotheses / kScoreSteps;
       Team::each(2 * kSamplesAtOnce, [&](int i) {
         const View<double> view = hypothesis(2 * first + i);
-        const double steps = round_down(quick_score(view) * kScoreSteps);
+        const double steps = round_down(quick_score(view, to_beat) * kScoreSteps);
         const double key = steps * kHypotheses + (2 * first + i);
         if (key > best && is_allowed(view)) best = key;
       });
@@ -102,8 +106,7 @@ class InlierSelector {
   }
 
  private:
-  static constexpr int kSamplesAtOnce = 128;
-  static constexpr int kMostSamples = 4096;
+  static constexpr int kSamplesAtOnce = 64;
   // Noise spoils most samples of three right landmarks, so it takes this many to meet a good one.
   static constexpr double kCleanSamples = 10;
   static constexpr int kMostScored = 128;  // landmarks, so that a dense model takes no longer
@@ -164,13 +167,19 @@ class InlierSelector {
     return three_point_pose(points, rays, number % 2 == 0 ? 1 : -1);
   }
 
-  [[nodiscard]] SWARMFIT_MATH double quick_score(const View<double>& view) const {
+  [[nodiscard]] SWARMFIT_MATH double quick_score(const View<double>& view, double to_beat) const {
     if (!is_number(view.translation.z) || radius_of(view) > largest_radius_) return 0;
     const double per_tolerance = 1 / square(tolerance_of(view));
     double score = 0;
-    for (int i = 0; i < job_.form.terms; i += step_) {
-      const double error = error_of(view, vector_at(point(i), 0), i) * per_tolerance;
-      score += is_seen(i) ? greater(1 - error, 0.0) : 0;
+    // It takes every third landmark in turn, and gives up on a pose that is far behind.
+    constexpr int kParts = 3;
+    constexpr double kLuck = 6;  // a third of a small score may well be nothing
+    for (int part = 0; part < kParts; ++part) {
+      if (score < (to_beat - kLuck) * part / (1.5 * kParts)) return 0;
+      for (int i = part * step_; i < job_.form.terms; i += kParts * step_) {
+        const double error = error_of(view, vector_at(point(i), 0), i) * per_tolerance;
+        score += is_seen(i) ? greater(1 - error, 0.0) : 0;
+      }
     }
     return score;
   }
