@@ -5,6 +5,8 @@
 #include <numbers>
 #include <ranges>
 
+#include "base/ensure.hpp"
+
 namespace swarmfit::formula {
 namespace {
 
@@ -33,6 +35,16 @@ Expr unary_slope(Op op, Expr x, Expr y) {
   if (op == Op::asinh) return 1 / root(x * x + 1);
   if (op == Op::acosh) return 1 / root(x * x - 1);
   if (op == Op::atanh) return 1 / (1 - x * x);
+  if (op == Op::gamma) return y * apply(Op::digamma, x);
+  if (op == Op::lgamma) return apply(Op::digamma, x);
+  if (op == Op::j0) return -apply(Op::j1, x);
+  if (op == Op::i0) return apply(Op::i1, x);
+  if (op == Op::j1 || op == Op::i1) {
+    return apply(op == Op::j1 ? Op::j0 : Op::i0, x) -
+           select(same(x, like(x, 0)), like(x, 0.5), y / x);
+  }
+  if (op == Op::lambertw) return apply(Op::exp, -y) / (y + 1);
+  ensure(op == Op::erf || op == Op::erfc, "an operation with a derivative");
   return apply(Op::exp, -(x * x)) * (std::numbers::inv_sqrtpi * (op == Op::erf ? 2 : -2));
 }
 

@@ -12,6 +12,8 @@
 #include "formula/elementwise.hpp"
 #include "formula/indexing.hpp"
 #include "formula/reductions.hpp"
+#include "formula/sequences.hpp"
+#include "formula/special_functions.hpp"
 #include "formula/tokens.hpp"
 
 namespace swarmfit::formula {
@@ -124,6 +126,17 @@ constexpr auto kFunctions = std::to_array<Function>(
      {"atan2", 2, plain<Op::atan2>},
      {"pow", 2, nullptr, power_of},
      {"hypot", 2, [](Numbers x) { return apply(Op::sqrt, x[0] * x[0] + x[1] * x[1]); }},
+     {"erfcx", 1, [](Numbers x) { return erfcx(x[0]); }},
+     {"sinc", 1, [](Numbers x) { return sinc(x[0]); }},
+     {"voigt", 3, [](Numbers x) { return voigt(x[0], x[1], x[2]); }},
+     {"clip", 3, [](Numbers x) { return apply(Op::min, apply(Op::max, x[0], x[1]), x[2]); }},
+     {"cumsum", 1, nullptr, [](Values x) { return cumulative_sum(x[0]); }},
+     {"interp", 3, nullptr, [](Values x) { return interpolate(x[0], x[1], x[2]); }},
+     // These four are for real numbers, and operand.cpp has them for complex ones.
+     {"re", 1, nullptr, [](Values x) { return x[0]; }},
+     {"conj", 1, nullptr, [](Values x) { return x[0]; }},
+     {"im", 1, [](Numbers x) { return like(x[0], 0); }},
+     {"arg", 1, [](Numbers x) { return apply(Op::atan2, like(x[0], 0), x[0]); }},
      {"floor", 1, plain<Op::floor>},
      {"ceil", 1, [](Numbers x) { return 0 - apply(Op::floor, -x[0]); }},
      {"mod", 2, [](Numbers x) { return x[0] - x[1] * apply(Op::floor, x[0] / x[1]); }},
@@ -146,7 +159,7 @@ constexpr auto kFunctions = std::to_array<Function>(
      {"range", 1, nullptr, range_of},
      {"range", 2, nullptr, range_of},
      {"range", 3, nullptr, range_of},
-     SWARMFIT_LIBRARY_OPERATIONS(SWARMFIT_CASE)});
+     SWARMFIT_LIBRARY_OPERATIONS(SWARMFIT_CASE) SWARMFIT_SPECIAL_OPERATIONS(SWARMFIT_CASE)});
 #undef SWARMFIT_CASE
 
 void refuse_column(std::string_view name, const Value& x) {
@@ -191,9 +204,10 @@ Value call(std::string_view name, Values arguments, std::span<const std::string_
   for (const Function& function : kFunctions) {
     if (function.name != name || function.arguments != arguments.size()) continue;
     if (function.for_each != nullptr) return for_each_element(arguments, function.for_each);
-    if (function.along != nullptr || name == "dot" || name == "len") {
+    if (function.along != nullptr || name == "dot" || name == "len" || name == "cumsum") {
       refuse_column(name, arguments[0]);
     }
+    if (name == "interp") refuse_column(name, arguments[1]);
     return function.along != nullptr ? function.along(arguments[0], {})
                                      : function.for_all(arguments);
   }

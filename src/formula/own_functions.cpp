@@ -48,19 +48,19 @@ void Scope::check_calls(const Block& body, std::string_view name) {
   }
 }
 
-Value Scope::called(const SyntaxNode& node, std::span<const Value> arguments) {
+Operand Scope::called(const SyntaxNode& node, std::span<const Operand> arguments) {
   const Function* const function = find_function(node.text);
   if (function == nullptr) {
     if (!is_function(node.text) && find_value(node.text) != nullptr) {
       throw FormulaError(
           fmt::format("'{0}' is no function; to multiply, write {0}*(...)", excerpt(node.text)));
     }
-    if (node.has_axis) return call_along(node.text, arguments);
+    if (node.has_axis) return call_along_operands(node.text, arguments);
     std::vector<std::string_view> own_names;
     if (!is_function(node.text)) {
       for (const auto& entry : function_numbers_) own_names.push_back(entry.first);
     }
-    return call(node.text, arguments, own_names);
+    return call_on_operands(node.text, arguments, own_names);
   }
 
   const std::vector<std::string_view>& names = function->definition->names;
@@ -76,7 +76,7 @@ Value Scope::called(const SyntaxNode& node, std::span<const Value> arguments) {
       context_, {function->formula, context_.loop, locals_.size(),
                  static_cast<std::size_t>(function - functions_.data()), context_.depth + 1});
   for (std::size_t i = 0; i < names.size(); ++i) locals_.push_back({names[i], arguments[i], false});
-  Value result = result_of(function->definition->body());
+  Operand result = result_of(function->definition->body());
   locals_.resize(context_.first_local);
   context_ = caller;
   return result;

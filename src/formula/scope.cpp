@@ -38,7 +38,9 @@ Expr Scope::number(const Formula& formula) {
   if (last.is_family()) {
     refuse(formula, last.place, "a loop needs brackets, as in sum(x[i] for i in range(9))");
   }
-  const Value result = result_of(nodes);
+  const Operand operand = result_of(nodes);
+  Value result;
+  at(last, [&] { result = operand.real("the result"); });
   if (result.shape().size() != 1) {
     refuse(formula, last.place,
            fmt::format("it gives {} numbers, and one is needed; reduce them, as with sum()",
@@ -64,7 +66,7 @@ std::vector<Condition> Scope::conditions(const Formula& formula) {
 }
 
 void Scope::add_conditions(const Block& nodes, std::vector<Condition>& found) {
-  const std::vector<Value> values = translate(nodes);
+  const std::vector<Operand> values = translate(nodes);
   for (std::vector<const SyntaxNode*> open{&nodes.back()}; !open.empty();) {
     const SyntaxNode& node = *open.back();
     open.pop_back();
@@ -77,7 +79,10 @@ void Scope::add_conditions(const Block& nodes, std::vector<Condition>& found) {
       if (symbol != "==" && !symbol.starts_with('<') && !symbol.starts_with('>')) {
         throw FormulaError("a constraint compares two sides with <=, >=, <, > or ==");
       }
-      std::array sides{here(values[node.parts[0]]), here(values[node.parts[1]])};
+      const auto side = [&](int k) {
+        return Value(here(values[node.parts[k]]).real("a side of a constraint"));
+      };
+      std::array sides{side(0), side(1)};
       if (symbol.starts_with('>')) std::swap(sides[0], sides[1]);
       Condition::Kind kind = symbol.size() == 1 ? Condition::Kind::below : Condition::Kind::at_most;
       if (symbol == "==") kind = Condition::Kind::equal;
@@ -93,14 +98,15 @@ const Block& Scope::begin(const Formula& formula) {
   return parsed.nodes;
 }
 
-std::vector<Value> Scope::translate(std::span<const SyntaxNode> nodes) {
-  std::vector<Value> values;
+std::vector<Operand> Scope::translate(std::span<const SyntaxNode> nodes) {
+  std::vector<Operand> values;
   for (const SyntaxNode& node : nodes) {
     at(node, [&] {
-      const Value value = meaning(node, nodes, values);
+      const Operand operand = meaning(node, nodes, values);
+      const Value& value = operand.re;
       const bool is_listed = value.is_known() || value.shape().loop;
       graph_.spend(1 + (is_listed ? value.shape().total() / kElementsPerOperation : 0));
-      values.push_back(writes_out_ ? value.written_out() : value);
+      values.push_back(writes_out_ ? operand.map(std::mem_fn(&Value::written_out)) : operand);
     });
   }
   return values;
@@ -116,33 +122,35 @@ void Scope::at(const SyntaxNode& node, const std::function<void()>& action) {
   }
 }
 
-Value Scope::meaning(const SyntaxNode& node, std::span<const SyntaxNode> nodes,
-                     const std::vector<Value>& earlier) {
+Operand Scope::meaning(const SyntaxNode& node, std::span<const SyntaxNode> nodes,
+                       const std::vector<Operand>& earlier) {
   const auto part = [&](int number) {
-    return number == kOmitted ? std::nullopt : std::optional(here(earlier[number]));
+    return number == kOmitted ? std::nullopt
+                              : std::optional(here(earlier[number]).real("an index"));
   };
   const auto parts = [&] {
-    std::vector<Value> all;
+    std::vector<Operand> all;
     all.reserve(node.parts.size());
     for (const int number : node.parts) all.push_back(here(earlier[number]));
     return all;
   };
   // A loop or a function may meet an empty vector in its course. Anywhere else it is a mistake.
-  const auto filled = [&](const Value& value, const char* what) {
-    if (context_.depth == 0 && value.shape().total() == 0) {
+  const auto filled = [&](const Operand& value, const char* what) {
+    if (context_.depth == 0 && value.re.shape().total() == 0) {
       throw FormulaError(fmt::format("this {} is empty", what));
     }
     return value;
   };
   switch (node.kind) {
     case SyntaxNode::Kind::number:
-      return Value::number(graph_.constant(node.value));
+      if (!node.text.ends_with('j')) return Value::number(graph_.constant(node.value));
+      return {Value::number(graph_.constant(0)), Value::number(graph_.constant(node.value))};
     case SyntaxNode::Kind::name:
       return named(node.text);
     case SyntaxNode::Kind::call:
       return node.text == "range" ? filled(called(node, parts()), "range") : called(node, parts());
     case SyntaxNode::Kind::list:
-      return join(parts());
+      return map_all(parts(), join);
     case SyntaxNode::Kind::subscripts: {
       std::vector<Subscript> subscripts;
       for (const int number : std::span(node.parts).subspan(1)) {
@@ -151,15 +159,16 @@ Value Scope::meaning(const SyntaxNode& node, std::span<const SyntaxNode> nodes,
                                  ? Subscript{{}, {part(ends[0]), part(ends[1]), part(ends[2])}}
                                  : Subscript{part(number), {}});
       }
-      return filled(
-          subscripted(earlier[node.parts[0]], subscripts, context_.loop, external_.accepts_index),
-          "slice");
+      const auto pick = [&](const Value& target) {
+        return subscripted(target, subscripts, context_.loop, external_.accepts_index);
+      };
+      return filled(earlier[node.parts[0]].map(pick), "slice");
     }
     case SyntaxNode::Kind::loop:
       return loop_result(node);
     case SyntaxNode::Kind::definition:
       require_unused(node.text);
-      define(std::string(node.text), earlier[node.parts[0]]);
+      names_[std::string(node.text)] = earlier[node.parts[0]];
       [[fallthrough]];
     case SyntaxNode::Kind::clause:
       return earlier[node.parts[0]];
@@ -173,8 +182,9 @@ Value Scope::meaning(const SyntaxNode& node, std::span<const SyntaxNode> nodes,
 }
 
 // Work is done in the innermost loop, since an outer one has passes that a filter leaves out.
-Value Scope::here(const Value& value) const {
-  return value.shape().loop ? value.inside(context_.loop) : value;
+Operand Scope::here(const Operand& operand) const {
+  if (!operand.re.shape().loop) return operand;
+  return operand.map([&](const Value& value) { return value.inside(context_.loop); });
 }
 
 void Scope::require_unused(std::string_view name) const {
@@ -183,7 +193,7 @@ void Scope::require_unused(std::string_view name) const {
   }
 }
 
-const Value* Scope::find_value(std::string_view name) const {
+const Operand* Scope::find_value(std::string_view name) const {
   for (std::size_t i = locals_.size(); i > context_.first_local; --i) {
     if (locals_[i - 1].name == name) return &locals_[i - 1].value;
   }
@@ -191,8 +201,8 @@ const Value* Scope::find_value(std::string_view name) const {
   return known == names_.end() ? nullptr : &known->second;
 }
 
-Value Scope::named(std::string_view name) {
-  if (const Value* known = find_value(name)) return *known;
+Operand Scope::named(std::string_view name) {
+  if (const Operand* known = find_value(name)) return *known;
   const bool is_pi = name == "pi" || name == "π";
   // A column `E` must not take the place of Euler's number.
   const bool is_constant = (is_pi || name == "e") && std::ranges::count(external_.names, name) == 0;

@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "formula/indexing.hpp"
+#include "formula/operand.hpp"
 #include "formula/problem.hpp"
 #include "formula/syntax.hpp"
-#include "formula/value.hpp"
 
 namespace swarmfit::formula {
 
@@ -65,7 +65,7 @@ class Scope {
   // An argument of a function, or a loop's variable.
   struct Local {
     std::string_view name;
-    Value value;
+    Operand value;
     bool is_loop_variable;
   };
   // Where the translation is.
@@ -78,15 +78,15 @@ class Scope {
   };
 
   const Block& begin(const Formula& formula);
-  std::vector<Value> translate(std::span<const SyntaxNode> nodes);
-  Value result_of(const Block& block) { return here(translate(block).back()); }
+  std::vector<Operand> translate(std::span<const SyntaxNode> nodes);
+  Operand result_of(const Block& block) { return here(translate(block).back()); }
   // Gives errors of the action the node's place.
   void at(const SyntaxNode& node, const std::function<void()>& action);
-  Value meaning(const SyntaxNode& node, std::span<const SyntaxNode> nodes,
-                const std::vector<Value>& earlier);
-  Value named(std::string_view name);
-  [[nodiscard]] const Value* find_value(std::string_view name) const;
-  [[nodiscard]] Value here(const Value& value) const;
+  Operand meaning(const SyntaxNode& node, std::span<const SyntaxNode> nodes,
+                  const std::vector<Operand>& earlier);
+  Operand named(std::string_view name);
+  [[nodiscard]] const Operand* find_value(std::string_view name) const;
+  [[nodiscard]] Operand here(const Operand& operand) const;
   void require_unused(std::string_view name) const;
   void add_conditions(const Block& nodes, std::vector<Condition>& found);
 
@@ -94,19 +94,20 @@ class Scope {
   [[nodiscard]] const Function* find_function(std::string_view name) const;
   void define_function(const SyntaxNode& definition);
   void check_calls(const Block& body, std::string_view name);
-  Value called(const SyntaxNode& node, std::span<const Value> arguments);
+  Operand called(const SyntaxNode& node, std::span<const Operand> arguments);
 
   // In loops.cpp.
-  Value loop_result(const SyntaxNode& loop);
+  Operand loop_result(const SyntaxNode& loop);
+  Value reduce_bodies(Op reduction, bool is_mean, std::span<const Value> bodies, const Loop& outer);
   void run_clauses(std::span<const Block> clauses, const std::function<void()>& body);
-  void bind(const SyntaxNode& clause, const Value& value);
+  void bind(const SyntaxNode& clause, const Operand& value);
   [[nodiscard]] std::string loop_variables_in(int pass) const;
 
   Graph& graph_;
   ExternalNames external_;
   bool writes_out_ = false;
   std::deque<Parsed> parsed_;
-  std::map<std::string, Value, std::less<>> names_;
+  std::map<std::string, Operand, std::less<>> names_;
   std::vector<Function> functions_;
   std::map<std::string_view, std::size_t> function_numbers_;
   std::vector<Local> locals_;

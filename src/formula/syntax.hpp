@@ -20,7 +20,7 @@ using Block = std::vector<SyntaxNode>;
 
 struct SyntaxNode {
   enum class Kind : std::uint8_t {
-    number,
+    number,  // imaginary if its text ends in j
     name,
     call,        // of a function, or of an operator by its symbol
     list,        // [a, b, c]

@@ -85,6 +85,7 @@ std::vector<Token> split_tokens(const Formula& formula) {
       const auto [stop, error] = std::from_chars(rest.begin(), rest.end(), token.value);
       if (error != std::errc{}) refuse(formula, place, "this number is out of range");
       length = stop - rest.begin();
+      if (rest.substr(length).starts_with('j') && name_length(rest.substr(length)) == 1) ++length;
       token.kind = Token::Kind::number;
       token.text = rest.substr(0, length);
     } else if (rest[0] == '`') {

@@ -1,4 +1,4 @@
-// What a part of a formula stands for: a number, a vector or a matrix.
+// A real value in a formula: a number, a vector or a matrix.
 #pragma once
 
 #include <memory>

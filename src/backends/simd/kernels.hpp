@@ -121,7 +121,7 @@ void* descent_scratch(const MeritForm& form);
 // Memory of the calling thread, aligned to a cache line. It is valid until that thread's next call.
 void* thread_scratch(std::size_t bytes);
 
-// For the operations of SWARMFIT_LIBRARY_OPERATIONS.
+// For the operations of the C library and the special functions.
 float library_function(Op op, float x);
 double library_function(Op op, double x);
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "portable/numeric/scalar.hpp"
+#include "portable/numeric/special.hpp"
 
 // The operations that SIMD packs have too. A truth value is 1 or 0, and `or_zero` turns NaN into 0.
 // `confine` is a clamp that only removes rounding errors, so its derivative is taken to be 1.
@@ -16,6 +17,9 @@
 #define SWARMFIT_LIBRARY_OPERATIONS(X) \
   X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(expm1) \
   X(log1p) X(log2) X(log10) X(cbrt) X(erf) X(erfc) X(round)
+
+// Those of special.hpp, likewise. A formula cannot name `digamma`, which has no derivative here.
+#define SWARMFIT_SPECIAL_OPERATIONS(X) X(gamma) X(lgamma) X(j0) X(j1) X(i0) X(i1) X(lambertw)
 // clang-format on
 
 namespace swarmfit::inline numeric {
@@ -37,6 +41,7 @@ enum class Op : unsigned char {
   greatest,
 #define SWARMFIT_CASE(name) name,
   SWARMFIT_PACKED_OPERATIONS(SWARMFIT_CASE) SWARMFIT_LIBRARY_OPERATIONS(SWARMFIT_CASE)
+      SWARMFIT_SPECIAL_OPERATIONS(SWARMFIT_CASE) SWARMFIT_CASE(digamma)
 #undef SWARMFIT_CASE
 };
 
@@ -93,6 +98,11 @@ SWARMFIT_MATH T operate(T a, [[maybe_unused]] T b, [[maybe_unused]] T c) {
   if constexpr (kOp == Op::name) return static_cast<T>(SWARMFIT_LIBM(name)(a));
   SWARMFIT_LIBRARY_OPERATIONS(SWARMFIT_CASE)
 #undef SWARMFIT_CASE
+#define SWARMFIT_CASE(name) \
+  if constexpr (kOp == Op::name) return static_cast<T>(special::name(a));
+  SWARMFIT_SPECIAL_OPERATIONS(SWARMFIT_CASE)
+  SWARMFIT_CASE(digamma)
+#undef SWARMFIT_CASE
 }
 
 // The same for a scalar, with the operation chosen at run time.
@@ -104,6 +114,8 @@ SWARMFIT_MATH Real operate(Op op, Real a, Real b, Real c) {
     return operate<Op::name>(a, b, c);
     SWARMFIT_PACKED_OPERATIONS(SWARMFIT_CASE)
     SWARMFIT_LIBRARY_OPERATIONS(SWARMFIT_CASE)
+    SWARMFIT_SPECIAL_OPERATIONS(SWARMFIT_CASE)
+    SWARMFIT_CASE(digamma)
 #undef SWARMFIT_CASE
     default:
       return a;
