@@ -1,8 +1,8 @@
 // The tracker for Python, whose rows are dicts.
 #pragma once
 
-#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "python/values.hpp"
@@ -36,7 +36,8 @@ class DictTracker {
     return cells;
   }
 
-  [[nodiscard]] nb::list warnings() const { return texts_of(warnings_); }
+  // Those since the last call.
+  nb::list warnings() { return texts_of(std::exchange(warnings_, {})); }
 
  private:
   std::vector<std::string> warnings_;

@@ -116,10 +116,12 @@ class Tracker:
         """
         row = self._tracker.update(
             _one_face(points),
-            math.nan if time is None else time,
+            math.nan if time is None else float(time),
             str(person),
             _floats_of(confidence, "confidence"),
         )
+        if row["status"] == "poor_fit":
+            warn(self._tracker.warnings(), frames_from_user=1)
         if "inlier0" in row:
             coordinates, inliers = fitted_names(row)
             row["fitted"] = np.reshape([row.pop(name) for name in coordinates], (-1, 2))

@@ -58,11 +58,13 @@ struct Tracker::State {
   pose::Faces face;
   std::size_t updates = 0;
   Results row;
+  formats::Warn warn;  // until it has named a misread layout
 };
 
 Tracker::Tracker(const Options& options) {
   const pose::tracking::LiveJob job = live_job_of(options);
   state_.reset(new State(job));
+  state_->warn = options.warn;
   if (!options.warn) return;
   std::ranges::for_each(
       pose::camera_assumptions(job.options.camera, state_->tracker.setup(), {}, job.name),
@@ -101,6 +103,9 @@ const Results& Tracker::update(std::span<const double> points, double time, std:
   take_row(state_->tracker.update(face).rows, state_->row);
   if (state_->row.device.empty()) state_->row.device = state_->tracker.outcome().device;
   ++state_->updates;
+  if (const pose::PoseSetup& setup = state_->tracker.setup(); setup.is_misread && state_->warn) {
+    std::exchange(state_->warn, nullptr)("points: " + pose::explain_poor_fits(setup, face));
+  }
   return state_->row;
 }
 

@@ -190,6 +190,29 @@ class MostlyWrong(Case):
                     self.assertLess(table["points"].max(), 26)
 
 
+class FewPoints(Case):
+    def test_one_wrong_point_of_six(self):
+        model = self.random.uniform(-80, 80, (6, 3))
+        pixels = project(model, ANGLES, PLACE) + self.random.normal(0, 0.3, (30, 6, 2))
+        pixels[np.arange(30), np.arange(30) % 6] += 90 * np.sign(self.random.normal(size=(30, 2)))
+        for device in DEVICES:
+            table = pose(pixels, model=model, device=device)
+            self.assertLess(degrees_between(angles_of(table), ANGLES).max(), 3)
+
+    def test_three_points_that_fit_prove_nothing(self):
+        square = np.array([[-40, -40, 0], [40, -40, 0], [40, 40, 0], [-40, 40, 0]])
+        crossed = project(square, (30, 10, 0), (0, 0, 500))[[0, 1, 3, 2]]
+        for device in DEVICES:
+            for keys in ({}, {"track": True}, {"live": True}):
+                table = pose(crossed, model=square, device=device, **keys)
+                self.assertEqual(table["status"][0], "poor_fit")
+
+    def test_a_steep_pitch_is_no_twin(self):
+        box = np.array([[x, y, z] for x in (-50, 50) for y in (-50, 50) for z in (-50, 50)])
+        pixels = project(box, (10, 80, 5), PLACE) + self.random.normal(0, 0.5, (40, 8, 2))
+        self.assertEqual(set(pose(pixels, model=box)["doubt"]), {""})
+
+
 class Layouts(Case):
     def setUp(self):
         super().setUp()

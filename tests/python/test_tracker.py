@@ -61,9 +61,26 @@ class Live(unittest.TestCase):
                 self.assertLess(degrees_between(found[0], alone[0]), 0.05)
                 self.assertLess(degrees_between(found, truth).max(), 1.5)
 
+    def test_another_person_in_nearly_the_same_pose_starts_anew(self):
+        before, _ = clip(still)
+        for seed in range(2, 8):
+            after, _ = clip(lambda _: ((30, -5, 0), (40, -30, 600)), frames=3, seed=seed)
+            found = follow([*before, *after])["yaw_deg"][60:]
+            np.testing.assert_allclose(found, follow(after)["yaw_deg"], atol=0.05)
+
+    def test_dlibs_points_without_their_format_stay_a_poor_fit(self):
+        faces = clip(shaking, frames=12)[0][:, [45, 42, 36, 39, 33]]
+        faces[0, 0], faces[6] = np.nan, faces[6, ::-1].copy()
+        with self.assertWarnsRegex(UserWarning, "dlib5"):
+            self.assertEqual(set(follow(faces)["status"][1:]), {"poor_fit"})
+
     def test_a_small_cut_leaves_no_lag(self):
-        faces, truth = clip(lambda frame: ((20 + 8 * (frame >= 30), 0, 0), (0, 0, 600)))
-        self.assertLess(degrees_between(angles_of(follow(faces)), truth)[30:].max(), 1.5)
+        for step in (3, 8):
+            faces, truth = clip(lambda i, step=step: ((20 + step * (i >= 30), 0, 0), (0, 0, 600)))
+            tables = follow(faces), swarmfit.pose(faces, SIZE, focal_px=600)
+            live, alone = (degrees_between(angles_of(table), truth)[30:] for table in tables)
+            self.assertLess(live[0], alone[0] + 0.05)
+            self.assertLess(rms(live[:5]), rms(alone[:5]))
 
     def test_lost_and_wild_frames_cost_no_smoothness(self):
         faces = list(clip(still)[0])

@@ -12,12 +12,12 @@ namespace swarmfit::pose {
 namespace {
 
 // With fewer landmarks, a part of them proves nothing.
-constexpr int kFewestToSelectFrom = 7;
+constexpr int kFewestToSelectFrom = 6;
 constexpr int kSamplesForAMajority = 64;
 constexpr double kSwappedGain = 1.3;  // a profile scores about the same either way
 constexpr double kWorkToSelect = 1e6;
 // A consensus that is less significant may be chance.
-constexpr double kLeastSignificance = 10;
+constexpr double kLeastSignificance = 5;
 // If there are more near misses to an inlier, the landmarks are all noisy, and not partly wrong.
 constexpr double kMostNearMisses = 0.5;
 // A fit that is not this many times as good as the first has only dropped what the model cannot
@@ -147,8 +147,10 @@ class ChunkSolver::InlierSearch {
         kClearGain * solver_.best(face)[kTypicalMiss] < first_fit.record[kTypicalMiss] &&
         after.near_misses <= kMostNearMisses * std::min(after.inliers, outliers);
     if (is_clear && status > Status::poor_fit) return;
-    if (is_solved(status) && after.score > kClearGain * before.score &&
-        after.near_misses < after.inliers) {
+    constexpr double kFreeHits = 3;  // which any pose has
+    const bool hits_more =
+        after.score - kFreeHits > kClearGain * std::max(before.score - kFreeHits, 0.5);
+    if (is_solved(status) && hits_more && after.near_misses < after.inliers) {
       sightings_[face].status = Status::poor_fit;
     } else {
       restore(face, first_fit);

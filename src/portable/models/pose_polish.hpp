@@ -153,6 +153,8 @@ class Polisher {
       is_far = is_far || magnitude(SWARMFIT_LIBM(remainder)(turn, 360.0)) >
                              greater(kFarDegrees, kFarDeviations * record[kDeviations + angle]);
     }
+    // Near a pitch of 90 degrees, angles that are far apart may be one rotation.
+    is_far = is_far && degrees_between(view_of(x_).rotation, view_of(known).rotation) > kFarDegrees;
     return is_far && magnitude(extra_cost) < kMostVariances * variance;
   }
 
@@ -168,7 +170,7 @@ class Polisher {
       team_.each(1, [&](int) { record[kDeviations + angle] = lesser(deviation, 180.0); });
     }
     const double root_mean_square = residuals.root_mean_square();
-    const double typical_miss = square_root(residuals.typical_error());
+    const double typical_miss = residuals.typical_miss();
     team_.each(1, [&](int) {
       record[kCost] = cost;
       record[kRootMeanSquare] = root_mean_square;

@@ -156,6 +156,23 @@ class Residuals {
     return typical_;
   }
 
+  // What a fit is judged by, at the point last costed. A pose can hit any three landmarks, and
+  // often a fourth. So wild ones are forgiven only if five others agree, and else they count in
+  // full.
+  SWARMFIT_MATH double typical_miss() {
+    constexpr double kFewestToAgree = 5;
+    constexpr double kMostToCheck = 2 * kFewestToAgree;  // of more, the median sees it
+    constexpr double kWildMiss = 0.2;                    // of the radius
+    const double typical = square_root(typical_error());
+    if (points_ > kMostToCheck) return typical;
+    const Number limit =
+        greater(square(kWildMiss * radius_), square(kKneeInDeviations) * variance_);
+    const double wild = sum_terms(
+        [&](int i) { return select(limit < Team::load(errors_ + i), Number(1.0), Number(0.0)); });
+    if (wild == 0 || points_ - wild >= kFewestToAgree) return typical;
+    return square_root(sum_terms([&](int i) { return Team::load(errors_ + i); }) / wild);
+  }
+
   [[nodiscard]] SWARMFIT_MATH double noise_variance() const { return variance_; }
 
   // What the loss leaves of a landmark's weight at the point last accepted. 0 if it was not seen.

@@ -92,6 +92,12 @@ SWARMFIT_MATH Angles angles_of(const Rotation<double>& r) {
           arc_tangent(r.x.y, r.y.y) / kRadiansPerDegree};
 }
 
+// The angle of the turn from one to the other.
+SWARMFIT_MATH double degrees_between(const Rotation<double>& a, const Rotation<double>& b) {
+  const double cosine = (dot(a.x, b.x) + dot(a.y, b.y) + dot(a.z, b.z) - 1) / 2;
+  return arc_tangent(square_root(greater(1 - cosine * cosine, 0.0)), cosine) / kRadiansPerDegree;
+}
+
 // One over a point's depth. A point behind the camera counts as just in front of it, and so lands
 // far outside the image. Otherwise a mirrored pose behind the camera would fit as well as the true
 // one.

@@ -14,11 +14,14 @@ namespace {
 constexpr double kCutDegrees = 30;
 constexpr double kCutRadii = 2;
 constexpr double kCutZoom = 1.4;
+// So has one whose turn is this much more than some multiple of its recent speed explains.
+constexpr double kSuddenDegrees = 4;
+constexpr double kSuddenSpeeds = 4;
 // A fit that misses by this many times the usual has lost the head, or it is another one.
-constexpr double kSuspectMiss = 1.5;
-constexpr double kMissRenewal = 0.2;      // a frame's share in the usual
+constexpr double kSuspectMiss = 1.25;
+constexpr double kRenewal = 0.2;          // a frame's share in the usual miss and speed
 constexpr int kLiveRefitEvaluations = 2;  // at a held pose, the expression is all but linear
-constexpr double kLongestPause = 1;       // in seconds, after which the last pose says nothing
+constexpr double kLongestPause = 1;       // in seconds, after which it may be someone else
 // The identity learns from each of a shot's first frames, and then from ever fewer.
 constexpr std::size_t kFramesOfEachPace = 8;
 constexpr std::size_t kSlowestPace = 16;
@@ -51,21 +54,22 @@ LiveScene::LiveScene(const Model& model, const PoseOptions& options, int landmar
       solver(setup, plan, settings.swarm.strategy, {}),
       row(by_rotation.problem.form.row_size()) {}
 
-Follower::Shot::Shot(const PoseSetup& setup) : identity(setup, kLessonMemory) {}
+Follower::Shot::Shot(const PoseSetup& setup)
+    : identity(setup, kLessonMemory), usual_speed(kCutDegrees * kFramesASecond / kSuddenSpeeds) {}
 
 LiveFit Follower::follow(const Faces& face, std::size_t number) {
   const double time = face.times[0];
-  if (shot_ && !(time > shot_->time)) shot_.reset();
+  if (shot_ && !(time > shot_->time && time < shot_->time + kLongestPause)) shot_.reset();
 
   Sighting sighting;
   FrameFit fit;
-  bool is_followed = shot_ && !is_lost_ && time - shot_->time < kLongestPause;
+  bool is_followed = shot_ && !is_lost_;
   if (is_followed) {
     const Person& person = shot_->person.value();
     sighting = pack_face(person.setup, face, 0, scene_.row);
     is_followed = sighting.status == Status::ok;
     if (is_followed) fit = polish_from(person, scene_.row, shot_->last);
-    is_followed = is_followed && continues(*shot_, fit, shot_->usual_miss);
+    is_followed = is_followed && continues(*shot_, fit, time, kSuspectMiss * shot_->usual_miss);
   }
   if (!is_followed) {
     LiveFit alone = search(face, number);
@@ -77,7 +81,7 @@ LiveFit Follower::follow(const Faces& face, std::size_t number) {
           pack_as_fitted(scene_.by_rotation, face, 0, alone.record, scene_.row, &person.setup);
       fit = polish_from(person, scene_.row, alone.record);
     }
-    if (!shot_ || !continues(*shot_, fit, alone.record[kTypicalMiss])) {
+    if (!shot_ || !continues(*shot_, fit, time, kSuspectMiss * alone.record[kTypicalMiss])) {
       begin_shot(face, alone);
       return alone;
     }
@@ -110,20 +114,18 @@ void Follower::begin_shot(const Faces& face, const LiveFit& alone) {
   advance(shot, fit, face.times[0]);
 }
 
-bool Follower::continues(const Shot& shot, const FrameFit& fit, double usual_miss) const {
+bool Follower::continues(const Shot& shot, const FrameFit& fit, double time,
+                         double most_miss) const {
   // Few landmarks miss by too varied amounts to tell anything.
-  const bool misses_more =
-      !scene_.setup.is_sparse() && fit.record[kTypicalMiss] > kSuspectMiss * usual_miss;
+  const bool misses_more = !scene_.setup.is_sparse() && fit.record[kTypicalMiss] > most_miss;
   if (!fit.is_trusted() || misses_more) return false;
   const View<double> now = view_of(&fit.record[kParameters]);
   const View<double> before = view_of(&shot.last[kParameters]);
-  const double trace = dot(now.rotation.x, before.rotation.x) +
-                       dot(now.rotation.y, before.rotation.y) +
-                       dot(now.rotation.z, before.rotation.z);
+  const double most_turn = kSuddenDegrees + kSuddenSpeeds * shot.usual_speed * (time - shot.time);
   const Vector3<double> move{now.translation.x - before.translation.x,
                              now.translation.y - before.translation.y, 0};
   const double zoom = now.focal / now.translation.z * before.translation.z / before.focal;
-  return trace > 1 + 2 * std::cos(kCutDegrees * kRadiansPerDegree) &&
+  return degrees_between(now.rotation, before.rotation) < std::min(most_turn, kCutDegrees) &&
          dot(move, move) < square(kCutRadii * scene_.setup.model_radius) &&
          std::max(zoom, 1 / zoom) < kCutZoom;
 }
@@ -139,7 +141,7 @@ void Follower::advance(Shot& shot, FrameFit& fit, double time) {
     shot.measured = measure(person.identity, problem, swept, fit);
     shot.identity.add(problem, swept);
   }
-  shot.usual_miss = shot.frames == 0 ? miss : std::lerp(shot.usual_miss, miss, kMissRenewal);
+  shot.usual_miss = shot.frames == 0 ? miss : std::lerp(shot.usual_miss, miss, kRenewal);
 
   // Between lessons, the variances are taken to change as those of the angles do.
   const double spread = square(fit.record[kDeviations]) + square(fit.record[kPitchDeviation]) +
@@ -160,6 +162,11 @@ void Follower::advance(Shot& shot, FrameFit& fit, double time) {
     frame.value[i] += (result.value - value) / units[i];
     frame.variance_left[i] = 1 - scatter * (1 - result.variance / reading.variance);
     frame.smoothed = shot.frames > 0;
+  }
+  if (shot.frames > 0) {
+    const double turn = degrees_between(view_of(&fit.record[kParameters]).rotation,
+                                        view_of(&shot.last[kParameters]).rotation);
+    shot.usual_speed = std::lerp(shot.usual_speed, turn / (time - shot.time), kRenewal);
   }
   shot.last = fit.record;
   shot.time = time;

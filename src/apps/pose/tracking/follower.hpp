@@ -55,12 +55,14 @@ class Follower {
     std::vector<double> last;    // the last frame's own record
     double time = 0;
     double usual_miss = 0;
+    double usual_speed;  // in degrees a second, with the noise
     std::size_t frames = 0;
   };
 
   LiveFit search(const Faces& face, std::size_t number);
   void begin_shot(const Faces& face, const LiveFit& alone);
-  [[nodiscard]] bool continues(const Shot& shot, const FrameFit& fit, double usual_miss) const;
+  [[nodiscard]] bool continues(const Shot& shot, const FrameFit& fit, double time,
+                               double most_miss) const;
   // Learns from the fit, filters its pose, and leaves it with a record of the job's setup.
   void advance(Shot& shot, FrameFit& fit, double time);
 

@@ -106,7 +106,7 @@ std::vector<double> FrameProblem::residuals() const {
 double FrameProblem::typical_miss() const {
   HostResiduals space(*setup_, polish_, row_);
   space.residuals.cost(x_.data());
-  return std::sqrt(space.residuals.typical_error());
+  return space.residuals.typical_miss();
 }
 
 Status judge_frame(const PoseSetup& setup, std::span<const double> row,

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "apps/pose/diagnosis.hpp"
+#include "apps/pose/layouts.hpp"
 #include "apps/refuse.hpp"
 #include "runtime/pipeline.hpp"
 
@@ -66,8 +67,18 @@ void LiveTracker::set_up(int landmarks, const Faces& sample) {
       std::make_unique<LiveScene>(job_.model, options, landmarks, job_.name, sample, job_.settings);
   for (auto& [name, subject] : subjects_) subject.follower.reset();
   scene_ = std::move(scene);
-  // One wild face must not make all later ones count as another layout.
-  has_seen_landmarks_ = has_landmarks && !setup().is_misread;
+  has_seen_landmarks_ = has_landmarks;
+}
+
+// One face can mislead, so the first few vote on whether five points are dlib's.
+void LiveTracker::check_layout(const Faces& face) {
+  constexpr std::size_t kVoters = 32;
+  const bool is_whole =
+      std::ranges::all_of(face.coordinates, [](double x) { return std::isfinite(x); });
+  if (setup().landmarks != kFive || first_faces_.ids.size() == kVoters || !is_whole) return;
+  const bool looked_so = look_like_dlib_five(first_faces_, kFive);
+  append_faces(face, 0, 1, first_faces_);
+  if (look_like_dlib_five(first_faces_, kFive) != looked_so) set_up(kFive, first_faces_);
 }
 
 LiveTracker::Subject& LiveTracker::subject_called(const std::string& person) {
@@ -102,6 +113,7 @@ checkpoint::Piece LiveTracker::update(Faces& face) {
     refuse(job_.name, "this face has {} landmarks, and those before it had {}", landmarks,
            setup().landmarks);
   }
+  check_layout(face);
   face.persons.resize(1, "0");
   Subject& subject = subject_called(face.persons[0]);
   subject.date(face);

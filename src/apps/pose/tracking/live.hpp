@@ -48,11 +48,13 @@ class LiveTracker {
     void date(Faces& face);
   };
 
+  void check_layout(const Faces& face);
   Subject& subject_called(const std::string& person);
 
   LiveJob job_;
   std::unique_ptr<LiveScene> scene_;
   bool has_seen_landmarks_ = false;
+  Faces first_faces_;  // if they have five landmarks
   std::map<std::string, Subject> subjects_;
   std::size_t updates_ = 0;
   backends::Executor host_;
