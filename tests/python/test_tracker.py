@@ -77,10 +77,10 @@ class Live(unittest.TestCase):
     def test_a_small_cut_leaves_no_lag(self):
         for step in (3, 8):
             faces, truth = clip(lambda i, step=step: ((20 + step * (i >= 30), 0, 0), (0, 0, 600)))
-            tables = follow(faces), swarmfit.pose(faces, SIZE, focal_px=600)
-            live, alone = (degrees_between(angles_of(table), truth)[30:] for table in tables)
-            self.assertLess(live[0], alone[0] + 0.05)
-            self.assertLess(rms(live[:5]), rms(alone[:5]))
+            # A tracker that starts at the cut has no past to lag behind.
+            tables = angles_of(follow(faces))[30:], angles_of(follow(faces[30:]))
+            live, fresh = (degrees_between(angles, truth[30:]) for angles in tables)
+            np.testing.assert_array_less(live[:5], fresh[:5] + 0.05)
 
     def test_lost_and_wild_frames_cost_no_smoothness(self):
         faces = list(clip(still)[0])
