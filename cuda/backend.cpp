@@ -19,6 +19,7 @@
 #include "cuda/runtime/devices.hpp"
 #include "cuda/runtime/event_timer.hpp"
 #include "cuda/swarm_copy.hpp"
+#include "formula/program.hpp"
 #include "swarmfit/error.hpp"
 
 namespace swarmfit::gpu {
@@ -323,6 +324,12 @@ class CudaBackend final : public backends::Backend {
     bests_ = on_device<Candidate<Real>>(capacity_ * General<Real>::segments(plan.particles));
     wide_leaders_ = on_device<double>(leaders);
     records_ = on_device<double>(capacity_ * record_size_);
+    if (const auto& program = plan.problem.formula.program; program && program->spans_curve) {
+      constexpr std::size_t kWarps = Evaluation::kThreads / kWarp;
+      const std::size_t of_block = kWarps * program->array_size;
+      evaluation_.scratch_blocks = blocks_with_arrays(gpu_, particles, kWarps, of_block);
+      evaluation_.scratch = on_device<Real>(evaluation_.scratch_blocks * of_block);
+    }
     batch_ = {.form = shape_.form,
               .motion = rules.motion,
               .stop = rules.stop,

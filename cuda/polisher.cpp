@@ -22,6 +22,10 @@ class CurvePolisher {
         curves_per_block_(kCurveThreads / polish_lanes(problem)),
         most_blocks_((capacity - 1) / curves_per_block_ + 1),
         bounds_(device_copy<fit::Bounds>(program.bounds, make_queue())) {
+    if (const std::size_t of_block = curves_per_block_ * program.lines->array_size; of_block > 0) {
+      most_blocks_ = blocks_with_arrays(gpu, capacity, curves_per_block_, of_block);
+      arrays_ = device_array<double>(most_blocks_ * of_block);
+    }
     const auto parameters = static_cast<int>(program.bounds.size());
     if (parameters <= kMostParametersInThread) return;
     constexpr std::size_t kMostSpilledNumbers = 1 << 26;
@@ -31,7 +35,7 @@ class CurvePolisher {
   }
 
   void launch(const PolishBatch& batch, void* stream) {
-    CurveBatch curves{batch, bounds_.get(), spill_.get()};
+    CurveBatch curves{batch, bounds_.get(), spill_.get(), arrays_.get()};
     std::array<void*, 1> arguments{&curves};
     const auto blocks =
         static_cast<unsigned>(std::min((batch.swarms - 1) / curves_per_block_ + 1, most_blocks_));
@@ -46,6 +50,7 @@ class CurvePolisher {
   std::size_t most_blocks_;
   DeviceArray<fit::Bounds> bounds_;
   DeviceArray<double> spill_;
+  DeviceArray<double> arrays_;
 };
 
 }  // namespace

@@ -34,8 +34,44 @@ class Call {
 
   Results run(nb::handle file, bool on_gpu) {
     options_.on_gpu = on_gpu;
-    const auto job = file.is_none() ? std::filesystem::path() : path_of(file, "job");
+    const auto job = job_path_of(file);
     return without_gil([&] { return run_file(job, options_); });
+  }
+
+  // It gets a tuple of arrays, and returns one of just as many values as are needed.
+  void set_model(nb::handle model) {
+    options_.model = [this, model](std::span<const std::span<const double>> arguments,
+                                   std::span<double> values) {
+      const GilSwitch taken(thread_);
+      nb::list arrays;
+      for (const std::span<const double> argument : arguments) arrays.append(copy_of(argument));
+      const auto given = nb::cast<Costs>(call(model, nb::make_tuple(arrays, values.size())));
+      std::copy_n(given.data(), std::min(values.size(), given.size()), values.begin());
+    };
+  }
+
+  // Returns the numbers, and the axis that the points had.
+  nb::tuple analyse(const Results& results, nb::handle file, const std::string& wanted,
+                    const nb::dict& variables) {
+    const std::filesystem::path job = job_path_of(file);
+    const std::vector<Setting> settings = settings_of(variables);
+    auto [array, axis] = without_gil([&] {
+      const FittedCurves curves(results, options_, job);
+      if (wanted == "predict") return std::pair(curves.predict(settings), curves.axis());
+      if (wanted == "band") return std::pair(curves.band(settings), curves.axis());
+      return std::pair(wanted == "residuals" ? curves.residuals() : curves.covariance(),
+                       curves.axis());
+    });
+    return nb::make_tuple(array_of(std::move(array.numbers), array.shape), axis);
+  }
+
+  void report(const Results& results, nb::handle file, nb::handle page) {
+    const std::filesystem::path job = job_path_of(file);
+    const std::filesystem::path path = path_of(page, "report");
+    without_gil([&] {
+      FittedCurves(results, options_, job).report(path);
+      return true;
+    });
   }
 
   nb::tuple search(nb::handle costs_of, nb::handle pairs, nb::handle x0, bool maximizes) {
@@ -54,6 +90,10 @@ class Call {
 
  private:
   using Clock = std::chrono::steady_clock;
+
+  static std::filesystem::path job_path_of(nb::handle file) {
+    return file.is_none() ? std::filesystem::path() : path_of(file, "job");
+  }
 
   template <class Solve>
   std::invoke_result_t<Solve> without_gil(const Solve& solve) {
@@ -125,6 +165,7 @@ void bind_results(nb::module_& module) {
       .def_ro("timing", &Results::timing)
       .def_ro("interrupted", &Results::interrupted)
       .def_ro("rows", &Results::rows)
+      .def_ro("shape", &Results::shape)
       .def_ro("is_text", &Results::is_text)
       .def_prop_ro("columns", [](const Results& results) { return texts_of(results.columns); })
       .def_prop_ro("numbers",
@@ -177,6 +218,9 @@ void bind(nb::module_& module) {
       .def(nb::init<const nb::dict&, nb::handle, nb::handle, nb::handle>(), any, any, any, any,
            nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
       .def("run", &Call::run, any, nb::arg())
+      .def("set_model", &Call::set_model, nb::keep_alive<1, 2>())
+      .def("analyse", &Call::analyse, nb::arg(), any, nb::arg(), nb::arg())
+      .def("report", &Call::report, nb::arg(), any, any)
       .def("search", &Call::search, any, any, any, nb::arg())
       .def("warnings", &Call::warnings);
 }

@@ -22,12 +22,16 @@ namespace nb = nanobind;
 using Numbers = nb::ndarray<nb::numpy, double>;
 using Costs = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
-// Makes a copy, since a user's function may keep or change the array.
-inline Numbers copy_of(std::span<const double> numbers, std::initializer_list<std::size_t> shape) {
-  auto* owned = new std::vector<double>(numbers.begin(), numbers.end());
+inline Numbers array_of(std::vector<double> numbers, std::span<const std::size_t> shape) {
+  auto* owned = new std::vector<double>(std::move(numbers));
   const nb::capsule owner(
       owned, [](void* memory) noexcept { delete static_cast<std::vector<double>*>(memory); });
-  return {owned->data(), shape, owner};
+  return {owned->data(), shape.size(), shape.data(), owner};
+}
+
+// Makes a copy, since a user's function may keep or change the array.
+inline Numbers copy_of(std::span<const double> numbers, std::initializer_list<std::size_t> shape) {
+  return array_of({numbers.begin(), numbers.end()}, {shape.begin(), shape.size()});
 }
 
 inline Numbers copy_of(std::span<const double> numbers) {

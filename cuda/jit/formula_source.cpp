@@ -44,12 +44,35 @@ constexpr const char* kLines = R"(
 
 template <class Real>
 struct TypedLines {{
+  Real* arrays;
   {members}
-  SWARMFIT_MATH TypedLines(const Real* row, const Real* x) {{
+  __device__ __forceinline__ TypedLines(const Real* constants, const Real* row, const Real* x, Real* arrays)
+      : arrays(arrays) {{
 {before}  }}
-  SWARMFIT_MATH void at(const Strided<Real>& shared, const Strided<Real>& observed, Real* out) const {{
+  SWARMFIT_MATH void at(int i, const Strided<Real>& shared, const Strided<Real>& observed, Real* out) const {{
 {body}  }}
 }};
+)";
+
+constexpr const char* kWholeCurve = R"(
+{table}
+
+template <class Real>
+struct Typed {{
+  static constexpr int kArraySize = {array_size};
+  __device__ __forceinline__ static Real cost(const Real* constants, const Real* row, const Real* x, Real* arrays) {{
+{body}    return v{cost};
+  }}
+}};
+)";
+
+// The first barrier keeps a lane from overwriting arrays that another still reads.
+constexpr const char* kWarpLoop = R"(    __syncwarp();
+#pragma unroll 1
+    for (int i = own_lane(); i < {length}; i += kWarp) {{
+    const Strided<Real> shared{{constants + i, {stride}}}, observed{{row + {header} + i, {stride}}};
+{body}    }}
+    __syncwarp();
 )";
 
 class Writer {
@@ -62,8 +85,11 @@ class Writer {
   // `type` is empty for nodes that are already declared.
   [[nodiscard]] std::string assign(std::span<const NodeId> nodes, std::string_view type) const {
     std::string text;
-    for (const NodeId id : nodes)
-      text += fmt::format("    {}v{} = {};\n", type, id, expression(id));
+    for (const NodeId id : nodes) {
+      text += program_.nodes[id].size > 0
+                  ? fill_in_warp(id)
+                  : fmt::format("    {}v{} = {};\n", type, id, expression(id));
+    }
     return text;
   }
 
@@ -99,7 +125,42 @@ class Writer {
     return text + loop(stage.length, body);
   }
 
+  // The same by a warp, for a program that spans a curve. Its arrays are copies, and its other
+  // reductions are sums.
+  [[nodiscard]] std::string in_warp(const Stage& stage) const {
+    std::string text = assign(stage.scalars, "");
+    if (stage.length == 0) return text;
+    std::string body = assign(stage.body, "const Real ");
+    std::string totals;
+    for (const NodeId id : stage.reductions) {
+      const Node& node = program_.nodes[id];
+      if (node.size > 0) {
+        body += fmt::format("    arrays[{}] = v{};\n", source_.target(id), node.operands[0]);
+        continue;
+      }
+      text += start(id);
+      body += accumulate(id, fmt::format("v{}", node.operands[0]));
+      totals += fmt::format("    v{0} = warp_total(v{0});\n", id);
+    }
+    return text +
+           fmt::format(fmt::runtime(kWarpLoop), fmt::arg("length", stage.length),
+                       fmt::arg("stride", form_.stride), fmt::arg("header", form_.header),
+                       fmt::arg("body", body)) +
+           totals;
+  }
+
  private:
+  [[nodiscard]] std::string fill_in_warp(NodeId array) const {
+    const Node& node = program_.nodes[array];
+    std::string operands;
+    for (const NodeId id : node.inputs()) {
+      operands += fmt::format("arrays + {}, ", program_.array_start[id]);
+    }
+    return fmt::format("    {}_in_warp<{}>({}arrays + {});\n",
+                       node.op == Op::convolve ? "convolve" : "running_sum", node.size, operands,
+                       program_.array_start[array]);
+  }
+
   // Coordinates in registers can only be indexed in an unrolled loop. A program that gathers has
   // them in memory.
   [[nodiscard]] std::string loop(int length, const std::string& body) const {
@@ -166,16 +227,35 @@ std::string objective_source(const Program& program, const Form& form, bool elem
                                                    program.stages.back().outputs.front().node)));
 }
 
+std::string whole_curve_source(const Program& program, const Form& form, Precision precision) {
+  const Writer writer(program, form, precision);
+  std::string body;
+  for (const Stage& stage : program.stages) {
+    body += Writer::declare(stage.scalars) + Writer::declare(stage.reductions) + '\n' +
+            writer.in_warp(stage);
+  }
+  return fmt::format(fmt::runtime(kWholeCurve), fmt::arg("table", writer.declarations()),
+                     fmt::arg("array_size", program.array_size), fmt::arg("body", body),
+                     fmt::arg("cost", program.stages.back().outputs.front().node));
+}
+
 std::string lines_source(const Program& program, const Form& form) {
   const Writer writer(program, form, Precision::float64);
-  const Stage& stage = program.stages.front();
+  const Stage& stage = program.last_loop();
+  std::string members;
+  std::string before;
+  for (const Stage& earlier : std::span(program.stages.data(), &stage)) {
+    members += Writer::declare(earlier.scalars);
+    before += writer.in_warp(earlier);
+  }
   std::string body = writer.assign(stage.body, "const Real ");
   for (const formula::Output& output : stage.outputs) {
     body += fmt::format("    out[{}] = v{};\n", output.offset / form.stride, output.node);
   }
   return fmt::format(fmt::runtime(kLines), fmt::arg("table", writer.declarations()),
-                     fmt::arg("members", Writer::declare(stage.scalars)),
-                     fmt::arg("before", writer.assign(stage.scalars, "")), fmt::arg("body", body));
+                     fmt::arg("members", members + Writer::declare(stage.scalars)),
+                     fmt::arg("before", before + writer.assign(stage.scalars, "")),
+                     fmt::arg("body", body));
 }
 
 }  // namespace swarmfit::gpu

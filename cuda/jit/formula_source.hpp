@@ -11,9 +11,13 @@
 namespace swarmfit::gpu {
 
 // `Typed<Real>`, an objective as in portable/models/objective.hpp. Its terms are the passes of the
-// program's shared stage. Both sources need `ProgramSource::upload` once they are loaded.
+// program's shared stage. All these sources need `ProgramSource::upload` once they are loaded.
 std::string objective_source(const formula::Program& program, const Form& form, bool elementwise,
                              Precision precision);
+
+// `Typed<Real>` for a program that spans a curve, as kernels/whole_curve.cuh needs it.
+std::string whole_curve_source(const formula::Program& program, const Form& form,
+                               Precision precision);
 
 // `TypedLines<Real>`, as kernels/curve_polish.cuh needs it.
 std::string lines_source(const formula::Program& program, const Form& form);

@@ -155,8 +155,9 @@ Shape general_shape(const Plan& plan) {
 std::optional<Shape> shape_for(Kernel kernel, const Plan& plan, const Gpu& gpu) {
   const Shape general = general_shape(plan);
   if (kernel == Kernel::general) return general;
-  if (general.form.dimensions > kWarp * kMostRegisters || !plan.motion.has_one_guide() ||
-      plan.problem.is_black_box()) {
+  const auto& program = plan.problem.formula.program;
+  if ((program && program->spans_curve) || general.form.dimensions > kWarp * kMostRegisters ||
+      !plan.motion.has_one_guide() || plan.problem.is_black_box()) {
     return std::nullopt;
   }
   if (kernel == Kernel::block) return block_shape(plan, gpu, general);
@@ -178,7 +179,17 @@ int polish_lanes(const Problem& problem) {
   constexpr int kLongCurve = 256;
   constexpr std::size_t kManyCurves = 4096;
   const int terms = problem.form.terms;
+  if (problem.formula.program->spans_curve) return kWarp;
   return terms >= kLongCurve || (terms >= kWarp && problem.rows < kManyCurves) ? kWarp : 1;
+}
+
+unsigned blocks_with_arrays(const Gpu& gpu, std::size_t tasks, std::size_t warps_in_block,
+                            std::size_t numbers_of_block) {
+  constexpr std::size_t kWarpsOfAMultiprocessor = 32;
+  constexpr std::size_t kMostNumbers = 1 << 25;
+  const std::size_t warps = std::min(tasks, kWarpsOfAMultiprocessor * gpu.multiprocessors);
+  return static_cast<unsigned>(
+      std::min((warps - 1) / warps_in_block, kMostNumbers / numbers_of_block) + 1);
 }
 
 Shape choose_shape(const Plan& plan, const Gpu& gpu) {

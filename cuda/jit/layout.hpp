@@ -26,6 +26,10 @@ int blocks_per_multiprocessor(const Plan& plan, const Shape& shape);
 // The threads that share a curve's points in its polish: one, or a warp.
 int polish_lanes(const Problem& problem);
 
+// The blocks of a kernel whose warps take the `tasks` in turn, and keep so many numbers of arrays.
+unsigned blocks_with_arrays(const Gpu& gpu, std::size_t tasks, std::size_t warps_in_block,
+                            std::size_t numbers_of_block);
+
 // The CUDA source of the kernels that must be compiled for a search: `advance_job` and, for a
 // formula, `evaluate_job`. Empty if the precompiled ones are enough.
 std::string kernel_source(const Shape& shape, const Plan& plan);

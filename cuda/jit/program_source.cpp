@@ -77,6 +77,9 @@ std::string ProgramSource::expression(formula::NodeId id) const {
     case Op::lookup:
       return fmt::format("__ldg(&{}[{} + place_in_list(v{}, {})])", table_, node.offset, a,
                          node.step);
+    case Op::pick:
+      return fmt::format("arrays[{} + place_in_list(v{}, {})]", program_.array_start[a], b,
+                         node.step);
     default:
       return fmt::format("operate<Op({}), Real>({}, {}, {})", code_of(node.op), operand(a),
                          operand(b), operand(c));

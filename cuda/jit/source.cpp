@@ -49,6 +49,12 @@ extern "C" __global__ void __launch_bounds__(256) evaluate_job(const Batch<Numbe
 }
 )";
 
+constexpr const char* kCurveEvaluator = R"(
+extern "C" __global__ void __launch_bounds__(256, 2) evaluate_job(const Batch<Number> batch, Number* scratch) {
+  evaluate_whole_curves<Number, Typed<Number>>(batch, scratch);
+}
+)";
+
 constexpr const char* kPolishPreamble = R"(#include "cuda/kernels/curve_polish.cuh"
 using namespace swarmfit;
 using namespace swarmfit::gpu;
@@ -59,6 +65,7 @@ struct Fit {{
   using Lines = TypedLines<double>;
   static constexpr Form form() {{ return {form}; }}
   static constexpr int kSize = {size}, kSearched = {searched}, kLanes = {lanes};
+  static constexpr int kOutputs = {outputs}, kArraySize = {array_size};
 }};
 
 extern "C" __global__ void __launch_bounds__(kCurveThreads)
@@ -129,6 +136,11 @@ std::string kernel_source(const Shape& shape, const Plan& plan) {
       fmt::format(fmt::runtime(kPreamble), fmt::arg("real", is_float32 ? "float" : "double"),
                   fmt::arg("header", is_formula ? "portable/numeric/operations.hpp"
                                                 : "portable/models/objectives.hpp"));
+  if (is_formula && problem.formula.program->spans_curve) {
+    return source + "#include \"cuda/kernels/whole_curve.cuh\"\n" +
+           whole_curve_source(*problem.formula.program, problem.form, plan.precision) +
+           kCurveEvaluator;
+  }
   if (is_formula) {
     source += objective_source(*problem.formula.program, problem.form, shape.elementwise,
                                plan.precision) +
@@ -164,7 +176,9 @@ std::string polish_source(const Problem& problem, const FitProgram& program) {
          fmt::format(fmt::runtime(kPolish), fmt::arg("form", literal(problem.form)),
                      fmt::arg("size", program.bounds.size()),
                      fmt::arg("searched", program.searched),
-                     fmt::arg("lanes", polish_lanes(problem)));
+                     fmt::arg("lanes", polish_lanes(problem)),
+                     fmt::arg("outputs", program.lines->last_loop().outputs.size()),
+                     fmt::arg("array_size", program.lines->array_size));
 }
 
 }  // namespace swarmfit::gpu

@@ -12,7 +12,8 @@ inline constexpr int kMostParametersInThread = 12;
 
 struct CurveBatch : PolishBatch {
   const fit::Bounds* bounds;
-  double* spill;  // scratch for each thread of the grid
+  double* spill;   // scratch for each thread of the grid
+  double* arrays;  // of the formula, for each warp of the grid
 };
 
 }  // namespace swarmfit::gpu

@@ -2,11 +2,12 @@
 // registers. A long one has a warp, whose lanes share out its points and otherwise all do the same.
 //
 // `Fit` has a constant `form()`, `kSize` parameters of which `kSearched`, `kLanes`, and `Lines`:
-// `Lines(row, x).at(shared, observed, out)` writes one point's slopes, residual and cost.
+// `Lines(constants, row, x, arrays).at(point, shared, observed, out)` writes `kOutputs` numbers,
+// which are the point's rows of [J r], and its cost.
 #pragma once
 
 #include "cuda/kernels/curve_batch.hpp"
-#include "cuda/kernels/reduce.cuh"
+#include "cuda/kernels/whole_curve.cuh"
 
 namespace swarmfit::gpu {
 
@@ -18,6 +19,7 @@ struct CurveModel {
 
   const double* constants;
   const double* row;
+  double* arrays;
 
   __device__ static constexpr int size() { return Fit::kSize; }
   __device__ static constexpr int searched() { return Fit::kSearched; }
@@ -29,15 +31,19 @@ struct CurveModel {
     for_entries([&](int i, int j) { sums[i * kColumns + j] = 0; });
     double cost = 0;
 
-    const typename Fit::Lines lines(row, x);
+    const typename Fit::Lines lines(constants, row, x, arrays);
 #pragma unroll 1
     for (auto point = static_cast<int>(threadIdx.x % Fit::kLanes); point < kForm.terms;
          point += Fit::kLanes) {
-      Array<double, kColumns + 1> line;
-      lines.at({constants + point, kForm.stride}, {row + kForm.header + point, kForm.stride},
+      Array<double, Fit::kOutputs> line;
+      lines.at(point, {constants + point, kForm.stride}, {row + kForm.header + point, kForm.stride},
                line.items);
-      for_entries([&](int i, int j) { sums[i * kColumns + j] += line[i] * line[j]; });
-      cost += line[kColumns];
+#pragma unroll
+      for (int first = 0; first < Fit::kOutputs - 1; first += kColumns) {
+        for_entries(
+            [&](int i, int j) { sums[i * kColumns + j] += line[first + i] * line[first + j]; });
+      }
+      cost += line[Fit::kOutputs - 1];
     }
     for_entries([&](int i, int j) { matrix[i * kColumns + j] = total(sums[i * kColumns + j]); });
     return total(cost);
@@ -70,7 +76,8 @@ __device__ __forceinline__ void polish_curves(const CurveBatch& batch) {
   for (Index curve = thread / Fit::kLanes; curve < batch.swarms;
        curve += Index{gridDim.x} * (kCurveThreads / Fit::kLanes)) {
     if (batch.limits[curve] < 0) continue;
-    const Model model{batch.constants, batch.rows + curve * Fit::form().row_size()};
+    const Model model{batch.constants, batch.rows + curve * Fit::form().row_size(),
+                      batch.arrays + thread / kWarp * Fit::kArraySize};
     Array<double, kRecord> record;
     fit::Polisher<Model>(model, scratch)
         .run(batch.bounds, model.row, batch.leaders + curve * batch.pitch, batch.evaluations,

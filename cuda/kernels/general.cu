@@ -16,7 +16,7 @@
 namespace swarmfit::gpu {
 namespace {
 
-constexpr int kThreads = 256;
+constexpr int kThreads = Evaluation::kThreads;
 
 // The particle-dimension that a thread moves.
 struct Element {
@@ -188,8 +188,10 @@ void select_leaders(Batch<Real> batch, const Evaluation& evaluation, Candidate<R
   auto lanes = static_cast<int>(std::min<unsigned>(std::bit_floor<unsigned>(pieces), kWarp));
   const Index threads = static_cast<Index>(batch.swarms) * batch.particles * lanes;
   std::array<void*, 2> arguments{&batch, &lanes};
-  SWARMFIT_CUDA(cudaLaunchKernel(evaluation.kernel, blocks_for(threads), kThreads, arguments.data(),
-                                 0, stream));
+  void* scratch = evaluation.scratch;
+  if (scratch != nullptr) arguments[1] = static_cast<void*>(&scratch);
+  const unsigned blocks = scratch != nullptr ? evaluation.scratch_blocks : blocks_for(threads);
+  SWARMFIT_CUDA(cudaLaunchKernel(evaluation.kernel, blocks, kThreads, arguments.data(), 0, stream));
 
   const int segments = General<Real>::segments(batch.particles);
   find_segment_bests<<<batch.swarms * segments, threads_for(batch.particles), 0, stream>>>(batch,

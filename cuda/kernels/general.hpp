@@ -14,6 +14,11 @@ using KernelHandle = const void*;
 struct Evaluation {
   KernelHandle kernel = nullptr;  // see evaluate.cuh
   KernelFunction black_box;       // if there is one, it runs first, and `kernel` takes its costs
+  // For the kernel of whole_curve.cuh: the arrays of so many blocks.
+  void* scratch = nullptr;
+  unsigned scratch_blocks = 0;
+
+  static constexpr int kThreads = 256;  // in a block
 };
 
 // Between float64 and the swarm's precision, in device memory.

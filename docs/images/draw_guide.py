@@ -1,4 +1,4 @@
-"""Draws the guide's pictures from the results of its own examples:  draw_guide.py
+"""Draws the guide's pictures from the results of its own examples:  draw_guide.py [PAGE.md ...]
 
 It needs matplotlib, and an installed swarmfit.
 """
@@ -6,6 +6,7 @@ It needs matplotlib, and an installed swarmfit.
 import os
 import re
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
 from itertools import combinations
@@ -160,6 +161,59 @@ def decays(page: Names) -> None:
     save("decays")
 
 
+def doses(page: Names) -> None:
+    wells, fine = page["wells"], page["fine"]
+    axes = panels()
+    for row, colour in enumerate((BLUE, ORANGE, "#1a9e77")):
+        own = wells["drug"] == page["drugs"]["id"][row]
+        dose = np.maximum(wells["dose"][own], fine[0])
+        axes.plot(dose, wells["growth"][own], ".", color=colour, markersize=4)
+        axes.plot(fine, page["curves"][row], color=colour, lw=1, label=page["drugs"]["id"][row])
+        axes.fill_between(fine, page["low"][row], page["high"][row], color=colour, alpha=0.2, lw=0)
+    axes.set(xlabel="dose (0 is drawn at 0.3)", ylabel="growth", xscale="log")
+    axes.legend()
+    save("doses")
+
+
+def impedance(page: Names) -> None:
+    axes = panels(height=2.6)
+    axes.plot(page["z"].real, -page["z"].imag, ".", color=BLUE, markersize=4, label="measured")
+    axes.plot(page["real"], -page["imaginary"], color=ORANGE, lw=1, label="the fit")
+    axes.set(xlabel="re(z) (ohms)", ylabel="-im(z) (ohms)", aspect=1)
+    axes.legend()
+    save("impedance")
+
+
+def lifetime(page: Names) -> None:
+    t, fitted = page["t"], page["dye"].predict()[0]
+    shape = {"figsize": (6.4, 3.8), "height_ratios": [3, 1], "layout": "constrained"}
+    upper, lower = plt.subplots(2, sharex=True, **shape)[1]
+    upper.plot(t, page["counts"], ".", color=BLUE, markersize=3, label="counts")
+    upper.plot(t, fitted, color=ORANGE, lw=1, label="the fit")
+    upper.plot(
+        t, page["irf"] / page["irf"].max() * fitted.max(), color=GREY, lw=1, label="response"
+    )
+    upper.set(ylabel="counts", yscale="log", ylim=(1, 2 * fitted.max()))
+    upper.legend()
+    lower.plot(t, page["dye"].residuals[0] / np.sqrt(fitted), ".", color=BLUE, markersize=3)
+    lower.axhline(0, color=ORANGE, lw=1)
+    lower.set(xlabel="t (ns)", ylabel="residual / sigma")
+    save("lifetime")
+
+
+def shares(page: Names) -> None:
+    truth = np.where(page["inside"], page["true_share"], np.nan)
+    both = panels(2, height=2.8)
+    for axes, title, share in zip(
+        both, ("true", "fitted"), (truth, page["pixels"]["share"]), strict=True
+    ):
+        image = axes.imshow(share, vmin=0, vmax=1)
+        axes.set_title(title)
+        axes.axis("off")
+    plt.colorbar(image, ax=both, label="share of the fast state")
+    save("shares")
+
+
 def poses(page: Names) -> None:
     nose_tip, feature_starts = 30, [17, 22, 27, 31, 36, 42, 48, 60]
     for face, axes in enumerate(panels(4, width=7.2, height=2.5)):
@@ -204,6 +258,9 @@ PICTURES: dict[str, list[Callable[[Names], None]]] = {
     "many-parameters.md": [clusters, packing],
     "black-box.md": [oven],
     "curves.md": [oscillation, decays],
+    "dose-response.md": [doses],
+    "impedance.md": [impedance],
+    "lifetimes.md": [lifetime, shares],
     "poses.md": [poses, clip],
     "long-jobs.md": [trace],
 }
@@ -215,9 +272,9 @@ def main() -> None:
         os.chdir(folder)
         for name in ("configs", "data", "examples"):
             Path(name).symlink_to(ROOT / name)
-        for name, pictures in PICTURES.items():
+        for name in sys.argv[1:] or PICTURES:
             page = run_page(name)
-            for draw in pictures:
+            for draw in PICTURES[name]:
                 draw(page)
 
 

@@ -85,6 +85,11 @@ struct Options {
   std::filesystem::path checkpoint{};
   bool resume = false;
   bool on_gpu = false;  // for `run`: the numbers go to `Results::on_gpu`
+  // For a fit: your own model. `fit.formula` then only names its arguments, as in "f(t, a, tau)".
+  // Each argument has a variable's points, or a parameter's elements. It writes a value for each
+  // point, for one `y` after the other.
+  std::function<void(std::span<const std::span<const double>> arguments, std::span<double> values)>
+      model{};
 };
 // NOLINTEND(readability-redundant-member-init)
 
@@ -114,11 +119,48 @@ struct SWARMFIT_PUBLIC Results : RunInfo {
   std::vector<std::string> texts;
   std::vector<double> numbers;
   GpuColumns on_gpu;  // in place of `numbers`, if the options ask for that
+  // For a fit with an `axis`, the shape of the other axes. A row's id is its cell, in C order.
+  std::vector<std::size_t> shape =
+      {};  // NOLINT(readability-redundant-member-init): it may be left out
 };
 
 // Solves a job that is all in the keys, or one from a file, over which the keys win.
 SWARMFIT_PUBLIC Results run(const Options& options);
 SWARMFIT_PUBLIC Results run_file(const std::filesystem::path& job, const Options& options = {});
+
+// Numbers in C order. The first axis has the rows of the results, and NaN is no value.
+struct CurveNumbers {
+  std::vector<std::size_t> shape;
+  std::vector<double> numbers;
+};
+
+// The curves of a fit, at the parameters in its results. It reads the job's data again, which must
+// be as they were and outlast it. One thread at a time may use it.
+class SWARMFIT_PUBLIC FittedCurves {
+ public:
+  // The options and the file are those that the results came from.
+  FittedCurves(const Results& results, const Options& options,
+               const std::filesystem::path& job = {});
+
+  // As (curves, points), with a further axis for several `y`. Each variable is an array of doubles:
+  // (points), (curves, points) or one number. Without any, the points are those of the data.
+  [[nodiscard]] CurveNumbers predict(const std::vector<Setting>& variables = {}) const;
+  // The same for half the width of the curve's 95% band.
+  [[nodiscard]] CurveNumbers band(const std::vector<Setting>& variables = {}) const;
+  // Observed less fitted, in the same shape.
+  [[nodiscard]] CurveNumbers residuals() const;
+  // As (curves, free parameters, free parameters).
+  [[nodiscard]] CurveNumbers covariance() const;
+  // Writes the page of `--report`.
+  void report(const std::filesystem::path& file) const;
+
+  // Where the points' axis lay among those of `Results::shape`.
+  [[nodiscard]] std::size_t axis() const;
+
+ private:
+  struct State;
+  std::shared_ptr<const State> state_;
+};
 
 struct Bounds {
   double min = 0;

@@ -8,7 +8,8 @@ from ._core import InputError, MachineError, version
 from ._jobs import fit, run
 from ._minimize import Swarm, maximize, minimize
 from ._poses import Tracker, pose
-from ._results import Progress, Result, Table
+from ._results import Progress, Result
+from ._table import Table
 
 __all__ = [
     "InputError",

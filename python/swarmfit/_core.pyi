@@ -24,6 +24,7 @@ class Results:
     timing: dict[str, float]
     interrupted: bool
     rows: int
+    shape: list[int]
     columns: list[str]
     is_text: list[bool]
     numbers: _Floats
@@ -52,6 +53,11 @@ class Call:
         self, keys: _Keys, progress: _Progress | None, checkpoint: _Path | None, resume: bool, /
     ) -> None: ...
     def run(self, file: _Path | None, on_gpu: bool, /) -> Results: ...
+    def set_model(self, model: Callable[[list[_Floats], int], _Floats], /) -> None: ...
+    def analyse(
+        self, results: Results, file: _Path | None, wanted: str, variables: _Keys, /
+    ) -> tuple[_Floats, int]: ...
+    def report(self, results: Results, file: _Path | None, page: _Path, /) -> None: ...
     def search(
         self, costs_of: _Costs, bounds: object, x0: object, maximizes: bool, /
     ) -> _Minimum: ...

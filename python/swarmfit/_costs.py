@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ._core import InputError
-from ._keys import array_of
-from ._results import Floats
+from ._keys import Floats, array_of
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

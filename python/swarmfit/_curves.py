@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ._keys import rows_of
+from ._core import InputError
+from ._keys import Keys, array_of, columns_of, rows_of
 
 
 def _as_times(values: Any) -> Any:
@@ -30,6 +31,35 @@ def column_of(values: Any, name: str, is_id: bool) -> Any:
     if times is None:
         return rows_of(values, name)
     return np.datetime_as_string(times, unit="auto") if is_id else times
+
+
+def earliest_dates(keys: Keys) -> dict[str, Any]:
+    """Dates are fitted as seconds since these."""
+    return {
+        key.removeprefix("fit.data.").lower(): np.fmin.reduce(values, axis=None)
+        for key, values in keys.items()
+        if isinstance(values, np.ndarray) and values.dtype.kind == "M" and values.size > 0
+    }
+
+
+def new_variables(data: Any, dates: Mapping[str, Any]) -> Keys:
+    """For `predict`. Dates count from the same moment as the fit's."""
+    columns = columns_of(data)
+    if not columns:
+        raise InputError('predict: expected the variables by name, as in {"t": times}')
+    variables: Keys = {}
+    for name, values in columns.items():
+        times = _as_times(values)
+        if times is not None and times.dtype.kind == "M":
+            if str(name).lower() not in dates:
+                continue
+            times = times - dates[str(name).lower()]
+        array = array_of(values, name) if times is None else times / np.timedelta64(1, "s")
+        if array.dtype.kind not in "SU":
+            variables[str(name)] = array
+    if not variables:
+        raise InputError("predict: none of the variables has numbers")
+    return variables
 
 
 def as_one_curve(values: Any, others: Mapping[str, Any]) -> Any:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ._core import GpuArray, InputError
 
 Keys = dict[str, str | list[str] | NDArray[np.generic] | GpuArray]
+Floats = NDArray[np.float64]
 Path = str | os.PathLike[str]
 
 _SECTIONS = {
@@ -46,7 +47,7 @@ def add(keys: Keys, key: str, value: Any) -> None:
         keys[key] = list(map(str, value))
     elif value is None:
         pass
-    elif key.startswith(("pose.landmarks", "fit.data.")) and (
+    elif key.startswith(("pose.landmarks", "fit.data.", "fit.mask")) and (
         hasattr(value, "shape") or hasattr(value, "__dlpack__")
     ):
         keys[key] = rows_of(value, key)

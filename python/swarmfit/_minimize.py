@@ -11,8 +11,9 @@ from . import _core
 from ._core import InputError
 from ._costs import Map, as_costs, batch_function, process_pool
 from ._jobs import solve
-from ._keys import Path, add, keys_of
-from ._results import Callback, Floats, Result, Table, goes_on, warn
+from ._keys import Floats, Path, add, keys_of
+from ._results import Callback, Result, goes_on, warn
+from ._table import Table
 
 Bounds = ArrayLike | Mapping[str, Any]
 

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 from ._jobs import solve
 from ._keys import Keys, Path, add, array_of, keys_of, rows_of
-from ._results import Callback, Table, fitted_names, warn
+from ._results import Callback, warn
+from ._table import Table, fitted_names
 
 _NOTHING = np.empty(0)
 

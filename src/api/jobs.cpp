@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "apps/fit/job.hpp"
 #include "apps/minimize/job.hpp"
 #include "cuda/gpu_arrays.hpp"
 
@@ -32,13 +33,10 @@ std::vector<job::Override> overrides_of(const std::vector<Setting>& keys) {
 }
 
 void attach(const std::string& key, const ArrayView& view, job::Job& job) {
-  formats::MemoryArray array{static_cast<const char*>(view.data), view.type, view.shape};
-  if (view.gpu >= 0) array.download = std::bind_front(gpu::download, view.gpu);
-  if (job.kind->attach(key, array)) return;
+  if (job.kind->attach(key, memory_array_of(view))) return;
   throw InputError(
-      fmt::format("{}: {}: only the landmarks, confidence, model and camera of a pose, and the "
-                  "names under data "
-                  "and each, take an array",
+      fmt::format("{}: {}: only the landmarks, confidence, model and camera of a pose, the mask of "
+                  "a fit, and the names under data and each, take an array",
                   kOrigin, key));
 }
 
@@ -58,6 +56,23 @@ job::Job job_of(const std::filesystem::path& file, const std::vector<Setting>& k
   for (const auto& [key, value] : keys) {
     if (const auto* view = std::get_if<ArrayView>(&value)) attach(key, *view, job);
   }
+  return job;
+}
+
+formats::MemoryArray memory_array_of(const ArrayView& view) {
+  formats::MemoryArray array{static_cast<const char*>(view.data), view.type, view.shape};
+  if (view.gpu >= 0) array.download = std::bind_front(gpu::download, view.gpu);
+  return array;
+}
+
+job::Job job_of(const std::filesystem::path& file, const Options& options) {
+  job::Job job = job_of(file, options.keys);
+  if (!options.model) return job;
+  auto* const fit = dynamic_cast<fit::FitJob*>(job.kind.get());
+  if (fit == nullptr) throw InputError("options: model is only for a fit");
+  // The solver copies it, and the copies of a mutable function must share their state.
+  fit->options.function = [model = std::make_shared<fit::ModelFunction>(options.model)](
+                              auto... arguments) { (*model)(arguments...); };
   return job;
 }
 

@@ -33,7 +33,8 @@ std::optional<int> gpu_for_results(Device& device, const Options& options) {
     if (const auto* view = std::get_if<ArrayView>(&setting.value))
       index = std::max(index, view->gpu);
   }
-  if (index >= 0 && device.kind == DeviceKind::automatic) device = {DeviceKind::cuda, index};
+  if (index >= 0 && device.kind == DeviceKind::automatic && !options.model)
+    device = {DeviceKind::cuda, index};
   if (!options.on_gpu) return std::nullopt;
   return device.kind == DeviceKind::cuda ? device.index : index;
 }
@@ -74,6 +75,7 @@ Results solve_job(job::Job job, const Options& options, const Stopwatch& watch) 
   }
   results.device = std::move(outcome.device);
   results.interrupted = outcome.interrupted;
+  results.shape = std::move(outcome.shape);
   outcome.timing.total_ms = watch.milliseconds();
   for (const auto& [name, phase] : kTimingNames) results.timing[name] = outcome.timing.*phase;
   return results;
@@ -114,7 +116,7 @@ Results run(const Options& options) { return run_file({}, options); }
 
 Results run_file(const std::filesystem::path& job, const Options& options) {
   const Stopwatch watch;
-  return solve_job(job_of(job, options.keys), options, watch);
+  return solve_job(job_of(job, options), options, watch);
 }
 
 Minimum minimize(const Function& function, const std::vector<Bounds>& bounds,

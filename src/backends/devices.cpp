@@ -95,7 +95,8 @@ std::string gpu_obstacle(const Problem& problem) {
   // Each thread keeps the arrays in its local memory, which the driver sets aside for all the
   // threads that a GPU can hold. This many doubles take 9 GB of an H100.
   constexpr int kMostArrayElements = 4096;
-  const int elements = problem.formula.program ? problem.formula.program->array_size : 0;
+  const auto& program = problem.formula.program;
+  const int elements = program && !program->spans_curve ? program->array_size : 0;
   if (elements <= kMostArrayElements) return "";
   return fmt::format(
       "the formula's inner sums and indexed vectors have {} elements, and a GPU keeps at most {}",

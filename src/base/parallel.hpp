@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
+#include <vector>
 
 namespace swarmfit::inline base {
 
@@ -43,6 +44,24 @@ void in_parallel(std::size_t count, int threads, const Body& body) {
   for (std::size_t piece = 0; piece < pieces; ++piece) {
     body(count * piece / pieces, count * (piece + 1) / pieces);
   }
+}
+
+// A sum whose order does not depend on the threads. `add(i, sum)` adds term i, and `join(part,
+// sum)` a sum of terms.
+template <class Sum, class Add, class Join>
+Sum sum_in_parallel(std::size_t count, int threads, const Sum& zero, const Add& add,
+                    const Join& join) {
+  constexpr std::size_t kMostParts = 256;
+  std::vector<Sum> parts(std::min(count, kMostParts), zero);
+  in_parallel(parts.size(), threads, [&](std::size_t first, std::size_t last) {
+    for (std::size_t part = first; part < last; ++part) {
+      const std::size_t end = count * (part + 1) / parts.size();
+      for (std::size_t i = count * part / parts.size(); i < end; ++i) add(i, parts[part]);
+    }
+  });
+  Sum sum = zero;
+  for (const Sum& part : parts) join(part, sum);
+  return sum;
 }
 
 }  // namespace swarmfit::inline base

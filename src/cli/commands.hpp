@@ -16,6 +16,7 @@ struct Outputs {
   std::filesystem::path results;
   std::filesystem::path trace;
   std::filesystem::path report;
+  std::filesystem::path curves;
   job::Saving saving;
   bool quiet = false;
 };

@@ -58,6 +58,11 @@ class Flags {
     command.add_flag("--quiet,-q", outputs.quiet, "No progress and no warnings");
   }
 
+  void add_curves(CLI::App& command) {
+    add_file(command, "--curves", outputs.curves,
+             "For a fit: a table of each point, the fitted curve and its band");
+  }
+
   void add_bench(CLI::App& command) {
     add_file(command, "--output,-o", outputs.results, "A .json file, or - for JSON on stdout");
     add_file(command, "--report", outputs.report, "An .html file with charts");
@@ -185,6 +190,7 @@ int dispatch(int argc, char** argv) {
     flags.add_settings(*each);
   }
   for (CLI::App* each : {&run_command, &pose_command}) flags.add_outputs(*each);
+  flags.add_curves(run_command);
   flags.add_bench(bench_command);
   std::string kind;
   init_command.add_option("kind", kind, "What the job does")

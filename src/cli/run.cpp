@@ -56,7 +56,11 @@ ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* commun
 
   if (const std::string warning = other_launcher_warning(); !warning.empty())
     terminal.warn(warning);
-  require_distinct({outputs.results, outputs.trace, outputs.report, outputs.saving.checkpoint});
+  require_distinct({outputs.results.empty() && outputs.curves == "-" ? "-" : outputs.results,
+                    outputs.trace, outputs.report, outputs.curves, outputs.saving.checkpoint});
+  if (!outputs.curves.empty() && !job.kind->has_curves()) {
+    throw InputError("--curves: only a fit has curves");
+  }
   job::Session session(std::move(job), outputs.saving, communicator, observer.warn,
                        outputs.report.empty() ? nullptr : &report);
   job = session.job();
@@ -66,6 +70,10 @@ ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* commun
   const std::filesystem::path results = is_live && outputs.results.empty() ? "-" : outputs.results;
   const std::unique_ptr<formats::ResultWriter> writer =
       formats::open_results(results, job::input_files(job), job.kind->overview_columns());
+  const std::unique_ptr<formats::ResultWriter> curves =
+      outputs.curves.empty() ? nullptr
+                             : formats::open_results(outputs.curves, job::input_files(job));
+  if (curves) session.write_curves_to(*curves);
   auto trace = open_output(outputs.trace, job);
   const auto page = open_output(outputs.report, job);
   if (trace) {
@@ -105,6 +113,7 @@ ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* commun
                                     .rows = outcome.rows,
                                     .interrupted = outcome.interrupted};
   const std::filesystem::path written = writer->finish(summary);
+  if (curves) curves->finish(summary);
   if (page) page->write(report.page(summary, job::job_to_yaml(job)));
   if (page) page->commit(outcome.interrupted);
   if (trace) trace->commit(outcome.interrupted);

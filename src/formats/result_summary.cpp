@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t kRowsShown = 10;
 constexpr std::size_t kTableColumnsShown = 9;
-constexpr std::size_t kLongestWholeList = 31;
+constexpr std::size_t kLongestWholeList = 35;
 constexpr std::string_view kSeeAll = "(--output FILE writes them all)";
 // A longer list shows its two ends: the status and the cost come first, and the counts last.
 constexpr std::size_t kFirstColumnsShown = 12;
@@ -101,10 +101,15 @@ class SummaryWriter final : public ResultWriter {
   }
 
   [[nodiscard]] std::string as_table() const {
-    const std::vector<Cell>& first = shown_.front();
-    // A table of estimates ends with the last of them.
-    std::size_t wanted = first.size();
-    while (has_errors_ && wanted > 1 && !first[wanted - 1].error) --wanted;
+    // A table of estimates shows nothing else after the first of them.
+    std::vector<std::vector<Cell>> rows = shown_;
+    for (std::vector<Cell>& cells : rows) {
+      const auto is_plain = [](const Cell& cell) { return !cell.error; };
+      cells.erase(std::remove_if(std::ranges::find_if_not(cells, is_plain), cells.end(), is_plain),
+                  cells.end());
+    }
+    const std::vector<Cell>& first = rows.front();
+    const std::size_t wanted = first.size();
     const std::size_t width = is_overview() ? wanted : std::min(wanted, kTableColumnsShown);
     TextRows lines(1);
     std::vector<bool> to_the_left;
@@ -115,7 +120,7 @@ class SummaryWriter final : public ResultWriter {
       lines[0].emplace_back();
       to_the_left.push_back(true);
     }
-    for (const std::vector<Cell>& cells : shown_) {
+    for (const std::vector<Cell>& cells : rows) {
       std::vector<std::string>& line = lines.emplace_back();
       for (const Cell& cell : std::span(cells).first(width)) {
         line.push_back(cell.value);
@@ -140,6 +145,7 @@ class SummaryWriter final : public ResultWriter {
         i += hidden;
       }
       if (cells[i].name == "doubt" && cells[i].value.empty()) continue;
+      if (cells[i].name == "nllh" && cells[i].value == "-") continue;
       lines.push_back({cells[i].name, cells[i].value + ' ' + cells[i].error.value_or("")});
     }
     return align(lines, {true, true});

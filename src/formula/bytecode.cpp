@@ -70,7 +70,7 @@ Bytecode::Bytecode(const Program& program, Outputs outputs)
     if (section.end > section.scalars) sections_.push_back(section);
   }
   std::vector<Output> kept;
-  if (outputs == Outputs::in_registers) kept = program.stages.front().outputs;
+  if (outputs == Outputs::in_registers) kept = program.last_loop().outputs;
 
   const auto released = last_uses(program, drafts, sections_, kept);
   Registers registers(program.array_size);
@@ -85,7 +85,7 @@ Bytecode::Bytecode(const Program& program, Outputs outputs)
     if (target != kNoNode && !is_reduction(instruction.op)) {
       places[target] = registers.take(program.nodes[target].length > 0);
     }
-    instruction.target = place_of(target).first;
+    if (target != kNoNode) instruction.target = places[target].first;
     instructions_.push_back(instruction);
   }
   vectors_ = registers.vectors();

@@ -2,6 +2,7 @@
 #include "formula/derivative.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numbers>
 #include <ranges>
 
@@ -121,7 +122,7 @@ bool flips_sign(Op op, int which) {
 
 bool depends_on(Op op, int which) {
   if (op == Op::choose) return which > 0;
-  if (op == Op::confine) return which == 0;
+  if (op == Op::confine || op == Op::pick) return which == 0;
   return op != Op::lookup && op != Op::less && op != Op::less_equal && op != Op::equal &&
          op != Op::floor && op != Op::round;
 }
@@ -235,10 +236,11 @@ std::vector<Slope> differentiate(std::span<const Slope> seeds, bool pointwise) {
   for (const NodeId id : order | std::views::reverse) {
     if (!is_active[id] || !adjoints[id].slope) continue;
     const Node node = graph[id];
-    if (node.op == Op::coordinate) {
+    if (node.op == Op::coordinate || spans_curve(node.op)) {
       Adjoint& adjoint = adjoints[id];
       adjoint.guard();
       slopes.push_back({{&graph, id}, adjoint.is_negated ? -adjoint.slope : adjoint.slope});
+      continue;
     }
     if (const auto [base, exponent] = powers[id]; exponent > 1) {
       Adjoint share = adjoints[id];
@@ -260,6 +262,30 @@ std::vector<Slope> differentiate(std::span<const Slope> seeds, bool pointwise) {
     }
   }
   return slopes;
+}
+
+// An operation that spans the curve is linear in each operand, so its derivative is the same
+// operation on that operand's derivative.
+std::map<int, Expr> jacobian(Expr x, Expr weight) {
+  std::map<int, Expr> columns;
+  for (const auto& [of, slope] : differentiate(std::array{Slope{x, weight}}, true)) {
+    const auto add = [&](int coordinate, Expr term) {
+      Expr& column = columns[coordinate];
+      column = column ? column + term : term;
+    };
+    const Node node = of.node();
+    if (node.op == Op::coordinate) {
+      add(node.offset, slope);
+      continue;
+    }
+    for (int which = 0; which < (node.op == Op::convolve ? 2 : 1); ++which) {
+      for (const auto& [coordinate, inner] : jacobian(of.operand(which), like(x, 1))) {
+        const Expr other = of.operand(1 - which);
+        add(coordinate, slope * x.graph->along_curve(node.op, node.step, inner, other));
+      }
+    }
+  }
+  return columns;
 }
 
 void append_gradient(std::span<const Slope> slopes, int offset, std::vector<Output>& outputs) {

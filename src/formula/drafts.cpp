@@ -77,8 +77,22 @@ class Drafter {
            (nodes_[id].op == Op::coordinate || nodes_[id].op == Op::stored);
   }
 
+  // An array has its registers already, since the arrays are the first of them.
+  [[nodiscard]] Draft along_curve(NodeId id) const {
+    const Node& node = nodes_[id];
+    const auto array = [&](NodeId which) {
+      return Place{Memory::arrays, false, program_.array_start[which], node.step};
+    };
+    Instruction now{.op = node.op, .fusion = Fusion::along_curve, .place = array(node.operands[0])};
+    if (node.op == Op::pick) return {now, {node.operands[1], kNoNode, kNoNode}, id};
+    if (node.op == Op::convolve) now.other = array(node.operands[1]);
+    now.target = program_.array_start[id];
+    return {now};
+  }
+
   [[nodiscard]] Draft compute(NodeId id) const {
     const Node& node = nodes_[id];
+    if (spans_curve(node.op)) return along_curve(id);
     const auto [a, b, c] = node.operands;
     Draft draft{{.op = node.op, .place = place_of(node), .value = node.value}, node.operands, id};
     Instruction& now = draft.instruction;

@@ -131,6 +131,7 @@ constexpr auto kFunctions = std::to_array<Function>(
      {"voigt", 3, [](Numbers x) { return voigt(x[0], x[1], x[2]); }},
      {"clip", 3, [](Numbers x) { return apply(Op::min, apply(Op::max, x[0], x[1]), x[2]); }},
      {"cumsum", 1, nullptr, [](Values x) { return cumulative_sum(x[0]); }},
+     {"convolve", 2, nullptr, [](Values x) { return convolution(x[0], x[1]); }},
      {"interp", 3, nullptr, [](Values x) { return interpolate(x[0], x[1], x[2]); }},
      // These four are for real numbers, and operand.cpp has them for complex ones.
      {"re", 1, nullptr, [](Values x) { return x[0]; }},
@@ -163,7 +164,7 @@ constexpr auto kFunctions = std::to_array<Function>(
 #undef SWARMFIT_CASE
 
 void refuse_column(std::string_view name, const Value& x) {
-  if (x.shape().is_one_number() && !x.is_known() && x.node().length() > 0) {
+  if (is_column(x)) {
     throw FormulaError(fmt::format(
         "{} works on a vector; a fit's formula sees a column one point at a time", name));
   }
@@ -204,10 +205,9 @@ Value call(std::string_view name, Values arguments, std::span<const std::string_
   for (const Function& function : kFunctions) {
     if (function.name != name || function.arguments != arguments.size()) continue;
     if (function.for_each != nullptr) return for_each_element(arguments, function.for_each);
-    if (function.along != nullptr || name == "dot" || name == "len" || name == "cumsum") {
+    if (function.along != nullptr || name == "dot" || name == "len") {
       refuse_column(name, arguments[0]);
     }
-    if (name == "interp") refuse_column(name, arguments[1]);
     return function.along != nullptr ? function.along(arguments[0], {})
                                      : function.for_all(arguments);
   }

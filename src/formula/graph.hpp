@@ -102,6 +102,12 @@ class Graph {
   // The elements that a load reads, or that an array's passes write.
   std::vector<int> elements_of(Node node);
 
+  // An operation that `spans_curve`. A scalar operand stands for `points` copies of itself.
+  Expr along_curve(Op op, int points, Expr a, Expr b = {});
+  // Replaces the roots by ones in which such operations work on arrays, as a Program needs them.
+  // The results of `convolve` and `cumsum` are then arrays too. They cannot be differentiated.
+  void store_curves(std::span<NodeId> roots);
+
   // The elements of `x`, or one for a scalar, if it depends on constants and data alone.
   std::optional<std::vector<double>> known(Expr x);
 

@@ -128,6 +128,38 @@ Expr Graph::array(Op reduction, Expr body, std::vector<int> targets, int size) {
               .step = size > 1 ? 1 : 0});
 }
 
+Expr Graph::along_curve(Op op, int points, Expr a, Expr b) {
+  return add({.op = op,
+              .length = op == Op::pick ? b.length() : points,
+              .operands = {a.id, b.id, kNoNode},
+              .step = points});
+}
+
+void Graph::store_curves(std::span<NodeId> roots) {
+  const auto in_array = [&](NodeId id, int points) {
+    Expr line{this, id};
+    if (line.length() == 0) line = copies(line, points);
+    if (line.node().op != Op::stored) line = array(Op::sum, line, first_numbers(points), points);
+    return line.operand(0).id;
+  };
+  std::unordered_map<NodeId, NodeId> moved{{kNoNode, kNoNode}};
+  for (const NodeId id : sources(roots)) {
+    Node node = nodes_[id];
+    for (NodeId& operand : node.operands) operand = moved.at(operand);
+    if (spans_curve(node.op)) node.operands[0] = in_array(node.operands[0], node.step);
+    if (node.op == Op::convolve) node.operands[1] = in_array(node.operands[1], node.step);
+    if (node.op == Op::convolve || node.op == Op::cumsum) {
+      node.size = std::exchange(node.length, 0);
+      node = {.op = Op::stored,
+              .length = node.size,
+              .operands = {add(node).id, kNoNode, kNoNode},
+              .step = node.size > 1 ? 1 : 0};
+    }
+    moved[id] = add(node).id;
+  }
+  for (NodeId& root : roots) root = moved.at(root);
+}
+
 Expr Graph::reduce_by(Op reduction, Expr body, std::span<const int> targets, int size) {
   const auto passes = static_cast<int>(targets.size());
   if (passes == 0) return copies(constant(start_of<double>(reduction)), size);

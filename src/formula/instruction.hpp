@@ -27,6 +27,7 @@ enum class Fusion : unsigned char {
   fill,               // sets `place.step` elements of an array to `value`
   scatter,            // folds a into `place`, by the reduction `op`
   scatter_twice,      // adds a to `place` and to `other`
+  along_curve,        // `op`, of the arrays at `place` and `other`, which have `place.step` points
 };
 
 enum class Memory : unsigned char { point, table, shared, row, arrays, out };

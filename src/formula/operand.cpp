@@ -111,7 +111,7 @@ Operand call_on_operands(std::string_view name, Operands arguments,
   if (is_one_of(name, {"+", "-", "sum", "mean", "cumsum", ".T"})) {
     return map_all(arguments, [&](std::span<const Value> parts) { return call(name, parts); });
   }
-  if (is_one_of(name, {"dot", "@"})) return bilinear(name, arguments[0], arguments[1]);
+  if (is_one_of(name, {"dot", "@", "convolve"})) return bilinear(name, arguments[0], arguments[1]);
   if (is_one_of(name, {"if", "where"})) {
     const Value& condition = arguments[0].real("a condition");
     return {std::move(of_reals),

@@ -56,6 +56,9 @@ Operand Scope::called(const SyntaxNode& node, std::span<const Operand> arguments
           fmt::format("'{0}' is no function; to multiply, write {0}*(...)", excerpt(node.text)));
     }
     if (node.has_axis) return call_along_operands(node.text, arguments);
+    if (const auto given = external_.call ? external_.call(node.text, arguments) : std::nullopt) {
+      return Value::number(*given);
+    }
     std::vector<std::string_view> own_names;
     if (!is_function(node.text)) {
       for (const auto& entry : function_numbers_) own_names.push_back(entry.first);

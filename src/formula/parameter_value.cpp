@@ -30,7 +30,8 @@ Expr transformed(const Parameter& p, Expr x, const FromBounds& from_bounds) {
 
 bool shares_bounds(const Parameter& p) { return p.min.size() == 1 && p.max.size() == 1; }
 
-// Only whole numbers may index a vector, and only if their range fits it.
+}  // namespace
+
 Value with_whole_ranges(const Parameter& p, const Value& value) {
   if (!p.values.empty()) {
     const bool are_whole =
@@ -42,8 +43,6 @@ Value with_whole_ranges(const Parameter& p, const Value& value) {
   for (int i = 0; i < std::ssize(ranges); ++i) ranges[i] = p.bounds(i);
   return value.whole_within(std::move(ranges));
 }
-
-}  // namespace
 
 Value parameter_value(Graph& graph, const Parameter& p, int first_axis,
                       const std::optional<RelaxedRow>& relaxed) {

@@ -18,6 +18,9 @@ struct RelaxedRow {
 // Its free elements have the axes from `first_axis` on. Its bounds enter the graph as data.
 Value parameter_value(Graph& graph, const Parameter& parameter, int first_axis);
 
+// Only whole numbers may index a vector, and only if their range fits it.
+Value with_whole_ranges(const Parameter& parameter, const Value& value);
+
 // With a node for each element. `coordinate` supplies each axis.
 Value written_parameter_value(Graph& graph, const Parameter& parameter, int first_axis,
                               const std::function<Expr(int axis)>& coordinate);

@@ -18,6 +18,13 @@ struct Formula {
 
 enum class Scale : std::uint8_t { linear, log };
 
+// A parameter's keys as they were written, if one of them names a column of a fit.
+struct DataBounds {
+  std::vector<Formula> min;
+  std::vector<Formula> max;
+  std::vector<Formula> start;
+};
+
 // An element is fixed if its bounds are equal. With `values` it takes one of those, and has no
 // range.
 struct Parameter {
@@ -38,6 +45,7 @@ struct Parameter {
   Scale scale = Scale::linear;
   bool integer = false;
   bool periodic = false;
+  std::optional<DataBounds> from_data;  // in place of min, max and start
 };
 
 // A named number, vector or matrix.

@@ -7,12 +7,15 @@
 #include <tuple>
 #include <utility>
 
+#include "portable/numeric/convolution.hpp"
+
 namespace swarmfit::formula {
 namespace {
 
 // Rough costs, in arithmetic operations. They only have to rank devices and numbers of threads.
 constexpr double kPlainWork = 2;
 constexpr double kVectorFunctionWork = 10;  // added for exp, log and others with SIMD versions
+constexpr double kWorkOfAProduct = 0.5;     // in a convolution, which keeps all in registers
 constexpr double kLibraryCallWork = 200;    // for those that call the C library for each lane
 
 double loop_work(const Program& program, const Stage& stage) {
@@ -21,6 +24,14 @@ double loop_work(const Program& program, const Stage& stage) {
       static_cast<double>(std::ranges::count_if(
           stage.outputs, [](const Output& output) { return output.indices != kAffine; }));
   return stage.length * (program.work_of(stage.body) + program.work_of(stage.reductions) + outputs);
+}
+
+template <class Real>
+[[gnu::noinline]] void fill_array(const Program& program, NodeId id, Real* arrays) {
+  const Node& node = program.nodes[id];
+  const auto array = [&](NodeId which) { return arrays + program.array_start[which]; };
+  if (node.op == Op::cumsum) return running_sum(array(node.operands[0]), array(id), node.size);
+  convolve(array(node.operands[0]), array(node.operands[1]), array(id), node.size);
 }
 
 }  // namespace
@@ -48,6 +59,7 @@ Program::Program(const Graph& graph, std::span<const Output> outputs) {
     }
     array_start.push_back(array_size);
     array_size += node.size;
+    spans_curve = spans_curve || numeric::spans_curve(node.op);
     if (is_reduction(node.op)) {
       const std::pair key(level++, graph[first_operand].length);
       by_level_and_length[key].reductions.push_back(renumber(id));
@@ -58,10 +70,11 @@ Program::Program(const Graph& graph, std::span<const Output> outputs) {
     nodes.push_back(node);
     levels.push_back(level);
   }
+  const int last_level = spans_curve ? std::ranges::max(levels) : 0;
   std::vector<Output> numbers;
   for (Output output : outputs) {
     const NodeId original = std::exchange(output.node, renumber(output.node));
-    const std::pair key(levels[output.node], output.length);
+    const std::pair key(std::max(levels[output.node], last_level), output.length);
     (output.length == 0 ? numbers : by_level_and_length[key].outputs).push_back(output);
     if (output.length > 0) loop_roots[key].push_back(original);
   }
@@ -132,6 +145,8 @@ double Program::work_of(std::span<const NodeId> ids) const {
     work += op >= Op::atan2 ? kLibraryCallWork : kPlainWork;
     if (nodes[id].indices != kAffine) work += kPlainWork;
     if (op >= Op::exp && op <= Op::pow) work += kVectorFunctionWork;
+    if (op == Op::pick) work += kVectorFunctionWork;
+    if (op == Op::convolve) work += kWorkOfAProduct * square<double>(nodes[id].size) / 2;
   }
   return work;
 }
@@ -183,7 +198,10 @@ void interpret(const Program& program, const Inputs<Real>& inputs, Real* out) {
     return value_of(program, inputs, arrays, node, i, values[a], values[b], values[c]);
   };
   for (const Stage& stage : program.stages) {
-    for (const NodeId id : stage.scalars) values[id] = compute(program.nodes[id], 0);
+    for (const NodeId id : stage.scalars) {
+      if (program.nodes[id].size > 0) fill_array(program, id, arrays);
+      values[id] = compute(program.nodes[id], 0);
+    }
     start_reductions(program, stage, values, arrays);
     for (int i = 0; i < std::max(stage.length, 1); ++i) {
       for (const NodeId id : stage.body) values[id] = compute(program.nodes[id], i);

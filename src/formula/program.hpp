@@ -41,8 +41,10 @@ struct Program {
   [[nodiscard]] const Stage& shared_stage() const;
   // Whether it has lists of indices or arrays.
   [[nodiscard]] bool gathers() const { return !indices.empty() || array_size > 0; }
-  // Whether only that loop reads the point, its pass i reads only coordinate i, and nothing is
-  // gathered.
+  // For a fit's program, whose outputs are all in this loop.
+  [[nodiscard]] const Stage& last_loop() const { return stages[stages.size() - 2]; }
+  // Whether only the shared stage reads the point, its pass i reads only coordinate i, and nothing
+  // is gathered.
   [[nodiscard]] bool is_elementwise(int dimensions) const;
 
   // Where in the scratch memory pass i of a `stored` load reads, and of an array writes.
@@ -57,6 +59,7 @@ struct Program {
   // The arrays follow each other in `array_size` numbers of scratch memory.
   std::vector<int> array_start;  // for each node
   int array_size = 0;
+  bool spans_curve = false;  // one of its operations does
 
  private:
   void copy_lists(const Graph& graph);
@@ -95,6 +98,8 @@ template <class Real>
       return arrays[program.array_start[node.operands[0]] + at];
     case Op::lookup:
       return static_cast<Real>(program.table[node.offset + place_in_list(a, node.step)]);
+    case Op::pick:
+      return arrays[program.array_start[node.operands[0]] + place_in_list(b, node.step)];
     default:
       return operate(node.op, a, b, c);
   }

@@ -29,7 +29,7 @@ void Scope::define(const std::vector<Data>& data) {
   }
 }
 
-Expr Scope::number(const Formula& formula) {
+std::vector<Expr> Scope::numbers(const Formula& formula, int count) {
   const Block& nodes = begin(formula);
   const SyntaxNode& last = nodes.back();
   if (last.kind == SyntaxNode::Kind::function) {
@@ -41,12 +41,20 @@ Expr Scope::number(const Formula& formula) {
   const Operand operand = result_of(nodes);
   Value result;
   at(last, [&] { result = operand.real("the result"); });
-  if (result.shape().size() != 1) {
+  const int size = result.shape().size();
+  if (size != count && count > 1) {
     refuse(formula, last.place,
-           fmt::format("it gives {} numbers, and one is needed; reduce them, as with sum()",
-                       result.shape().size()));
+           fmt::format("it gives {}, and y has {}; list one for each, as in [u, v]",
+                       counted(size, "number"), count));
   }
-  return result.element(0);
+  if (size != count) {
+    refuse(formula, last.place,
+           fmt::format("it gives {} numbers, and one is needed; reduce them, as with sum(){}", size,
+                       writes_out_ ? ", or list as many columns under y" : ""));
+  }
+  std::vector<Expr> elements(count);
+  for (int i = 0; i < count; ++i) elements[i] = result.element(i);
+  return elements;
 }
 
 std::vector<Condition> Scope::conditions(const Formula& formula) {

@@ -29,6 +29,8 @@ struct ExternalNames {
   std::function<std::optional<Expr>(std::string_view)> find;
   std::vector<std::string> names;
   AcceptsIndex accepts_index = nullptr;
+  // It sees each call of a function that is not the formula's own, and may give the result.
+  std::function<std::optional<Expr>(std::string_view, std::span<const Operand>)> call = nullptr;
 };
 
 // A value or a function that one formula names can be used by later ones. Every member may throw
@@ -46,7 +48,11 @@ class Scope {
   // Call it after the parameters are defined, since data may not share a name with one.
   void define(const std::vector<Data>& data);
 
-  Expr number(const Formula& formula);
+  [[nodiscard]] bool defines(std::string_view name) const { return names_.contains(name); }
+
+  Expr number(const Formula& formula) { return numbers(formula, 1).front(); }
+  // For a fit with so many observables.
+  std::vector<Expr> numbers(const Formula& formula, int count);
   std::vector<Condition> conditions(const Formula& formula);
 
  private:

@@ -24,23 +24,58 @@ Expr between_knots(Expr x, Expr left, Expr right, Expr from, Expr to) {
   return from + (to - from) * share;
 }
 
-// Knots that are known are looked up by bisection, so thousands of them cost little.
-Expr among_known_knots(Expr x, Expr places, Expr heights) {
-  Graph& graph = *x.graph;
-  const int last = places.length() - 2;  // the last knot that starts a line
+// Bisection finds the two knots, so thousands of them cost little. `place(i)` and `height(i)` read
+// them at a computed index. Knots that repeat the last one are never chosen.
+Expr among_knots(Expr x, int knots, const auto& place, const auto& height) {
+  const int last = std::max(knots - 2, 0);  // the last knot that starts a line
+  x = apply(Op::min, x, place(like(x, knots - 1)));
   Expr index = like(x, 0);
   for (auto step = static_cast<int>(std::bit_floor(static_cast<unsigned>(last))); step > 0;
        step /= 2) {
     const Expr next = apply(Op::min, index + step, like(x, last));
-    index = select(x < graph.lookup(places, next), index, next);
+    index = select(place(next) < x, next, index);
   }
-  return between_knots(x, graph.lookup(places, index), graph.lookup(places, index + 1),
-                       graph.lookup(heights, index), graph.lookup(heights, index + 1));
+  return between_knots(x, place(index), place(index + 1), height(index), height(index + 1));
+}
+
+Expr among_known_knots(Expr x, Expr places, Expr heights) {
+  return among_knots(
+      x, places.length(), [&](Expr i) { return x.graph->lookup(places, i); },
+      [&](Expr i) { return x.graph->lookup(heights, i); });
+}
+
+Value along_columns(const Value& x, Expr places, Expr heights) {
+  const int points = places.length();
+  Graph& graph = x.graph();
+  std::vector<Expr> items;
+  for (int k = 0; k < x.shape().size(); ++k) {
+    items.push_back(among_knots(
+        x.element(k), points,
+        [&](Expr i) { return graph.along_curve(Op::pick, points, places, i); },
+        [&](Expr i) { return graph.along_curve(Op::pick, points, heights, i); }));
+  }
+  return x.rank() == 0 ? Value::number(items[0]) : Value::list(std::move(items));
 }
 
 }  // namespace
 
+bool is_column(const Value& x) {
+  return x.shape().is_one_number() && !x.is_known() && x.node().length() > 0;
+}
+
+Value convolution(const Value& u, const Value& v) {
+  if (u.rank() > 0 || v.rank() > 0 || !(is_column(u) || is_column(v))) {
+    throw FormulaError("convolve works over a fit's curve, on two formulas of its columns");
+  }
+  const int points = std::max(u.node().length(), v.node().length());
+  return Value::number(u.graph().along_curve(Op::convolve, points, u.node(), v.node()));
+}
+
 Value cumulative_sum(const Value& vector) {
+  if (is_column(vector)) {
+    const Expr terms = vector.node();
+    return Value::number(vector.graph().along_curve(Op::cumsum, terms.length(), terms));
+  }
   if (!is_plain_vector(vector)) throw FormulaError("cumsum works on a vector of one size");
   const int size = vector.shape().size();
   if (vector.is_known()) {
@@ -54,12 +89,15 @@ Value cumulative_sum(const Value& vector) {
 }
 
 Value interpolate(const Value& x, const Value& places, const Value& heights) {
+  if (is_column(places) && heights.rank() == 0 && x.shape().size() > 0) {
+    return along_columns(x, places.node(), heights.node());
+  }
   const int knots = places.shape().size();
   if (!is_plain_vector(places) || !is_plain_vector(heights) || heights.shape().size() != knots ||
       knots < 2) {
     throw FormulaError(
         "interp takes two vectors of one size after its first argument: the places of at least two "
-        "knots, and their heights");
+        "knots, and their heights; in a fit, both may be columns");
   }
   const bool are_places_known = places.has_numbers() && !places.shape().loop;
   const std::vector<double> numbers = are_places_known ? places.numbers() : std::vector<double>();

@@ -10,6 +10,7 @@
 
 #include "base/text.hpp"
 #include "formats/broken_rows.hpp"
+#include "formula/syntax.hpp"
 
 namespace swarmfit::job {
 namespace {
@@ -77,6 +78,16 @@ std::vector<Field> parameter_fields(formula::Parameter& parameter) {
           field("periodic", parameter.periodic, unless(false, boolean()))};
 }
 
+void check_counts(const Node& node, const formula::Parameter& parameter,
+                  const std::array<std::size_t, 3>& counts) {
+  for (const auto& [key, count] :
+       {std::pair{"min", counts[0]}, {"max", counts[1]}, {"start", counts[2]}}) {
+    if (count > 1 && std::cmp_not_equal(count, parameter.size.value_or(1))) {
+      node.find(key)->refuse(fmt::format("{} numbers need size: {}", count, count));
+    }
+  }
+}
+
 void read_parameter_keys(const Node& node, formula::Parameter& parameter) {
   read_fields(node, parameter_fields(parameter));
   const Node* const values = node.find("values");
@@ -88,13 +99,8 @@ void read_parameter_keys(const Node& node, formula::Parameter& parameter) {
       node.refuse(fmt::format("the key '{}' is missing", key));
     }
   }
-  for (const auto& [key, count] : {std::pair{"min", parameter.min.size()},
-                                   {"max", parameter.max.size()},
-                                   {"start", parameter.start.size()}}) {
-    if (count > 1 && std::cmp_not_equal(count, parameter.size.value_or(1))) {
-      node.find(key)->refuse(fmt::format("{} numbers need size: {}", count, count));
-    }
-  }
+  check_counts(node, parameter,
+               {parameter.min.size(), parameter.max.size(), parameter.start.size()});
 }
 
 formula::Parameter read_parameter(const Node& node) {
@@ -120,7 +126,62 @@ formula::Parameter read_parameter(const Node& node) {
   return parameter;
 }
 
+bool names_a_column(const Node& node) {
+  if (node.kind != Node::Kind::text) return std::ranges::any_of(node.children, names_a_column);
+  const std::string_view text = trim(node.text);
+  if (text.empty() || parse_number(text) || spells_no_finite_number(text)) return false;
+  const formula::Formula formula = read_formula(node);
+  return std::ranges::any_of(
+      formula::free_names(formula::parse(formula)),
+      [](std::string_view name) { return name != "pi" && name != "π" && name != "e"; });
+}
+
+std::vector<Field> data_bound_fields(formula::Parameter& parameter, formula::DataBounds& bounds) {
+  const auto formulas = such_that(
+      one_or_more(formula_text()), [](const auto& list) { return !list.empty(); },
+      "expected a number, or a formula such as max(y)");
+  std::vector<Field> fields{required(field("min", bounds.min, formulas)),
+                            required(field("max", bounds.max, formulas)),
+                            field("start", bounds.start, one_or_more(formula_text()))};
+  for (const Field& other : parameter_fields(parameter)) {
+    if (other.key != "values" && std::ranges::count(fields, other.key, &Field::key) == 0) {
+      fields.push_back(other);
+    }
+  }
+  return fields;
+}
+
+formula::Parameter read_curve_parameter(const Node& node) {
+  const bool is_map = node.kind == Node::Kind::map;
+  const auto is_from_data = [](const Node& child) {
+    return (child.key == "min" || child.key == "max" || child.key == "start") &&
+           names_a_column(child);
+  };
+  const bool has_form = is_map || node.kind == Node::Kind::text || node.children.size() == 2;
+  if (!has_form || node.find("values") != nullptr ||
+      !(is_map ? std::ranges::any_of(node.children, is_from_data) : names_a_column(node))) {
+    return read_parameter(node);
+  }
+  formula::Parameter parameter;
+  parameter.name = node.key;
+  parameter.origin = node.place();
+  formula::DataBounds& bounds = parameter.from_data.emplace();
+  if (!is_map) {
+    bounds.min = {read_formula(node.children.empty() ? node : node.children.front())};
+    bounds.max = {read_formula(node.children.empty() ? node : node.children.back())};
+    return parameter;
+  }
+  read_fields(node, data_bound_fields(parameter, bounds));
+  check_counts(node, parameter, {bounds.min.size(), bounds.max.size(), bounds.start.size()});
+  return parameter;
+}
+
 Node print_parameter(formula::Parameter parameter) {
+  if (parameter.from_data) {
+    Node node = print_fields(data_bound_fields(parameter, *parameter.from_data));
+    node.key = parameter.name;
+    return node;
+  }
   Node node = print_fields(parameter_fields(parameter));
   if (!parameter.values.empty()) {
     std::erase_if(node.children,
@@ -132,12 +193,13 @@ Node print_parameter(formula::Parameter parameter) {
   return node;
 }
 
+template <formula::Parameter (*kReadOne)(const Node&)>
 std::vector<formula::Parameter> read_parameters(const Node& node) {
   if (node.kind != Node::Kind::map || node.children.empty()) {
     node.refuse("expected names with their bounds, as in {a: [0, 1], b: [-5, 5]}");
   }
   std::vector<formula::Parameter> parameters(node.children.size());
-  std::ranges::transform(node.children, parameters.begin(), read_parameter);
+  std::ranges::transform(node.children, parameters.begin(), kReadOne);
   return parameters;
 }
 
@@ -169,7 +231,11 @@ Format<std::optional<formula::Formula>> formula_if_any() {
 }
 
 Format<std::vector<formula::Parameter>> parameter_list() {
-  return {.read = read_parameters, .print = print_parameters};
+  return {.read = read_parameters<read_parameter>, .print = print_parameters};
+}
+
+Format<std::vector<formula::Parameter>> curve_parameter_list() {
+  return {.read = read_parameters<read_curve_parameter>, .print = print_parameters};
 }
 
 }  // namespace swarmfit::job

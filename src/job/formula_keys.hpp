@@ -18,5 +18,7 @@ Format<formula::Formula> formula_text();
 // Leaving the value out gives none. No word can stand for that, since a column may have any name.
 Format<std::optional<formula::Formula>> formula_if_any();
 Format<std::vector<formula::Parameter>> parameter_list();
+// For a fit, whose bounds and starts may name columns.
+Format<std::vector<formula::Parameter>> curve_parameter_list();
 
 }  // namespace swarmfit::job

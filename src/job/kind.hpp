@@ -42,6 +42,8 @@ class JobKind {
   [[nodiscard]] virtual std::string_view example() const { return {}; }
   // Whether it solves a row for each item of its data, or only one problem.
   [[nodiscard]] virtual bool is_batch() const { return false; }
+  // Whether `--curves` can write its data beside its model.
+  [[nodiscard]] virtual bool has_curves() const { return false; }
   // Whether someone waits for each row, and only then gives the next input.
   [[nodiscard]] virtual bool is_live() const { return false; }
 

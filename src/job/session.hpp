@@ -30,6 +30,7 @@ class Session {
   [[nodiscard]] const Job& job() const { return job_; }
   [[nodiscard]] std::size_t known_rows() const { return solver_->known_rows(); }
 
+  void write_curves_to(ResultSink& sink) { solver_->write_curves_to(sink); }
   search::Outcome solve(ResultSink& sink, runtime::Observer observer);
   // For a run that was not interrupted, once its results are safe.
   void conclude();

@@ -17,6 +17,7 @@ constexpr double kPixelsPerTick = 40;        // the least that keeps labels apar
 constexpr std::size_t kMostLargeDots = 200;  // more would hide each other
 constexpr std::size_t kColours = 6;
 constexpr std::size_t kMostMarkers = 40;
+constexpr const char* kFaint = R"( opacity="0.3")";
 
 bool shows(const ChartAxis& axis, double value) {
   return std::isfinite(value) && (!axis.logarithmic || value > 0);
@@ -88,18 +89,20 @@ class Canvas {
                     y + 4, anchor, escape_html(text)));
   }
 
-  void box(std::size_t series, double x, double y, double width, double height) {
+  void box(std::size_t series, double x, double y, double width, double height,
+           bool is_faint = false) {
     add(fmt::format(R"(<rect class="series{}" fill="currentColor" x="{:.1f}" y="{:.1f}" )"
-                    R"(width="{:.1f}" height="{}"/>)",
-                    series % kColours, x, y, width, height));
+                    R"(width="{:.1f}" height="{}"{}/>)",
+                    series % kColours, x, y, width, height, is_faint ? kFaint : ""));
   }
 
-  void legend(double x, const std::vector<std::string>& names) {
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      if (names[i].empty()) continue;
-      box(i, x, 7, 10, 10);
-      label(x + 15, 12, "start", names[i]);
-      x += 30 + kLetterWidth * static_cast<double>(names[i].size());
+  void legend(double x, const std::vector<Series>& all) {
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      const std::string& name = all[i].name;
+      if (name.empty()) continue;
+      box(all[i].is_area ? i - 1 : i, x, 7, 10, 10, all[i].is_area);
+      label(x + 15, 12, "start", name);
+      x += 30 + kLetterWidth * static_cast<double>(name.size());
     }
   }
 
@@ -148,9 +151,7 @@ Svg line_chart(const ChartAxis& x, const ChartAxis& y, const std::vector<Series>
   const auto visible = [&](const ChartPoint& p) { return shows(x, p.x) && shows(y, p.y); };
   std::vector<double> xs;
   std::vector<double> ys;
-  std::vector<std::string> names;
   for (const Series& line : series) {
-    names.push_back(line.name);
     for (const ChartPoint& point : line.points) {
       if (!visible(point)) continue;
       xs.push_back(point.x);
@@ -161,7 +162,7 @@ Svg line_chart(const ChartAxis& x, const ChartAxis& y, const std::vector<Series>
   const PixelScale up(ys, y.logarithmic, size.height - kBottom, kTop);
 
   Canvas canvas(size);
-  canvas.legend(kLeft, names);
+  canvas.legend(kLeft, series);
   canvas.horizontal_axis(across, x.title);
   canvas.vertical_axis(up, y.title, kLeft, right);
   for (std::size_t i = 0; i < series.size(); ++i) {
@@ -184,6 +185,11 @@ Svg line_chart(const ChartAxis& x, const ChartAxis& y, const std::vector<Series>
       markers +=
           fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="3.5" fill="{}"/>)", across(point.x),
                       up(point.y), point.hollow ? "Canvas" : "currentColor");
+    }
+    if (series[i].is_area) {
+      canvas.add(fmt::format(R"(<polygon class="series{}" fill="currentColor"{} points="{}"/>)",
+                             (i - 1) % kColours, kFaint, path));
+      continue;
     }
     canvas.add(fmt::format(R"(<g class="series{}" stroke="currentColor" stroke-width="2">)"
                            R"(<polyline fill="none" points="{}"/>{}</g>)",
@@ -213,7 +219,9 @@ Svg bar_chart(const std::string& axis_title, const std::vector<Bar>& bars,
   const PixelScale across(lengths, false, left, kWidth - margin(longest_note));
 
   Canvas canvas({kWidth, kTop + kPitch * static_cast<double>(bars.size()) + kBottom});
-  canvas.legend(left, part_names);
+  std::vector<Series> parts(part_names.size());
+  for (std::size_t i = 0; i < parts.size(); ++i) parts[i].name = part_names[i];
+  canvas.legend(left, parts);
   canvas.horizontal_axis(across, axis_title);
   double middle = kTop + kPitch / 2;
   for (const Bar& bar : bars) {

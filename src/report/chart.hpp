@@ -24,6 +24,7 @@ struct Series {
   std::string name;
   std::vector<ChartPoint> points;
   bool scattered = false;  // dots without a line
+  bool is_area = false;    // the points outline it, and it has the colour of the series before it
 };
 
 struct ChartSize {

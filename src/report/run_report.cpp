@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t kFitsShown = 20;
 // A wide row shows only its two ends.
 constexpr std::size_t kFirstCellsShown = 30;
-constexpr std::size_t kLastCellsShown = 4;
+constexpr std::size_t kLastCellsShown = 8;
 constexpr std::size_t kLongestName = 80;
 
 }  // namespace
@@ -96,6 +96,7 @@ std::string RunReport::page(const formats::RunSummary& summary, const std::strin
     doubts[0] = static_cast<char>(std::toupper(doubts[0]));
     page.paragraph(doubts + '.');
   }
+  if (show_overview_) show_overview_(page);
   show_worst(page);
   if (show_details_) {
     show_details_(page);

@@ -32,6 +32,8 @@ class RunReport {
   void add_fit(double badness, Figure figure);
   // It may also write a section of its own, in place of the table that a single row gets.
   void set_details(std::function<void(HtmlPage&)> show) { show_details_ = std::move(show); }
+  // Or one that comes before the gallery.
+  void set_overview(std::function<void(HtmlPage&)> show) { show_overview_ = std::move(show); }
 
   [[nodiscard]] std::string page(const formats::RunSummary& summary, const std::string& job) const;
 
@@ -52,6 +54,7 @@ class RunReport {
   int figure_width_ = 0;
   std::vector<Fit> worst_;  // sorted
   std::function<void(HtmlPage&)> show_details_;
+  std::function<void(HtmlPage&)> show_overview_;
   Thinned<ChartPoint> convergence_;
 };
 

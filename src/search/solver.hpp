@@ -18,6 +18,9 @@ struct Outcome {
   std::size_t rows = 0;
   std::size_t unsolved = 0;
   bool interrupted = false;
+  // Of the array whose cells the rows are, if they are. Each row's id is then its cell in C order.
+  std::vector<std::size_t> shape =
+      {};  // NOLINT(readability-redundant-member-init): it may be left out
 };
 
 // Constructing one checks the problem and resolves its settings, so no InputError comes later.
@@ -30,6 +33,9 @@ class Solver {
   [[nodiscard]] virtual const Plan& plan() const = 0;
   // How many rows the results will have, or 0 if that is not known yet.
   [[nodiscard]] virtual std::size_t known_rows() const { return 0; }
+
+  // Before `solve`, for a kind of job that `has_curves`: a second table, with a row for each point.
+  virtual void write_curves_to(ResultSink& /*sink*/) {}
 
   // Only one of the following is called, and only once.
   virtual Outcome solve(ResultSink& sink, const runtime::Context& context) = 0;

@@ -243,6 +243,44 @@ TEST(Library, FitsArraysInMemory) {
 }
 
 // Each solve also has threads of its own. `make sanitize` runs this under ThreadSanitizer.
+// Two curves of 1, 1/2, 1/4, ... and twice that, each convolved with a step.
+TEST(Library, AsksMoreOfAFitByFormulaOrFunction) {
+  constexpr std::size_t kPoints = 37;
+  std::vector<double> y(2 * kPoints);
+  for (std::size_t i = 0; i < kPoints; ++i) {
+    y[i] = 2 - std::pow(0.5, i);
+    y[kPoints + i] = 2 * y[i];
+  }
+  const auto model = [](auto arguments, std::span<double> values) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const double ratio = arguments[2][0];
+      values[i] = arguments[1][0] * (1 - std::pow(ratio, arguments[0][i] + 1)) / (1 - ratio);
+    }
+  };
+  for (const bool is_function : {false, true}) {
+    Options options{
+        .keys = {{"fit.formula", is_function ? "f(x, a, r)" : "convolve(interp(x, x, a*r^x), 1)"},
+                 {"fit.data.y", ArrayView(y.data(), {2, kPoints})},
+                 {"fit.axis", -1},
+                 {"fit.sigma", 0.1},
+                 {"fit.shared", "r"},
+                 {"fit.constraints", "a*r <= 5"},
+                 {"fit.derived.total", "a/(1 - r)"},
+                 {"fit.parameters.a", {"0", "max(y)"}},
+                 {"fit.parameters.r", {0.1, 0.9}}}};
+    if (is_function) options.model = model;
+    const Results fits = run(options);
+    EXPECT_NEAR(fits.number(1, "total"), 4, 1e-6);
+    EXPECT_THAT(fits.shape, testing::ElementsAre(2));
+    const FittedCurves curves(fits, options);
+    EXPECT_THAT(curves.predict({{"x", {0.0, 1.0}}}).numbers,
+                testing::Pointwise(testing::DoubleNear(1e-6), {1.0, 1.5, 2.0, 3.0}));
+    EXPECT_NEAR(curves.band().numbers[0], 1.96 * fits.number(0, "a_sd"), 1e-5);
+    EXPECT_NEAR(curves.covariance().numbers[3], std::pow(fits.number(0, "r_sd"), 2), 1e-9);
+    EXPECT_THAT(curves.residuals().shape, testing::ElementsAre(2, kPoints));
+  }
+}
+
 TEST(Library, SolvesOnTwoThreadsAtOnce) {
   std::vector<double> y(400 * 12);
   for (std::size_t i = 0; i < y.size(); ++i) y[i] = std::exp(-0.1 * static_cast<double>(i % 12));
@@ -259,6 +297,7 @@ TEST(Library, SolvesOnTwoThreadsAtOnce) {
                                    {"threads", 2}}};
     const Options curves{.keys = {{"fit.formula", "a*exp(-b*x)"},
                                   {"fit.data.y", ArrayView(y.data(), {400, 12})},
+                                  {"fit.sigma", 0.1},
                                   {"fit.parameters.a", {0, 10}},
                                   {"fit.parameters.b", {0, 1}},
                                   {"swarm.restarts", 1},

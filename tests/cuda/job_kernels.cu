@@ -35,9 +35,11 @@ struct SampleFit {
   struct Lines {
     double slope;
 
-    __device__ Lines(const double* /*row*/, const double* x) : slope(x[0]) {}
-    __device__ void at(const Strided<double>& shared, const Strided<double>& observed,
-                       double* out) const {
+    __device__ Lines(const double* /*constants*/, const double* /*row*/, const double* x,
+                     double* /*arrays*/)
+        : slope(x[0]) {}
+    __device__ void at(int /*point*/, const Strided<double>& shared,
+                       const Strided<double>& observed, double* out) const {
       out[0] = shared[0];
       out[1] = slope * shared[0] - observed[0];
       out[2] = square(out[1]);
@@ -47,6 +49,8 @@ struct SampleFit {
   static constexpr int kSize = 1;
   static constexpr int kSearched = 1;
   static constexpr int kLanes = kWarp;
+  static constexpr int kOutputs = 3;
+  static constexpr int kArraySize = 0;
   __host__ __device__ static constexpr Form form() {
     return {ObjectiveKind::formula, 1, 5, 8, 1, 1, fit::kHeader, 0, Loss::squares};
   }

@@ -182,7 +182,7 @@ TEST_F(Stages, FitAStackAsIfTheHostHadPackedIt) {
 
   const fit::FitOptions plain = fit_of("a*exp(-t/tau)", {ranged("a", 0, 9), ranged("tau", 0.1, 9)});
   fit::FitOptions weighted = plain;
-  weighted.sigma = {"error", "sigma"};
+  weighted.sigma = {{"error", "sigma"}};
   weighted.parameters[1].scale = formula::Scale::log;
   const auto expect_same = [](const std::vector<std::vector<double>>& arrays,
                               const fit::FitOptions& options) {

@@ -199,7 +199,7 @@ TEST_F(Results, FitsPrintWithTheirErrors) {
 }
 
 TEST_F(Results, AParameterNamedLikeAnErrorIsNotTakenForOne) {
-  const Table columns = fit::with_curve_columns(std::vector<std::string>{"cost_sd"});
+  const Table columns = fit::with_first_columns(std::vector<std::string>{"cost_sd"});
   EXPECT_THAT(printed("", columns, {1, {"s1", "ok"}, {7, 3, 0.5, 1, 1, 1}}),
               HasSubstr("cost         7\ncost_sd      3.00 ± 0.50\n"));
 }

@@ -123,6 +123,7 @@ class Packages(ProgramTest):
             self.assertAlmostEqual(yaw, float(row["yaw_deg"]), places=3)
         for program in ["valley", "ask_and_tell"] + ["functor"] * bool(shutil.which("nvcc")):
             self.assertLess(float(self.call(f"out/{program}").split()[-1]), 1e-8)
+        self.assertEqual(self.call("out/growth"), "1024\n")
         self.assertEqual(self.call("out/live").split()[::2], ["ok"] * 3)
 
 

@@ -108,7 +108,7 @@ class WithWorkers : public OnEachDevice {
     EXPECT_EQ(alone.outcome.rows, rows());
     EXPECT_EQ(alone.outcome.unsolved, 0);
     EXPECT_TRUE(shared.texts == alone.texts);
-    EXPECT_TRUE(shared.numbers == alone.numbers);
+    EXPECT_TRUE(shared.exact_numbers() == alone.exact_numbers());
     EXPECT_GT(shared.outcome.timing.polish_ms, 0);
   }
 };

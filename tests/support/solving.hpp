@@ -1,6 +1,8 @@
 // Whole solves, with their results in memory.
 #pragma once
 
+#include <fmt/ranges.h>
+
 #include <gtest/gtest.h>
 
 #include <map>
@@ -14,6 +16,8 @@ namespace swarmfit::test {
 
 struct Solved {
   std::map<std::string, std::vector<double>> numbers;
+  // To compare by, since an empty cell is not equal to itself.
+  [[nodiscard]] std::string exact_numbers() const { return fmt::format("{}", numbers); }
   std::map<std::string, std::vector<std::string>> texts;
   std::vector<std::string> warnings;
   search::Outcome outcome;

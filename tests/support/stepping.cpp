@@ -178,7 +178,11 @@ std::vector<StepCase> step_cases() {
           {formula, 23, 300, 2, ring, clamp, 3, Loss::huber, Rule::inertia,
            "h[0]*exp(-t*k[0]) + h[1]*cos(t*k[1])"},
           {formula, 9, 40, 7, global, clamp, 2, Loss::squares, Rule::inertia,
-           "sum(h*exp(-(t - range(7)/2)^2*k*4))"}};
+           "sum(h*exp(-(t - range(7)/2)^2*k*4))"},
+          {formula, 11, 270, 2, global, reflect, 3, Loss::squares, Rule::inertia,
+           "convolve(h[0]*exp(-t*k[0]), interp(t - k[1]/4, t, cos(3*t)))/50 + h[1]"},
+          {formula, 16, 37, 2, ring, clamp, 12, Loss::huber, Rule::inertia,
+           "cumsum(h[0]*exp(-t*k[0]))/9 - h[1]*convolve(cos(t*k[1]), 0.1)"}};
 }
 
 std::string case_name(const ::testing::TestParamInfo<StepCase>& info) {

@@ -15,7 +15,7 @@ class TiledCurves final : public CurveSource {
       : setup_(setup), all_(all), chosen_(chosen), count_(count) {}
 
   [[nodiscard]] std::string name() const override { return "the curves"; }
-  [[nodiscard]] std::vector<std::string> columns() const override { return setup_.columns; }
+  [[nodiscard]] std::vector<std::string> columns() const override { return setup_.model.columns(); }
 
   Curves read(const std::vector<std::size_t>& columns) override {
     Curves tiled;

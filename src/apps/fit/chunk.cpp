@@ -21,6 +21,10 @@ constexpr double kNearlySpent = 0.9;
 
 constexpr double kWorkToRefineAPoint = 1e4;
 
+// A later round has few searches, and should not wake a GPU or many threads for a handful. Workers
+// need no such care, since the others go on meanwhile.
+constexpr std::size_t kBatchesInAChunk = 4;
+
 }  // namespace
 
 ChunkSolver::ChunkSolver(const Setup& setup, const Plan& plan, const runtime::Context& context,
@@ -30,7 +34,6 @@ ChunkSolver::ChunkSolver(const Setup& setup, const Plan& plan, const runtime::Co
       demands_(demands ? *demands : demands_for(setup, curves_, runner_, context)),
       policy_(setup, curves_, runner_, context, demands_),
       presenter_(setup),
-      lines_(setup.plan),
       executor_(setup.dataset.suits_gpu(setup.layout) ? plan.device : Device{DeviceKind::cpu},
                 plan.threads),
       results_gpu_(context.results_gpu()) {
@@ -56,24 +59,26 @@ FittedChunk ChunkSolver::open(const CurveChunk& chunk) {
   return fitted;
 }
 
-runtime::Piece ChunkSolver::solve(CurveChunk& chunk) {
-  FittedChunk fitted = open(chunk);
-  runtime::Piece piece;
-  if (!policy_.solve(chunk.first, chunk.count, setup_.count())) return piece;
-  piece.doubts = doubts(chunk);
-  refine(chunk);
-  if (runner_.swarms().plan().abandoned()) return {Table(), {}, {}};
+std::size_t ChunkSolver::most_in_a_chunk() {
+  const bool has_workers = runner_.swarms().plan().workers.count > 0;
+  return runner_.swarms().backend().capacity() * (has_workers ? 1 : kBatchesInAChunk);
+}
 
-  fitted.doubts = piece.doubts;
+std::optional<FittedChunk> ChunkSolver::search(const CurveChunk& chunk) {
+  FittedChunk fitted = open(chunk);
+  if (!policy_.solve(chunk.first, chunk.count, setup_.count())) return std::nullopt;
+  doubts_ = doubts(chunk);
+  refine(chunk);
+  if (runner_.swarms().plan().abandoned()) return std::nullopt;
+  fitted.doubts = doubts_;
   fitted.records = policy_.bests();
   fitted.efforts = policy_.efforts();
-  piece.rows = presenter_.describe(fitted, executor_, piece.statuses, results_gpu_);
-  const std::size_t kept = kCoordinates + setup_.parameters();
-  piece.records.resize(kept * chunk.count);
-  for (std::size_t row = 0; row < chunk.count; ++row) {
-    std::copy_n(policy_.best(row).begin(), kept, &piece.records[row * kept]);
-  }
-  return piece;
+  return fitted;
+}
+
+runtime::Piece ChunkSolver::solve(CurveChunk& chunk) {
+  const std::optional<FittedChunk> fitted = search(chunk);
+  return fitted ? presenter_.describe(*fitted, executor_, results_gpu_) : runtime::Piece();
 }
 
 // Only the rows that are few, or in doubt anyway, are worth a look for overflow.
@@ -107,7 +112,8 @@ bool ChunkSolver::is_against_overflow(std::size_t curve, std::span<const double>
       if (!bounds[i].discrete && moved > bounds[i].lower && moved < bounds[i].upper)
         near[i] = moved;
     }
-    if (!std::isfinite(lines_.evaluate(near.data(), row.data(), nullptr, nullptr))) return true;
+    if (!std::isfinite(setup_.lines->evaluate(near.data(), row.data(), nullptr, nullptr)))
+      return true;
   }
   return false;
 }
@@ -125,9 +131,19 @@ void ChunkSolver::fetch_points(const CurveChunk& chunk, std::span<const std::siz
 bool ChunkSolver::needs_extended(std::size_t curve, double cost) const {
   const Summary& summary = curves_.summary(curve);
   return setup_.count() <= kFewCurves && summary.points <= kMostExtendedPoints &&
-         setup_.plan.polish && is_all_but_exact(cost, summary);
+         setup_.plan.polish && !setup_.options.function && !setup_.model.fits_sigma() &&
+         is_all_but_exact(cost, summary);
 }
 
+// With constraints, every search has been refined already.
+bool ChunkSolver::needs_refining(std::size_t curve, std::span<const double> record) const {
+  return !setup_.constraints && (curves_.summary(curve).length > setup_.layout.terms ||
+                                 needs_extended(curve, record[kCost]) ||
+                                 record[kEvaluations] > kNearlySpent * kPolishEvaluations ||
+                                 !(record[kInflation] < kMostTrustedInflation));
+}
+
+// It also gives every record its true cost again.
 void ChunkSolver::refine(const CurveChunk& chunk) {
   const std::size_t first = chunk.first;
   const HostPhase phase(refining_ms_);
@@ -135,14 +151,14 @@ void ChunkSolver::refine(const CurveChunk& chunk) {
   std::vector<std::size_t> rows;
   double points = 0;
   for (std::size_t row = 0; row < chunk.count; ++row) {
-    const std::span<const double> record = policy_.best(row);
-    const long long length = curves_.summary(first + row).points;
+    const std::span<double> record = policy_.best(row);
+    const Summary& summary = curves_.summary(first + row);
     if (!std::isfinite(record[kCost])) continue;
-    if (length > setup_.layout.terms || needs_extended(first + row, record[kCost]) ||
-        record[kEvaluations] > kNearlySpent * kPolishEvaluations ||
-        !(record[kInflation] < kMostTrustedInflation)) {
+    if (needs_refining(first + row, record)) {
       rows.push_back(row);
-      points += static_cast<double>(length);
+      points += static_cast<double>(summary.points);
+    } else if (setup_.model.fits_sigma()) {
+      record[kCost] = setup_.from_squares(record[kCost], setup_.searched_points(summary));
     }
   }
   if (executor_.is_gpu()) fetch_points(chunk, rows);
@@ -152,14 +168,14 @@ void ChunkSolver::refine(const CurveChunk& chunk) {
     for (const std::size_t row : std::span(rows).subspan(from, to - from)) {
       if (plan.abandoned()) return;
       const std::span<double> record = policy_.best(row);
+      const std::size_t curve = first + row;
       std::int64_t& spent = policy_.effort(row).evaluations;
       const bool may_move = plan.polish && !policy_.is_noise(row);
       const std::int64_t allowed =
           may_move ? std::min(usual, plan.evaluations.value_or(spent + usual) - spent) : 0;
-      Refiner refiner(plan, curves_.with(first + row), setup_.layout, lines_);
-      spent += refiner.refine(first + row, static_cast<int>(allowed),
-                              needs_extended(first + row, record[kCost]),
-                              record.first(plan.problem.record_size()));
+      Refiner refiner(setup_, curves_.with(curve), curve, needs_extended(curve, record[kCost]));
+      refiner.heed(plan.interrupt);
+      spent += refiner.refine(static_cast<int>(allowed), record);
     }
   });
 }

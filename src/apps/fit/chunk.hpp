@@ -4,36 +4,30 @@
 #include <cstddef>
 #include <optional>
 
+#include "apps/fit/curve_solver.hpp"
 #include "apps/fit/policy.hpp"
-#include "apps/fit/polish.hpp"
-#include "apps/fit/results.hpp"
 
 namespace swarmfit::fit {
 
-struct CurveChunk {
-  std::size_t first = 0;
-  std::size_t count = 0;
-
-  void serialize(auto& archive) { archive(first, count); }
-};
-
-class ChunkSolver final : public runtime::Worker<CurveChunk> {
+class ChunkSolver final : public CurveSolver {
  public:
   // Without demands, it finds them by a trial.
   ChunkSolver(const Setup& setup, const Plan& plan, const runtime::Context& context,
               const std::optional<Demands>& demands = {});
 
-  // Each curve's record in the piece reaches as far as its coordinates.
   runtime::Piece solve(CurveChunk& chunk) override;
-  Timing timing() override { return outcome().timing; }
+  // All of that but the rows. The result lasts until the next call, and is empty after an
+  // interrupt.
+  std::optional<FittedChunk> search(const CurveChunk& chunk);
 
+  [[nodiscard]] search::Outcome outcome() const override;
+  [[nodiscard]] std::size_t most_in_a_chunk() override;
   [[nodiscard]] const Demands& demands() const { return demands_; }
   search::SwarmRunner& runner() { return runner_; }
-  [[nodiscard]] const Presenter& presenter() const { return presenter_; }
-  [[nodiscard]] search::Outcome outcome() const;
 
  private:
   [[nodiscard]] bool needs_extended(std::size_t curve, double cost) const;
+  [[nodiscard]] bool needs_refining(std::size_t curve, std::span<const double> record) const;
   // Makes the chunk ready for its searches, and returns all but what they add to it.
   FittedChunk open(const CurveChunk& chunk);
   std::vector<Doubt> doubts(const CurveChunk& chunk);
@@ -47,7 +41,7 @@ class ChunkSolver final : public runtime::Worker<CurveChunk> {
   Demands demands_;
   Policy policy_;
   Presenter presenter_;
-  CurveLines lines_;
+  std::vector<Doubt> doubts_;
   backends::Executor executor_;
   PackedCurves packed_;
   int results_gpu_;

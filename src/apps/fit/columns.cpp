@@ -39,7 +39,19 @@ Quantity::Quantity(const formula::Formula& formula, const std::vector<std::strin
   const auto node = [&](int k) { return graph.load(Op::row, k, 1); };
   const formula::Expr value =
       formula::Scope(graph, column_names_for(columns, inputs, node)).number(formula);
+  if (std::ranges::any_of(graph.sources({&value.id, 1}),
+                          [&](formula::NodeId id) { return spans_curve(graph[id].op); })) {
+    throw InputError(formula.origin + ": only the model can see a whole curve, as cumsum does");
+  }
   program.emplace(graph, std::array{formula::Output{value.id, 0, value.length()}});
+}
+
+bool is_quantity(const formula::Formula& formula, const std::vector<std::string>& columns) {
+  if (readers::find_column(columns, trim(formula.text))) return true;
+  return std::ranges::all_of(
+      formula::free_names(formula::parse(formula)), [&](std::string_view name) {
+        return name == "pi" || name == "π" || name == "e" || readers::find_column(columns, name);
+      });
 }
 
 std::string hidden_constant(const FitOptions& options, const std::vector<std::string>& columns) {
@@ -74,15 +86,24 @@ ColumnHints column_hints(const FitOptions& options) {
   };
   add_names(options.formula);
   const std::vector<std::string> variables = hints;
-  for (const std::optional<formula::Formula>& quantity : {options.y, options.sigma}) {
-    if (!quantity) continue;
+  std::vector<formula::Formula> quantities = options.y;
+  quantities.insert(quantities.end(), options.sigma.begin(), options.sigma.end());
+  if (options.weights) quantities.push_back(*options.weights);
+  if (options.where) quantities.push_back(*options.where);
+  for (const formula::Formula& quantity : quantities) {
     try {
-      add_names(*quantity);
+      add_names(quantity);
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): it may be a column's whole name
     }
-    if (std::ranges::count(hints, quantity->text) == 0) hints.push_back(quantity->text);
+    if (std::ranges::count(hints, quantity.text) == 0) hints.push_back(quantity.text);
   }
-  return {hints, variables, !options.y};
+  for (const formula::Parameter& parameter : options.parameters) {
+    if (!parameter.from_data) continue;
+    const auto& [min, max, start] = *parameter.from_data;
+    for (const auto* bounds : {&min, &max, &start}) std::ranges::for_each(*bounds, add_names);
+  }
+  for (const Derived& derived : options.derived) add_names(derived.formula);
+  return {hints, variables, options.y.empty()};
 }
 
 }  // namespace swarmfit::fit

@@ -19,7 +19,7 @@ formula::ExternalNames column_names_for(const std::vector<std::string>& columns,
                                         std::vector<std::size_t>& used,
                                         std::function<formula::Expr(int k)> node);
 
-// `y` or `sigma`: a column, or a formula of columns.
+// `y`, `sigma`, `weights` or `where`: a column, or a formula of columns.
 struct Quantity {
   // Throws InputError.
   Quantity(const formula::Formula& formula, const std::vector<std::string>& columns);
@@ -27,6 +27,9 @@ struct Quantity {
   std::vector<std::size_t> inputs;
   std::optional<formula::Program> program;  // from a row of the inputs; empty for a plain column
 };
+
+// Whether it names nothing but columns and constants. Throws InputError.
+bool is_quantity(const formula::Formula& formula, const std::vector<std::string>& columns);
 
 // The constant that a column hides where the formula probably means the constant, or nothing.
 std::string hidden_constant(const FitOptions& options, const std::vector<std::string>& columns);

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -50,6 +51,18 @@ struct CurveStack {
   std::vector<std::function<Elements(std::size_t first, std::size_t count)>> elements;
 };
 
+// The axes that count the curves of an array which has an `axis`.
+struct Grid {
+  std::vector<std::size_t> shape;
+  std::size_t axis = 0;  // where the points' axis lies among them
+  // Each curve's cell, counted in C order. Null if every cell has a curve.
+  std::shared_ptr<const std::vector<std::size_t>> cells;
+
+  [[nodiscard]] std::size_t cell_of(std::size_t curve) const {
+    return cells ? (*cells)[curve] : curve;
+  }
+};
+
 class CurveSource {
  public:
   virtual ~CurveSource() = default;
@@ -59,6 +72,8 @@ class CurveSource {
   [[nodiscard]] virtual std::vector<std::string> columns() const = 0;
   // In all curves together. It may be an estimate.
   [[nodiscard]] virtual std::size_t expected_points() const { return 0; }
+  // Its shape is empty unless the job has an `axis`.
+  [[nodiscard]] virtual Grid grid() const { return {}; }
   // Those of `columns()`, in this order, for at least one curve. Called once. Throws InputError.
   virtual Curves read(const std::vector<std::size_t>& columns) = 0;
   // The same in stretches. It has no curves if the source cannot do that.

@@ -5,6 +5,7 @@
 #include <exception>
 #include <utility>
 
+#include "apps/refuse.hpp"
 #include "base/parallel.hpp"
 #include "cuda/backend.hpp"
 #include "formats/broken_rows.hpp"
@@ -22,10 +23,18 @@ constexpr std::size_t kPointsAtOnceOnGpu = 1 << 20;
 
 }  // namespace
 
-Dataset::Dataset(CurveSource& source, const FitOptions& options,
-                 const std::vector<std::size_t>& variables, std::size_t free_parameters,
-                 Device device, int threads)
-    : recipe_(source.columns(), options, variables, free_parameters),
+void check_length(const Model& model, std::size_t points) {
+  // The time of a convolution grows with the square of its length.
+  constexpr std::size_t kMostConvolved = 1 << 14;
+  const std::size_t most = model.convolves() ? kMostConvolved : kMostPointsInARow;
+  if (points <= most) return;
+  refuse(model.options().formula.origin,
+         "a curve has {} points, and this model, which sees all at once, takes at most {}", points,
+         most);
+}
+
+Dataset::Dataset(CurveSource& source, const Model& model, Device device, int threads)
+    : recipe_(model),
       stack_(source.expected_points() > kMostKeptPoints ? source.stack(recipe_.columns)
                                                         : CurveStack()),
       count_(stack_.count) {
@@ -42,10 +51,10 @@ Dataset::Dataset(CurveSource& source, const FitOptions& options,
 // Only a variable's own values can tell whether all curves share it.
 bool Dataset::lies_on_gpu() const {
   const std::vector<std::size_t> places = recipe_.plain_series();
-  if (places.empty() || stack_.elements.empty()) return false;
-  const auto& y = stack_.elements[places[recipe_.variables]];
+  if (places.empty() || stack_.elements.empty() || recipe_.packs_gaps()) return false;
+  const auto& y = stack_.elements[places[recipe_.variables()]];
   return y && y(0, 1).on_gpu != nullptr &&
-         std::ranges::none_of(std::span(stack_.elements).first(recipe_.variables),
+         std::ranges::none_of(std::span(stack_.elements).first(recipe_.variables()),
                               [](const auto& elements) { return elements != nullptr; });
 }
 
@@ -87,17 +96,20 @@ Dataset::Census Dataset::survey_on_gpu(std::size_t first, std::size_t count, Dev
   const gpu::CallersGpu callers;
   backends::Executor executor(device);
   Census census;
-  census.shared.assign(recipe_.variables, true);
+  census.shared.assign(recipe_.variables(), true);
   for (const Summary& summary : pack_on_gpu(nullptr, first, count, executor).summaries) {
-    census.add(summary, stack_.points);
+    census.add(summary, stack_.points, 1);
   }
   return census;
 }
 
 // Huber's knee and his standard errors need the points on the host, and so does a sample of them.
+// Only the host checks a curve that the model sees as a whole.
 bool Dataset::suits_gpu(const Layout& layout) const {
+  const bool is_whole = !census_.has_gaps && census_.solvable == count_;
   return !stack_.elements.empty() && !recipe_.plain_series().empty() &&
-         recipe_.loss != FitLoss::huber && std::cmp_equal(layout.terms, census_.longest);
+         (is_whole || !recipe_.packs_gaps()) && recipe_.options.loss != FitLoss::huber &&
+         std::cmp_equal(layout.terms, census_.longest);
 }
 
 PackedCurves Dataset::pack_on_gpu(const Layout* layout, std::size_t first, std::size_t count,
@@ -119,7 +131,7 @@ PackedCurves Dataset::pack_on_gpu(const Layout* layout, std::size_t first, std::
     for (const bool is_shared : layout->shared) has_line.push_back(is_shared ? 0 : 1);
     stage.shape = layout->shape();
     stage.has_line = executor.upload(has_line);
-    stage.row_size = layout->form(1).row_size();
+    stage.row_size = layout->row_size();
     stage.rows = executor.allocate<double>(count * stage.row_size);
   }
   executor.run(stage, count, 0);
@@ -133,8 +145,8 @@ Dataset::Census Dataset::census_of(const Samples& samples) const {
   Census census;
   const Curves& curves = samples.curves();
   for (std::size_t i = 0; i < curves.count(); ++i)
-    census.add(samples.summaries()[i], curves.points(i));
-  for (std::size_t k = 0; k < recipe_.variables; ++k) {
+    census.add(samples.summaries()[i], curves.points(i), recipe_.observables.size());
+  for (std::size_t k = 0; k < recipe_.variables(); ++k) {
     const std::span<const double> own = samples.variable(k, samples.first());
     // Comparing bits makes one NaN equal another.
     census.shared.push_back(
@@ -144,15 +156,15 @@ Dataset::Census Dataset::census_of(const Samples& samples) const {
   return census;
 }
 
-void Dataset::Census::add(const Summary& summary, std::size_t length) {
+void Dataset::Census::add(const Summary& summary, std::size_t rows, std::size_t observables) {
   broken += summary.is_broken ? 1 : 0;
   if (summary.status != Status::ok) return;
-  const auto own = static_cast<std::size_t>(summary.points);
+  const auto own = static_cast<std::size_t>(summary.length);
   ++solvable;
   points += own;
   shortest = std::min(shortest, own);
   longest = std::max(longest, own);
-  has_gaps = has_gaps || own != length;
+  has_gaps = has_gaps || std::cmp_not_equal(summary.points, rows * observables);
   suits_float32 = suits_float32 && summary.suits_float32;
 }
 
@@ -180,17 +192,23 @@ void Dataset::scan(const std::function<bool(const Samples&)>& visit) const {
 }
 
 Layout Dataset::layout(bool thins) const {
+  thins = thins && !recipe_.model.spans_curve();
   const bool is_regular = !census_.has_gaps && census_.shortest >= census_.longest;
   // Every row is as long as the longest, so a few long curves must not set the length.
   const std::size_t usual =
       std::max<std::size_t>(4 * census_.points / std::max<std::size_t>(census_.solvable, 1), 256);
   const std::size_t terms =
       std::min(census_.longest, thins ? std::min(usual, kMostSearchedPoints) : kMostPointsInARow);
+  if (recipe_.model.spans_curve()) check_length(recipe_.model, census_.longest);
   Layout layout{.terms = static_cast<int>(terms),
-                .weighted = recipe_.sigma || !is_regular,
+                .weighted = recipe_.observables.front().sigma || !is_regular,
                 .shared = census_.shared,
-                .precision = census_.suits_float32 ? Precision::float32 : Precision::float64};
-  if (!is_regular || census_.solvable == 0 || terms < census_.longest) {
+                .precision = census_.suits_float32 ? Precision::float32 : Precision::float64,
+                .observables = recipe_.options.observables(),
+                .packs_gaps = recipe_.packs_gaps() && !is_regular};
+  layout.common.assign(recipe_.model.parameters().slots().size(), not_a_number());
+  layout.has_tail = recipe_.model.has_constraints() || recipe_.options.function;
+  if (!is_regular || census_.solvable == 0 || terms < census_.longest || recipe_.options.function) {
     layout.shared.assign(layout.shared.size(), false);
   }
   return layout;

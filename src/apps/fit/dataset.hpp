@@ -16,6 +16,9 @@ namespace swarmfit::fit {
 // Up to here each curve can have all the searches that might help it.
 inline constexpr std::size_t kFewCurves = 16;
 
+// For a model that spans the curve. Throws InputError.
+void check_length(const Model& model, std::size_t points);
+
 // A stretch in the executor's memory, with its summaries there and on the host.
 struct PackedCurves {
   const double* rows = nullptr;
@@ -25,10 +28,11 @@ struct PackedCurves {
 
 class Dataset {
  public:
-  // Reads y, sigma and the variables from the source, which it does not keep. Throws InputError.
-  // The device is the one that the job asks for.
-  Dataset(CurveSource& source, const FitOptions& options, const std::vector<std::size_t>& variables,
-          std::size_t free_parameters, Device device, int threads);
+  // Reads what the model needs from the source, which it does not keep. The model must outlive it.
+  // The device is the one that the job asks for. Throws InputError.
+  Dataset(CurveSource& source, const Model& model, Device device, int threads);
+  Dataset(const Dataset&) = delete;
+  Dataset& operator=(const Dataset&) = delete;
 
   [[nodiscard]] std::size_t count() const { return count_; }
   // The curves with a row that could not be read.
@@ -50,7 +54,7 @@ class Dataset {
   [[nodiscard]] std::vector<double> constants(const Layout& layout) const;
 
  private:
-  // The counts of points are over the curves that can be solved.
+  // The lengths are those of the curves that can be solved.
   struct Census {
     std::size_t broken = 0;
     std::size_t solvable = 0;
@@ -61,7 +65,7 @@ class Dataset {
     bool suits_float32 = true;
     std::vector<bool> shared;  // for each variable: every curve has the first one's values
 
-    void add(const Summary& summary, std::size_t length);
+    void add(const Summary& summary, std::size_t rows, std::size_t observables);
     void add(const Census& other);
   };
 

@@ -23,9 +23,19 @@ bool agree(double a, double b, const Summary& summary) {
 }
 
 double Fit::noise() const {
-  if (setup.options.sigma || setup.options.loss == FitLoss::poisson) return 1;
-  const auto points = std::min<long long>(summary.points, setup.layout.terms);
-  return cost() / static_cast<double>(std::max<long long>(points - setup.parameters(), 1));
+  if (setup.scoring().knows_noise) return 1;
+  return cost() / std::max(setup.searched_points(summary) - setup.parameters(), 1.0);
+}
+
+double Fit::cost_of_an_error() const {
+  return setup.model.fits_sigma() ? cost() / setup.searched_points(summary) : noise();
+}
+
+// On a bound, the standard errors that say what is far do not hold.
+bool Fit::is_matched_by(double rival) const {
+  constexpr double kTwinVariances = 0.5;
+  return (rival - cost() <= kTwinVariances * cost_of_an_error() && !is_degenerate()) ||
+         agree(rival, cost(), summary);
 }
 
 bool Fit::is_perfect() const {
@@ -39,7 +49,7 @@ bool Fit::may_be_noise() const {
   constexpr double kVariancesOfAParameter = 3;
   const auto points = static_cast<double>(summary.points);
   const double by_chance = kVariancesOfAParameter * setup.parameters() + 2 * std::log(points);
-  return summary.points <= setup.layout.terms && share() > std::max(1 - by_chance / points, 0.5);
+  return summary.length <= setup.layout.terms && share() > std::max(1 - by_chance / points, 0.5);
 }
 
 bool Fit::is_degenerate() const {
@@ -73,17 +83,15 @@ bool Fit::is_far_from(std::span<const double> other) const {
 // Equal costs at different points are aliases of a frequency, or a sign that does not matter. The
 // one nearer to the user's start is meant. Otherwise the broader minimum is the likelier, and after
 // that the lower parameters come first, so that the seed does not decide.
-bool Fit::wins_tie_with(std::span<const double> known) const {
+bool Fit::wins_tie_with(std::span<const double> known, std::span<const double> starts) const {
   constexpr double kClearlyBroader = 4;
   constexpr double kClearlyApart = 1e-4;
   const std::vector<Bounds>& bounds = setup.bounds();
   const std::size_t size = bounds.size();
   double nearer = 0;
   for (std::size_t i = 0; i < size; ++i) {
-    const auto from_start = [&](double x) {
-      return std::abs(x - bounds[i].start) / bounds[i].width();
-    };
-    if (!is_number(bounds[i].start)) continue;
+    const auto from_start = [&](double x) { return std::abs(x - starts[i]) / bounds[i].width(); };
+    if (!is_number(starts[i])) continue;
     nearer += from_start(known[kCoordinates + i]) - from_start(record[kCoordinates + i]);
   }
   if (std::abs(nearer) > kClearlyApart) return nearer > 0;

@@ -10,7 +10,7 @@ namespace swarmfit::fit {
 // Whether two searches ended in the same minimum, as far as their costs can tell.
 bool agree(double a, double b, const Summary& summary);
 
-// A record of the polish, with its curve.
+// A record of the polish, with its curve. Its cost is that of `Setup::as_squares`.
 struct Fit {
   const Setup& setup;
   std::span<const double> record;
@@ -19,8 +19,10 @@ struct Fit {
   [[nodiscard]] double cost() const { return record[kCost]; }
   [[nodiscard]] double per_point() const { return cost() / static_cast<double>(summary.points); }
   [[nodiscard]] double share() const { return cost() / summary.flat_cost; }  // of a constant's cost
-  // The variance of the noise, as the cost measures it.
+  // What the record's variances are to be multiplied by.
   [[nodiscard]] double noise() const;
+  // What the cost rises by when a parameter moves one standard error.
+  [[nodiscard]] double cost_of_an_error() const;
 
   [[nodiscard]] bool is_perfect() const;
   // Searches that all miss a narrow feature agree too, on a fit that explains nothing.
@@ -31,8 +33,11 @@ struct Fit {
   [[nodiscard]] bool is_degenerate() const;
   // Whether another record lies many standard errors away.
   [[nodiscard]] bool is_far_from(std::span<const double> other) const;
+  // Whether a minimum of that cost is as good within the noise.
+  [[nodiscard]] bool is_matched_by(double rival) const;
   // Of two records with the same cost.
-  [[nodiscard]] bool wins_tie_with(std::span<const double> known) const;
+  [[nodiscard]] bool wins_tie_with(std::span<const double> known,
+                                   std::span<const double> starts) const;
 };
 
 struct Demands {

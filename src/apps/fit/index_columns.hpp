@@ -1,26 +1,11 @@
 // Checks the columns that a formula uses as indices, as in scale[gel].
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "apps/fit/samples.hpp"
-#include "formula/program.hpp"
+#include "apps/fit/dataset.hpp"
 
 namespace swarmfit::fit {
 
-struct ColumnIndex {
-  // `index` is a formula of the model's variables, which it loads from the row.
-  ColumnIndex(formula::Expr index, int size);
-
-  formula::Program program;
-  int size;                    // of the vector that it indexes
-  std::vector<int> variables;  // those that it reads
-};
-
-// Throws InputError unless the index is a whole number within its vector at every point. `names`
-// are those of the model's variables.
-void check_index(const ColumnIndex& index, const Samples& samples,
-                 const std::vector<std::string>& names, const std::string& origin);
+// Throws InputError unless each index is a whole number within its vector at every point.
+void check_indices(const Model& model, const Dataset& dataset);
 
 }  // namespace swarmfit::fit

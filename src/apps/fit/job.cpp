@@ -5,9 +5,10 @@
 
 #include <algorithm>
 
+#include "apps/fit/analysis/report.hpp"
 #include "apps/fit/columns.hpp"
-#include "apps/fit/report.hpp"
 #include "apps/fit/setup.hpp"
+#include "apps/fit/solver.hpp"
 
 namespace swarmfit::fit {
 
@@ -23,6 +24,7 @@ std::vector<std::filesystem::path> FitJob::files() const {
   for (const readers::NamedArray& named : data.arrays) {
     if (!named.array) paths.push_back(named.file);
   }
+  if (data.mask && !data.mask_array) paths.push_back(*data.mask);
   return paths;
 }
 
@@ -31,10 +33,15 @@ std::vector<job::JobIdentity::Input> FitJob::memory_inputs() const {
   for (const readers::NamedArray& named : data.arrays) {
     if (named.array) inputs.push_back(job::array_input(named.file.string(), *named.array));
   }
+  if (data.mask_array) inputs.push_back(job::array_input("mask", *data.mask_array));
   return inputs;
 }
 
 bool FitJob::attach(const std::string& name, const formats::MemoryArray& values) {
+  if (data.mask == name) {
+    data.mask_array = values;
+    return true;
+  }
   const auto named =
       std::ranges::find(data.arrays, std::filesystem::path(name), &readers::NamedArray::file);
   if (named == data.arrays.end()) return false;

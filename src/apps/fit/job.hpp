@@ -12,6 +12,7 @@ class FitJob final : public job::JobKind {
   [[nodiscard]] std::string_view name() const override { return "fit"; }
   [[nodiscard]] std::string_view example() const override;
   [[nodiscard]] bool is_batch() const override { return true; }
+  [[nodiscard]] bool has_curves() const override { return true; }
 
   std::vector<job::Field> keys() override;
   void check_keys(const job::Node& section) override;
@@ -28,11 +29,10 @@ class FitJob final : public job::JobKind {
   std::size_t check_inputs(Settings& settings, const formats::Warn& warn) override;
   job::BenchSubject bench_subject(const formats::Warn& warn) override;
 
+  [[nodiscard]] std::unique_ptr<CurveSource> open_source(const formats::Warn& warn) const;
+
   readers::CurveData data;
   FitOptions options;
-
- private:
-  [[nodiscard]] std::unique_ptr<CurveSource> open_source(const formats::Warn& warn) const;
 };
 
 }  // namespace swarmfit::fit

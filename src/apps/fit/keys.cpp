@@ -56,6 +56,36 @@ Format<std::vector<std::string>> column_names() {
                    "a name is given twice");
 }
 
+Format<std::vector<Derived>> derived_values() {
+  const auto read = [](const Node& node) {
+    if (node.kind != Node::Kind::map && node.kind != Node::Kind::empty) {
+      node.refuse("expected names with their formulas, as in {fwhm: 2.355*s}");
+    }
+    std::vector<Derived> all(node.children.size());
+    std::ranges::transform(node.children, all.begin(), [](const Node& child) {
+      return Derived{child.key, job::formula_text().read(child)};
+    });
+    return all;
+  };
+  const auto print = [](const std::vector<Derived>& all) {
+    Node map = job::make_node(all.empty() ? Node::Kind::empty : Node::Kind::map);
+    for (const auto& [name, formula] : all) {
+      map.children.emplace_back(job::formula_text().print(formula)).key = name;
+    }
+    return map;
+  };
+  return {read, print};
+}
+
+Format<int> axis_number() {
+  const auto read = [](const Node& node) {
+    const std::optional<int> axis = parse_integer<int>(trim(node.text));
+    if (!axis) node.refuse("expected the number of an axis, such as 0 or -1");
+    return *axis;
+  };
+  return {read, [](int axis) { return job::make_node(Node::Kind::plain, std::to_string(axis)); }};
+}
+
 Field data_field(readers::CurveData& data) {
   const auto file = or_empty("example", job::file_name());
   const auto read = [&data, file](const Node& node) {
@@ -87,17 +117,37 @@ std::vector<Field> FitJob::keys() {
           field("missing", data.missing, job::one_or_more(any_word())),
           field("encoding", data.encoding, if_given(encoding_name())),
           required(field("formula", options.formula, job::formula_text())),
-          field("y", options.y, job::formula_if_any()),
-          field("sigma", options.sigma, job::formula_if_any()),
+          field("y", options.y, job::one_or_more(job::formula_text())),
+          field("sigma", options.sigma, job::one_or_more(job::formula_text())),
+          field("weights", options.weights, job::formula_if_any()),
+          field("where", options.where, job::formula_if_any()),
           field("by", data.by, column_names()),
+          field("axis", data.axis, if_given(axis_number())),
+          field("mask", data.mask, if_given(job::file_name())),
           field("loss", options.loss, job::choice(kFitLosses)),
           field("knee", options.knee, if_given(job::positive())),
-          required(field("parameters", options.parameters, job::parameter_list()))};
+          required(field("parameters", options.parameters, job::curve_parameter_list())),
+          field("shared", options.shared, job::one_or_more(job::formula_text())),
+          field("constraints", options.constraints, job::one_or_more(job::formula_text())),
+          field("tolerance", options.tolerance, if_given(job::number(0))),
+          field("derived", options.derived, derived_values())};
 }
 
 void FitJob::check_keys(const Node& section) {
   if (options.knee && options.loss != FitLoss::huber) {
     section.find("knee")->refuse("this goes with loss: huber");
+  }
+  if (options.weights && !options.sigma.empty()) {
+    section.find("weights")->refuse("give either sigma or weights");
+  }
+  if (options.sigma.size() > 1 && options.sigma.size() != options.y.size()) {
+    section.find("sigma")->refuse("expected one for all of y, or one for each");
+  }
+  if (data.mask && !data.axis) {
+    section.find("mask")->refuse("this goes with axis, the axis that each curve lies along");
+  }
+  if (data.axis && (!data.by.empty() || data.layout != readers::TableLayout::points)) {
+    section.find("axis")->refuse("the other axes count the curves; leave by and layout out");
   }
   if (!data.file && !data.columns.empty()) {
     section.find("columns")->refuse("this names the columns of one file; leave it out");
@@ -106,7 +156,7 @@ void FitJob::check_keys(const Node& section) {
   const auto is_default_y = [](const readers::NamedArray& array) {
     return lowercase(array.name) == "value" || lowercase(array.name) == "y";
   };
-  if (!options.y && !data.arrays.empty() && data.layout == readers::TableLayout::points &&
+  if (options.y.empty() && !data.arrays.empty() && data.layout == readers::TableLayout::points &&
       std::ranges::none_of(data.arrays, is_default_y)) {
     section.refuse("the key 'y' is missing: it names the array to fit");
   }

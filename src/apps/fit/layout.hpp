@@ -10,27 +10,38 @@
 
 namespace swarmfit::fit {
 
-// A row has a line of y, one of weights if it needs them, and one for each variable that the curves
-// do not share. Padding repeats a real point, with no weight.
+// For each observable, a row has a line of y, and one of weights if it needs them. Then it has one
+// for each variable that the curves do not share. Padding repeats a real point, with no weight.
 struct Layout {
   int terms = 0;
   bool weighted = false;
   std::vector<bool> shared;  // for each variable
   Precision precision = Precision::float64;
   int held = 0;  // the coordinates that a search may hold
+  int observables = 1;
+  bool packs_gaps = false;  // as points with no weight
+  // For each of a curve's constants, NaN or the value that replaces it in all curves.
+  std::vector<double> common = {};  // NOLINT(readability-redundant-member-init): it may be left out
+  // Whether the header ends with the curve's length, and the weight of its constraints in a swarm.
+  bool has_tail = false;
 
   // Whole vectors of the widest kind.
   [[nodiscard]] int stride() const { return (terms + 7) / 8 * 8; }
-  [[nodiscard]] int header() const { return kHeader + (held + 3) / 4 * 4; }
+  [[nodiscard]] int constant_offset(int slot) const { return kHeader + held + slot; }
+  [[nodiscard]] int length_offset() const {
+    return constant_offset(static_cast<int>(common.size()));
+  }
+  [[nodiscard]] int penalty_offset() const { return length_offset() + 1; }
+  [[nodiscard]] int header() const { return (length_offset() + (has_tail ? 2 : 0) + 3) / 4 * 4; }
   [[nodiscard]] RowShape shape() const { return {header(), stride(), weighted}; }
-  [[nodiscard]] int y_offset() const { return header(); }
-  [[nodiscard]] int weight_offset() const { return header() + stride(); }
+  [[nodiscard]] int y_offset(int k) const { return header() + k * (weighted ? 2 : 1) * stride(); }
+  [[nodiscard]] int weight_offset(int k) const { return y_offset(k) + stride(); }
 
   // In the constants if it is shared, and else in the row.
   [[nodiscard]] int variable_offset(int variable) const {
     const auto alike = static_cast<int>(
         std::count(shared.begin(), shared.begin() + variable, static_cast<bool>(shared[variable])));
-    return shared[variable] ? alike * stride() : header() + (alike + (weighted ? 2 : 1)) * stride();
+    return (shared[variable] ? 0 : y_offset(observables)) + alike * stride();
   }
 
   [[nodiscard]] Form form(int dimensions) const {
@@ -40,11 +51,13 @@ struct Layout {
             .terms = terms,
             .stride = stride(),
             .constants = constants,
-            .observations = static_cast<int>(shared.size()) - constants + (weighted ? 2 : 1),
+            .observations =
+                static_cast<int>(shared.size()) - constants + observables * (weighted ? 2 : 1),
             .header = header(),
             .modes = 0,
             .loss = Loss::squares};
   }
+  [[nodiscard]] int row_size() const { return form(1).row_size(); }
 };
 
 }  // namespace swarmfit::fit

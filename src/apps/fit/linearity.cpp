@@ -13,7 +13,8 @@ using formula::NodeId;
 
 // One part of a node that is linear in its operands' parts. a, b and c are those parts, or the
 // whole operand where that is only a factor or a condition.
-Expr combine(Op op, Expr a, Expr b, Expr c) {
+Expr combine(const formula::Node& node, Expr a, Expr b, Expr c) {
+  const Op op = node.op;
   const auto or_zero = [&](Expr part) { return part ? part : like(a, 0); };
   switch (op) {
     case Op::add:
@@ -26,6 +27,10 @@ Expr combine(Op op, Expr a, Expr b, Expr c) {
       return a ? -a : a;
     case Op::choose:
       return b || c ? select(a, or_zero(b), or_zero(c)) : Expr{};
+    case Op::convolve:
+    case Op::cumsum:
+    case Op::pick:
+      return a && (b || op == Op::cumsum) ? a.graph->along_curve(op, node.step, a, b) : Expr{};
     default:
       return a && b ? apply(op, a, b) : Expr{};
   }
@@ -42,8 +47,8 @@ bool is_linear(Expr model, std::span<const NodeId> coefficients) {
     const bool b = linear.contains(graph[id].operands[1]);
     if (!a && !b && !linear.contains(graph[id].operands[2])) continue;
     const bool stays = op == Op::add || op == Op::subtract || op == Op::negate ||
-                       (op == Op::multiply && a != b) || (op == Op::divide && !b) ||
-                       (op == Op::choose && !a);
+                       op == Op::cumsum || ((op == Op::multiply || op == Op::convolve) && a != b) ||
+                       ((op == Op::divide || op == Op::pick) && !b) || (op == Op::choose && !a);
     if (!stays) return false;
     linear.insert(id);
   }
@@ -67,10 +72,11 @@ std::vector<Expr> linear_parts(Expr model, std::span<const NodeId> coefficients)
     if (std::ranges::none_of(node.inputs(), [&](NodeId input) { return parts.contains(input); })) {
       continue;
     }
-    const bool scales = node.op == Op::multiply || node.op == Op::divide;
+    const bool scales = node.op == Op::multiply || node.op == Op::divide ||
+                        node.op == Op::convolve || node.op == Op::pick;
     std::vector<Expr> own(rest + 1);
     for (std::size_t k = 0; k <= rest; ++k) {
-      own[k] = combine(node.op, part_of(node.operands[0], k, scales || node.op == Op::choose),
+      own[k] = combine(node, part_of(node.operands[0], k, scales || node.op == Op::choose),
                        part_of(node.operands[1], k, scales), part_of(node.operands[2], k, false));
     }
     parts[id] = own;

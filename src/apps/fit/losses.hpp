@@ -2,27 +2,35 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "apps/fit/layout.hpp"
-#include "apps/fit/options.hpp"
-#include "formula/graph.hpp"
+#include "apps/fit/model.hpp"
 
 namespace swarmfit::fit {
 
-// For each data point. A least-squares step treats `weight` times the model's slopes as the
-// Jacobian of `residual`.
-struct Misfit {
-  formula::Expr cost;
-  formula::Expr residual;
+// A least-squares step treats `weight` times the slopes of `of` as the Jacobian of `residual`.
+struct MisfitRow {
+  formula::Expr of;
   formula::Expr weight;
+  formula::Expr residual;
 };
 
-Misfit misfit_of(formula::Expr model, FitLoss loss, const Layout& layout);
+// For each data point, over all observables.
+struct Misfit {
+  formula::Expr cost;
+  std::vector<MisfitRow> rows;
+};
 
-// The sum of squares that is left once the coefficients of the model's `linear_parts` are solved
-// for.
-formula::Expr cost_after_linear_part(std::span<const formula::Expr> parts,
-                                     std::span<const Bounds> bounds, const Layout& layout,
-                                     formula::Graph& graph);
+Misfit misfit_of(const Written& written, const FitOptions& options, const Layout& layout);
+
+// The cost of least squares that is left once the model's linear coefficients are solved for.
+formula::Expr cost_after_linear_part(const Written& written,
+                                     std::span<const formula::NodeId> coefficients,
+                                     std::span<const Bounds> bounds, const FitOptions& options,
+                                     const Layout& layout);
+
+// The logarithm of the integral that makes the loss a density, for a sigma of 1.
+double log_normalizer(const FitOptions& options);
 
 }  // namespace swarmfit::fit

@@ -1,10 +1,11 @@
 #include "apps/fit/policy.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
 
-#include "apps/fit/polish.hpp"
+#include "apps/fit/refiner.hpp"
 
 namespace swarmfit::fit {
 namespace {
@@ -36,15 +37,27 @@ constexpr int kHopsIfAlone = 16;
 
 // A fit that leaves more than this share of a constant's cost may have missed the signal.
 constexpr double kPlausibleShare = 0.5;
-// Another minimum is a twin if it costs less than so many variances more.
-constexpr double kTwinVariances = 0.5;
+
+// Constraints take several rounds of the polish, unless the job's own budget forbids it.
+constexpr int kConstrainedEvaluations = 400;
+
+// No one weight of the constraints suits every range, so a curve's searches take turns with
+// several.
+double weight_of_constraints(const Setup& setup, const Summary& summary, int number) {
+  constexpr std::array kWeights{1e3, 1e6, 1e1, 1e9};
+  const double of_data = setup.model.fits_sigma()
+                             ? static_cast<double>(summary.points)
+                             : summary.flat_cost + 1e20 * summary.rounding_cost;
+  return kWeights.at(number / 2 % kWeights.size()) * of_data;
+}
 
 }  // namespace
 
 search::SwarmWork swarm_work(const Setup& setup, const OpenCurves& curves) {
   const std::size_t size = setup.plan.problem.form.row_size();
   const bool has_starts = std::ranges::any_of(
-      setup.model.space().axes(), [](const Axis& axis) { return is_number(axis.start); });
+      polish_of(setup.plan.problem).bounds,
+      [](const Bounds& bounds) { return is_number(bounds.start) || bounds.start_place > 0; });
   const auto pack = [&setup, &curves, size](std::span<const search::SwarmTask> tasks,
                                             std::span<double> rows) {
     for (std::size_t i = 0; i < tasks.size(); ++i) {
@@ -54,6 +67,9 @@ search::SwarmWork swarm_work(const Setup& setup, const OpenCurves& curves) {
       } else {
         curves.with(tasks[i].problem).pack(setup.layout, tasks[i].problem, row);
       }
+      if (!setup.constraints) continue;
+      row[setup.layout.penalty_offset()] =
+          weight_of_constraints(setup, curves.summary(tasks[i].problem), tasks[i].number);
     }
   };
   const auto begin = [&setup, has_starts](const search::SwarmTask& task, std::span<double> head) {
@@ -64,7 +80,8 @@ search::SwarmWork swarm_work(const Setup& setup, const OpenCurves& curves) {
     }
     return true;
   };
-  const int polish = search::polish_share(setup.plan, kPolishEvaluations);
+  // A back end's polish would leave the constraints, so `finish` does that work.
+  const int polish = setup.constraints ? 0 : search::polish_share(setup.plan, kPolishEvaluations);
   return {.pack = pack,
           .work_to_pack = 1000 + 30.0 * static_cast<double>(size),
           .begin = begin,
@@ -137,8 +154,13 @@ int Policy::more_searches(std::size_t row) {
   return std::min(searches == 0 ? first_searches_ : wanted_searches(row), most_ - searches);
 }
 
+bool Policy::has_reached_target(std::size_t row) const {
+  const double points = setup_.searched_points(curves_.summary(first() + row));
+  return setup_.from_squares(best(row)[kCost], points) <= plan().stop.target;
+}
+
 int Policy::wanted_searches(std::size_t row) const {
-  if (best(row)[kCost] <= plan().stop.target) return 0;
+  if (has_reached_target(row)) return 0;
   return !setup_.is_plain() && setup_.count() <= kFewCurves ? wanted_alone(row)
                                                             : wanted_in_batch(row);
 }
@@ -177,6 +199,26 @@ int Policy::wanted_in_batch(std::size_t row) const {
   return agreeing < needed ? std::max(needed - agreeing, searches / 2) : 0;
 }
 
+int Policy::finish(std::size_t curve, std::span<double> record) const {
+  int used = 0;
+  if (setup_.constraints && std::isfinite(record[kCost])) {
+    const int wanted = plan().evaluations ? kPolishEvaluations : kConstrainedEvaluations;
+    const int allowed = search::polish_share(plan(), wanted) - kFirstEvaluations;
+    used = Refiner(setup_, curves_.with(curve), curve).refine(allowed, record);
+  }
+  // Without either of these, the host may not have the curve.
+  if (setup_.constraints || setup_.model.parameters().has_data_bounds()) {
+    setup_.put_in_order(curves_.with(curve), curve, record);
+  } else {
+    setup_.model.terms().put_in_order(record, setup_.starts);
+  }
+  if (setup_.model.fits_sigma()) {
+    record[kCost] =
+        setup_.as_squares(record[kCost], setup_.searched_points(curves_.summary(curve)));
+  }
+  return used;
+}
+
 void Policy::keep(std::size_t row, const Progress<double>& /*swarm*/,
                   std::span<const double> polished) {
   Effort& spent = effort(row);
@@ -186,7 +228,7 @@ void Policy::keep(std::size_t row, const Progress<double>& /*swarm*/,
   Array<double, record_size(kMostParameters)> copy;  // NOLINT(*-member-init)
   const std::span<double> record(copy.items, polished.size());
   std::ranges::copy(polished, record.begin());
-  setup_.model.terms().put_in_order(record);
+  spent.evaluations += finish(first() + row, record);
 
   const std::span<double> known = best(row);
   const Fit fit{setup_, record, curves_.summary(first() + row)};
@@ -194,8 +236,13 @@ void Policy::keep(std::size_t row, const Progress<double>& /*swarm*/,
   const bool agrees = !is_first && agree(record[kCost], known[kCost], fit.summary);
   // A hop that comes back to its origin is no independent evidence.
   if (agrees && !is_hop(spent.searches - 1)) ++spent.agreeing;
-  const bool wins = agrees && plan().polish ? fit.wins_tie_with(known)
-                                            : is_first || improves(record[kCost], known[kCost]);
+  const auto wins_tie = [&] {
+    if (!setup_.model.parameters().has_data_bounds())
+      return fit.wins_tie_with(known, setup_.starts);
+    return fit.wins_tie_with(known, setup_.starts_of(curves_.with(first() + row), first() + row));
+  };
+  const bool wins =
+      agrees && plan().polish ? wins_tie() : is_first || improves(record[kCost], known[kCost]);
   if (!is_first && plan().polish && fit.is_far_from(known)) {
     spent.rival = wins ? known[kCost] : std::min(spent.rival, record[kCost]);
   }
@@ -210,13 +257,8 @@ void Policy::keep(std::size_t row, const Progress<double>& /*swarm*/,
 Doubt Policy::doubt(std::size_t row) const {
   const Fit fit = fit_of(row);
   const Effort& effort = efforts()[row];
-  if (!std::isfinite(fit.cost()) || fit.cost() <= plan().stop.target) return Doubt::none;
-  if (std::isfinite(effort.rival)) {
-    // On a bound, the standard errors that say what is far do not hold.
-    const bool is_as_good =
-        effort.rival - fit.cost() <= kTwinVariances * fit.noise() && !fit.is_degenerate();
-    if (is_as_good || agree(effort.rival, fit.cost(), fit.summary)) return Doubt::twin;
-  }
+  if (!std::isfinite(fit.cost()) || has_reached_target(row)) return Doubt::none;
+  if (std::isfinite(effort.rival) && fit.is_matched_by(effort.rival)) return Doubt::twin;
   if (fit.is_perfect() || setup_.model.searched() == 0) return Doubt::none;
   if (demands_.stands_out(fit)) return Doubt::outlier;
   // Without a trial, nothing is known of how often two searches agree on a wrong minimum.

@@ -20,7 +20,8 @@ inline constexpr int kPolishEvaluations = 100;
 // How the runner packs a curve's row, and how long it polishes.
 search::SwarmWork swarm_work(const Setup& setup, const OpenCurves& curves);
 
-// A row's best record is followed by the origin of its hops.
+// A row's best record is followed by the origin of its hops. Its cost is that of
+// `Setup::as_squares`.
 class Policy : public search::BatchPolicy {
  public:
   Policy(const Setup& setup, const OpenCurves& curves, search::SwarmRunner& runner,
@@ -38,6 +39,8 @@ class Policy : public search::BatchPolicy {
 
  protected:
   [[nodiscard]] search::SwarmTask search_of(std::size_t curve, int number) const;
+  // Makes a back end's record one that can be compared. Returns the evaluations that it took.
+  int finish(std::size_t curve, std::span<double> record) const;
 
  private:
   int more_searches(std::size_t row) override;
@@ -48,6 +51,7 @@ class Policy : public search::BatchPolicy {
   [[nodiscard]] int wanted_searches(std::size_t row) const;
   [[nodiscard]] int wanted_alone(std::size_t row) const;
   [[nodiscard]] int wanted_in_batch(std::size_t row) const;
+  [[nodiscard]] bool has_reached_target(std::size_t row) const;
   [[nodiscard]] bool is_hop(int number) const;
   [[nodiscard]] int hops_of_each_term(std::size_t row) const;
   [[nodiscard]] int usual_hops(bool is_typical) const;

@@ -5,6 +5,7 @@
 #include <array>
 #include <numeric>
 
+#include "apps/fit/function_model.hpp"
 #include "backends/simd/backend.hpp"
 
 namespace swarmfit::fit {
@@ -49,7 +50,7 @@ CpuPolisher sized_polisher(const CurvePolish& polish, const std::shared_ptr<Curv
 double CurvePolish::work(const Problem& problem) const {
   constexpr double kSlowdown = 3;
   const double size = parameters() + 1;
-  return kSlowdown * (lines.work + size * size * (problem.form.terms + 150 + 5 * size));
+  return kSlowdown * (lines.compiled.work + size * size * (problem.form.terms + 150 + 5 * size));
 }
 
 CpuPolisher CurvePolish::on_cpu(const Problem& problem,
@@ -58,38 +59,48 @@ CpuPolisher CurvePolish::on_cpu(const Problem& problem,
                                sized_polisher<3>, sized_polisher<4>, sized_polisher<5>,
                                sized_polisher<6>};
   return kBySize.at(parameters() < std::ssize(kBySize) ? parameters() : 0)(
-      *this, std::make_shared<CurveLines>(problem, kernels));
+      *this, std::make_shared<CurveLines>(lines, problem.constants.data(), kernels));
 }
 
-CurveLines::CurveLines(const Problem& problem, const backends::simd::Kernels* kernels)
-    : problem_(problem), polish_(polish_of(problem)), kernels_(kernels) {
+CurveLines::CurveLines(LinesProgram program, const double* constants,
+                       const backends::simd::Kernels* kernels)
+    : program_(std::move(program)), constants_(constants), kernels_(kernels) {
   if (kernels != nullptr)
-    code_ = bytecode_.emplace(*polish_.lines.program, formula::Outputs::in_registers).code();
+    code_ = bytecode_.emplace(*program_.compiled.program, formula::Outputs::in_registers).code();
 }
 
-CurveLines::CurveLines(const Plan& plan)
-    : CurveLines(plan.problem, plan.device.kind == DeviceKind::reference
-                                   ? nullptr
-                                   : backends::simd::available_kernels().front()) {}
+CurveLines::CurveLines(LinesProgram program, const double* constants, Device device)
+    : CurveLines(std::move(program), constants,
+                 device.kind == DeviceKind::reference
+                     ? nullptr
+                     : backends::simd::available_kernels().front()) {}
 
 __attribute__((noinline)) double CurveLines::evaluate(const double* x, const double* row,
                                                       double* normal, double* lines) const {
-  const Form& form = problem_.form;
-  const double* constants = problem_.constants.data();
-  if (kernels_ != nullptr) {
-    return kernels_->fit_lines({&code_, x, constants, row}, normal, lines, form.stride);
+  const auto& [compiled, terms, stride, columns, function] = program_;
+  std::vector<double> completed;
+  if (function) {
+    completed = function->complete(x, row, columns > 1 && (normal != nullptr || lines != nullptr));
+    row = completed.data();
   }
-  const int columns = polish_.parameters() + 1;
-  std::vector<double> own(static_cast<std::size_t>(columns + 1) * form.stride);
-  formula::interpret<double>(*polish_.lines.program, {x, constants, row}, own.data());
+  if (kernels_ != nullptr) {
+    return kernels_->fit_lines({&code_, x, constants_, row, columns}, normal, lines, stride);
+  }
+  const int last = program_.count() - 1;
+  std::vector<double> own(static_cast<std::size_t>(last + 1) * stride);
+  formula::interpret<double>(*compiled.program, {x, constants_, row}, own.data());
   if (lines != nullptr) std::ranges::copy(own, lines);
-  const auto line = [&](int i) { return own.begin() + i * form.stride; };
+  const auto line = [&](int i) { return own.begin() + i * program_.stride; };
   for (int i = 0; normal != nullptr && i < columns; ++i) {
     for (int j = 0; j <= i; ++j) {
-      normal[i * columns + j] = std::inner_product(line(i), line(i) + form.terms, line(j), 0.0);
+      double sum = 0;
+      for (int first = 0; first < last; first += columns) {
+        sum = std::inner_product(line(first + i), line(first + i) + terms, line(first + j), sum);
+      }
+      normal[i * columns + j] = sum;
     }
   }
-  return std::accumulate(line(columns), line(columns) + form.terms, 0.0);
+  return std::accumulate(line(last), line(last) + terms, 0.0);
 }
 
 }  // namespace swarmfit::fit

@@ -1,6 +1,7 @@
 // A fit's polish (portable/models/fit_polish.hpp), as each back end runs it.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -11,13 +12,30 @@
 
 namespace swarmfit::fit {
 
+class FunctionModel;
+
+// A program that writes lines, with a number for each data point, `stride` apart.
+struct LinesProgram {
+  [[nodiscard]] int count() const {
+    return static_cast<int>(compiled.program->last_loop().outputs.size());
+  }
+
+  Compiled compiled;
+  int terms;
+  int stride;
+  int columns;  // one for each slope, and one more
+  std::shared_ptr<const FunctionModel> function;
+};
+
 class CurvePolish final : public RowPolish {
  public:
-  CurvePolish(Compiled lines, std::vector<Bounds> bounds, int searched)
+  CurvePolish(LinesProgram lines, std::vector<Bounds> bounds, int searched)
       : lines(std::move(lines)), bounds(std::move(bounds)), searched(searched) {}
 
   [[nodiscard]] int parameters() const { return static_cast<int>(bounds.size()); }
-  [[nodiscard]] gpu::FitProgram for_gpu() const { return {lines.program.get(), bounds, searched}; }
+  [[nodiscard]] gpu::FitProgram for_gpu() const {
+    return {lines.compiled.program.get(), bounds, searched};
+  }
 
   [[nodiscard]] std::size_t record_size() const override { return fit::record_size(parameters()); }
   [[nodiscard]] double work(const Problem& problem) const override;
@@ -28,7 +46,7 @@ class CurvePolish final : public RowPolish {
     return gpu::make_curve_polisher(problem, for_gpu(), gpu, capacity);
   }
 
-  Compiled lines;  // for each data point: its row of the Jacobian J, its residual r and its cost
+  LinesProgram lines;  // each of a data point's rows of [J r], and then its cost
   std::vector<Bounds> bounds;
   int searched;  // the swarm searches the first so many parameters, and the others are linear
 };
@@ -38,24 +56,26 @@ inline const CurvePolish& polish_of(const Problem& problem) {
   return dynamic_cast<const CurvePolish&>(*problem.polish);
 }
 
-// Runs `CurvePolish::lines` on the CPU. The problem must outlive it.
+// Runs a program of lines on the CPU. The constants must outlive it.
 class CurveLines {
  public:
   // As bytecode with these kernels, or in the reference's interpreter if they are null.
-  CurveLines(const Problem& problem, const backends::simd::Kernels* kernels);
-  // With the widest kernels, unless the plan's device is the reference.
-  explicit CurveLines(const Plan& plan);
+  CurveLines(LinesProgram program, const double* constants, const backends::simd::Kernels* kernels);
+  // With the widest kernels, unless the device is the reference.
+  CurveLines(LinesProgram program, const double* constants, Device device);
   CurveLines(const CurveLines&) = delete;
   CurveLines& operator=(const CurveLines&) = delete;
 
-  // Returns the cost at x. Unless they are null, it writes the lower triangle of [J r]' [J r] to
-  // `normal`, and J's columns, r and each point's cost to `lines`, the form's stride apart.
-  // Any thread may call it.
+  [[nodiscard]] const LinesProgram& program() const { return program_; }
+
+  // Returns the sum of the last line at x, which for a polish is the cost. Unless they are null, it
+  // writes the lower triangle of [J r]' [J r] to `normal`, and all the lines to `lines`. Any thread
+  // may call it.
   double evaluate(const double* x, const double* row, double* normal, double* lines) const;
 
  private:
-  const Problem& problem_;
-  const CurvePolish& polish_;
+  LinesProgram program_;
+  const double* constants_;
   const backends::simd::Kernels* kernels_;
   std::optional<formula::Bytecode> bytecode_;
   formula::Code code_{};

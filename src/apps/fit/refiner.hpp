@@ -1,15 +1,15 @@
-// A second polish, on the host, for the few curves that need one: those of which a row held only a
-// sample, and those whose parameters are too nearly collinear for the normal equations. It runs
-// Levenberg-Marquardt on all points, with steps from a QR factorization, which keeps twice the
-// digits.
+// The polish of a curve on the host: Levenberg-Marquardt on all its points, with steps from a QR
+// factorization. It serves the curves that a back end's polish cannot finish. Those have
+// constraints or shared parameters, or a row held only a sample of them, or their parameters are
+// too nearly collinear for the normal equations.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <span>
 #include <vector>
 
-#include "apps/fit/polish.hpp"
-#include "apps/fit/samples.hpp"
+#include "apps/fit/setup.hpp"
 
 namespace swarmfit::fit {
 
@@ -21,43 +21,75 @@ inline bool is_all_but_exact(double cost, const Summary& summary) {
   return rounding_noise(cost, summary.rounding_cost) > 1e-4 * cost;
 }
 
+// For a start that may be far from the minimum. It tries a Gauss-Newton step, but damps at once if
+// that fails.
+struct CautiousDamping {
+  static constexpr double kFirst = 1e-30;
+  static constexpr double kLeast = kFirst;
+  static constexpr bool kEndsUndamped = true;
+
+  static double least_after_failure(double damping) { return damping < 1e-20 ? 1e-4 : 0; }
+};
+
 class Refiner {
  public:
-  Refiner(const Plan& plan, const Samples& samples, const Layout& layout, const CurveLines& lines);
+  // `extended` computes the model in long double, slowly.
+  Refiner(const Setup& setup, const Samples& samples, std::size_t curve, bool extended = false);
 
-  // Rewrites the record, and returns how many of the evaluations it used. A parameter that the
-  // others can wholly replace gets an infinite variance. `extended` computes the model in long
-  // double, slowly.
-  int refine(std::size_t curve, int evaluations, bool extended, std::span<double> record);
+  // From now on, it takes no step once this is raised.
+  void heed(const std::atomic<bool>* interrupt) { interrupt_ = interrupt; }
+
+  // Rewrites the record, and returns how many of the evaluations it used. The cost is infinite if
+  // the constraints are not met.
+  int refine(int evaluations, std::span<double> record);
+
+  // The steps of that, for a fit of many curves. Each but the first works at the point moved to.
+  void move_to(std::span<const double> x);
+  // A coordinate whose bounds are `discrete` stays. Returns how many evaluations it used.
+  template <class Damping = CautiousDamping>
+  int descend(std::span<double> x, std::span<const Bounds> bounds, const Multipliers& multipliers,
+              int evaluations);
+  void renew(Multipliers& multipliers, double stiffness) const {
+    multipliers.renew(here_.constraints, here_.data, setup_.bounds(), stiffness);
+  }
+
+  [[nodiscard]] double cost() const { return here_.cost; }
+  [[nodiscard]] const Triangle& data() const { return here_.data; }
+  [[nodiscard]] std::vector<Wall> walls(const Multipliers& multipliers) const {
+    return multipliers.walls(here_.constraints);
+  }
+  [[nodiscard]] bool is_feasible() const;
+  // What determines the parameters: the data, and the equalities. An inequality counts no more than
+  // a bound does.
+  [[nodiscard]] Triangle information() const;
+  // Writes the variances that the information gives, and their inflation.
+  void write_variances(const Triangle& information, std::span<double> record) const;
+  // The gain that is not worth another step.
+  [[nodiscard]] double negligible() const;
 
  private:
-  // The R of [J r], row after row.
-  using Triangle = std::vector<double>;
+  struct Linearization {
+    double cost = 0;
+    Triangle data;
+    std::vector<Wall> constraints;
+  };
 
-  // Returns the cost at x, and leaves the R there in `trial_triangle_`.
-  double factor_at(std::span<const double> x);
-  // Returns how many of the evaluations it used.
-  int search_without_slope(int parameter, std::span<double> x, double& cost, int evaluations);
+  [[nodiscard]] bool is_interrupted() const { return interrupt_ != nullptr && *interrupt_; }
+  Linearization linearize(std::span<const double> x);
   void evaluate_extended(std::span<const double> x);
-  [[nodiscard]] Triangle damped(double damping, const std::vector<bool>& held) const;
-  // Returns the gain that it promises.
-  double step_from(std::span<const double> x, double damping, std::vector<double>& trial) const;
-  void write_variances(std::span<double> variances) const;
-  [[nodiscard]] double product(int i, int j) const;
+  // Returns how many of the evaluations it used.
+  int search_without_slope(int parameter, std::span<double> x, int evaluations);
 
-  const Plan& plan_;
+  const Setup& setup_;
   const Samples& samples_;
-  const Layout& layout_;
-  const CurveLines& lines_;
-  const std::vector<Bounds>& bounds_;
+  std::size_t curve_;
+  bool extended_;
   int size_;
-  std::size_t curve_ = 0;
-  bool extended_ = false;
   std::vector<std::size_t> places_;
   std::vector<double> row_;
   std::vector<double> block_;
-  Triangle triangle_;  // at the current point
-  Triangle trial_triangle_;
+  Linearization here_;
+  const std::atomic<bool>* interrupt_ = nullptr;
 };
 
 }  // namespace swarmfit::fit

@@ -1,9 +1,11 @@
-// Gives the stage that describes curves its input, and draws a fitted curve.
+// Gives the stage that describes curves its input.
 #include "apps/fit/results.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
+#include "apps/fit/result_table.hpp"
 #include "base/parallel.hpp"
 
 namespace swarmfit::fit {
@@ -11,161 +13,142 @@ namespace {
 
 constexpr double kWorkToDescribeACurve = 5000;
 
-// An outlier raises Huber's cost without limit, so the cost cannot give the variance. His estimate
-// uses the residuals capped at the knee, and the share of them that lie inside it.
-Verdict judge_robustly(const Setup& setup, double knee, const CurvePicture& fit) {
-  const bool knows_noise = setup.options.sigma.has_value();
-  const auto points = static_cast<double>(fit.y.size());
-  double capped = 0;
-  double weights = 0;
-  double inside = 0;
-  double far = 0;
-  for (std::size_t i = 0; i < fit.y.size(); ++i) {
-    const double miss = std::abs(fit.fitted[i] - fit.y[i]) / (knows_noise ? fit.sigma[i] : 1);
-    capped += square(std::min(miss, knee));
-    weights += knee / std::max(miss, knee);
-    inside += miss <= knee ? 1 : 0;
-    far += miss > kPoorSigmas ? 1 : 0;
-  }
-  if (knows_noise) return {1, far > points / 2};
-  const double freedom = points - setup.parameters();
-  return {freedom > 0 ? capped / freedom * weights * points / square(std::max(inside, 1.0))
-                      : not_a_number(),
-          false};
-}
-
 }  // namespace
 
-Presenter::Presenter(const Setup& setup)
-    : setup_(setup), values_(setup.model.values()), prediction_(setup.model.prediction()) {
-  const formula::Space& space = setup.model.space();
-  for (const formula::Element& element : space.elements()) {
-    parameters_.push_back(space.name(element));
-    const formula::Parameter& parameter = space.parameter(element);
-    const bool is_fixed = element.axis < 0;
-    const Axis axis = is_fixed ? Axis() : space.axes()[element.axis];
-    const bool has_log_scale = parameter.scale == formula::Scale::log;
-    reported_.push_back({is_fixed ? -1 : setup.model.coordinate_of(element.axis), axis.discrete,
-                         has_log_scale, axis.width(), space.edges(element)});
-    if (is_fixed || has_log_scale || axis.discrete || axis.periodic)
-      are_values_coordinates_ = false;
-  }
+std::vector<std::string> element_names(const Model& model) {
+  const formula::Space& space = model.space();
+  std::vector<std::string> names(space.elements().size());
+  std::ranges::transform(space.elements(), names.begin(),
+                         [&](const formula::Element& element) { return space.name(element); });
+  return names;
 }
 
-Table Presenter::describe(const FittedChunk& chunk, backends::Executor& executor,
-                          std::vector<Status>& statuses, int gpu) const {
-  const std::size_t count = chunk.efforts.size();
-  const int threads =
-      threads_for(kWorkToDescribeACurve * static_cast<double>(count), executor.threads());
-  const std::vector<double> values = values_of(chunk, threads);
-  const std::vector<Verdict> verdicts = verdicts_of(chunk, threads);
+Presenter::Presenter(const Setup& setup, std::shared_ptr<const Pool> pool)
+    : setup_(setup),
+      names_(element_names(setup.model)),
+      has_verdicts_(pool || setup.options.loss == FitLoss::huber || setup.model.fits_sigma()) {
+  const formula::Space& space = setup.model.space();
+  bool are_values_coordinates = true;
+  for (const formula::Element& element : space.elements()) {
+    const bool is_fixed = element.axis < 0;
+    const Axis axis = is_fixed ? Axis() : space.axes()[element.axis];
+    const bool has_log_scale = space.parameter(element).scale == formula::Scale::log;
+    reported_.push_back({is_fixed ? -1 : setup.model.coordinate_of(element.axis), axis.discrete,
+                         has_log_scale, axis.width(), space.edges(element)});
+    if (is_fixed || has_log_scale || axis.discrete || axis.periodic) are_values_coordinates = false;
+  }
+  if (!are_values_coordinates) in_box_.emplace(setup.model, ElementValues::Kind::in_box);
+  if (setup.model.parameters().has_data_bounds()) {
+    scaled_.emplace(setup.model, ElementValues::Kind::with_gradients);
+  }
+  if (has_verdicts_ || !setup.options.derived.empty()) analyst_.emplace(setup, std::move(pool));
+}
+
+checkpoint::Piece Presenter::describe(const FittedChunk& chunk, backends::Executor& executor,
+                                      int gpu) const {
+  const std::size_t count = chunk.count();
+  const FromHost host = work_on_host(chunk, executor.threads());
   std::vector<Counts> counts(count);
   std::ranges::transform(chunk.efforts, counts.begin(), [](const Effort& effort) {
     return Counts{static_cast<double>(effort.evaluations), static_cast<double>(effort.searches),
                   static_cast<double>(effort.agreeing)};
   });
-  const auto elements = static_cast<int>(reported_.size());
+  const auto columns =
+      static_cast<int>(with_curve_columns(names_, setup_.options).number_columns().size());
   const DescribeCurves stage{
       .parameters = setup_.parameters(),
-      .elements = elements,
+      .elements = static_cast<int>(reported_.size()),
       .reported = executor.upload(reported_),
-      .knows_noise = setup_.options.sigma || setup_.options.loss == FitLoss::poisson,
-      .has_counts = setup_.options.loss == FitLoss::poisson,
+      .scoring = setup_.scoring(),
+      .shows = shown_statistics(names_, setup_.options),
+      .without_cost = setup_.constraints ? Status::infeasible : Status::not_finite,
       .summaries = chunk.summaries,
       .records = executor.upload(chunk.records),
       .record_pitch = static_cast<int>(chunk.records.size() / count),
       .counts = executor.upload(counts),
-      .values = executor.upload(values),
-      .verdicts = executor.upload(verdicts),
+      .values = executor.upload(host.values),
+      .verdicts = executor.upload(host.verdicts),
+      .scaled = executor.upload(host.scaled),
+      .derived = executor.upload(host.derived),
+      .derived_columns = static_cast<int>(2 * setup_.options.derived.size()),
       .statuses = executor.allocate<Status>(count),
-      .cells = executor.allocate_cells(count, DescribeCurves::columns(elements))};
+      .cells = executor.allocate_cells(count, columns)};
   executor.run(stage, count, kWorkToDescribeACurve);
 
-  Table table = with_curve_columns(parameters_, executor.table_for(stage.cells, gpu));
-  statuses.resize(count);
-  executor.download(stage.statuses, std::span(statuses));
-  executor.download(stage.cells, table);
-  const std::span<std::string> ids = table.text_column("id");
-  for (std::size_t row = 0, curve = chunk.first; row < count; ++row, ++curve) {
+  const std::size_t kept = kCoordinates + setup_.parameters();
+  checkpoint::Piece piece{
+      with_curve_columns(names_, setup_.options, executor.table_for(stage.cells, gpu)),
+      std::vector<Status>(count),
+      std::vector<double>(kept * count),
+      {chunk.doubts.begin(), chunk.doubts.end()}};
+  executor.download(stage.statuses, std::span(piece.statuses));
+  executor.download(stage.cells, piece.rows);
+  for (std::size_t row = 0; row < count; ++row) {
+    std::copy_n(chunk.record(row).begin(), kept, &piece.records[row * kept]);
+  }
+  fill_texts(chunk, piece);
+  executor.wait();
+  std::ranges::transform(piece.statuses, piece.rows.text_column("status").begin(),
+                         [](Status status) { return name_of(status); });
+  return piece;
+}
+
+void Presenter::fill_texts(const FittedChunk& chunk, checkpoint::Piece& piece) const {
+  const std::span<std::string> ids = piece.rows.text_column("id");
+  for (std::size_t row = 0, curve = chunk.first; row < ids.size(); ++row, ++curve) {
     ids[row] = chunk.samples != nullptr ? chunk.samples->id(curve) : std::to_string(curve);
   }
-  const std::span<std::string> doubts = add_doubts(table);
+  const auto is_doubt = [](const Column& column) {
+    return column.is_text() && column.name == "doubt";
+  };
+  if (std::ranges::none_of(piece.rows.columns(), is_doubt)) return;
+  const std::span<std::string> doubts = piece.rows.text_column("doubt");
   for (std::size_t row = 0; row < doubts.size(); ++row) {
     if (chunk.doubts[row] != Doubt::none) doubts[row] = name_of(chunk.doubts[row]);
   }
-  executor.wait();
-  std::ranges::transform(statuses, table.text_column("status").begin(),
-                         [](Status status) { return name_of(status); });
-  return table;
 }
 
-// Scales, periods and lists are written in the formula's graph, so its program gives the values.
-std::vector<double> Presenter::values_of(const FittedChunk& chunk, int threads) const {
-  if (are_values_coordinates_) return {};
-  std::vector<double> values(chunk.efforts.size() * reported_.size());
-  in_parallel(chunk.efforts.size(), threads, [&](std::size_t from, std::size_t to) {
-    for (std::size_t row = from; row < to; ++row) {
-      const std::span<const double> record = record_of(chunk, row);
-      if (!std::isfinite(record[kCost])) continue;
-      formula::interpret<double>(values_, {record.data() + kCoordinates},
-                                 &values[row * reported_.size()]);
+Presenter::FromHost Presenter::work_on_host(const FittedChunk& chunk, int threads) const {
+  const std::size_t count = chunk.count();
+  FromHost results{std::vector<double>(in_box_ ? count * reported_.size() : 0),
+                   std::vector<Scaled>(scaled_ ? count * reported_.size() : 0),
+                   std::vector<Verdict>(has_verdicts_ ? count : 0),
+                   std::vector<double>(2 * count * setup_.options.derived.size())};
+  if (!in_box_ && !scaled_ && !analyst_) return results;
+  const double work = kWorkToDescribeACurve + (analyst_ ? setup_.plan.polish_work() : 0);
+  in_parallel(count, threads_for(work * static_cast<double>(count), threads),
+              [&](std::size_t from, std::size_t to) {
+                for (std::size_t row = from; row < to; ++row) {
+                  if (std::isfinite(chunk.record(row)[kCost])) add_row(chunk, row, results);
+                }
+              });
+  return results;
+}
+
+// Scales, periods and lists are written in the formula's graph, so its programs give the values.
+void Presenter::add_row(const FittedChunk& chunk, std::size_t row, FromHost& results) const {
+  const std::size_t curve = chunk.first + row;
+  const std::size_t size = setup_.parameters();
+  const std::span<const double> record = chunk.record(row);
+  const std::span<const double> x = record.subspan(kCoordinates, size);
+  if (in_box_) in_box_->compute(x.data(), nullptr, &results.values[row * reported_.size()]);
+  if (scaled_) {
+    const std::vector<double> rows =
+        scaled_->at(x.data(), chunk.samples->constants(setup_.layout, curve).data());
+    for (std::size_t e = 0; e < reported_.size(); ++e) {
+      const bool is_scaled =
+          setup_.model.parameters().placement(e).lower >= 0 && reported_[e].coordinate >= 0;
+      results.scaled[row * reported_.size() + e] = {
+          rows[e * (size + 1) + size],
+          is_scaled ? rows[e * (size + 1) + reported_[e].coordinate] : 1};
     }
-  });
-  return values;
-}
-
-std::vector<Verdict> Presenter::verdicts_of(const FittedChunk& chunk, int threads) const {
-  if (setup_.options.loss != FitLoss::huber) return {};
-  std::vector<Verdict> verdicts(chunk.efforts.size());
-  in_parallel(verdicts.size(), threads, [&](std::size_t from, std::size_t to) {
-    for (std::size_t row = from, curve = chunk.first + from; row < to; ++row, ++curve) {
-      const std::span<const double> record = record_of(chunk, row);
-      if (!std::isfinite(record[kCost])) continue;
-      verdicts[row] = judge_robustly(setup_, chunk.samples->summary(curve).knee,
-                                     picture(*chunk.samples, curve, record, false));
-    }
-  });
-  return verdicts;
-}
-
-CurvePicture Presenter::picture(const Samples& samples, std::size_t curve,
-                                std::span<const double> record, bool with_line) const {
-  std::vector<std::size_t> places;
-  samples.find_points(curve, places);
-  const auto at_places = [&](std::span<const double> column) {
-    std::vector<double> picked(column.empty() ? 0 : places.size());
-    for (std::size_t i = 0; i < picked.size(); ++i) picked[i] = column[places[i]];
-    return picked;
-  };
-  CurvePicture picture;
-  picture.y_name = setup_.options.y.value().text;
-  picture.y = at_places(samples.y(curve));
-  picture.sigma = at_places(samples.sigma(curve));
-  for (const std::size_t column : setup_.model.variables()) {
-    picture.variable_names.push_back(setup_.columns[column]);
-    picture.variables.push_back(at_places(samples.variable(picture.variables.size(), curve)));
   }
-
-  std::vector<double> row(picture.variables.size());
-  const auto predict = [&] {
-    double value = 0;
-    formula::interpret<double>(prediction_, {record.data() + kCoordinates, nullptr, row.data()},
-                               &value);
-    return value;
-  };
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    for (std::size_t k = 0; k < row.size(); ++k) row[k] = picture.variables[k][i];
-    picture.fitted.push_back(predict());
-  }
-  if (!with_line || row.size() != 1) return picture;
-  constexpr int kSteps = 400;
-  const auto [least, most] = std::ranges::minmax(picture.variables[0]);
-  for (int step = 0; step <= kSteps; ++step) {
-    row[0] = std::lerp(least, most, static_cast<double>(step) / kSteps);
-    picture.line_x.push_back(row[0]);
-    picture.line_y.push_back(predict());
-  }
-  return picture;
+  if (!analyst_) return;
+  const CurveFit fit{chunk.samples, curve, x, record[kCost]};
+  if (has_verdicts_) results.verdicts[row] = analyst_->verdict(fit);
+  const std::size_t derived = 2 * setup_.options.derived.size();
+  if (derived > 0)
+    analyst_->derive(fit, std::span(results.derived).subspan(row * derived, derived));
 }
 
 }  // namespace swarmfit::fit

@@ -1,14 +1,16 @@
-// From a curve's best record to what its user sees.
+// From the records of a chunk to its rows.
 #pragma once
 
 #include <cstddef>
+#include <memory>
+#include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
-#include "apps/fit/result_table.hpp"
-#include "apps/fit/setup.hpp"
-#include "apps/fit/solver.hpp"
-#include "portable/models/fit_results.hpp"
+#include "apps/fit/analysis/analyst.hpp"
+#include "apps/fit/programs.hpp"
+#include "checkpoint/records.hpp"
 #include "problem/doubt.hpp"
 #include "problem/effort.hpp"
 
@@ -23,37 +25,44 @@ struct FittedChunk {
   std::span<const double> records;
   std::span<const Effort> efforts;
   std::span<const Doubt> doubts;
+
+  [[nodiscard]] std::size_t count() const { return efforts.size(); }
+  [[nodiscard]] std::span<const double> record(std::size_t row) const {
+    const std::size_t size = records.size() / count();
+    return records.subspan(row * size, size);
+  }
 };
+
+// Those of the parameters' elements.
+std::vector<std::string> element_names(const Model& model);
 
 class Presenter {
  public:
-  explicit Presenter(const Setup& setup);
+  explicit Presenter(const Setup& setup, std::shared_ptr<const Pool> pool = nullptr);
 
-  // The names of the parameters' elements, for `with_curve_columns`.
-  [[nodiscard]] const std::vector<std::string>& parameters() const { return parameters_; }
-
-  // It also fills in the statuses. The numbers may stay on the `gpu`, unless that is -1.
-  Table describe(const FittedChunk& chunk, backends::Executor& executor,
-                 std::vector<Status>& statuses, int gpu) const;
-  [[nodiscard]] CurvePicture picture(const Samples& samples, std::size_t curve,
-                                     std::span<const double> record, bool with_line = true) const;
+  // The numbers may stay on the `gpu`, unless that is -1.
+  checkpoint::Piece describe(const FittedChunk& chunk, backends::Executor& executor, int gpu) const;
 
  private:
-  // Each is empty if the stage needs none.
-  [[nodiscard]] std::vector<double> values_of(const FittedChunk& chunk, int threads) const;
-  [[nodiscard]] std::vector<Verdict> verdicts_of(const FittedChunk& chunk, int threads) const;
-  [[nodiscard]] static std::span<const double> record_of(const FittedChunk& chunk,
-                                                         std::size_t row) {
-    const std::size_t size = chunk.records.size() / chunk.efforts.size();
-    return chunk.records.subspan(row * size, size);
-  }
+  // What the stage cannot work out itself. Each is empty if it needs none.
+  struct FromHost {
+    std::vector<double> values;
+    std::vector<Scaled> scaled;
+    std::vector<Verdict> verdicts;
+    std::vector<double> derived;
+  };
+
+  [[nodiscard]] FromHost work_on_host(const FittedChunk& chunk, int threads) const;
+  void add_row(const FittedChunk& chunk, std::size_t row, FromHost& results) const;
+  void fill_texts(const FittedChunk& chunk, checkpoint::Piece& piece) const;
 
   const Setup& setup_;
-  std::vector<std::string> parameters_;
+  std::vector<std::string> names_;
   std::vector<Reported> reported_;
-  bool are_values_coordinates_ = true;
-  formula::Program values_;
-  formula::Program prediction_;
+  bool has_verdicts_;
+  std::optional<ElementValues> in_box_;  // unless those are the coordinates
+  std::optional<ElementValues> scaled_;
+  std::optional<Analyst> analyst_;
 };
 
 }  // namespace swarmfit::fit

@@ -5,98 +5,21 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <numeric>
 
+#include "apps/fit/preparation.hpp"
 #include "base/finite.hpp"
 #include "base/median.hpp"
 #include "base/parallel.hpp"
-#include "portable/numeric/random.hpp"
+#include "base/text.hpp"
 
 namespace swarmfit::fit {
 namespace {
-
-// Huber's choice: 95% as efficient as least squares on normal noise.
-constexpr double kKneeInSigmas = 1.345;
 
 // Adds it to `wanted` if it is new.
 std::size_t place_among(std::vector<std::size_t>& wanted, std::size_t column) {
   if (std::ranges::count(wanted, column) == 0) wanted.push_back(column);
   return std::ranges::find(wanted, column) - wanted.begin();
-}
-
-// Computes a quantity as a new column. A gap in an input stays a gap. Any other NaN becomes
-// infinite, so that it is reported and not skipped.
-std::size_t column_of(const Quantity& quantity, Curves& curves, int threads) {
-  if (!quantity.program) return quantity.inputs.front();
-  CurveColumn result{std::vector<double>(curves.starts.back())};
-  const double work = 100.0 * static_cast<double>(result.values.size());
-  in_parallel(curves.count(), threads_for(work, threads), [&](std::size_t first, std::size_t last) {
-    std::vector<double> row(quantity.inputs.size());
-    for (std::size_t curve = first; curve < last; ++curve) {
-      for (std::size_t i = 0; i < curves.points(curve); ++i) {
-        std::ranges::transform(quantity.inputs, row.begin(), [&](std::size_t column) {
-          return curves.values(curves.columns[column], curve)[i];
-        });
-        double& value = result.values[curves.starts[curve] + i];
-        formula::interpret<double>(*quantity.program, {nullptr, nullptr, row.data()}, &value);
-        if (std::isnan(value)) value = infinity<double>();
-        if (std::ranges::any_of(row, [](double input) { return std::isnan(input); })) {
-          value = std::numeric_limits<double>::quiet_NaN();
-        }
-      }
-    }
-  });
-  curves.columns.push_back(std::move(result));
-  return curves.columns.size() - 1;
-}
-
-// A value so far above all others is an instrument's mark for a gap. Huber's loss would give it
-// almost no pull, but its cost would leave no digits for the rest.
-void drop_fill_values(std::span<double> values) {
-  constexpr double kLeastLeap = 1e7;
-  std::vector<double> sizes;
-  for (const double value : values) {
-    if (std::isfinite(value) && value != 0) sizes.push_back(std::abs(value));
-  }
-  if (sizes.empty()) return;
-  const double usual = median_in_place(sizes);
-  if (std::ranges::max(sizes) < kLeastLeap * usual) return;
-  std::erase_if(sizes, [&](double size) { return size < usual; });
-  std::ranges::sort(sizes);
-  const auto leap =
-      std::ranges::adjacent_find(sizes, [](double a, double b) { return b > kLeastLeap * a; });
-  if (leap == sizes.end()) return;
-  std::ranges::replace_if(
-      values, [&](double value) { return std::isfinite(value) && std::abs(value) > *leap; },
-      not_a_number());
-}
-
-// Keeps one point of each stretch. It is at a random place, so that a periodic signal cannot alias,
-// unless the stretch has a narrow line, which a random point would miss.
-void thin(std::span<const double> y, std::size_t stretches, std::vector<std::size_t>& places) {
-  constexpr double kClearSteps = 10;
-  const auto start = [&, size = places.size()](std::size_t i) { return i * size / stretches; };
-  std::vector<double> steps(stretches - 1);
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    steps[i] = std::abs(y[places[start(i) + 1]] - y[places[start(i)]]);
-  }
-  const double usual_step = steps.empty() ? 0 : median_in_place(steps);
-  std::vector<std::size_t> kept(stretches);
-  for (std::size_t i = 0; i < stretches; ++i) {
-    const std::size_t count = start(i + 1) - start(i);
-    kept[i] = places[start(i) + draw({0, 0}, static_cast<Uint32>(i), 0, 0)[0] % count];
-    const double level = y[kept[i > 0 ? i - 1 : 0]];
-    double highest = std::abs(y[kept[i]] - level) * 2 + kClearSteps * usual_step;
-    // A line has at least two points, where an outlier has one.
-    for (std::size_t k = start(i); k < std::min(start(i + 1), places.size() - 1); ++k) {
-      const double height =
-          std::min(std::abs(y[places[k]] - level), std::abs(y[places[k + 1]] - level));
-      if (height <= highest) continue;
-      highest = height;
-      kept[i] = places[k];
-    }
-  }
-  places = std::move(kept);
 }
 
 Series series_of(const CurveColumn& column) {
@@ -108,25 +31,31 @@ Series series_of(const CurveColumn& column) {
 
 }  // namespace
 
-SampleRecipe::SampleRecipe(const std::vector<std::string>& names, const FitOptions& options,
-                           const std::vector<std::size_t>& variables, std::size_t free_parameters)
-    : columns(variables),
-      variables(variables.size()),
-      y(options.y.value(), names),
-      free_parameters(free_parameters),
-      loss(options.loss),
-      knee(options.knee) {
-  for (std::size_t& input : y.inputs) input = place_among(columns, input);
-  if (!options.sigma) return;
-  for (std::size_t& input : sigma.emplace(*options.sigma, names).inputs) {
-    input = place_among(columns, input);
+SampleRecipe::SampleRecipe(const Model& model)
+    : model(model), options(model.options()), columns(model.variables()) {
+  const auto quantity_of = [&](const formula::Formula& formula) {
+    Quantity quantity(formula, model.columns());
+    for (std::size_t& input : quantity.inputs) input = place_among(columns, input);
+    return quantity;
+  };
+  for (int k = 0; k < options.observables(); ++k) {
+    Observable& own = observables.emplace_back(Observable{quantity_of(options.y[k]), {}});
+    if (options.weights) own.sigma = quantity_of(*options.weights);
+    if (!options.sigma.empty() && !model.fits_sigma()) own.sigma = quantity_of(options.sigma_of(k));
   }
+  if (options.where) where = quantity_of(*options.where);
+  for (const std::size_t column : model.statistics().columns()) place_among(columns, column);
 }
 
 std::vector<std::size_t> SampleRecipe::plain_series() const {
-  if (y.program || (sigma && sigma->program)) return {};
-  std::vector<std::size_t> places(variables);
-  for (std::size_t k = 0; k < variables; ++k) places[k] = k;
+  const auto& [y, sigma] = observables.front();
+  const bool is_plain = observables.size() == 1 && !y.program && !(sigma && sigma->program) &&
+                        !options.weights && !where && !model.fits_sigma() &&
+                        !model.has_constraints() && options.derived.empty() &&
+                        model.parameters().slots().empty();
+  if (!is_plain) return {};
+  std::vector<std::size_t> places(variables());
+  std::iota(places.begin(), places.end(), 0);
   places.push_back(y.inputs.front());
   if (sigma) places.push_back(sigma->inputs.front());
   return places;
@@ -134,79 +63,185 @@ std::vector<std::size_t> SampleRecipe::plain_series() const {
 
 CurveSet SampleRecipe::set_of(const Series* series) const {
   return {.series = series,
-          .variables = static_cast<int>(variables),
-          .has_sigma = sigma.has_value(),
-          .has_counts = loss == FitLoss::poisson,
-          .fewest_points = std::max(static_cast<int>(free_parameters), 1)};
+          .variables = static_cast<int>(variables()),
+          .has_sigma = observables.front().sigma.has_value(),
+          .has_counts = options.loss == FitLoss::poisson,
+          .fewest_points = observables.size() == 1 ? fewest_points() : 1};
 }
 
 Samples::Samples(Curves curves, const SampleRecipe& recipe, int threads, Depth depth)
     : curves_(std::move(curves)),
-      variables_(recipe.variables),
-      free_parameters_(recipe.free_parameters),
-      loss_(recipe.loss),
-      knee_(recipe.knee),
-      y_(column_of(recipe.y, curves_, threads)),
-      summaries_(curves_.count()) {
-  if (recipe.sigma) sigma_ = column_of(*recipe.sigma, curves_, threads);
-  for (std::size_t i = 0; loss_ == FitLoss::huber && i < curves_.count(); ++i) {
-    CurveColumn& column = curves_.columns[y_];
-    drop_fill_values(
-        std::span(column.values).subspan(column.shared ? 0 : curves_.starts[i], curves_.points(i)));
+      recipe_(recipe),
+      observables_(recipe.observables.size()),
+      summaries_(curves_.count()),
+      number_count_(recipe.model.statistics().count() + recipe.model.parameters().slots().size()),
+      numbers_(number_count_ * curves_.count()) {
+  const std::size_t condition = recipe.where ? column_of(*recipe.where, curves_, threads) : 0;
+  for (int k = 0; k < observables(); ++k) {
+    const auto& [y, sigma] = recipe.observables[k];
+    Observable& own = observables_[k];
+    own.y = column_of(y, curves_, threads);
+    if (recipe.where) own.y = only_where(own.y, condition, curves_);
+    if (sigma) own.sigma = column_of(*sigma, curves_, threads);
+    if (recipe.options.weights) own.sigma = sigmas_of_weights(own.sigma.value(), curves_);
+    for (std::size_t i = 0; recipe.options.loss == FitLoss::huber && i < curves_.count(); ++i) {
+      CurveColumn& column = curves_.columns[own.y];
+      drop_fill_values(std::span(column.values)
+                           .subspan(column.shared ? 0 : curves_.starts[i], curves_.points(i)));
+    }
   }
-  for (std::size_t k = 0; k < variables_; ++k) series_.push_back(series_of(curves_.columns[k]));
-  series_.push_back(series_of(curves_.columns[y_]));
-  if (sigma_) series_.push_back(series_of(curves_.columns[*sigma_]));
-  set_ = recipe.set_of(series_.data());
+  for (Observable& own : observables_) {
+    for (std::size_t k = 0; k < recipe.variables(); ++k) {
+      own.series.push_back(series_of(curves_.columns[k]));
+    }
+    own.series.push_back(series_of(curves_.columns[own.y]));
+    if (own.sigma) own.series.push_back(series_of(curves_.columns[*own.sigma]));
+    own.set = recipe.set_of(own.series.data());
+  }
   const double work = 100.0 * static_cast<double>(curves_.starts.back());
   in_parallel(curves_.count(), threads_for(work, threads), [&](std::size_t from, std::size_t to) {
-    for (std::size_t i = from; i < to; ++i) {
-      summarize(first() + i, depth, summaries_[i]);
-    }
+    for (std::size_t i = from; i < to; ++i) summarize(first() + i, depth, summaries_[i]);
   });
 }
 
-std::span<const double> Samples::sigma(std::size_t curve) const {
-  return sigma_ ? values(*sigma_, curve) : std::span<const double>();
+std::span<const double> Samples::sigma(std::size_t curve, int k) const {
+  const std::optional<std::size_t>& column = observables_[k].sigma;
+  return column ? values(*column, curve) : std::span<const double>();
 }
 
-Curve Samples::view(std::size_t curve) const {
-  return {set_, static_cast<long long>(curves_.starts[curve - first()]),
+Curve Samples::view(std::size_t curve, int k) const {
+  return {observables_[k].set, static_cast<long long>(curves_.starts[curve - first()]),
           static_cast<long long>(curves_.points(curve - first()))};
 }
 
-void Samples::find_points(std::size_t curve, std::vector<std::size_t>& places) const {
-  places.resize(summary(curve).points);
-  std::size_t* next = places.data();
-  view(curve).each_point(summary(curve).points, [&](long long i) { *next++ = i; });
+bool Samples::has_point(std::size_t curve, std::size_t place) const {
+  for (int k = 0; k < observables(); ++k) {
+    if (is_point(curve, k, place)) return true;
+  }
+  return false;
 }
 
-void Samples::summarize(std::size_t curve, Depth depth, Summary& summary) const {
-  summary = view(curve).check(curves_.broken[curve - first()] != 0);
-  if (summary.status != Status::ok || depth == Depth::checks) return;
-  view(curve).add_costs(summary);
-  if (loss_ == FitLoss::huber) {
-    summary.knee = knee_ ? *knee_ : kKneeInSigmas * (sigma_ ? 1 : noise_of(curve));
+void Samples::find_points(std::size_t curve, std::vector<std::size_t>& places) const {
+  places.resize(summary(curve).length);
+  const bool has_all = places.size() == curves_.points(curve - first());
+  if (has_all || recipe_.model.spans_curve()) return std::iota(places.begin(), places.end(), 0);
+  for (std::size_t i = 0, found = 0; found < places.size(); ++i) {
+    if (has_point(curve, i)) places[found++] = i;
   }
+}
+
+// A model that spans the curve sees all of it but the empty rows at its end.
+long long Samples::length_of(std::size_t curve) const {
+  std::size_t rows = curves_.points(curve - first());
+  if (!recipe_.model.spans_curve()) {
+    long long count = 0;
+    for (std::size_t i = 0; i < rows; ++i) count += has_point(curve, i) ? 1 : 0;
+    return count;
+  }
+  const auto is_padding = [&](std::size_t i) {
+    bool lacks_variable = false;
+    for (std::size_t k = 0; k < recipe_.variables(); ++k) {
+      lacks_variable = lacks_variable || std::isnan(variable(k, curve)[i]);
+    }
+    return lacks_variable && std::ranges::all_of(observables_, [&](const Observable& own) {
+             return std::isnan(values(own.y, curve)[i]);
+           });
+  };
+  while (rows > 0 && is_padding(rows - 1)) --rows;
+  return static_cast<long long>(rows);
+}
+
+void Samples::summarize(std::size_t curve, Depth depth, Summary& summary) {
+  summary.is_broken = curves_.broken[curve - first()] != 0;
+  if (summary.is_broken) summary.status = Status::bad_row;
+  double noise = 0;
+  for (int k = 0; k < observables(); ++k) {
+    Summary own = view(curve, k).check(summary.is_broken);
+    if (own.points == 0) continue;
+    if (own.status == Status::ok && depth == Depth::costs) {
+      view(curve, k).add_costs(own);
+      if (recipe_.options.loss == FitLoss::huber && recipe_.options.sigma.empty() &&
+          !recipe_.options.knee) {
+        noise += noise_of(curve, k) * static_cast<double>(own.points);
+      }
+    }
+    summary.points += own.points;
+    for (double Summary::* cost :
+         {&Summary::flat_cost, &Summary::null_cost, &Summary::log_scale, &Summary::rounding_cost}) {
+      summary.*cost += own.*cost;
+    }
+    summary.status = worse(summary.status, own.status);
+    summary.suits_float32 = summary.suits_float32 && own.suits_float32;
+  }
+  summary.length = recipe_.packs_gaps() ? length_of(curve) : summary.points;
+  if (summary.points < recipe_.fewest_points()) {
+    summary.status = worse(summary.status, Status::too_few_points);
+  }
+  if (recipe_.model.spans_curve() && !fault_along(curve).empty()) summary.status = Status::bad_row;
+  if (summary.status != Status::ok) return;
+  if (recipe_.options.loss == FitLoss::huber) {
+    noise = recipe_.options.sigma.empty() ? noise / static_cast<double>(summary.points) : 1;
+    summary.knee = recipe_.options.knee.value_or(kKneeInSigmas * noise);
+  }
+  if (number_count_ > 0) find_numbers(curve, summary);
+}
+
+void Samples::find_numbers(std::size_t curve, Summary& summary) {
+  const Model& model = recipe_.model;
+  const std::span<double> own =
+      std::span(numbers_).subspan((curve - first()) * number_count_, number_count_);
+  const std::span<double> statistics = own.first(model.statistics().count());
+  const std::span<double> constants = own.subspan(statistics.size());
+  std::vector<std::size_t> places;
+  if (!statistics.empty()) find_points(curve, places);
+  if (model.spans_curve())
+    std::erase_if(places, [&](std::size_t i) { return !has_point(curve, i); });
+  const auto cells = [&](std::size_t column) {
+    if (column == ColumnStatistics::kFitted) return y(curve, 0);
+    return values(std::ranges::find(recipe_.columns, column) - recipe_.columns.begin(), curve);
+  };
+  model.statistics().compute(cells, places, statistics);
+  model.find_constants(statistics, constants);
+  if (!model.parameters().fault_of(constants).empty()) summary.status = Status::bad_row;
+  for (const double constant : constants) {
+    const double size = std::abs(constant);
+    if (size > 1e8 || (size > 0 && size < 1e-8)) summary.suits_float32 = false;
+  }
+}
+
+std::vector<double> Samples::constants(const Layout& layout, std::size_t curve) const {
+  std::vector<double> result = layout.common;
+  const std::span<const double> own = numbers(curve).last(result.size());
+  for (std::size_t i = 0; i < result.size(); ++i) {
+    if (std::isnan(result[i])) result[i] = own[i];
+  }
+  return result;
 }
 
 // Estimates the noise from the median second difference along the variables. Outliers and a smooth
 // curve hardly change that.
-double Samples::noise_of(std::size_t curve) const {
-  std::vector<std::size_t> places;
-  find_points(curve, places);
+double Samples::noise_of(std::size_t curve, int k) const {
+  std::vector<std::size_t> places(curves_.points(curve - first()));
+  std::iota(places.begin(), places.end(), 0);
+  std::erase_if(places, [&](std::size_t i) { return !is_point(curve, k, i); });
   if (places.size() < 3) return infinity<float>();
-  std::ranges::sort(places, [&](std::size_t a, std::size_t b) {
-    for (std::size_t k = 0; k < variables_; ++k) {
-      const std::span<const double> x = variable(k, curve);
-      if (x[a] != x[b]) return x[a] < x[b];
-    }
-    return a < b;
-  });
-  const std::span<const double> ys = y(curve);
+  if (!recipe_.model.spans_curve() || recipe_.options.function) {
+    std::ranges::sort(places, [&](std::size_t a, std::size_t b) {
+      for (std::size_t v = 0; v < recipe_.variables(); ++v) {
+        const std::span<const double> x = variable(v, curve);
+        if (x[a] != x[b]) return x[a] < x[b];
+      }
+      return a < b;
+    });
+  }
+  const std::span<const double> ys = y(curve, k);
+  const std::span<const double> sigmas = sigma(curve, k);
+  const auto in_sigmas = [&](double size, std::size_t i) {
+    return std::abs(size) / (sigmas.empty() ? 1 : sigmas[i]);
+  };
   std::vector<double> bends(places.size() - 2);
   for (std::size_t i = 0; i < bends.size(); ++i) {
-    bends[i] = std::abs(ys[places[i]] - 2 * ys[places[i + 1]] + ys[places[i + 2]]);
+    bends[i] = in_sigmas(ys[places[i]] - 2 * ys[places[i + 1]] + ys[places[i + 2]], places[i + 1]);
   }
   constexpr double kMedianOfUnitNoise = 1.652;  // 0.6745 sqrt(6)
   const double noise = median_in_place(bends) / kMedianOfUnitNoise;
@@ -214,46 +249,81 @@ double Samples::noise_of(std::size_t curve) const {
   // Exact data still need a knee: one far below their usual size.
   std::vector<double> sizes;
   for (const std::size_t i : places) {
-    if (ys[i] != 0) sizes.push_back(std::abs(ys[i]));
+    if (ys[i] != 0) sizes.push_back(in_sigmas(ys[i], i));
   }
   return sizes.empty() ? 1 : std::max(noise, 1e-9 * median_in_place(sizes));
+}
+
+std::string Samples::place_of(std::size_t curve, std::size_t point) const {
+  return curves_.place ? curves_.place(curve - first(), point) : fmt::format("point {}", point);
+}
+
+std::string Samples::fault_along(std::size_t curve) const {
+  const Model& model = recipe_.model;
+  for (int k = 0; k < std::ssize(model.variables()); ++k) {
+    const std::span<const double> x = variable(k, curve).first(summary(curve).length);
+    const std::string& name = model.columns()[model.variables()[k]];
+    if (const auto gap = std::ranges::find_if(x, [](double cell) { return std::isnan(cell); });
+        gap != x.end()) {
+      return fmt::format("{} is empty at {}, and the model needs the whole curve", excerpt(name),
+                         place_of(curve, gap - x.begin()));
+    }
+    if (std::ranges::count(model.knots(), k) == 0) continue;
+    if (const auto fall = std::ranges::adjacent_find(x, std::greater_equal()); fall != x.end()) {
+      return fmt::format("{} must rise for interp, but {} follows {}, at {}", excerpt(name),
+                         fall[1], fall[0], place_of(curve, fall - x.begin() + 1));
+    }
+  }
+  return {};
 }
 
 std::string Samples::fault_of(std::size_t curve) const {
   const Summary& summary = this->summary(curve);
   if (summary.status == Status::too_few_points) {
-    return fmt::format("{} points are too few for {} parameters", summary.points, free_parameters_);
+    return fmt::format("{} points are too few for {} parameters", summary.points,
+                       recipe_.model.local_unknowns());
   }
   if (summary.status == Status::not_finite) return "y, sigma or a variable is not finite";
   if (summary.status != Status::bad_row || summary.is_broken) return {};
-  const bool has_counts = loss_ == FitLoss::poisson;
-  const std::span<const double> checked = has_counts ? y(curve) : sigma(curve);
-  std::vector<std::size_t> places;
-  find_points(curve, places);
-  const std::size_t point = *std::ranges::find_if(
-      places, [&](std::size_t i) { return has_counts ? checked[i] < 0 : checked[i] <= 0; });
-  const std::string place =
-      curves_.place ? curves_.place(curve - first(), point) : fmt::format("point {}", point);
-  if (has_counts) return "a count is negative, at " + place;
-  return fmt::format(
-      "a sigma is not above 0, at {}{}", place,
-      y(curve)[point] == 0 ? "; for counts, use loss: poisson in place of sigma" : "");
+  const bool has_counts = recipe_.options.loss == FitLoss::poisson;
+  for (int k = 0; k < observables(); ++k) {
+    const std::span<const double> checked = has_counts ? y(curve, k) : sigma(curve, k);
+    for (std::size_t i = 0; i < checked.size(); ++i) {
+      if (!is_point(curve, k, i) || checked[i] > 0 || (has_counts && checked[i] == 0)) continue;
+      const std::string place = place_of(curve, i);
+      if (has_counts) return "a count is negative, at " + place;
+      if (recipe_.options.weights) return "a weight is negative, at " + place;
+      return fmt::format(
+          "a sigma is not above 0, at {}{}", place,
+          y(curve, k)[i] == 0 ? "; for counts, use loss: poisson in place of sigma" : "");
+    }
+  }
+  const std::string along = recipe_.model.spans_curve() ? fault_along(curve) : "";
+  if (!along.empty()) return along;
+  return recipe_.model.parameters().fault_of(numbers(curve).subspan(statistics(curve).size()));
 }
 
 void Samples::pack(const Layout& layout, std::size_t curve, std::span<const std::size_t> places,
                    std::span<double> row) const {
-  view(curve).pack(
-      summary(curve), layout.shape(), [&](int k) { return !layout.shared[k]; },
-      [&](const auto& f) {
-        for (const std::size_t i : places) f(static_cast<long long>(i));
-      },
-      row.data());
+  const auto each = [&](const auto& f) {
+    for (const std::size_t i : places) f(static_cast<long long>(i));
+  };
+  const RowShape shape = layout.shape();
+  double* line = pack_header(summary(curve), shape, row.data());
+  for (int k = 0; k < observables(); ++k) {
+    line = view(curve, k).pack_observed(shape, each, layout.packs_gaps, line);
+  }
+  view(curve, 0).pack_variables(shape, each, [&](int k) { return !layout.shared[k]; }, line);
+  // A likelihood's cost is not in the units of y.
+  if (recipe_.model.fits_sigma()) row[kRoundingCost] = 0;
+  std::ranges::copy(constants(layout, curve), row.begin() + layout.constant_offset(0));
+  if (layout.has_tail) row[layout.length_offset()] = static_cast<double>(places.size());
 }
 
 void Samples::pack(const Layout& layout, std::size_t curve, std::span<double> row) const {
   thread_local std::vector<std::size_t> places;
   find_points(curve, places);
-  if (std::ssize(places) > layout.terms) thin(y(curve), layout.terms, places);
+  if (std::ssize(places) > layout.terms) thin(y(curve, 0), layout.terms, places);
   pack(layout, curve, places, row);
 }
 

@@ -1,6 +1,7 @@
 // The curves as a fit uses them: which points count, what is wrong with a curve, and its rows.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -11,7 +12,7 @@
 #include "apps/fit/columns.hpp"
 #include "apps/fit/curves.hpp"
 #include "apps/fit/layout.hpp"
-#include "apps/fit/options.hpp"
+#include "apps/fit/model.hpp"
 #include "portable/models/fit_packing.hpp"
 #include "problem/status.hpp"
 
@@ -19,22 +20,29 @@ namespace swarmfit::fit {
 
 // What a job makes of its source's columns.
 struct SampleRecipe {
-  // Throws InputError.
-  SampleRecipe(const std::vector<std::string>& names, const FitOptions& options,
-               const std::vector<std::size_t>& variables, std::size_t free_parameters);
+  // The inputs of its quantities are places in `columns`.
+  struct Observable {
+    Quantity y;
+    std::optional<Quantity> sigma;  // or the weights
+  };
 
-  std::vector<std::size_t> columns;  // of the source; the variables come first
-  std::size_t variables;
-  // Their inputs are places in `columns`.
-  Quantity y;
-  std::optional<Quantity> sigma;
-  std::size_t free_parameters;
-  FitLoss loss;
-  std::optional<double> knee;
+  // The model must outlive it. Throws InputError.
+  explicit SampleRecipe(const Model& model);
 
-  // For each series of a CurveSet, its place in `columns`. Empty if one has to be computed.
+  // For each series of a CurveSet, its place in `columns`. Empty if the host has more to do than to
+  // copy them.
   [[nodiscard]] std::vector<std::size_t> plain_series() const;
   [[nodiscard]] CurveSet set_of(const Series* series) const;
+  [[nodiscard]] std::size_t variables() const { return model.variables().size(); }
+  [[nodiscard]] int fewest_points() const { return std::max(model.local_unknowns(), 1); }
+  // Whether a gap can lie among the points that are packed.
+  [[nodiscard]] bool packs_gaps() const { return model.spans_curve() || observables.size() > 1; }
+
+  const Model& model;
+  const FitOptions& options;
+  std::vector<std::size_t> columns;  // of the source; the variables come first
+  std::vector<Observable> observables;
+  std::optional<Quantity> where;
 };
 
 // Choosing a layout needs no costs, which take most of the time.
@@ -43,7 +51,7 @@ enum class Depth : std::uint8_t { checks, costs };
 // A stretch of a job's curves. Its functions take a curve's number in the job.
 class Samples {
  public:
-  // The curves have the recipe's columns.
+  // The curves have the columns of the recipe, which must outlive them.
   Samples(Curves curves, const SampleRecipe& recipe, int threads, Depth depth = Depth::costs);
   Samples(const Samples&) = delete;
   Samples& operator=(const Samples&) = delete;
@@ -56,18 +64,29 @@ class Samples {
     return summaries_[curve - first()];
   }
   [[nodiscard]] std::span<const Summary> summaries() const { return summaries_; }
-  [[nodiscard]] const std::vector<Series>& series() const { return series_; }
+  // Of the first observable.
+  [[nodiscard]] const std::vector<Series>& series() const { return observables_.front().series; }
   // Why a curve has its status, if the reader has not said so.
   [[nodiscard]] std::string fault_of(std::size_t curve) const;
 
-  [[nodiscard]] std::span<const double> y(std::size_t curve) const { return values(y_, curve); }
-  // Empty if none was given.
-  [[nodiscard]] std::span<const double> sigma(std::size_t curve) const;
+  [[nodiscard]] std::span<const double> y(std::size_t curve, int k) const {
+    return values(observables_[k].y, curve);
+  }
+  // Empty unless the data give it. A weight w counts as a sigma of 1 / sqrt(w).
+  [[nodiscard]] std::span<const double> sigma(std::size_t curve, int k) const;
   [[nodiscard]] std::span<const double> variable(std::size_t k, std::size_t curve) const {
     return values(k, curve);
   }
-  // The indices of the points that are not gaps.
+  [[nodiscard]] bool is_point(std::size_t curve, int k, std::size_t place) const {
+    return view(curve, k).is_point(static_cast<long long>(place));
+  }
+  // The places in the curve's data that the model is computed at.
   void find_points(std::size_t curve, std::vector<std::size_t>& places) const;
+
+  [[nodiscard]] std::span<const double> statistics(std::size_t curve) const {
+    return numbers(curve).first(recipe_.model.statistics().count());
+  }
+  [[nodiscard]] std::vector<double> constants(const Layout& layout, std::size_t curve) const;
 
   // At most `layout.terms` places.
   void pack(const Layout& layout, std::size_t curve, std::span<const std::size_t> places,
@@ -76,23 +95,37 @@ class Samples {
   void pack(const Layout& layout, std::size_t curve, std::span<double> row) const;
 
  private:
+  struct Observable {
+    std::size_t y = 0;  // among the columns
+    std::optional<std::size_t> sigma;
+    std::vector<Series> series;
+    CurveSet set{};
+  };
+
   [[nodiscard]] std::span<const double> values(std::size_t column, std::size_t curve) const {
     return curves_.values(curves_.columns[column], curve - first());
   }
-  [[nodiscard]] Curve view(std::size_t curve) const;
-  void summarize(std::size_t curve, Depth depth, Summary& summary) const;
-  [[nodiscard]] double noise_of(std::size_t curve) const;
+  [[nodiscard]] std::span<const double> numbers(std::size_t curve) const {
+    return std::span(numbers_).subspan((curve - first()) * number_count_, number_count_);
+  }
+  [[nodiscard]] int observables() const { return static_cast<int>(observables_.size()); }
+  [[nodiscard]] Curve view(std::size_t curve, int k) const;
+  [[nodiscard]] bool has_point(std::size_t curve, std::size_t place) const;
+  [[nodiscard]] std::string place_of(std::size_t curve, std::size_t point) const;
+
+  void summarize(std::size_t curve, Depth depth, Summary& summary);
+  [[nodiscard]] long long length_of(std::size_t curve) const;
+  void find_numbers(std::size_t curve, Summary& summary);
+  [[nodiscard]] std::string fault_along(std::size_t curve) const;
+  [[nodiscard]] double noise_of(std::size_t curve, int k) const;
 
   Curves curves_;  // the variables come first
-  std::size_t variables_;
-  std::size_t free_parameters_;
-  FitLoss loss_;
-  std::optional<double> knee_;
-  std::size_t y_ = 0;
-  std::optional<std::size_t> sigma_;
-  std::vector<Series> series_;
-  CurveSet set_{};
+  const SampleRecipe& recipe_;
+  std::vector<Observable> observables_;
   std::vector<Summary> summaries_;
+  // For each curve, its statistics and then its constants.
+  std::size_t number_count_;
+  std::vector<double> numbers_;
 };
 
 }  // namespace swarmfit::fit

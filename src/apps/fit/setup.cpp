@@ -2,8 +2,12 @@
 #include "apps/fit/setup.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "apps/fit/index_columns.hpp"
+#include "apps/fit/programs.hpp"
 #include "apps/fit/readers/curve_file.hpp"
+#include "apps/fit/result_table.hpp"
 #include "apps/refuse.hpp"
 #include "base/machine.hpp"
 #include "cuda/backend.hpp"
@@ -14,14 +18,30 @@ namespace swarmfit::fit {
 namespace {
 
 const FitOptions& completed(FitOptions& options, const CurveSource& source) {
-  if (options.sigma && options.loss == FitLoss::poisson) {
-    refuse(options.sigma->origin, "the Poisson loss knows its own noise; leave it out");
+  if (options.loss == FitLoss::poisson && (options.weights || !options.sigma.empty())) {
+    refuse((options.weights ? *options.weights : options.sigma.front()).origin,
+           "the Poisson loss knows its own noise; leave it out");
   }
   for (const char* name : {"value", "y"}) {
-    if (!options.y && readers::find_column(source.columns(), name)) options.y = {name, "fit.y"};
+    if (options.y.empty() && readers::find_column(source.columns(), name)) {
+      options.y = {{name, "fit.y"}};
+    }
   }
-  if (!options.y) refuse(source.name(), "no column is called y; name the one to fit with fit.y");
+  if (options.y.empty())
+    refuse(source.name(), "no column is called y; name the one to fit with fit.y");
   return options;
+}
+
+// A caller's function is called on the caller's thread, as the reference does all its work.
+Settings suited_to(const FitOptions& options, Settings settings) {
+  if (!options.function) return settings;
+  if (settings.device.kind == DeviceKind::cuda) {
+    throw InputError("device: a GPU cannot call your function; write the model as a formula");
+  }
+  settings.device = {DeviceKind::reference};
+  settings.precision = Precision::float64;
+  settings.threads = 1;
+  return settings;
 }
 
 // The device is chosen once the curves are read, but the GPU can start in the meantime.
@@ -42,7 +62,8 @@ bool suits_float32(const Axis& axis) {
 // Only the search can be in float32. It gains time on many curves, and needs a polish after it.
 Precision precision_for(const Setup& setup) {
   if (setup.settings.precision != Precision::automatic) return setup.settings.precision;
-  const bool gains = setup.count() > kFewCurves && setup.settings.polish.value_or(true);
+  const bool gains = setup.count() > kFewCurves && setup.settings.polish.value_or(true) &&
+                     !setup.model.has_constraints();
   return gains && std::ranges::all_of(setup.model.space().axes(), suits_float32)
              ? setup.layout.precision
              : Precision::float64;
@@ -52,9 +73,11 @@ Precision precision_for(const Setup& setup) {
 search::Defaults defaults_for(const Setup& setup) {
   const int searched = setup.model.searched();
   const bool is_few = setup.count() <= kFewCurves;
+  // A convolution or a call takes so long that the polish makes better use of it.
+  const bool is_costly = setup.model.convolves() || setup.options.function;
   search::Defaults defaults{.precision = setup.layout.precision,
                             .particles = 16,
-                            .iterations = std::max(searched * (is_few ? 4 : 1), 1),
+                            .iterations = std::max(searched * (is_few && !is_costly ? 4 : 1), 1),
                             .restarts = is_few ? 2047 : 255,
                             .stall = 50,
                             .inertia = {0.5, 0.5, {}},
@@ -82,24 +105,67 @@ search::Defaults defaults_for(const Setup& setup) {
 
 Setup::Setup(CurveSource& source, FitOptions& stated, const Settings& wishes) try
     : options(completed(stated, source)),
-      settings(wishes),
+      wishes(suited_to(options, wishes)),
+      settings(this->wishes),
       limits_searches(wishes.swarm.restarts || wishes.stop.evaluations),
       gpu_start(start_gpu_if_likely(settings.device, source)),
-      columns(source.columns()),
-      model(options, columns, !is_plain() && settings.polish.value_or(true)),
-      dataset(source, options, model.variables(), parameters(), settings.device,
-              settings.threads.value_or(default_threads())),
+      name(source.name()),
+      grid(source.grid()),
+      model(options, source.columns(), !is_plain() && settings.polish.value_or(true)),
+      kept_dataset(std::make_shared<Dataset>(source, model, settings.device,
+                                             settings.threads.value_or(default_threads()))),
+      dataset(*kept_dataset),
       layout(dataset.layout(!is_plain())) {
-  model.check_indices(dataset);
+  check_indices(model, dataset);
+  check_derived_names(options);
+  if (has_shared() && model.parameters().has_data_bounds()) widen_shared_bounds();
+  make_plan();
+} catch (const formula::TooLarge&) {
+  formula::refuse_size(stated.formula);
+}
+
+Setup::Setup(const Setup& whole, const Settings& wishes) try
+    : options(whole.options),
+      wishes(wishes),
+      settings(wishes),
+      limits_searches(whole.limits_searches),
+      name(whole.name),
+      model(options, whole.model.columns(), !is_plain() && settings.polish.value_or(true), true),
+      dataset(whole.dataset),
+      layout(whole.layout) {
+  make_plan();
+} catch (const formula::TooLarge&) {
+  formula::refuse_size(whole.options.formula);
+}
+
+// A shared parameter may go as far as any curve's bounds let it.
+void Setup::widen_shared_bounds() {
+  const std::vector<Slot>& slots = model.parameters().slots();
+  std::vector<double> widest = layout.common;
+  dataset.scan([&](const Samples& samples) {
+    for (std::size_t curve = samples.first(); curve < samples.end(); ++curve) {
+      if (samples.summary(curve).status != Status::ok) continue;
+      const std::vector<double> own = samples.constants(layout, curve);
+      for (std::size_t i = 0; i < slots.size(); ++i) {
+        if (!slots[i].is_shared) continue;
+        if (slots[i].role == Slot::Role::lower) widest[i] = std::fmin(widest[i], own[i]);
+        if (slots[i].role == Slot::Role::upper) widest[i] = std::fmax(widest[i], own[i]);
+      }
+    }
+    return true;
+  });
+  layout.common = std::move(widest);
+}
+
+void Setup::make_plan() {
   layout.precision = precision_for(*this);
-  if (model.suits_hops() && !is_plain() && settings.polish.value_or(true)) {
-    layout.held = model.searched();
-  }
+  const bool hops = model.suits_hops() && !is_plain() && settings.polish.value_or(true);
+  layout.held = hops ? model.searched() : 0;
   const search::Defaults defaults = defaults_for(*this);
   const std::size_t most_searches =
       settings.swarm.restarts.value_or(is_plain() ? 0 : defaults.restarts) + std::size_t{1};
 
-  Problem problem = model.problem(layout);
+  Problem problem = search_problem(model, layout);
   problem.constants = dataset.constants(layout);
   const std::size_t likely =
       is_plain() ? most_searches
@@ -107,9 +173,51 @@ Setup::Setup(CurveSource& source, FitOptions& stated, const Settings& wishes) tr
   problem.rows = count() * std::min(likely, most_searches);
   problem.is_one_problem = count() == 1;
   plan = search::resolve(settings, defaults, std::move(problem));
-  polish = &polish_of(plan.problem);
-} catch (const formula::TooLarge&) {
-  formula::refuse_size(stated.formula);
+  lines = std::make_unique<CurveLines>(polish_of(plan.problem).lines, plan.problem.constants.data(),
+                                       plan.device);
+  for (const Bounds& own : bounds()) starts.push_back(own.start);
+  if (model.has_constraints()) constraints = std::make_unique<Constraints>(model);
+}
+
+Scoring Setup::scoring() const {
+  const bool has_counts = options.loss == FitLoss::poisson;
+  return {model.local_unknowns() + model.shared_unknowns(), has_counts || !options.sigma.empty(),
+          has_counts};
+}
+
+double Setup::searched_points(const Summary& summary) const {
+  const auto points = static_cast<double>(summary.points);
+  const bool is_sampled = summary.length > layout.terms && !constraints;
+  return is_sampled ? points * layout.terms / static_cast<double>(summary.length) : points;
+}
+
+double Setup::as_squares(double cost, double points) const {
+  return model.fits_sigma() ? points * std::exp(cost / points - 1 - kLogOfTwoPi) : cost;
+}
+
+double Setup::from_squares(double squares, double points) const {
+  return model.fits_sigma() ? points * (std::log(squares / points) + 1 + kLogOfTwoPi) : squares;
+}
+
+std::vector<double> Setup::starts_of(const Samples& samples, std::size_t curve) const {
+  std::vector<double> own = starts;
+  const std::vector<double> constants = samples.constants(layout, curve);
+  const std::vector<Bounds>& placed = polish_of(plan.problem).bounds;
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    if (placed[i].start_place > 0)
+      own[i] = constants[placed[i].start_place - layout.constant_offset(0)];
+  }
+  return own;
+}
+
+void Setup::put_in_order(const Samples& samples, std::size_t curve,
+                         std::span<double> record) const {
+  std::vector<double> ordered(record.begin(), record.end());
+  model.terms().put_in_order(ordered, starts_of(samples, curve));
+  const double* x = ordered.data() + kCoordinates;
+  if (!constraints || constraints->are_met(constraints->at(x, samples.constants(layout, curve)))) {
+    std::ranges::copy(ordered, record.begin());
+  }
 }
 
 }  // namespace swarmfit::fit

@@ -2,37 +2,68 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
+#include <span>
 #include <string>
 #include <thread>
 #include <vector>
 
+#include "apps/fit/constraints.hpp"
 #include "apps/fit/dataset.hpp"
 #include "apps/fit/model.hpp"
+#include "apps/fit/polish.hpp"
+#include "portable/models/fit_results.hpp"
 
 namespace swarmfit::fit {
 
 struct Setup {
-  // Throws InputError.
+  // Both throw InputError.
   Setup(CurveSource& source, FitOptions& stated, const Settings& wishes);
+  // The same curves, with the shared parameters held at the values in `layout.common`. The other
+  // must outlive it.
+  Setup(const Setup& whole, const Settings& wishes);
+  Setup(const Setup&) = delete;
+  Setup& operator=(const Setup&) = delete;
 
   [[nodiscard]] std::size_t count() const { return dataset.count(); }
   [[nodiscard]] bool is_plain() const { return settings.swarm.strategy == Strategy::plain; }
+  [[nodiscard]] bool has_shared() const { return !model.shared().empty() && count() > 1; }
   // Among ranks, in place of the curves.
   [[nodiscard]] bool shares_searches() const { return count() <= kFewCurves; }
-  [[nodiscard]] int parameters() const { return static_cast<int>(model.space().axes().size()); }
+  [[nodiscard]] int parameters() const { return model.size(); }
+  [[nodiscard]] const std::vector<Bounds>& bounds() const { return model.bounds(); }
+  [[nodiscard]] Scoring scoring() const;
 
-  [[nodiscard]] const std::vector<Bounds>& bounds() const { return polish->bounds; }
+  // How many of a curve's points a search's cost sums over.
+  [[nodiscard]] double searched_points(const Summary& summary) const;
+  // With a fitted sigma, a cost may be negative, and its size means nothing. Searches are compared
+  // by the sum of squares that would be as likely under one sigma. Other costs stay as they are.
+  [[nodiscard]] double as_squares(double cost, double points) const;
+  [[nodiscard]] double from_squares(double squares, double points) const;
+  // For each coordinate, the curve's starting value or NaN.
+  [[nodiscard]] std::vector<double> starts_of(const Samples& samples, std::size_t curve) const;
+  // Exchanges like terms of a record, unless that would break a constraint.
+  void put_in_order(const Samples& samples, std::size_t curve, std::span<double> record) const;
 
   FitOptions options;
+  Settings wishes;
   Settings settings;
   bool limits_searches;  // by a budget of the job's own
   std::jthread gpu_start;
-  std::vector<std::string> columns;
+  std::string name;
+  Grid grid;
   Model model;
-  Dataset dataset;
+  std::shared_ptr<const Dataset> kept_dataset;  // null if it is another setup's
+  const Dataset& dataset;
   Layout layout;
   Plan plan;
-  const CurvePolish* polish = nullptr;  // the plan's
+  std::vector<double> starts;                      // those that do not come from the data
+  std::unique_ptr<const CurveLines> lines;         // of the polish, on the host
+  std::unique_ptr<const Constraints> constraints;  // null if it has none
+
+ private:
+  void widen_shared_bounds();
+  void make_plan();
 };
 
 }  // namespace swarmfit::fit

@@ -6,7 +6,10 @@
 #include <limits>
 #include <utility>
 
+#include "apps/fit/analysis/curve_points.hpp"
 #include "apps/fit/chunk.hpp"
+#include "apps/fit/result_table.hpp"
+#include "apps/fit/shared/solver.hpp"
 #include "backends/devices.hpp"
 #include "base/text.hpp"
 #include "runtime/pipeline.hpp"
@@ -16,16 +19,12 @@ namespace {
 
 constexpr std::size_t kExplainedCurves = 5;
 
-// A later round has few searches, and should not wake a GPU or many threads for a handful. Workers
-// need no such care, since the others go on meanwhile.
-constexpr std::size_t kBatchesInAChunk = 4;
-
 // With fewer curves, each takes many searches, which the threads share better than the curves.
 constexpr std::size_t kFewestCurvesForWorkers = 1024;
 
 Plan with_workers(const Setup& setup, int ranks) {
   Plan plan = setup.plan;
-  if (setup.count() >= kFewestCurvesForWorkers) {
+  if (setup.count() >= kFewestCurvesForWorkers && !setup.has_shared()) {
     plan.workers = backends::workers_for(plan, setup.count(), ranks);
   }
   return plan;
@@ -38,19 +37,20 @@ class CurveBatch final : public runtime::ChunkedJob<CurveChunk> {
         observer_(context.observer),
         context_(counting_curves(context)),
         plan_(with_workers(setup, context.ranks())),
-        solver_(setup, plan_, context_) {}
+        separate_(setup.has_shared() ? nullptr
+                                     : std::make_unique<ChunkSolver>(setup, plan_, context_)),
+        together_(separate_ ? nullptr : solve_shared(setup, context_)),
+        solver_(separate_ ? *separate_ : *together_) {}
 
-  search::Outcome run(const std::string& name, ResultSink& sink, const CurveListener& listener) {
-    name_ = name;
+  search::Outcome run(ResultSink& sink, std::span<const CurveListener> listeners) {
     sink_ = &sink;
-    listener_ = listener;
-    Table columns = with_curve_columns(solver_.presenter().parameters());
-    add_doubts(columns);
+    listeners_ = listeners;
+    if (!listeners.empty()) analyst_ = std::make_unique<Analyst>(setup_, solver_.pool());
+    const Table columns = with_curve_columns(element_names(setup_.model), setup_.options);
     sink.begin(columns);
     runtime::Context of_chunks = context_;
-    if (setup_.shares_searches()) of_chunks.communicator = nullptr;
-    const std::size_t most = solver_.runner().swarms().backend().capacity() *
-                             (plan_.workers.count > 0 ? 1 : kBatchesInAChunk);
+    if (setup_.shares_searches() || together_) of_chunks.communicator = nullptr;
+    const std::size_t most = solver_.most_in_a_chunk();
     runtime::Pipeline pipeline(*this, of_chunks,
                                runtime::even_chunk_size(most, setup_.count(), of_chunks.ranks()),
                                setup_.count(), plan_.workers);
@@ -59,13 +59,14 @@ class CurveBatch final : public runtime::ChunkedJob<CurveChunk> {
     search::Outcome outcome = solver_.outcome();
     pipeline.add_timing(outcome.timing);
     outcome.rows = done_;
+    outcome.shape = setup_.grid.shape;
     outcome.unsolved = unsolved_;
     outcome.interrupted = done_ < setup_.count() || is_cut_short_;
     return outcome;
   }
 
   void assist(runtime::Communicator& communicator) {
-    setup_.shares_searches() ? search::serve_tasks(solver_.runner(), communicator)
+    setup_.shares_searches() ? search::serve_tasks(separate_->runner(), communicator)
                              : runtime::serve_chunks(*this, communicator);
   }
 
@@ -84,12 +85,13 @@ class CurveBatch final : public runtime::ChunkedJob<CurveChunk> {
 
   std::unique_ptr<runtime::Worker<CurveChunk>> make_worker(
       const runtime::Context& context) override {
-    return std::make_unique<ChunkSolver>(setup_, plan_.for_a_worker(), context, solver_.demands());
+    return std::make_unique<ChunkSolver>(setup_, plan_.for_a_worker(), context,
+                                         separate_->demands());
   }
 
   void write(CurveChunk& chunk, const runtime::Piece& piece) override {
     sink_->write(piece.rows);
-    if (listener_) show(chunk, piece);
+    if (analyst_) show(chunk, piece);
     for (const Status status : piece.statuses) {
       if (!is_solved(status) && unsolved_++ < kExplainedCurves) explain(done_);
       ++done_;
@@ -110,29 +112,24 @@ class CurveBatch final : public runtime::ChunkedJob<CurveChunk> {
 
   void show(const CurveChunk& chunk, const runtime::Piece& piece) const {
     const std::size_t width = piece.records.size() / chunk.count;
-    const auto best = [&](std::size_t row) {
-      return std::span(piece.records).subspan(row * width, width);
-    };
     const std::shared_ptr<const Samples> samples = setup_.dataset.stretch(chunk.first, chunk.count);
-    std::vector<double> misfits(chunk.count, std::numeric_limits<double>::quiet_NaN());
+    std::vector<CurveFit> fits(chunk.count);
     for (std::size_t row = 0; row < chunk.count; ++row) {
-      const Summary& summary = samples->summary(chunk.first + row);
-      const double scale = summary.flat_cost + 1e6 * summary.rounding_cost + 1e-300;
-      if (is_solved(piece.statuses[row])) misfits[row] = best(row)[kCost] / scale;
+      const std::span<const double> record = std::span(piece.records).subspan(row * width, width);
+      fits[row] = {samples.get(), chunk.first + row, record.subspan(kCoordinates),
+                   is_solved(piece.statuses[row]) ? record[kCost] : not_a_number()};
     }
-    listener_({piece.rows, misfits, [&](std::size_t row) {
-                 return solver_.presenter().picture(*samples, chunk.first + row, best(row));
-               }});
+    for (const CurveListener& listener : listeners_) listener({piece.rows, fits, *analyst_});
   }
 
   void explain(std::size_t curve) const {
     const std::shared_ptr<const Samples> samples = setup_.dataset.stretch(curve, 1);
-    const std::string cause =
-        samples->summary(curve).status == Status::ok
-            ? "the cost was never finite; is the formula defined at every point?"
-            : samples->fault_of(curve);
+    std::string cause = "the cost was never finite; is the formula defined at every point?";
+    if (setup_.constraints) cause = "no parameters that meet the constraints gave a finite cost";
+    if (samples->summary(curve).status != Status::ok) cause = samples->fault_of(curve);
     if (!observer_.warn || cause.empty()) return;
-    observer_.warn(fmt::format("{}: curve {}: {}", name_, excerpt(samples->id(curve)), cause));
+    observer_.warn(
+        fmt::format("{}: curve {}: {}", setup_.name, excerpt(samples->id(curve)), cause));
   }
 
   const Setup& setup_;
@@ -143,21 +140,29 @@ class CurveBatch final : public runtime::ChunkedJob<CurveChunk> {
   bool is_cut_short_ = false;
   runtime::Context context_;
   Plan plan_;
-  ChunkSolver solver_;
-  std::string name_;
+  std::unique_ptr<ChunkSolver> separate_;
+  std::unique_ptr<CurveSolver> together_;  // in its place, if the curves share parameters
+  CurveSolver& solver_;
   ResultSink* sink_ = nullptr;
-  CurveListener listener_;
+  std::span<const CurveListener> listeners_;
+  std::unique_ptr<const Analyst> analyst_;
 };
 
 class FitSolver final : public search::Solver {
  public:
   FitSolver(CurveSource& source, FitOptions& options, const Settings& settings,
             CurveListener listener)
-      : name_(source.name()), setup_(source, options, settings), listener_(std::move(listener)) {}
+      : setup_(source, options, settings) {
+    if (listener) listeners_.push_back(std::move(listener));
+  }
 
   [[nodiscard]] const Settings& settings() const override { return setup_.settings; }
   [[nodiscard]] const Plan& plan() const override { return setup_.plan; }
   [[nodiscard]] std::size_t known_rows() const override { return setup_.count(); }
+
+  void write_curves_to(ResultSink& sink) override {
+    listeners_.push_back(write_points_to(sink, setup_));
+  }
 
   std::vector<double> sample_rows(std::size_t most) override {
     const std::size_t size = setup_.plan.problem.form.row_size();
@@ -177,19 +182,20 @@ class FitSolver final : public search::Solver {
   search::Outcome solve(ResultSink& sink, const runtime::Context& context) override {
     if (context.checkpoint != nullptr) {
       context.checkpoint->import_version1(
-          {setup_.plan, with_curve_columns(Presenter(setup_).parameters())});
+          {setup_.plan, with_first_columns(element_names(setup_.model))});
     }
-    return CurveBatch(setup_, context).run(name_, sink, listener_);
+    return CurveBatch(setup_, context).run(sink, listeners_);
   }
 
   void assist(runtime::Communicator& communicator) override {
+    // A shared fit runs on rank 0 alone.
+    if (setup_.has_shared()) return static_cast<void>(communicator.receive(0));
     CurveBatch(setup_, {{}, nullptr, &communicator}).assist(communicator);
   }
 
  private:
-  std::string name_;
   Setup setup_;
-  CurveListener listener_;
+  std::vector<CurveListener> listeners_;
 };
 
 }  // namespace

@@ -3,12 +3,16 @@
 #include "apps/fit/terms.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
+#include <iterator>
 #include <map>
 #include <set>
 #include <unordered_map>
 #include <utility>
+
+#include "apps/fit/linearity.hpp"
 
 namespace swarmfit::fit {
 namespace {
@@ -17,32 +21,82 @@ using formula::Graph;
 using formula::NodeId;
 using Hash = std::uint64_t;
 
-// Each with its sign.
-std::vector<std::pair<NodeId, bool>> summands(const Graph& graph, NodeId model) {
-  // A sum that uses its parts twice, over and over, has far more terms than nodes.
-  constexpr std::size_t kMostSummands = 1000;
-  std::vector<std::pair<NodeId, bool>> found;
+using Summands = std::vector<std::pair<NodeId, bool>>;  // each with its sign
+
+// A sum that uses its parts twice, over and over, has far more terms than nodes.
+constexpr std::size_t kMostSummands = 1000;
+
+Summands summands(Graph& graph, NodeId model);
+
+// A convolution or a running sum of a sum is the sum of those of its terms.
+Summands along_curve(Graph& graph, NodeId id) {
+  const formula::Node node = graph[id];
+  Summands parts = summands(graph, node.operands[0]);
+  NodeId other = node.operands[1];
+  if (node.op == Op::convolve) {
+    if (Summands second = summands(graph, other); second.size() > parts.size()) {
+      parts = std::move(second);
+      other = node.operands[0];
+    }
+  }
+  for (auto& [part, is_negative] : parts) {
+    part = graph.along_curve(node.op, node.step, {&graph, part}, {&graph, other}).id;
+  }
+  return parts;
+}
+
+Summands summands(Graph& graph, NodeId model) {
+  Summands found;
   for (std::vector open{std::pair(model, false)}; !open.empty();) {
     const auto [id, is_negative] = open.back();
     open.pop_back();
-    const formula::Node& node = graph[id];
+    const formula::Node node = graph[id];
     if (node.op == Op::add || node.op == Op::subtract) {
       open.emplace_back(node.operands[1], is_negative != (node.op == Op::subtract));
       open.emplace_back(node.operands[0], is_negative);
+    } else if (spans_curve(node.op)) {
+      for (const auto& [part, flips] : along_curve(graph, id)) {
+        found.emplace_back(part, is_negative != flips);
+      }
     } else {
       found.emplace_back(id, is_negative);
     }
-    if (found.size() > kMostSummands) return {};
+    if (found.size() > kMostSummands) return {{model, false}};
   }
   return found;
 }
 
-std::vector<int> coordinates_in(const Graph& graph, NodeId term) {
+// It does not look into the nodes of `closed`.
+std::vector<int> coordinates_in(const Graph& graph, NodeId term, std::set<NodeId> closed = {}) {
   std::vector<int> found;
-  for (const NodeId id : graph.sources({&term, 1})) {
+  for (std::vector open{term}; !open.empty();) {
+    const NodeId id = open.back();
+    open.pop_back();
+    if (!closed.insert(id).second) continue;
     if (graph[id].op == Op::coordinate) found.push_back(graph[id].offset);
+    std::ranges::copy(graph[id].inputs(), std::back_inserter(open));
   }
+  std::ranges::sort(found);
   return found;
+}
+
+// Summands of several observables that have the same coordinates are one term, as are the real and
+// the imaginary part of an impedance. Each is marked with its observable and its sign.
+Summands terms_of(std::span<const formula::Expr> curves) {
+  Graph& graph = *curves.front().graph;
+  if (curves.size() == 1) return summands(graph, curves.front().id);
+  std::map<std::vector<int>, formula::Expr> joined;
+  for (std::size_t k = 0; k < curves.size(); ++k) {
+    for (const auto& [id, is_negative] : summands(graph, curves[k].id)) {
+      const double mark = static_cast<double>(k + 2) * (is_negative ? -1 : 1);
+      const formula::Expr part = formula::Expr{&graph, id} * mark;
+      formula::Expr& term = joined[coordinates_in(graph, id)];
+      term = term ? term + part : part;
+    }
+  }
+  Summands terms;
+  for (const auto& entry : joined) terms.emplace_back(entry.second.id, false);
+  return terms;
 }
 
 Hash mixed(Hash hash, Hash more) {
@@ -98,14 +152,21 @@ class TermShape {
 
 }  // namespace
 
-Terms::Terms(formula::Expr model, std::vector<Bounds> bounds, int searched)
-    : bounds_(std::move(bounds)) {
-  const Graph& graph = *model.graph;
-  const auto terms = summands(graph, model.id);
+Terms::Terms(std::span<const formula::Expr> curves, std::span<const formula::Expr> sigmas,
+             std::vector<Bounds> bounds, int searched)
+    : bounds_(std::move(bounds)), is_amplitude_(bounds_.size()) {
+  Graph& graph = *curves.front().graph;
+  const Summands terms = terms_of(curves);
   if (terms.size() < 2) return;
   std::vector<int> users(bounds_.size());
   for (const auto& [term, is_negative] : terms) {
     for (const int coordinate : coordinates_in(graph, term)) ++users[coordinate];
+  }
+  // Exchanging terms leaves the curves as they are, and so a sigma that sees only those.
+  std::set<NodeId> wholes;
+  for (const formula::Expr curve : curves) wholes.insert(curve.id);
+  for (const formula::Expr sigma : sigmas) {
+    for (const int coordinate : coordinates_in(graph, sigma.id, wholes)) ++users[coordinate];
   }
 
   std::map<Hash, std::vector<Coordinates>> by_shape;
@@ -116,6 +177,9 @@ Terms::Terms(formula::Expr model, std::vector<Bounds> bounds, int searched)
         TermShape(graph, term, [&](int i) { return users[i] > 1 ? i : -1; }).coordinates();
     std::erase_if(own, [&](int i) { return users[i] > 1; });
     if (own.empty()) continue;
+    for (const int i : own) {
+      is_amplitude_[i] = is_linear({&graph, term}, std::array{graph.load(Op::coordinate, i).id});
+    }
     const auto label = [&](int i) {
       return users[i] > 1 ? i : -1 - static_cast<int>(std::ranges::find(own, i) - own.begin());
     };
@@ -201,11 +265,11 @@ bool Terms::has_loose_term(std::span<const double> record, double noise) const {
   });
 }
 
-bool Terms::wants_swap(const Coordinates& one, const Coordinates& other,
-                       std::span<const double> x) const {
+bool Terms::wants_swap(const Coordinates& one, const Coordinates& other, std::span<const double> x,
+                       std::span<const double> starts) const {
   const auto from_start = [&](int coordinate, double value) {
-    const Bounds& bounds = bounds_[coordinate];
-    return is_number(bounds.start) ? square((value - bounds.start) / bounds.width()) : 0;
+    const double start = starts[coordinate];
+    return is_number(start) ? square((value - start) / bounds_[coordinate].width()) : 0;
   };
   double gain = 0;
   for (std::size_t k = 0; k < one.size(); ++k) {
@@ -218,11 +282,12 @@ bool Terms::wants_swap(const Coordinates& one, const Coordinates& other,
   }
   constexpr double kRounding = 1e-12;
   if (std::abs(gain) > kRounding) return gain > 0;
-  const auto first = std::ranges::min_element(one) - one.begin();
+  const auto rank = [&](int i) { return std::pair(bool{is_amplitude_[i]}, i); };
+  const auto first = std::ranges::min_element(one, {}, rank) - one.begin();
   return x[other[first]] < x[one[first]];
 }
 
-void Terms::put_in_order(std::span<double> record) const {
+void Terms::put_in_order(std::span<double> record, std::span<const double> starts) const {
   const std::span<double> x = record.subspan(kCoordinates);
   const std::span<double> variances = x.subspan(bounds_.size());
   for (const std::vector<Coordinates>& family : families_) {
@@ -232,7 +297,7 @@ void Terms::put_in_order(std::span<double> record) const {
       has_swapped = false;
       for (auto one = family.begin(); one != family.end(); ++one) {
         for (auto other = one + 1; other != family.end(); ++other) {
-          if (!wants_swap(*one, *other, x)) continue;
+          if (!wants_swap(*one, *other, x, starts)) continue;
           has_swapped = true;
           for (std::size_t k = 0; k < one->size(); ++k) {
             std::swap(x[(*one)[k]], x[(*other)[k]]);

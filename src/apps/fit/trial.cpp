@@ -5,6 +5,8 @@
 #include <numeric>
 #include <vector>
 
+#include "apps/fit/single_searches.hpp"
+
 namespace swarmfit::fit {
 namespace {
 
@@ -17,52 +19,12 @@ constexpr double kAllowedMisses = 3e-4;
 // A typical fit's cost is at most this many times the upper decile of the trial's.
 constexpr double kMostSlack = 1.5;
 
-// Each of its rows is one search of one curve, so that all the records are kept.
-class Trial final : public Policy {
- public:
-  Trial(const Setup& setup, const OpenCurves& open, search::SwarmRunner& runner,
-        const runtime::Context& context, std::span<const std::size_t> curves)
-      : Policy(setup, open, runner, context, {}), curves_(curves) {}
-
-  // The records of the i-th curve, from the best to the worst.
-  std::vector<std::span<const double>> records(std::size_t i) {
-    std::vector<std::span<const double>> result(kTrialSearches);
-    for (std::size_t k = 0; k < result.size(); ++k) result[k] = best(i * kTrialSearches + k);
-    std::ranges::sort(result, {}, [](std::span<const double> record) { return record[kCost]; });
-    return result;
-  }
-
- private:
-  int more_searches(std::size_t row) override { return effort(row).searches == 0 ? 1 : 0; }
-
-  [[nodiscard]] search::SwarmTask task(std::size_t row, int /*number*/) const override {
-    return search_of(curves_[row / kTrialSearches], static_cast<int>(row % kTrialSearches));
-  }
-
-  void keep(std::size_t row, const Progress<double>& /*swarm*/,
-            std::span<const double> record) override {
-    std::ranges::copy(record, best(row).begin());
-    if (std::isnan(record[kCost])) best(row)[kCost] = infinity<double>();
-  }
-
-  std::span<const std::size_t> curves_;
-};
-
-// They are spread over the table, whose order often means something.
-std::vector<std::size_t> sample_curves(const Setup& setup, OpenCurves& open) {
-  std::vector<std::size_t> curves;
-  const std::size_t stretches = std::min(kTrialCurves, setup.count() / 4);
-  for (std::size_t stretch = 0; stretch < stretches; ++stretch) {
-    const std::size_t end = (stretch + 1) * setup.count() / stretches;
-    for (std::size_t curve = stretch * setup.count() / stretches; curve < end; ++curve) {
-      std::shared_ptr<const Samples> samples = setup.dataset.stretch(curve, 1);
-      if (samples->summary(curve).status != Status::ok) continue;
-      curves.push_back(curve);
-      open.add(std::move(samples));
-      break;
-    }
-  }
-  return curves;
+// The records of the i-th curve, from the best to the worst.
+std::vector<std::span<const double>> records_of(const SingleSearches& trial, std::size_t i) {
+  std::vector<std::span<const double>> result(kTrialSearches);
+  for (std::size_t k = 0; k < result.size(); ++k) result[k] = trial.best(i * kTrialSearches + k);
+  std::ranges::sort(result, {}, [](std::span<const double> record) { return record[kCost]; });
+  return result;
 }
 
 double upper_decile(std::vector<double> values) {
@@ -103,9 +65,9 @@ int searches_to_see_signals(const std::vector<double>& blind_shares) {
 }
 
 Demands learn(const Setup& setup, const OpenCurves& open, std::span<const std::size_t> curves,
-              Trial& trial) {
+              const SingleSearches& trial) {
   const auto best_fit = [&](std::size_t i) {
-    return Fit{setup, trial.records(i)[0], open.summary(curves[i])};
+    return Fit{setup, records_of(trial, i)[0], open.summary(curves[i])};
   };
   // Curves of pure noise would teach it that every fit is poor and hard to find.
   std::vector<std::size_t> telling(curves.size());
@@ -131,7 +93,7 @@ Demands learn(const Setup& setup, const OpenCurves& open, std::span<const std::s
   std::vector<double> blind_shares;
   for (const std::size_t i : telling) {
     const Summary& summary = open.summary(curves[i]);
-    const auto sorted = trial.records(i);
+    const auto sorted = records_of(trial, i);
     const auto blind = std::ranges::count_if(sorted, [&](std::span<const double> record) {
       return Fit{setup, record, summary}.may_be_noise();
     });
@@ -163,17 +125,36 @@ Demands learn(const Setup& setup, const OpenCurves& open, std::span<const std::s
 
 }  // namespace
 
+std::vector<std::size_t> sample_curves(const Setup& setup, std::size_t stretches,
+                                       OpenCurves& open) {
+  std::vector<std::size_t> curves;
+  for (std::size_t stretch = 0; stretch < stretches; ++stretch) {
+    const std::size_t end = (stretch + 1) * setup.count() / stretches;
+    for (std::size_t curve = stretch * setup.count() / stretches; curve < end; ++curve) {
+      std::shared_ptr<const Samples> samples = setup.dataset.stretch(curve, 1);
+      if (samples->summary(curve).status != Status::ok) continue;
+      curves.push_back(curve);
+      open.add(std::move(samples));
+      break;
+    }
+  }
+  return curves;
+}
+
 Demands demands_for(const Setup& setup, OpenCurves& open, search::SwarmRunner& runner,
                     const runtime::Context& context) {
   const int most = Policy::most_searches(setup.plan);
   if (setup.is_plain()) return {most, most};
   if (setup.count() <= kFewCurves) return {};
   if (most < kTrialSearches) return {2, 2};
-  const std::vector<std::size_t> curves = sample_curves(setup, open);
-  Trial trial(setup, open, runner, context, curves);
-  // It gets the share of the time that its curves would.
-  const bool is_complete =
-      trial.solve(0, curves.size() * kTrialSearches, setup.count() * kTrialSearches, false);
+  const std::vector<std::size_t> curves =
+      sample_curves(setup, std::min(kTrialCurves, setup.count() / 4), open);
+  std::vector<SingleSearches::Search> searches;
+  for (const std::size_t curve : curves) {
+    for (int number = 0; number < kTrialSearches; ++number) searches.push_back({curve, number});
+  }
+  SingleSearches trial(setup, open, runner, context);
+  const bool is_complete = trial.run(std::move(searches), setup.count() * kTrialSearches);
   return is_complete ? learn(setup, open, curves, trial) : Demands();
 }
 

@@ -1,6 +1,8 @@
 // A ParticleSwarm for each row, and a loop that evaluates the points which it asks for.
 #include "backends/reference/backend.hpp"
 
+#include <type_traits>
+
 #include "backends/host_backend.hpp"
 #include "formula/program.hpp"
 #include "methods/particle_swarm.hpp"
@@ -79,6 +81,13 @@ class ReferenceBackend final : public HostBackend<Real> {
     const Real* constants = this->rules_.constants.data();
     const auto& program = this->plan_.problem.formula.program;
     if (!program) return built_in_(this->form_, constants, row, x);
+    std::vector<Real> completed;
+    if constexpr (std::is_same_v<Real, double>) {
+      if (const auto& complete = this->plan_.problem.complete_row) {
+        completed = complete(x, row);
+        row = completed.data();
+      }
+    }
     Real cost = 0;
     formula::interpret<Real>(*program, {x, constants, row}, &cost);
     return cost;

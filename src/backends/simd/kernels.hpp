@@ -85,6 +85,7 @@ struct DataJob {
   const double* point;
   const double* shared;
   const double* row;
+  int columns;  // of [J r]; a point may have several rows of it
 };
 
 // What a pack of particles descends on. The scratch is aligned to a cache line.

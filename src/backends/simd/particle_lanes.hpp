@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "backends/simd/machine.hpp"
+#include "portable/numeric/convolution.hpp"
 
 namespace swarmfit::backends::simd::SWARMFIT_ISA {
 
@@ -54,6 +55,8 @@ class ParticleLanes {
       P* array = machine_.registers() + now.place.offset;
       const P value = Real(now.value);
       for (int i = 0; i < now.place.step; ++i) array[i] = value;
+    } else if (now.fusion == Fusion::along_curve) {
+      along_curve(now, machine_.registers(), count);
     } else if (now.op != Op::sum) {
       fold(now, count);
     } else if (now.place.indices >= 0) {
@@ -140,6 +143,23 @@ class ParticleLanes {
       if constexpr (kTwice) add(other_packs + other_list[i] * kPitch, term * other_sign);
     }
     add(packs + at * kPitch, sum * sign);
+  }
+
+  __attribute__((noinline, flatten)) static void along_curve(const Instruction& now, P* registers,
+                                                             int count) {
+    const P* const first = registers + now.place.offset;
+    P* const target = registers + now.target;
+    const int points = now.place.step;
+    if (now.op == Op::cumsum) return running_sum(first, target, points);
+    if (now.op == Op::convolve)
+      return convolve(first, registers + now.other.offset, target, points);
+    for (int i = 0; i < count; ++i) {
+      P picked = registers[now.a.first + now.a.step * i];
+      for (int lane = 0; lane < P::kLanes; ++lane) {
+        picked.v[lane] = first[place_in_list<Real>(picked.v[lane], points)].v[lane];
+      }
+      target[i] = picked;
+    }
   }
 
   SWARMFIT_MATH void fold(const Instruction& now, int count) const {

@@ -3,12 +3,18 @@
 
 #include "portable/models/fit_polish.hpp"
 #include "portable/models/status.hpp"
+#include "portable/numeric/special.hpp"
 
 namespace swarmfit::fit {
 
+inline constexpr double kLogOfTwoPi = 1.8378770664093453;
+
 struct Summary {
   long long points = 0;  // without the gaps
+  long long length = 0;  // the rows of its data that are packed, if none is left out
   double flat_cost = 0;  // about the cost of fitting a constant
+  double null_cost = 0;  // exactly that, unless the loss is Huber's
+  double log_scale = 0;  // of the likelihood: the sum of log sigma, or its like for counts
   double rounding_cost = 0;
   double knee = 0;
   Status status = Status::ok;
@@ -30,6 +36,16 @@ struct RowShape {
   int stride;
   bool is_weighted;
 };
+
+// Each step of packing returns where the next one goes on.
+SWARMFIT_MATH double* pack_header(const Summary& summary, RowShape shape, double* row) {
+  row[kAcrossMagnitudes] = 0;
+  row[kFromStart] = 0;
+  row[kKnee] = summary.knee;
+  row[kRoundingCost] = summary.rounding_cost;
+  for (int i = kHeader; i < shape.header; ++i) row[i] = not_a_number();
+  return row + shape.header;
+}
 
 // The variables come first among the series, then y, and then sigma if there is one.
 struct CurveSet {
@@ -71,6 +87,7 @@ class Curve {
   // All of the summary but its costs and its knee.
   [[nodiscard]] SWARMFIT_MATH Summary check(bool is_broken) const {
     Summary summary{.points = count_points(), .is_broken = is_broken};
+    summary.length = summary.points;
     bool are_finite = true;
     bool are_valid = !is_broken;
     for (int k = 0; k < count(); ++k) {
@@ -109,34 +126,43 @@ class Curve {
     summary.flat_cost = is_deviance ? flat_cost / mean : flat_cost;
     summary.rounding_cost = is_deviance ? kRoundingOfDeviance * weights * mean
                                         : kRoundingOfSquares * (flat_cost + weights * square(mean));
+    summary.null_cost = flat_cost;
+    if (set_.has_counts) add_likelihood_of_counts(summary, mean);
+    if (sigma != nullptr) {
+      each_point(summary.points, [&](long long i) { summary.log_scale += logarithm(sigma[i]); });
+    }
   }
 
-  // `places(f)` calls `f(i)` for each point to pack. Variable k has a line if `has_line(k)`.
-  template <class HasLine, class Places>
-  SWARMFIT_MATH void pack(const Summary& summary, RowShape shape, const HasLine& has_line,
-                          const Places& places, double* row) const {
-    row[kAcrossMagnitudes] = 0;
-    row[kFromStart] = 0;
-    row[kKnee] = summary.knee;
-    row[kRoundingCost] = summary.rounding_cost;
-    for (int i = kHeader; i < shape.header; ++i) row[i] = not_a_number();
-    double* line = row + shape.header;
-    const auto put = [&](const auto& value, bool are_weights) {
-      int filled = 0;
-      places([&](long long i) { line[filled++] = value(i); });
-      const double padding = are_weights ? 0 : line[0];
-      while (filled < shape.stride) line[filled++] = padding;
-      line += shape.stride;
-    };
-    const auto put_values = [&](const double* from) {
-      put([&](long long i) { return from[i]; }, false);
-    };
-    put_values(values(set_.variables));
+  [[nodiscard]] SWARMFIT_MATH bool is_point(long long i) const {
+    for (int k = 0; k < count(); ++k) {
+      if (!is_number(values(k)[i])) return false;
+    }
+    return true;
+  }
+
+  // `places(f)` calls `f(i)` for each point to pack. Gaps among those get no weight.
+  template <class Places>
+  SWARMFIT_MATH double* pack_observed(RowShape shape, const Places& places, bool has_gaps,
+                                      double* line) const {
+    const double* y = values(set_.variables);
     const double* sigma = set_.has_sigma ? values(set_.variables + 1) : nullptr;
-    if (shape.is_weighted)
-      put([&](long long i) { return sigma != nullptr ? 1 / sigma[i] : 1; }, true);
+    const auto weight = [&](long long i) {
+      if (has_gaps && !is_point(i)) return 0.0;
+      return sigma != nullptr ? 1 / sigma[i] : 1;
+    };
+    const auto observed = [&](long long i) { return has_gaps && !is_point(i) ? 0 : y[i]; };
+    line = put_line(shape, places, observed, false, line);
+    return shape.is_weighted ? put_line(shape, places, weight, true, line) : line;
+  }
+
+  // Variable k has a line if `has_line(k)`.
+  template <class Places, class HasLine>
+  SWARMFIT_MATH void pack_variables(RowShape shape, const Places& places, const HasLine& has_line,
+                                    double* line) const {
     for (int k = 0; k < set_.variables; ++k) {
-      if (has_line(k)) put_values(values(k));
+      const double* own = values(k);
+      if (!has_line(k)) continue;
+      line = put_line(shape, places, [&](long long i) { return own[i]; }, false, line);
     }
   }
 
@@ -153,11 +179,38 @@ class Curve {
     return set_.variables + (set_.has_sigma ? 2 : 1);
   }
 
-  [[nodiscard]] SWARMFIT_MATH bool is_point(long long i) const {
-    for (int k = 0; k < count(); ++k) {
-      if (!is_number(values(k)[i])) return false;
-    }
-    return true;
+  // What the deviance leaves out of a count's likelihood is log y! - y log y + y. Stirling's series
+  // gives that from the one logarithm that the null deviance needs anyway.
+  SWARMFIT_MATH void add_likelihood_of_counts(Summary& summary, double mean) const {
+    constexpr double kLeastForSeries = 8;
+    const double* counts = values(set_.variables);
+    const double log_mean = logarithm(mean);
+    double deviance = 0;
+    double rest = 0;
+    each_point(summary.points, [&](long long i) {
+      const double y = counts[i];
+      if (y == 0) return;
+      const double log_y = logarithm(y);
+      deviance += 2 * y * (log_y - log_mean);
+      const double r = 1 / y;
+      rest += y < kLeastForSeries
+                  ? special::lgamma(y + 1) - y * log_y + y
+                  : (kLogOfTwoPi + log_y) / 2 +
+                        r * (1 / 12.0 - r * r * (1 / 360.0 - r * r * (1 / 1260.0 - r * r / 1680)));
+    });
+    summary.null_cost = deviance;
+    summary.log_scale = rest;
+  }
+
+  // Padding repeats the last point, so that a rising column never falls.
+  template <class Places, class Value>
+  SWARMFIT_MATH static double* put_line(RowShape shape, const Places& places, const Value& value,
+                                        bool are_weights, double* line) {
+    int filled = 0;
+    places([&](long long i) { line[filled++] = value(i); });
+    const double padding = are_weights ? 0 : line[filled - 1];
+    while (filled < shape.stride) line[filled++] = padding;
+    return line + shape.stride;
   }
 
   [[nodiscard]] SWARMFIT_MATH long long count_points() const {
@@ -211,10 +264,10 @@ struct PackCurves {
       if (summary.points > shape.stride) summary.status = Status::bad_row;
     }
     if (rows != nullptr && summary.status == Status::ok) {
-      curve.pack(
-          summary, shape, [&](int k) { return has_line[k] != 0; },
-          [&](const auto& f) { curve.each_point(summary.points, f); },
-          rows + static_cast<long long>(number) * row_size);
+      const auto places = [&](const auto& f) { curve.each_point(summary.points, f); };
+      double* line = pack_header(summary, shape, rows + static_cast<long long>(number) * row_size);
+      line = curve.pack_observed(shape, places, false, line);
+      curve.pack_variables(shape, places, [&](int k) { return has_line[k] != 0; }, line);
     }
     summaries[number] = summary;
   }

@@ -16,7 +16,7 @@ namespace swarmfit::fit {
 // A row's header: whether its swarm searches across magnitudes (see `toward_anchor`), whether its
 // polish begins at the user's starting values, the knee of the loss, and the cost of rounding
 // alone. Where a search may hold coordinates, their values follow, with NaN for those that it
-// moves.
+// moves. Then come the curve's constants, such as bounds that its data set.
 enum Header : unsigned char { kAcrossMagnitudes, kFromStart, kKnee, kRoundingCost, kHeader };
 
 // A record is these, then each parameter's coordinate, then each one's variance for unit noise.
@@ -34,6 +34,13 @@ SWARMFIT_MATH double rounding_noise(double cost, double rounding_cost) {
 struct Bounds : Axis {
   double anchor = 0;  // see `toward_anchor`; NaN if the range spans few magnitudes
   bool may_be_held = false;
+  int start_place = 0;  // in the header, if each curve has a start of its own
+
+  // What a particle's position stands for.
+  [[nodiscard]] SWARMFIT_MATH double coordinate_of(double position, const double* header) const {
+    if (header[kAcrossMagnitudes] == 0 || !is_number(anchor) || position == anchor) return position;
+    return toward_anchor(position, anchor, 1 / ((position < anchor ? lower : upper) - anchor));
+  }
 };
 
 // A team for small matrices. It factors them as L D L', and keeps the reciprocals of D.
@@ -87,12 +94,9 @@ class Polisher {
     rounding_cost_ = header[kRoundingCost];
     for (int i = 0; i < size(); ++i) {
       const Bounds& b = bounds[i];
-      double x = i < model_.searched() ? leader[i] : 0;
-      if (i < model_.searched() && header[kAcrossMagnitudes] != 0 && is_number(b.anchor) &&
-          x != b.anchor) {
-        x = toward_anchor(x, b.anchor, 1 / ((x < b.anchor ? b.lower : b.upper) - b.anchor));
-      }
-      if (header[kFromStart] != 0 && is_number(b.start)) x = b.start;
+      double x = i < model_.searched() ? b.coordinate_of(leader[i], header) : 0;
+      const double start = b.start_place > 0 ? header[b.start_place] : b.start;
+      if (header[kFromStart] != 0 && is_number(start)) x = start;
       if (b.may_be_held && is_number(header[kHeader + i])) x = header[kHeader + i];
       x_[i] = clamp(x, b.lower, b.upper);
       lower_[i] = b.discrete ? x_[i] : b.lower;
@@ -120,7 +124,7 @@ class Polisher {
   [[nodiscard]] SWARMFIT_MATH int size() const { return model_.size(); }
   [[nodiscard]] SWARMFIT_MATH double negligible() const {
     constexpr double kTolerance = 1e-10;
-    return kTolerance * cost_ + rounding_noise(cost_, rounding_cost_);
+    return kTolerance * magnitude(cost_) + rounding_noise(cost_, rounding_cost_);
   }
 
   // A step along a curved valley mostly fails because the linear parameters no longer suit the

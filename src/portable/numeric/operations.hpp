@@ -34,6 +34,10 @@ enum class Op : unsigned char {
   row,
   stored,
   lookup,
+  // These see a fit's whole curve, of `step` points. `pick` takes element b of a.
+  convolve,
+  cumsum,
+  pick,
   // These reduce a vector with add, multiply, min and max.
   sum,
   product,
@@ -46,6 +50,7 @@ enum class Op : unsigned char {
 };
 
 SWARMFIT_MATH constexpr bool is_load(Op op) { return op >= Op::coordinate && op <= Op::stored; }
+SWARMFIT_MATH constexpr bool spans_curve(Op op) { return op >= Op::convolve && op <= Op::pick; }
 SWARMFIT_MATH constexpr bool is_reduction(Op op) { return op >= Op::sum && op <= Op::greatest; }
 
 SWARMFIT_MATH constexpr Op step_of(Op reduction) {

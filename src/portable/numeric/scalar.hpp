@@ -19,6 +19,13 @@
 #define SWARMFIT_LIBM(name) __builtin_##name
 #endif
 
+// For a short loop over an array that has to stay in registers on a CPU too.
+#ifdef __CUDACC__
+#define SWARMFIT_UNROLL_FULLY SWARMFIT_UNROLL
+#else
+#define SWARMFIT_UNROLL_FULLY _Pragma("GCC unroll 8")
+#endif
+
 namespace swarmfit::inline numeric {
 
 using Uint32 = unsigned int;

@@ -29,7 +29,7 @@ TEST_P(Fit, GivesEachCurveItsOwnPointsAndStatus) {
   curves.add_curve({{0, 1, 1}, {1, 2, 0}, {2, 4, 1}});
   curves.add_curve({{0, 1, 1}, {1, kGap, 1}});
   fit::FitOptions options = growth();
-  options.sigma = {"error", "sigma"};
+  options.sigma = {{"error", "sigma"}};
   const Solved solved = solve_fit(curves, options, settings);
   EXPECT_THAT(solved.texts.at("status"), ElementsAre("ok", "ok", "bad_row", "too_few_points"));
   EXPECT_NEAR(solved.number("a", 0), 1, 1e-12);
@@ -60,7 +60,7 @@ TEST_P(Fit, HasTheTextbookErrorsOfALineEvenOnTimestamps) {
   EXPECT_NEAR(scaled.number("cost"), kPoints, 1e-4);
   EXPECT_NEAR(scaled.number("m_sd"), std::sqrt(kPoints / (kPoints - 2.0) / spread), 1e-5);
 
-  options.sigma = {"3", "sigma"};
+  options.sigma = {{"3", "sigma"}};
   EXPECT_NEAR(solve_fit(curves, options, settings).number("m_sd"), 3 / std::sqrt(spread), 1e-5);
 }
 
@@ -76,7 +76,7 @@ TEST_P(Fit, SaysWhatToDoubt) {
   EXPECT_EQ(status(fit_of("sqrt(-a - x)", {ranged("a", 1, 2)})), "not_finite");
   EXPECT_EQ(status(fit_of("a*x", {ranged("a", 6, 6)})), "ok");
   fit::FitOptions precise = fit_of("a*x^2", {ranged("a", 0, 10)});
-  precise.sigma = {"0.01", "sigma"};
+  precise.sigma = {{"0.01", "sigma"}};
   EXPECT_EQ(status(precise), "poor_fit");
 }
 
@@ -93,7 +93,7 @@ TEST_P(Fit, TakesEveryKindOfParameterAndAFormulaForY) {
               ranged("n", 1, 9), ranged("phase", 0, 2 * kPi), ranged("one", 1, 1)});
   options.parameters[0].scale = options.parameters[1].scale = formula::Scale::log;
   options.parameters[3].integer = options.parameters[4].periodic = true;
-  options.y = {"log(counts)", "y"};
+  options.y = {{"log(counts)", "y"}};
   const Solved solved = solve_fit(curves, options, settings);
   EXPECT_EQ(solved.text("status"), "ok");
   for (const auto& [name, value] :
@@ -221,7 +221,7 @@ TEST_P(Fit, FindsEverySpotFromBoundsAloneWhateverTheThreads) {
   const Solved solved = solve_fit(spots, options, settings);
   EXPECT_THAT(solved.numbers.at("cost"), ::testing::Pointwise(::testing::Le(), true_costs));
   settings.threads = 3;
-  EXPECT_EQ(solve_fit(spots, options, settings).numbers, solved.numbers);
+  EXPECT_EQ(solve_fit(spots, options, settings).exact_numbers(), solved.exact_numbers());
 }
 
 TEST_P(Fit, PrintsTheCostOfThePrintedParametersWhenCutOff) {
@@ -244,7 +244,7 @@ TEST(FitJobs, AreRefusedWithTheCause) {
   Columns curves({"time", "counts"});
   curves.add_curve({{0, 1}, {1, 2}});
   const auto refusal = [&](fit::FitOptions options, const char* y = "counts") {
-    if (y != nullptr) options.y = {y, "y"};
+    if (y != nullptr) options.y = {{y, "y"}};
     return refusal_of([&] { fit::make_fit_solver(curves, options, {}); });
   };
   const formula::Parameter a = ranged("a", 0, 1);

@@ -24,7 +24,7 @@ Solved solve_certified(const nlohmann::json& problem, const Settings& settings) 
     return row;
   });
   fit::FitOptions options = fit_of(problem["model"], {});
-  options.y = {problem["response"], "y"};
+  options.y = {{problem["response"], "y"}};
   for (std::size_t i = 0; i < problem["parameters"].size(); ++i) {
     options.parameters.push_back(
         ranged(problem["parameters"][i], problem["lower"][i], problem["upper"][i]));

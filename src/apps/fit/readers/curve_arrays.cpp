@@ -1,5 +1,6 @@
 // Curves in NumPy arrays. Every form of them comes down to named arrays that broadcast to one
-// shape: (points), (curves, points) or (curves, height, width).
+// shape: (points), (curves, points) or (curves, height, width). With an `axis`, CurveVolume shows
+// them as (curves, points).
 
 #include <algorithm>
 #include <array>
@@ -10,6 +11,7 @@
 
 #include "apps/fit/readers/curve_formats.hpp"
 #include "apps/fit/readers/curve_groups.hpp"
+#include "apps/fit/readers/curve_volume.hpp"
 #include "apps/refuse.hpp"
 #include "base/finite.hpp"
 #include "base/memory.hpp"
@@ -48,9 +50,18 @@ class CurveArrays final : public TableSource {
       formats::NpyFile& file = array.array ? files_->emplace_back(array.file.string(), *array.array)
                                            : files_->emplace_back(array.file);
       if (file.is_structured()) file.refuse("a named array must be plain, without named fields");
-      add(array.name, file, file.fields().front(), file.shape());
     }
-    const bool is_table = data.file && add_file(files_->emplace_back(*data.file), data.columns);
+    if (data.file) files_->emplace_back(*data.file);
+    if (data.axis) {
+      if (!data.columns.empty())
+        files_->front().refuse("with fit.axis it is no table; leave fit.columns out");
+      volume_ = std::make_shared<CurveVolume>(data, *files_);
+    }
+    for (std::size_t i = 0; i < data.arrays.size(); ++i) {
+      formats::NpyFile& file = (*files_)[i];
+      add(data.arrays[i].name, file, file.fields().front(), file.shape());
+    }
+    const bool is_table = data.file && add_file(files_->back(), data.columns);
     if (axes_ == 0) files_->front().refuse("the array is a single number");
     if (!data.by.empty() && axes_ > 1) {
       files_->front().refuse("the array's first axis counts the curves; leave fit.by out");
@@ -79,6 +90,8 @@ class CurveArrays final : public TableSource {
   [[nodiscard]] std::vector<std::string> columns() const override { return names_; }
   [[nodiscard]] std::size_t expected_points() const override { return elements_in(shape_); }
 
+  [[nodiscard]] Grid grid() const override { return volume_ ? volume_->grid() : Grid(); }
+
   Curves read(const std::vector<std::size_t>& columns) override {
     return read_stretch(columns, {0, shape_[curve_axis()]}, broken_rows_);
   }
@@ -87,7 +100,7 @@ class CurveArrays final : public TableSource {
     // In Fortran order a stretch would be scattered over the whole file.
     const auto is_scattered = [this](std::size_t column) {
       const Array& array = arrays_[column];
-      return array.file != nullptr && array.file->fortran_order() && !is_shared(array);
+      return array.file != nullptr && array.file->fortran_order() && !is_shared(array) && !volume_;
     };
     if (axes_ == 1 || std::ranges::any_of(columns, is_scattered)) return {};
     const std::size_t curves = shape_[curve_axis()];
@@ -103,7 +116,8 @@ class CurveArrays final : public TableSource {
     const auto is_plain = [this](std::size_t column) {
       const Array& array = arrays_[column];
       return is_shared(array) ||
-             (array.file != nullptr && array.shape == shape_ && array.file->is_plain(array.field));
+             (array.file != nullptr && array.shape == shape_ && array.file->is_plain(array.field) &&
+              (!volume_ || array.in_volume.lies_so));
     };
     if (!missing_.empty() || !std::ranges::all_of(columns, is_plain)) return stack;
     for (const std::size_t column : columns) {
@@ -126,6 +140,7 @@ class CurveArrays final : public TableSource {
     formats::NpyFile* file;  // null for an index, which counts along its one axis
     formats::NpyField field;
     Axes3 shape;
+    CurveVolume::Reader in_volume{};
   };
 
   Curves read_stretch(const std::vector<std::size_t>& columns, Stretch stretch,
@@ -186,9 +201,12 @@ class CurveArrays final : public TableSource {
 
   void add(const std::string& name, formats::NpyFile& file, const formats::NpyField& field,
            const std::vector<std::size_t>& shape) {
+    if (volume_) return add_to_volume(name, file, field);
     const std::string described = fmt::format("the array's shape is ({})", fmt::join(shape, ", "));
     if (shape.size() > 3) {
-      file.refuse(described + "; expected (points), (curves, points) or (curves, height, width)");
+      file.refuse(
+          described +
+          "; expected (points), (curves, points) or (curves, height, width), or else set fit.axis");
     }
     if (std::ranges::count(shape, 0) > 0) file.refuse("the array is empty");
     Axes3 padded{1, 1, 1};
@@ -205,6 +223,20 @@ class CurveArrays final : public TableSource {
     arrays_.push_back({.file = &file, .field = field, .shape = padded});
     if (field.type.kind() == 'M')
       file.count_from_earliest(arrays_.back().field, elements_in(padded));
+  }
+
+  void add_to_volume(const std::string& name, formats::NpyFile& file, formats::NpyField field) {
+    if (field.type.kind() == 'M') {
+      const std::vector<std::size_t>& shape = file.shape();
+      file.count_from_earliest(
+          field, std::reduce(shape.begin(), shape.end(), std::size_t{1}, std::multiplies()));
+    }
+    shape_ = {1, volume_->curves(), volume_->points()};
+    axes_ = 2;
+    CurveVolume::Reader reader = volume_->reader_of(file, field);
+    names_.push_back(name);
+    arrays_.push_back(
+        {&file, field, {1, reader.is_shared ? 1 : shape_[1], shape_[2]}, std::move(reader)});
   }
 
   void add_index(const std::string& name, std::size_t axis) {
@@ -247,6 +279,7 @@ class CurveArrays final : public TableSource {
   // The part of that shape which starts at `from`. In Fortran order it is the whole array.
   static std::vector<double> read_in_c_order(const Array& array, const Axes3& from,
                                              const Axes3& part) {
+    if (array.in_volume.read) return array.in_volume.read(from[1], part[1]);
     const auto [planes, height, width] = array.shape;
     std::vector<double> values(elements_in(part));
     if (array.file == nullptr) {
@@ -292,6 +325,9 @@ class CurveArrays final : public TableSource {
     curves.broken.resize(count);
     curves.starts.resize(count + 1);
     for (std::size_t curve = 0; curve <= count; ++curve) curves.starts[curve] = curve * points;
+    for (std::size_t i = 0; volume_ && volume_->grid().cells && i < count; ++i) {
+      curves.ids.push_back(std::to_string(volume_->grid().cell_of(stretch.first + i)));
+    }
     share_equal_columns(curves);
     return curves;
   }
@@ -353,6 +389,7 @@ class CurveArrays final : public TableSource {
   // Copies share them. It is a deque, since `arrays_` points into it.
   std::shared_ptr<std::deque<formats::NpyFile>> files_ =
       std::make_shared<std::deque<formats::NpyFile>>();
+  std::shared_ptr<const CurveVolume> volume_;
   std::vector<std::string> names_;
   std::vector<Array> arrays_;
   std::vector<std::size_t> id_columns_;

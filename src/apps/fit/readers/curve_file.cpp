@@ -60,6 +60,8 @@ void require_unique_name(const std::vector<std::string>& names, std::size_t colu
 std::unique_ptr<CurveSource> open_curves(const CurveData& data, const ColumnHints& hints,
                                          const formats::Warn& warn) {
   const bool has_arrays = !data.arrays.empty() || (data.file && formats::is_numpy_file(*data.file));
+  if (data.axis && !has_arrays)
+    throw InputError("fit.axis: this is for NumPy arrays, and not for a table");
   std::unique_ptr<TableSource> source =
       has_arrays ? open_curve_arrays(data, hints, warn) : open_curve_table(data, hints, warn);
   if (data.layout == TableLayout::points) return source;

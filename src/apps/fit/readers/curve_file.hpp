@@ -36,6 +36,9 @@ struct CurveData {
   std::vector<std::string> missing = {};  // more words for an empty cell
   // NOLINTNEXTLINE(readability-redundant-member-init): so that an initializer may leave it out
   std::optional<std::string> encoding = {};
+  std::optional<int> axis = std::nullopt;  // of the arrays, along which each curve lies
+  std::optional<std::filesystem::path> mask = std::nullopt;
+  std::optional<formats::MemoryArray> mask_array = std::nullopt;  // in place of that file
 };
 
 // By its exact name, or else as the only one that differs from it just in letter case.

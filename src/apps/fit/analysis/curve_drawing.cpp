@@ -6,24 +6,33 @@
 #include <cmath>
 #include <set>
 
-#include "apps/fit/report.hpp"
+#include "apps/fit/analysis/pictures.hpp"
 #include "base/text.hpp"
+#include "report/chart.hpp"
+#include "report/heat_map.hpp"
 
 namespace swarmfit::fit {
 namespace {
 
+using report::part_of;
 using Values = std::vector<double>;
 
 constexpr std::size_t kMostDots = 1000;
 constexpr std::size_t kMostBins = 40;
-constexpr std::size_t kShades = 33;
 
-// Where `value` lies from `low` to `high`, in `count` equal parts.
-std::size_t part_of(double value, double low, double high, std::size_t count) {
-  const double place = (value - low) / (high - low) * static_cast<double>(count);
-  if (std::isnan(place)) return count / 2;
-  return static_cast<std::size_t>(std::clamp(place, 0.0, static_cast<double>(count - 1)));
-}
+// An axis that is logarithmic if its values ask for that. A zero then lies a little below the rest.
+struct DataAxis {
+  DataAxis(const Values& values, const std::string& name)
+      : zero(least_on_log_axis(values) / 3), chart{excerpt(name), zero > 0} {
+    if (zero > 0 && std::ranges::count(values, 0) > 0)
+      chart.title += fmt::format(" (0 is at {:.2g})", zero);
+  }
+
+  double operator()(double value) const { return zero > 0 ? std::max(value, zero) : value; }
+
+  double zero;
+  report::ChartAxis chart;
+};
 
 Values residuals_of(const CurvePicture& picture) {
   Values residuals(picture.y.size());
@@ -54,23 +63,22 @@ std::set<std::size_t> points_to_draw(const Values& x, const Values& residuals) {
   return chosen;
 }
 
-report::Svg draw_charts(const CurvePicture& picture, const Values& x, const std::string& x_name,
-                        const report::Series& fit) {
+report::Svg draw_charts(const CurvePicture& picture, const Values& x, const DataAxis& across,
+                        const DataAxis& up, std::vector<report::Series> fit) {
   const Values residuals = residuals_of(picture);
   report::Series data{.name = "observed", .points = {}, .scattered = true};
   report::Series misses{.name = "", .points = {}, .scattered = true};
   for (const std::size_t i : points_to_draw(x, residuals)) {
-    data.points.push_back({x[i], picture.y[i]});
-    misses.points.push_back({x[i], residuals[i]});
+    data.points.push_back({across(x[i]), up(picture.y[i])});
+    misses.points.push_back({across(x[i]), residuals[i]});
   }
-  if (data.points.size() < x.size()) data.name += " (a sample, and the extremes)";
+  if (data.points.size() < x.size()) data.name += " (a sample)";
+  fit.insert(fit.begin(), std::move(data));
   const auto [low, high] = std::ranges::minmax(x);
-  const report::Series zero{.name = "", .points = {{low, 0}, {high, 0}}};
-  const report::ChartAxis across{excerpt(x_name)};
-  const report::ChartAxis up{excerpt(picture.y_name)};
+  const report::Series zero{.name = "", .points = {{across(low), 0}, {across(high), 0}}};
   const report::ChartAxis up_residuals{picture.sigma.empty() ? "residual" : "residual / sigma"};
-  return {line_chart(across, up, {data, fit}, {kCurveWidth, 270}).markup +
-          line_chart(across, up_residuals, {misses, zero}, {kCurveWidth, 170}).markup};
+  return {line_chart(across.chart, up.chart, fit, {kCurveWidth, 270}).markup +
+          line_chart(across.chart, up_residuals, {misses, zero}, {kCurveWidth, 170}).markup};
 }
 
 report::Svg draw_line(const CurvePicture& picture) {
@@ -80,18 +88,37 @@ report::Svg draw_line(const CurvePicture& picture) {
   const auto [fit_low, fit_high] = std::ranges::minmax(picture.fitted);
   const double low = std::min(y_low, fit_low);
   const double high = std::max(y_high, fit_high);
+  const Range shown{2 * low - high, 2 * high - low};
+  const Values& x = picture.variables[0];
+  const DataAxis across(x, picture.variable_names[0]);
+  const DataAxis up(picture.y, picture.y_name);
+  const auto [first, last] = std::ranges::minmax(x);
   report::Series fit{.name = "fitted", .points = {}};
+  report::Series band{.name = "95% band", .points = {}, .is_area = true};
+  std::vector<report::ChartPoint> lower_edge;
   const std::size_t step = picture.line_x.size() / (2 * kMostDots) + 1;
   for (std::size_t i = 0; i < picture.line_x.size(); i += step) {
     const double y = picture.line_y[i];
-    if (y >= 2 * low - high && y <= 2 * high - low) fit.points.push_back({picture.line_x[i], y});
+    const double place = across(picture.line_x[i]);
+    if (y != shown.clamp(y) || place < across(first) || place > last + 1e-9 * std::abs(last))
+      continue;
+    fit.points.push_back({place, up(y)});
+    if (std::isnan(picture.line_band[i])) continue;
+    band.points.push_back({place, up(shown.clamp(y + picture.line_band[i]))});
+    lower_edge.push_back({place, up(shown.clamp(y - picture.line_band[i]))});
   }
-  return draw_charts(picture, picture.variables[0], picture.variable_names[0], fit);
+  band.points.insert(band.points.end(), lower_edge.rbegin(), lower_edge.rend());
+  if (band.points.empty()) band.name.clear();
+  return draw_charts(picture, x, across, up, {fit, band});
 }
 
 report::Svg draw_against_fitted(const CurvePicture& picture) {
   const auto [low, high] = std::ranges::minmax(picture.fitted);
-  return draw_charts(picture, picture.fitted, "fitted", {"", {{low, low}, {high, high}}});
+  const DataAxis up(picture.y, picture.y_name);
+  DataAxis across = up;
+  across.chart.title = "fitted";
+  return draw_charts(picture, picture.fitted, across, up,
+                     {{"", {{up(low), up(low)}, {up(high), up(high)}}}});
 }
 
 // A map's columns or rows: one for each value of a small grid, or else equal parts of the range.
@@ -119,56 +146,8 @@ struct MapAxis {
   std::vector<std::uint8_t> bins;  // of each value
 };
 
-using Palette = std::array<std::array<double, 3>, 3>;
-constexpr Palette kDarkToBright{{{30, 20, 80}, {35, 150, 140}, {250, 235, 70}}};
-constexpr Palette kBlueToRed{{{40, 100, 180}, {245, 245, 245}, {200, 45, 40}}};
-
-std::string colour_of(std::size_t shade, const Palette& palette) {
-  const double place = 2.0 * static_cast<double>(shade) / (kShades - 1);
-  const std::size_t stop = place < 1 ? 0 : 1;
-  std::string colour = "#";
-  for (std::size_t channel = 0; channel < 3; ++channel) {
-    const double level = std::lerp(palette[stop][channel], palette[stop + 1][channel],
-                                   place - static_cast<double>(stop));
-    colour += fmt::format("{:02x}", static_cast<int>(level));
-  }
-  return colour;
-}
-
 constexpr double kMapGap = 9;
 constexpr double kMapSide = (kCurveWidth - 4 * kMapGap) / 3;
-
-std::string label(double x, double y, std::string_view text) {
-  return fmt::format(R"(<text class="label" x="{}" y="{}" text-anchor="middle">{}</text>)", x, y,
-                     report::escape_html(text));
-}
-
-struct Map {
-  std::string_view title;
-  Values means;  // of each cell, row after row; NaN in one without points
-  Range scale;
-  Palette palette;
-};
-
-std::string draw_map(const Map& map, std::size_t columns, std::size_t rows, double left) {
-  const auto [low, high] = map.scale;
-  std::array<std::string, kShades> paths;
-  for (std::size_t cell = 0; cell < map.means.size(); ++cell) {
-    if (std::isnan(map.means[cell])) continue;
-    paths[part_of(map.means[cell], low, high, kShades)] +=
-        fmt::format("M{} {}h1v1h-1z", cell % columns, cell / columns);
-  }
-  std::string markup = fmt::format(
-      R"svg(<g shape-rendering="crispEdges" transform="matrix({} 0 0 {} {} 24)">)svg",
-      kMapSide / static_cast<double>(columns), kMapSide / static_cast<double>(rows), left);
-  for (std::size_t shade = 0; shade < kShades; ++shade) {
-    if (paths[shade].empty()) continue;
-    markup +=
-        fmt::format(R"(<path fill="{}" d="{}"/>)", colour_of(shade, map.palette), paths[shade]);
-  }
-  return markup + "</g>\n" + label(left + kMapSide / 2, 16, map.title) +
-         label(left + kMapSide / 2, kMapSide + 40, fmt::format("{:.4g} to {:.4g}", low, high));
-}
 
 report::Svg draw_maps(const CurvePicture& picture) {
   const std::size_t x = lowercase(picture.variable_names[0]) == "y" ? 1 : 0;
@@ -199,16 +178,18 @@ report::Svg draw_maps(const CurvePicture& picture) {
   const char* residual = picture.sigma.empty() ? "residual" : "residual / sigma";
   std::string markup;
   double left = kMapGap;
-  for (const Map& map : {Map{"observed", observed, scale, kDarkToBright},
-                         Map{"fitted", fitted, scale, kDarkToBright},
-                         Map{residual, residuals, {-miss, miss}, kBlueToRed}}) {
-    markup += draw_map(map, across.count, down.count, left);
+  for (const report::HeatMap& map :
+       {report::HeatMap{"observed", observed, across.count, scale},
+        report::HeatMap{"fitted", fitted, across.count, scale},
+        report::HeatMap{residual, residuals, across.count, {-miss, miss}, true}}) {
+    markup += draw_heat_map(map, left, kMapSide, kMapSide);
     left += kMapSide + kMapGap;
   }
-  markup += label(kCurveWidth / 2.0, kMapSide + 58,
-                  fmt::format("across: {}; down: {}", across.caption, down.caption));
-  return {fmt::format(R"(<svg role="img" viewBox="0 0 {0} {1}" width="{0}" height="{1}">{2}</svg>)",
-                      kCurveWidth, kMapSide + 66, markup)};
+  const double bottom = kMapSide + report::kMapMargins;
+  markup +=
+      report::centred_label(kCurveWidth / 2.0, bottom + 12,
+                            fmt::format("across: {}; down: {}", across.caption, down.caption));
+  return {report::svg_of(markup, kCurveWidth, bottom + 20)};
 }
 
 }  // namespace
