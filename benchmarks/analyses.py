@@ -64,9 +64,7 @@ def image(options: argparse.Namespace, settings: dict[str, Any]) -> None:
         )
         table, seconds = timed(fit, 1)
         held = np.mean(np.abs(table["t2"] - slow[..., 0]) < 1.96 * table["t2_sd"])
-        print(
-            f"{options.side} x {options.side} decays, {call} call: {seconds:.2f} s on {table.device}"
-        )
+        print(f"{options.side}^2 decays, {call} call: {seconds:.2f} s on {table.device}")
     print(
         f"  {dict(Counter(table['status'].ravel().tolist()))}, {held:.1%} of t2 within 1.96 errors"
     )

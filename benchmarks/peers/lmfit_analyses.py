@@ -1,6 +1,6 @@
 """Three analyses in lmfit, from guesses that are 20% off the answer.
 
-As a program it runs the one that is named, from the folder of its table, for a whole process's time.
+As a program it runs one of them, so that a whole process can be timed:  NAME FOLDER
 """
 
 import sys

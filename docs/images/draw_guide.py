@@ -180,7 +180,7 @@ def impedance(page: Names) -> None:
     axes.plot(page["z"].real, -page["z"].imag, ".", color=BLUE, markersize=4, label="measured")
     axes.plot(page["real"], -page["imaginary"], color=ORANGE, lw=1, label="the fit")
     axes.set(xlabel="re(z) (ohms)", ylabel="-im(z) (ohms)", aspect=1)
-    axes.legend()
+    axes.legend(loc="upper left")
     save("impedance")
 
 

@@ -120,8 +120,8 @@ struct SWARMFIT_PUBLIC Results : RunInfo {
   std::vector<double> numbers;
   GpuColumns on_gpu;  // in place of `numbers`, if the options ask for that
   // For a fit with an `axis`, the shape of the other axes. A row's id is its cell, in C order.
-  std::vector<std::size_t> shape =
-      {};  // NOLINT(readability-redundant-member-init): it may be left out
+  // NOLINTNEXTLINE(readability-redundant-member-init): so that an initializer may leave it out
+  std::vector<std::size_t> shape = {};
 };
 
 // Solves a job that is all in the keys, or one from a file, over which the keys win.

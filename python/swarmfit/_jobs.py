@@ -104,7 +104,7 @@ def fit(
     mask:        true for the curves to fit, if `axis=` says which axis of y each lies along
     on_device:   the columns of numbers are returned in the GPU's memory
 
-    y, sigma, weights and where may also be formulas of `data`, and a list of them as y gives several
+    y, sigma, weights and where may also be formulas of `data`, and a list as y gives several
     observables. With `by="name"`, all are long columns, and each value of that one is a curve. With
     a `layout`, `data` is a wide table, and y may be None.
     """

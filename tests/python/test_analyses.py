@@ -1,4 +1,4 @@
-"""The keys of a fit that go beyond one curve's least squares, held against SciPy on every device."""
+"""The keys of a fit that go beyond one curve's least squares, against SciPy on every device."""
 
 import os
 import unittest

@@ -70,12 +70,18 @@ void ParameterMaps::show(report::HtmlPage& page) const {
   constexpr double kWidth = kFigureWidth - 2 * kGap;
   const double height =
       kWidth * std::clamp(static_cast<double>(height_) / static_cast<double>(width_), 0.1, 2.0);
+  constexpr double kRounding = 1e-12;
   std::vector<report::Figure> figures;
+  std::string level;
   for (const Map& map : maps_) {
     const std::string title = report::shortened(map.name);
     report::HeatMap means{title, map.sums, columns_, {}};
     std::ranges::transform(map.sums, map.counts, means.cells.begin(), std::divides());
     means.scale = usual_range(means.cells);
+    if (means.scale.width() <= kRounding * std::abs(means.scale.upper)) {
+      level += fmt::format(" {} is {:.5g} nearly everywhere.", title, means.scale.upper);
+      continue;
+    }
     figures.push_back({{report::svg_of(draw_heat_map(means, kGap, kWidth, height), kFigureWidth,
                                        height + report::kMapMargins)},
                        ""});
@@ -85,7 +91,8 @@ void ParameterMaps::show(report::HtmlPage& page) const {
   if (slices_ > 1)
     text += fmt::format(", from slice {} of the {}, counted from 0", slice_, slices_);
   if (bin_ > 1) text += fmt::format(", as the means of squares of {0} by {0}", bin_);
-  page.paragraph(text + ". The colours span all but the lowest and the highest 2% of its values.");
+  page.paragraph(text + ". The colours span all but the lowest and the highest 2% of its values." +
+                 level);
   page.gallery(figures, kFigureWidth);
 }
 
