@@ -57,6 +57,7 @@ class Call {
     const std::vector<Setting> settings = settings_of(variables);
     auto [array, axis] = without_gil([&] {
       const FittedCurves curves(results, options_, job);
+      if (wanted == "axis") return std::pair(CurveNumbers{{0}, {}}, curves.axis());
       if (wanted == "predict") return std::pair(curves.predict(settings), curves.axis());
       if (wanted == "band") return std::pair(curves.band(settings), curves.axis());
       return std::pair(wanted == "residuals" ? curves.residuals() : curves.covariance(),

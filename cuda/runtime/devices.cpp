@@ -116,6 +116,7 @@ std::jthread start_early(int index) {
 
 CallersGpu::CallersGpu() : outer_(std::exchange(innermost_caller, this)) {}
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only a missing driver throws, and then has no context
 CallersGpu::~CallersGpu() {
   innermost_caller = outer_;
   if (context_) set_current_context(*context_);

@@ -1,6 +1,7 @@
 """Jobs whose results are a table."""
 
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -76,6 +77,13 @@ def _are_formulas(given: Any) -> bool:
     return given is None or isinstance(given, str)
 
 
+def _names_in(*given: Any) -> set[str]:
+    """In those that are formulas, or lists of them."""
+    items = [each if isinstance(each, (list, tuple)) else [each] for each in given]
+    texts = [text for each in items for text in each if isinstance(text, str)]
+    return {name for text in texts for name in re.findall(r"\w+", text)}
+
+
 def fit(
     formula: str | Callable[..., Any],
     data: Mapping[str, ArrayLike],
@@ -111,9 +119,9 @@ def fit(
     keys = keys_of(settings, "fit.")
     data = dict(data.items()) if hasattr(data, "items") else columns_of(data)
     model = None
+    observables = len(y) if isinstance(y, (list, tuple)) and _are_formulas(y) else 1
     if callable(formula):
-        observables = len(y) if isinstance(y, (list, tuple)) and _are_formulas(y) else 1
-        formula, model = model_of(formula, parameters, data, observables)
+        formula, model = model_of(formula, parameters, data, observables, _names_in(sigma))
     add(keys, "fit", {"formula": formula, "parameters": parameters})
     if mask is not None:
         add(
@@ -136,14 +144,31 @@ def fit(
                 str(name) in str(text) for text in (formula, settings.get("by"), *series.values())
             ):
                 raise
-    for key, given in series.items():
-        if _are_formulas(given):
-            add(keys, f"fit.{key}", given)
-            continue
-        name = "value" if key == "y" else key
+
+    def name_for(given: Any, key: str, name: str) -> str:
         while name in data or name in parameters:
             name += "_"
         keys[f"fit.data.{name}"] = rows_of(given, key)
-        keys[f"fit.{key}"] = name
+        return name
+
+    # An array of y is called value, unless only a formula such as weights="1/y" uses that name.
+    is_called_y = "y" in _names_in(sigma, weights, where) - {
+        *data,
+        *parameters,
+        *_names_in(formula),
+    }
+    for key, given in series.items():
+        if key == "sigma" and isinstance(given, (list, tuple)) and len(given) == observables > 1:
+            texts = [
+                each if isinstance(each, str) else name_for(each, key, f"sigma{k}")
+                for k, each in enumerate(given)
+            ]
+            add(keys, "fit.sigma", texts)
+        elif _are_formulas(given):
+            add(keys, f"fit.{key}", given)
+        else:
+            keys[f"fit.{key}"] = name_for(
+                given, key, "value" if key == "y" and not is_called_y else key
+            )
     results = solve(None, keys, callback, checkpoint, resume, on_device, model=model)
     return _table_of(results, None, keys, model)

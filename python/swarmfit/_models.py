@@ -17,6 +17,7 @@ def model_of(
     parameters: Mapping[str, Any],
     variables: Container[str],
     observables: int,
+    of_noise: Container[str],
 ) -> tuple[str, Model]:
     """The formula that names the function's arguments, and what the solver calls."""
     try:
@@ -31,7 +32,7 @@ def model_of(
     ]
     if any(each.kind == each.VAR_KEYWORD for each in declared):
         names += [name for name in parameters if name not in names]
-    if unused := [name for name in parameters if name not in names]:
+    if unused := [name for name in parameters if name not in names and name not in of_noise]:
         raise InputError(f"parameters: the function has no argument called {unused[0]}")
     by_position = sum(each.kind == each.POSITIONAL_ONLY and each.name in names for each in named)
     # A NumPy scalar overflows quietly, as an array does, where Python's own would raise.

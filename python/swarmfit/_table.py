@@ -142,8 +142,24 @@ class Table(Mapping[str, NDArray[Any]]):
         origin = self._fit()
         return origin.call().analyse(self._results, origin.file, wanted, variables)
 
+    @cached_property
+    def _axis(self) -> int:
+        return self._analyse("axis", {})[1]
+
+    def _as_rows(self, values: Any) -> Any:
+        """A variable with as many axes as the data had gets a line for each row."""
+        if not self._shape or np.ndim(values) != len(self._shape) + 1:
+            return values
+        lines = np.moveaxis(values, self._axis, -1)
+        try:
+            lines = np.broadcast_to(lines, self._shape + lines.shape[-1:])
+        except ValueError:
+            return values
+        return np.ascontiguousarray(lines[np.unravel_index(self._cells, self._shape)])
+
     def _along_curves(self, wanted: str, data: Mapping[str, ArrayLike] | None) -> Floats:
         variables = {} if data is None else new_variables(data, self._fit().dates)
+        variables = {name: self._as_rows(values) for name, values in variables.items()}
         numbers, axis = self._analyse(wanted, variables)
         shaped = self._shaped(numbers)
         return np.moveaxis(shaped, len(self._shape), axis) if self._shape else shaped

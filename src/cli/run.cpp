@@ -46,6 +46,26 @@ class Destinations final : public ResultSink {
   bool is_live_;
 };
 
+ExitCode sum_up(const search::Outcome& outcome, const std::filesystem::path& written,
+                Terminal& terminal) {
+  if (written != "-") {
+    terminal.warn(fmt::format("{} in {:.3f} s on {}, written to {}", counted(outcome.rows, "row"),
+                              outcome.timing.total_ms / 1e3, outcome.device, written.string()));
+  }
+  if (outcome.unsolved == 0) return kDone;
+  terminal.warn(fmt::format("{} of {} rows could not be solved; see their status", outcome.unsolved,
+                            outcome.rows));
+  return kRowsUnsolved;
+}
+
+ExitCode tell_of_interruption(const Outputs& outputs, const std::filesystem::path& written,
+                              Terminal& terminal) {
+  terminal.warn(written == "-" ? "interrupted"
+                               : "interrupted; what was finished is in " + written.string());
+  if (!outputs.saving.checkpoint.empty()) terminal.warn("add --resume to go on from there");
+  return kInterrupted;
+}
+
 }  // namespace
 
 ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* communicator) {
@@ -119,24 +139,12 @@ ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* commun
   if (trace) trace->commit(outcome.interrupted);
   if (trace_failure) std::rethrow_exception(trace_failure);
 
-  if (outcome.interrupted) {
-    terminal.warn(written == "-" ? "interrupted"
-                                 : "interrupted; what was finished is in " + written.string());
-    if (!outputs.saving.checkpoint.empty()) terminal.warn("add --resume to go on from there");
-    return kInterrupted;
-  }
+  if (outcome.interrupted) return tell_of_interruption(outputs, written, terminal);
   session.conclude();
   if (const std::string doubt = sink.doubts.warning(); !job.kind->is_batch() && !doubt.empty()) {
     terminal.warn(doubt);
   }
-  if (written != "-") {
-    terminal.warn(fmt::format("{} in {:.3f} s on {}, written to {}", counted(outcome.rows, "row"),
-                              outcome.timing.total_ms / 1e3, outcome.device, written.string()));
-  }
-  if (outcome.unsolved == 0) return kDone;
-  terminal.warn(fmt::format("{} of {} rows could not be solved; see their status", outcome.unsolved,
-                            outcome.rows));
-  return kRowsUnsolved;
+  return sum_up(outcome, written, terminal);
 }
 
 void require_distinct(const std::vector<std::filesystem::path>& outputs) {

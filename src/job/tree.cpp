@@ -274,7 +274,8 @@ const Node* Node::find(std::string_view dotted) const {
 
 void Node::refuse(std::string_view cause) const {
   const std::string value = excerpt(shown_value(*this));
-  const std::string subject = value.empty() || path.empty() ? path : path + " = " + value;
+  const std::string subject =
+      value.empty() || path.empty() || value == path ? path : path + " = " + value;
   throw InputError(fmt::format("{}: {}{}{}", origin, subject, subject.empty() ? "" : ": ", cause));
 }
 

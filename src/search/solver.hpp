@@ -19,8 +19,8 @@ struct Outcome {
   std::size_t unsolved = 0;
   bool interrupted = false;
   // Of the array whose cells the rows are, if they are. Each row's id is then its cell in C order.
-  std::vector<std::size_t> shape =
-      {};  // NOLINT(readability-redundant-member-init): it may be left out
+  // NOLINTNEXTLINE(readability-redundant-member-init): it may be left out
+  std::vector<std::size_t> shape = {};
 };
 
 // Constructing one checks the problem and resolves its settings, so no InputError comes later.

@@ -146,6 +146,12 @@ class Volumes(ProgramTest):
                     table["a"], 5 if mask is None else np.where(mask, 5 / tau, np.nan), 1e-5
                 )
 
+    def test_new_variables_in_the_shape_of_the_data(self):
+        y = np.moveaxis(decays([[1, 2, 3], [4, 5, 6]]), -1, 0)
+        table = swarmfit.fit(DECAY, {"t": T}, y, BOUNDS, axis=0, mask=np.eye(2, 3) == 0)
+        for t in (T[:, None, None], T[:, None, None] + np.arange(6).reshape(2, 3)):
+            assert_allclose(table.predict({"t": t}), table["a"] * np.exp(-t / table["tau"]))
+
     def test_the_report_has_maps(self):
         table = swarmfit.fit(DECAY, {"t": T}, decays(self.TAU), BOUNDS, axis=-1, mask=self.TAU > 2)
         table.report(self.folder / "fit.html")
@@ -200,6 +206,21 @@ class Functions(unittest.TestCase):
 
             table = swarmfit.fit(model, data, ["u", "v"], bounds)
             assert_allclose([table[name][0] for name in ("h[0]", "h[1]", "w")], [1, 3, 2])
+
+    def test_with_a_fitted_sigma_and_in_float32(self):
+        def model(t, a, tau):
+            return a * np.exp(-t / tau)
+
+        def rounded(t, a, tau):
+            return model(t, a, tau).astype(np.float32)
+
+        for function, noise, sigma in ((model, {"s": (0.001, 1)}, "s"), (rounded, {}, None)):
+            found, wanted = (
+                swarmfit.fit(each, {"t": T}, decays(2), BOUNDS | noise, sigma=sigma)
+                for each in (function, DECAY)
+            )
+            for name in ("tau", "tau_sd"):
+                assert_allclose(found[name], wanted[name], rtol=5e-3)
 
     def test_bad_functions(self):
         with self.assertRaises(KeyError):

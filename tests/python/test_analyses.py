@@ -98,6 +98,19 @@ class Shared(Analysis):
             assert_allclose(table["m"], centres, atol=0.2)
             assert_allclose(table["s"], 1.2, atol=0.04)
 
+    def test_one_curve_of_many_carries_the_signal(self):
+        t = np.linspace(0, 10, 100)
+        bounds = {"a": (-10, 10), "m": (0, 10), "c": (0, 100)}
+        for seed in range(3):
+            y = 0.1 * noise(100, t.size, seed=seed) + np.arange(100)[:, None]
+            y[7 + seed] += 5 * np.exp(-((t - 6.3) ** 2) / 0.02)
+            for table in self.fits("a*exp(-(t - m)^2/0.02) + c", {"t": t}, y, bounds, shared="m"):
+                assert_allclose(table["m"], 6.3, atol=0.02)
+
+    def test_what_is_fixed_for_each_curve_cannot_be_shared(self):
+        bounds = BOUNDS | {"c": "min(y)"}
+        self.refuses("'c' is fixed at each", DECAY, {"t": T}, noise(2, 40), bounds, shared="c")
+
     def test_curves_that_cannot_determine_it_alone(self):
         data = {"t": np.repeat([0.0, 1, 2, 4, 8], 2), "run": np.repeat(np.arange(5), 2)}
         data["y"] = decay(5, 2, 1, data["t"]) + 0.05 * noise(10)
@@ -162,6 +175,14 @@ class Constraints(Analysis):
         for table in self.fits(DECAY, {"t": T}, self.Y, BOUNDS, constraints=["a + c == 5.8"]):
             self.matches(table, ["a", "tau"], (x, covariance, cost))
             assert_allclose(table["c_sd"], table["a_sd"], rtol=1e-6)
+
+    def test_an_equality_that_follows_from_others_takes_nothing_away(self):
+        needed = ["a + c == 5.8", "tau == 2*c"]
+        once, twice = (
+            swarmfit.fit(DECAY, {"t": T}, self.Y, BOUNDS, constraints=needed + more)
+            for more in ([], ["2*a + tau == 11.6"])
+        )
+        assert_allclose(values(twice, ["a_sd", "aic"]), values(once, ["a_sd", "aic"]), rtol=1e-5)
 
     def test_curved_and_idle_inequalities_in_a_batch(self):
         y = decay(5, 2, 1) + 0.1 * noise(20, T.size)
@@ -265,8 +286,17 @@ class Noise(Analysis):
             self.matches(table, BOUNDS, (x, covariance * 74 / cost, cost))
             self.assertEqual(table["points"][0], 77)
             assert_allclose(table.residuals[0, :, 0], u - decay(*x), atol=1e-6)
+        for sigma in ([0.1, 0.3], (np.full(T.size, 0.1), "0.3")):
+            table = swarmfit.fit(formula, data, ["u", "v"], BOUNDS, sigma=sigma)
+            self.matches(table, BOUNDS, (x, covariance * 74 / cost, cost))
+        self.refuses("unknown name 'y'", formula, data, ["u", "v"], BOUNDS | {"a": (0, "max(y)")})
         self.refuses("gives 1 number, and y has 2", DECAY, data, ["u", "v"], BOUNDS)
         self.refuses("cannot be complex", "a*exp(1j*t/tau) + c", data, "u", BOUNDS)
+
+    def test_a_formula_of_weights_may_name_an_array_of_y(self):
+        y = decay(5, 2, 1) + 0.1 * noise(T.size)
+        named, given = (swarmfit.fit(DECAY, {"t": T}, y, BOUNDS, weights=w) for w in ("1/y", 1 / y))
+        assert_allclose(values(named, BOUNDS), values(given, BOUNDS))
 
     def test_like_terms_of_a_complex_sum_are_no_twin(self):
         s = 1j * np.geomspace(0.01, 100, 30)

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
+#include <numeric>
+#include <utility>
 
 namespace swarmfit::fit {
 namespace {
@@ -75,6 +78,44 @@ std::vector<Wall> Multipliers::walls(std::span<const Wall> constraints) const {
     walls[j].row.back() += multipliers_[j] / weights_[j];
   }
   return walls;
+}
+
+int generic_rank(const formula::Graph& graph, std::span<const formula::Expr> equalities,
+                 std::span<const Bounds> bounds, std::span<const int> coordinates,
+                 std::size_t constants) {
+  constexpr double kDependent = 1e-20;  // the share of a gradient's square that rounding may leave
+  if (equalities.empty()) return 0;
+  const auto arbitrary = [](std::size_t i) {
+    return std::fmod(static_cast<double>(i + 1) * std::numbers::phi, 1);
+  };
+  const std::size_t size = bounds.size();
+  std::vector<double> inputs(size + constants);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    inputs[i] = i < size ? bounds[i].lower + arbitrary(i) * bounds[i].width() : arbitrary(i);
+  }
+  std::vector<double> rows(equalities.size() * (size + 1));
+  formula::interpret<double>(with_gradients(graph, equalities, static_cast<int>(size)),
+                             {inputs.data(), inputs.data() + size}, rows.data());
+
+  // Gram-Schmidt. A gradient that is not finite here counts as independent.
+  const auto dot = [](const std::vector<double>& a, const std::vector<double>& b) {
+    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+  };
+  std::vector<std::vector<double>> basis;
+  std::size_t unseen = 0;
+  for (std::size_t first = 0; first < rows.size(); first += size + 1) {
+    std::vector<double> row(coordinates.size());
+    std::ranges::transform(coordinates, row.begin(),
+                           [&](int i) { return rows[first + i] * bounds[i].width(); });
+    const double whole = dot(row, row);
+    for (const std::vector<double>& known : basis) {
+      const double along = dot(row, known) / dot(known, known);
+      for (std::size_t i = 0; i < row.size(); ++i) row[i] -= along * known[i];
+    }
+    if (!std::isfinite(whole)) ++unseen;
+    if (dot(row, row) > kDependent * whole) basis.push_back(std::move(row));
+  }
+  return static_cast<int>(std::min(basis.size() + unseen, coordinates.size()));
 }
 
 double penalty_of(std::span<const Wall> walls) {

@@ -42,6 +42,12 @@ class Multipliers {
   std::vector<double> multipliers_;
 };
 
+// How many of these coordinates the equalities take away, since one may follow from the others. It
+// is the rank of their gradients at an arbitrary point. They may load so many `shared` constants.
+int generic_rank(const formula::Graph& graph, std::span<const formula::Expr> equalities,
+                 std::span<const Bounds> bounds, std::span<const int> coordinates,
+                 std::size_t constants);
+
 // What the active walls add to the cost.
 double penalty_of(std::span<const Wall> walls);
 

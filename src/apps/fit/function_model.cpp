@@ -30,6 +30,7 @@ std::vector<double> FunctionModel::complete(const double* x, const double* row,
                                             bool with_slopes) const {
   // A step is this share of the coordinate, or of a small part of its range if that is more.
   constexpr double kStep = 1e-7;
+  constexpr double kStepInFloat32 = 1e-3;
   constexpr double kLeastShareOfRange = 1e-4;
   const std::size_t size = bounds_.size();
   const std::size_t first = layout_.row_size();
@@ -45,11 +46,14 @@ std::vector<double> FunctionModel::complete(const double* x, const double* row,
   };
   put(size, [&](std::size_t i) { return here[i]; });
 
+  const bool is_float32 =
+      std::ranges::all_of(here, [](double value) { return static_cast<float>(value) == value; });
+  const double share = is_float32 ? kStepInFloat32 : kStep;
   std::vector<double> near(x, x + size);
   for (std::size_t d = 0; with_slopes && d < size; ++d) {
     if (bounds_[d].discrete) continue;
     const double width = bounds_[d].width();
-    const double step = kStep * std::clamp(std::abs(x[d]), kLeastShareOfRange * width, width);
+    const double step = share * std::clamp(std::abs(x[d]), kLeastShareOfRange * width, width);
     near[d] = x[d] + step <= bounds_[d].upper ? x[d] + step : x[d] - step;
     const std::vector<double> there = call(near.data(), row);
     put(d, [&](std::size_t i) {

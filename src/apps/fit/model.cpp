@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "apps/fit/columns.hpp"
+#include "apps/fit/constraints.hpp"
 #include "apps/fit/linearity.hpp"
 #include "apps/fit/readers/curve_file.hpp"
 #include "apps/refuse.hpp"
@@ -228,15 +229,16 @@ void Model::find_structure() {
   }
   for (int i = 0; i < searched_; ++i) has_steps_ |= !has_slope[i] && !bounds_[i].discrete;
 
-  shared_unknowns_ = static_cast<int>(shared_.size());
-  local_unknowns_ = static_cast<int>(locals_.size());
+  std::vector<Expr> equalities;
   for (const auto& [value, kind] : written.conditions) {
-    const std::vector<int> used = offsets_under(graph, {&value, 1}, Op::coordinate);
-    if (kind != formula::Condition::Kind::equal || used.empty()) continue;
-    const bool is_local = std::ranges::find_first_of(used, locals_) != used.end();
-    int& unknowns = is_local ? local_unknowns_ : shared_unknowns_;
-    unknowns = std::max(unknowns - 1, 0);
+    if (kind == formula::Condition::Kind::equal) equalities.push_back(value);
   }
+  const auto rank_in = [&](std::span<const int> coordinates) {
+    return generic_rank(graph, equalities, bounds_, coordinates, parameters_.slots().size());
+  };
+  const int of_locals = rank_in(locals_);
+  local_unknowns_ = static_cast<int>(locals_.size()) - of_locals;
+  shared_unknowns_ = static_cast<int>(shared_.size()) - (rank_in(coordinates_) - of_locals);
 }
 
 Written Model::write(Graph& graph, const Reads& reads) const {

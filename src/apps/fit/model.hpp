@@ -135,7 +135,7 @@ class Model {
   bool has_steps_ = false;
   bool spans_curve_ = false;
   bool convolves_ = false;
-  ColumnStatistics statistics_;
+  ColumnStatistics statistics_{options_.observables()};
   std::optional<formula::Program> constants_;
   std::optional<formula::Program> derived_;
 };

@@ -34,6 +34,11 @@ std::vector<bool> find_shared(const FitOptions& options) {
   for (const auto& [name, origin] : options.shared) {
     if (const auto found = std::ranges::find(names, name); found != names.end()) {
       is_shared[found - names.begin()] = true;
+      if (const Parameter& p = options.parameters[found - names.begin()];
+          p.from_data && !p.size && !is_free(p, 0)) {
+        refuse(origin, "'{}' is fixed at each curve's own value, so it cannot be shared",
+               excerpt(name));
+      }
     } else if (name == "all") {
       is_shared.assign(names.size(), true);
     } else {

@@ -40,7 +40,7 @@ class Policy : public search::BatchPolicy {
  protected:
   [[nodiscard]] search::SwarmTask search_of(std::size_t curve, int number) const;
   // Makes a back end's record one that can be compared. Returns the evaluations that it took.
-  int finish(std::size_t curve, std::span<double> record) const;
+  [[nodiscard]] int finish(std::size_t curve, std::span<double> record) const;
 
  private:
   int more_searches(std::size_t row) override;

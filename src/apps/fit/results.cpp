@@ -93,7 +93,7 @@ checkpoint::Piece Presenter::describe(const FittedChunk& chunk, backends::Execut
   return piece;
 }
 
-void Presenter::fill_texts(const FittedChunk& chunk, checkpoint::Piece& piece) const {
+void Presenter::fill_texts(const FittedChunk& chunk, checkpoint::Piece& piece) {
   const std::span<std::string> ids = piece.rows.text_column("id");
   for (std::size_t row = 0, curve = chunk.first; row < ids.size(); ++row, ++curve) {
     ids[row] = chunk.samples != nullptr ? chunk.samples->id(curve) : std::to_string(curve);

@@ -54,7 +54,7 @@ class Presenter {
 
   [[nodiscard]] FromHost work_on_host(const FittedChunk& chunk, int threads) const;
   void add_row(const FittedChunk& chunk, std::size_t row, FromHost& results) const;
-  void fill_texts(const FittedChunk& chunk, checkpoint::Piece& piece) const;
+  static void fill_texts(const FittedChunk& chunk, checkpoint::Piece& piece);
 
   const Setup& setup_;
   std::vector<std::string> names_;

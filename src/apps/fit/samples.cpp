@@ -124,9 +124,9 @@ bool Samples::has_point(std::size_t curve, std::size_t place) const {
 void Samples::find_points(std::size_t curve, std::vector<std::size_t>& places) const {
   places.resize(summary(curve).length);
   const bool has_all = places.size() == curves_.points(curve - first());
-  if (has_all || recipe_.model.spans_curve()) return std::iota(places.begin(), places.end(), 0);
+  const bool keeps_all = has_all || recipe_.model.spans_curve();
   for (std::size_t i = 0, found = 0; found < places.size(); ++i) {
-    if (has_point(curve, i)) places[found++] = i;
+    if (keeps_all || has_point(curve, i)) places[found++] = i;
   }
 }
 
@@ -298,7 +298,7 @@ std::string Samples::fault_of(std::size_t curve) const {
           y(curve, k)[i] == 0 ? "; for counts, use loss: poisson in place of sigma" : "");
     }
   }
-  const std::string along = recipe_.model.spans_curve() ? fault_along(curve) : "";
+  std::string along = recipe_.model.spans_curve() ? fault_along(curve) : "";
   if (!along.empty()) return along;
   return recipe_.model.parameters().fault_of(numbers(curve).subspan(statistics(curve).size()));
 }

@@ -40,7 +40,7 @@ class SingleSearches final : public Policy {
   void keep(std::size_t row, const Progress<double>& /*swarm*/,
             std::span<const double> record) override {
     std::ranges::copy(record, best(row).begin());
-    finish(searches_[row].curve, best(row).first(record.size()));
+    static_cast<void>(finish(searches_[row].curve, best(row).first(record.size())));
     if (std::isnan(best(row)[kCost])) best(row)[kCost] = infinity<double>();
   }
 

@@ -189,8 +189,11 @@ class FitSolver final : public search::Solver {
 
   void assist(runtime::Communicator& communicator) override {
     // A shared fit runs on rank 0 alone.
-    if (setup_.has_shared()) return static_cast<void>(communicator.receive(0));
-    CurveBatch(setup_, {{}, nullptr, &communicator}).assist(communicator);
+    if (setup_.has_shared()) {
+      static_cast<void>(communicator.receive(0));
+    } else {
+      CurveBatch(setup_, {{}, nullptr, &communicator}).assist(communicator);
+    }
   }
 
  private:

@@ -24,7 +24,7 @@ formula::ExternalNames ColumnStatistics::names(formula::Graph& graph,
                                                const std::vector<std::string>& columns) {
   const auto find = [this, &graph, &columns](std::string_view name) {
     std::optional<std::size_t> column = readers::find_column(columns, name);
-    if (!column && name == "y") column = kFitted;
+    if (!column && name == "y" && has_one_y_) column = kFitted;
     if (!column) return std::optional<formula::Expr>();
     const auto found = std::ranges::find_if(
         entries_, [&](const Entry& entry) { return !entry.body && entry.column == *column; });

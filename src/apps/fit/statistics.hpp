@@ -17,8 +17,10 @@ namespace swarmfit::fit {
 
 class ColumnStatistics {
  public:
-  // What `y` stands for, unless a column has that name.
+  // What `y` stands for, if there is one observable and no column has that name.
   static constexpr std::size_t kFitted = SIZE_MAX;
+
+  explicit ColumnStatistics(int observables) : has_one_y_(observables == 1) {}
 
   // Makes the columns known to a formula's scope. Statistic i is a load of `Op::shared` at i.
   formula::ExternalNames names(formula::Graph& graph, const std::vector<std::string>& columns);
@@ -43,6 +45,7 @@ class ColumnStatistics {
 
   std::optional<formula::Expr> over_points(std::string_view name, formula::Expr body);
 
+  bool has_one_y_;
   std::vector<Entry> entries_;
 };
 

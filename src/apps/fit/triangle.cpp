@@ -121,7 +121,8 @@ Triangle Triangle::damped(std::span<const double> diagonal, std::span<const doub
   std::vector<double> rows(square(columns));
   for (int j = 0; j < columns; ++j) {
     const bool is_held = j < size_ && !std::isnan(moves[j]);
-    for (int i = 0; i <= j && !(is_held && moves[j] == 0); ++i) {
+    const bool stays = is_held && moves[j] == 0;
+    for (int i = 0; i <= j && !stays; ++i) {
       rows[(is_held ? size_ : j) * columns + i] += at(i, j) * (is_held ? moves[j] : 1);
     }
     if (j < size_) result.entries_[j * (columns + 1)] = is_held ? 1 : std::sqrt(diagonal[j]);

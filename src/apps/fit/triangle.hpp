@@ -42,8 +42,9 @@ class Triangle {
 
   // A Levenberg-Marquardt step from x, inside the walls and the bounds. A coordinate whose bounds
   // are `discrete` stays. Returns the gain that it promises.
-  double step(std::span<const double> x, std::span<const Bounds> bounds,
-              std::span<const Wall> walls, double damping, std::span<double> trial) const;
+  [[nodiscard]] double step(std::span<const double> x, std::span<const Bounds> bounds,
+                            std::span<const Wall> walls, double damping,
+                            std::span<double> trial) const;
 
   // Row after row, a matrix whose product with its own transpose is the inverse of the damped J'J.
   // A discrete coordinate, and one without a slope, has a row of zeros.

@@ -28,9 +28,13 @@ struct DataLanes {
   __attribute__((noinline, flatten)) void fused(const Instruction& now, int count) const {
     double* const points = array(now.place.offset);
     const int size = now.place.step;
-    if (now.op == Op::cumsum) return running_sum(points, array(now.target), size);
+    if (now.op == Op::cumsum) {
+      running_sum(points, array(now.target), size);
+      return;
+    }
     if (now.op == Op::convolve) {
-      return convolve_arrays(points, array(now.other.offset), array(now.target), size);
+      convolve_arrays(points, array(now.other.offset), array(now.target), size);
+      return;
     }
     for (int i = 0; i < count && now.fusion != Fusion::fill; ++i) {
       const P a = registers[now.a.first + now.a.step * i];

@@ -1,6 +1,5 @@
 // The functions that portable code may call, for `float` and `double`. backends/simd has the same
-// set for vectors. Nothing in portable/ includes a system header, so that NVRTC compiles it
-// quickly.
+// set for vectors. NVRTC sees no system header in portable/, so it compiles quickly.
 #pragma once
 
 // Everything is inlined. Otherwise the linker could give code for a plain CPU the AVX-512 copy of a

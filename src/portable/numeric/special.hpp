@@ -2,6 +2,10 @@
 // Mathematical Functions (DLMF).
 #pragma once
 
+#ifndef __CUDACC_RTC__
+#include <cmath>  // not every compiler has j0, j1 and lgamma_r built in
+#endif
+
 #include "portable/numeric/scalar.hpp"
 
 namespace swarmfit::inline numeric::special {
@@ -13,7 +17,7 @@ SWARMFIT_MATH double lgamma(double x) {
   return ::lgamma(x);
 #else
   int sign = 0;  // the plain function writes it to a global, on which threads would race
-  return __builtin_lgamma_r(x, &sign);
+  return ::lgamma_r(x, &sign);
 #endif
 }
 
@@ -34,8 +38,8 @@ SWARMFIT_MATH double digamma(double x) {
          u * (1.0 / 12 - u * (1.0 / 120 - u * (1.0 / 252 - u * (1.0 / 240 - u / 132))));
 }
 
-SWARMFIT_MATH double j0(double x) { return SWARMFIT_LIBM(j0)(x); }
-SWARMFIT_MATH double j1(double x) { return SWARMFIT_LIBM(j1)(x); }
+SWARMFIT_MATH double j0(double x) { return ::j0(x); }
+SWARMFIT_MATH double j1(double x) { return ::j1(x); }
 
 // Of order 0 or 1, for x from 0 on: the power series (10.25.2), or that for large x (10.40.1).
 SWARMFIT_MATH double modified_bessel(int order, double x) {

@@ -26,7 +26,7 @@ double student_quantile(double freedom) {
                          (((3 * z + 19) * z + 17) * z - 15) / 384,
                          ((((79 * z + 776) * z + 1482) * z - 1920) * z - 945) / 92160};
   double sum = 0;
-  for (auto term = terms.rbegin(); term != terms.rend(); ++term) sum = sum / freedom + *term;
+  for (std::size_t i = terms.size(); i-- > 0;) sum = sum / freedom + terms[i];
   return kNormalQuantile * sum;
 }
 

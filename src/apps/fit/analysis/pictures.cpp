@@ -53,7 +53,7 @@ void add_lines(const Analyst& analyst, const CurveFit& fit, const Comparison& bo
   const Prediction line = analyst.predict(fit, variables, x.size(), &errors);
   std::vector<std::size_t> order(x.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return x[i]; });
+  std::ranges::sort(order, {}, [&](std::size_t i) { return std::pair{x[i], i}; });
   for (std::size_t k = 0; k < pictures.size(); ++k) {
     for (const std::size_t i : order) {
       pictures[k].line_x.push_back(x[i]);

@@ -58,7 +58,7 @@ double constant_in(const CurveFit& fit, std::size_t variable) {
 ReopenedFit::ReopenedFit(CurveSource& source, FitOptions& options, Settings settings,
                          const Table& rows)
     : rows_(rows),
-      setup_(source, options, on_host(std::move(settings))),
+      setup_(source, options, on_host(settings)),
       samples_(setup_.dataset.stretch(0, setup_.count(), setup_.plan.threads)),
       coordinates_(rows.rows() * setup_.parameters()) {
   std::vector<std::span<const double>> columns;

@@ -201,7 +201,10 @@ class CurveArrays final : public TableSource {
 
   void add(const std::string& name, formats::NpyFile& file, const formats::NpyField& field,
            const std::vector<std::size_t>& shape) {
-    if (volume_) return add_to_volume(name, file, field);
+    if (volume_) {
+      add_to_volume(name, file, field);
+      return;
+    }
     const std::string described = fmt::format("the array's shape is ({})", fmt::join(shape, ", "));
     if (shape.size() > 3) {
       file.refuse(

@@ -151,8 +151,8 @@ CurveVolume::Reader CurveVolume::reader_of(const formats::NpyFile& file,
   const bool is_shared = std::ranges::count(steps, 0) == std::ssize(steps);
   if ((file.shape() == shape_ && !file.fortran_order()) || !field.type.is_number()) {
     return {is_shared, along == 1 && !grid_.cells,
-            [&file, field, grid = grid_, count = points()](std::size_t first, std::size_t curves) {
-              return read_runs(file, field, grid, count, first, curves);
+            [&file, field, grid = grid_, points = points()](std::size_t first, std::size_t count) {
+              return read_runs(file, field, grid, points, first, count);
             }};
   }
   const auto whole = std::make_shared<const std::vector<double>>(read_whole(file, field));

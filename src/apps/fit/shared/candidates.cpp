@@ -2,11 +2,26 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <utility>
 
 #include "apps/fit/programs.hpp"
 
 namespace swarmfit::fit {
 namespace {
+
+// A sample is confirmed once so large a share of its searches agree, or so many of a thorough
+// number.
+constexpr double kClearMajority = 0.75;
+constexpr int kThoroughSearches = 64;
+constexpr int kThoroughAgreement = 4;
+
+// A cost up to this is within five standard errors of the candidate's.
+double near_cost(const Setup& setup, const Candidate& candidate) {
+  constexpr double kNearVariances = 25;
+  return candidate.cost() +
+         kNearVariances * Fit{setup, candidate.record, candidate.summary}.cost_of_an_error();
+}
 
 std::vector<double> shared_part(const Setup& setup, std::span<const double> record) {
   std::vector<double> part(setup.model.shared().size());
@@ -51,13 +66,29 @@ Candidate::Candidate(const Setup& setup, const JointFit& joint)
   }
 }
 
+const Candidate& Sample::best() const {
+  return *std::ranges::min_element(candidates, &Candidate::is_better_than);
+}
+
+int Sample::agreeing() const {
+  if (candidates.empty()) return 0;
+  return static_cast<int>(
+      std::ranges::count_if(candidates, std::bind_front(&Candidate::agrees_with, &best())));
+}
+
+bool Sample::is_confirmed() const {
+  const auto searches = static_cast<int>(candidates.size());
+  return (searches >= kSearchesInARound && agreeing() >= kClearMajority * searches) ||
+         (searches >= kThoroughSearches && !is_in_doubt());
+}
+
+bool Sample::is_in_doubt() const { return agreeing() < kThoroughAgreement; }
+
 std::vector<Candidate> finalists_of(const Setup& setup, std::vector<Candidate> candidates) {
   constexpr std::size_t kMostFinalists = 3;
-  constexpr double kNearVariances = 25;
-  std::ranges::stable_sort(candidates, &Candidate::is_better_than);
+  std::ranges::sort(candidates, &Candidate::is_better_than);
   const Candidate& best = candidates.front();
-  const double near =
-      best.cost() + kNearVariances * Fit{setup, best.record, best.summary}.cost_of_an_error();
+  const double near = near_cost(setup, best);
   std::vector<Candidate> finalists{best};
   for (const Candidate& candidate : candidates) {
     const bool is_near = candidate.left_out == best.left_out &&
@@ -69,6 +100,34 @@ std::vector<Candidate> finalists_of(const Setup& setup, std::vector<Candidate> c
     if (std::ranges::all_of(finalists, is_apart)) finalists.push_back(candidate);
   }
   return finalists;
+}
+
+bool is_clearly_better(const Setup& setup, const Candidate& one, const Candidate& other) {
+  return one.left_out <= other.left_out && near_cost(setup, one) < other.cost() &&
+         !one.agrees_with(other);
+}
+
+JointFit worst_curves_of(const Setup& setup, const Samples& samples, const JointFit& joint) {
+  const double usual = joint.cost() / static_cast<double>(joint.summary().points);
+  std::vector<std::pair<double, std::size_t>> excesses;
+  for (std::size_t i = 0; i < joint.count(); ++i) {
+    const auto points = static_cast<double>(samples.summary(joint.curve(i)).points);
+    const double excess = joint.fit(i).cost - usual * points;
+    if (!std::isnan(excess)) excesses.emplace_back(excess, i);
+  }
+  std::ranges::sort(excesses, std::greater());
+  excesses.resize(std::min(excesses.size(), Sample::kCurves));
+
+  std::vector<std::size_t> curves(excesses.size());
+  std::ranges::transform(excesses, curves.begin(),
+                         [&](const auto& excess) { return joint.curve(excess.second); });
+  JointFit worst(setup, samples, std::move(curves), joint.fit(0).x);
+  for (std::size_t k = 0; k < worst.count(); ++k) {
+    const CurveFit fit = joint.fit(excesses[k].second);
+    std::ranges::copy(fit.x, worst.x(k).begin());
+    worst.set_cost(k, fit.cost);
+  }
+  return worst;
 }
 
 }  // namespace swarmfit::fit

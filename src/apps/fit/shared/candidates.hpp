@@ -31,7 +31,28 @@ struct Candidate {
   std::vector<double> record;
 };
 
+// A few of the curves, and what each search of them has found.
+struct Sample {
+  static constexpr std::size_t kCurves = 16;
+  static constexpr int kSearchesInARound = 16;
+
+  [[nodiscard]] const Candidate& best() const;
+  [[nodiscard]] int agreeing() const;
+  // Whether more searches are unlikely to find anything better.
+  [[nodiscard]] bool is_confirmed() const;
+  [[nodiscard]] bool is_in_doubt() const;
+
+  std::vector<std::size_t> curves;
+  std::vector<Candidate> candidates;
+};
+
 // The best, and then a few in other places that more curves might show to be better.
 std::vector<Candidate> finalists_of(const Setup& setup, std::vector<Candidate> candidates);
+
+// Whether the first gains more than noise could explain. Both are of the same curves.
+bool is_clearly_better(const Setup& setup, const Candidate& one, const Candidate& other);
+
+// The curves that it explains worst, at their place in it. A better minimum has most to gain there.
+JointFit worst_curves_of(const Setup& setup, const Samples& samples, const JointFit& joint);
 
 }  // namespace swarmfit::fit

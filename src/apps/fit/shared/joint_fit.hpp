@@ -23,6 +23,7 @@ class JointFit {
            std::span<const double> x);
 
   [[nodiscard]] std::size_t count() const { return curves_.size(); }
+  [[nodiscard]] const std::vector<std::size_t>& curves() const { return curves_; }
   [[nodiscard]] std::size_t curve(std::size_t i) const { return curves_[i]; }
   [[nodiscard]] std::span<double> x(std::size_t i) { return state_.x_of(i); }
   [[nodiscard]] CurveFit fit(std::size_t i) const;

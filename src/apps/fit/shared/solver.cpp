@@ -14,14 +14,10 @@
 namespace swarmfit::fit {
 namespace {
 
-constexpr std::size_t kSampledCurves = 16;
-constexpr int kSearchesInARound = 16;
+constexpr int kSearchesInARound = Sample::kSearchesInARound;
 constexpr int kMostSearches = 256;
 constexpr int kRandomEvery = 4;
-// It ends once so large a share of the searches agree, or so many of a thorough number.
-constexpr double kClearMajority = 0.75;
-constexpr int kThoroughSearches = 64;
-constexpr int kThoroughAgreement = 4;
+constexpr int kMostSecondLooks = 3;
 // Other shared values may bring other local minima, so searches and descents take turns.
 constexpr int kMostPasses = 4;
 
@@ -55,8 +51,8 @@ class SharedSolver final : public CurveSolver {
         alone_(setup, open_, runner_, context_),
         executor_({DeviceKind::cpu}, setup.plan.threads) {
     if (!setup.model.locals().empty()) locals_.emplace(setup, samples_, context_);
-    search_sample();
-    choose_among_finalists();
+    open_.add(samples_);
+    find_best();
     presenter_.emplace(setup, pool());
   }
 
@@ -99,19 +95,6 @@ class SharedSolver final : public CurveSolver {
     return seconds && watch_.milliseconds() > share_of_time * *seconds * 1e3;
   }
 
-  [[nodiscard]] int agreeing() const {
-    if (candidates_.empty()) return 0;
-    const Candidate& best = std::ranges::min(candidates_, &Candidate::is_better_than);
-    return static_cast<int>(std::ranges::count_if(
-        candidates_, [&](const Candidate& candidate) { return candidate.agrees_with(best); }));
-  }
-
-  [[nodiscard]] bool is_confirmed() const {
-    const auto searches = static_cast<int>(candidates_.size());
-    return (searches >= kSearchesInARound && agreeing() >= kClearMajority * searches) ||
-           (searches >= kThoroughSearches && agreeing() >= kThoroughAgreement);
-  }
-
   [[nodiscard]] std::vector<double> start_of(int search, std::span<const double> record) const {
     const bool is_random =
         search % kRandomEvery == kRandomEvery - 1 || !std::isfinite(record[kCost]);
@@ -126,26 +109,32 @@ class SharedSolver final : public CurveSolver {
     return x;
   }
 
-  void search_sample() {
-    sample_ = sample_curves(setup_, std::min(kSampledCurves, setup_.count()), open_);
-    const bool is_limited = setup_.limits_searches || setup_.is_plain();
-    const int most = is_limited ? Policy::most_searches(setup_.plan) : kMostSearches;
-    for (int done = 0; !sample_.empty() && done < most; done += kSearchesInARound) {
-      if (!search_round(done, std::min(kSearchesInARound, most - done))) return;
-      if (has_used(0.25) || (is_confirmed() && !setup_.is_plain())) return;
-    }
+  [[nodiscard]] bool has_few_searches() const {
+    return setup_.limits_searches || setup_.is_plain();
   }
 
-  bool search_round(int first, int count) {
+  Sample search_sample(std::vector<std::size_t> curves) {
+    Sample sample{std::move(curves), {}};
+    const int most = has_few_searches() ? Policy::most_searches(setup_.plan) : kMostSearches;
+    for (int done = 0; done < most; done += kSearchesInARound) {
+      if (!search_round(sample, done, std::min(kSearchesInARound, most - done))) break;
+      if (has_used(0.25) || (sample.is_confirmed() && !setup_.is_plain())) break;
+    }
+    searches_ += static_cast<int>(sample.candidates.size());
+    return sample;
+  }
+
+  bool search_round(Sample& sample, int first, int count) {
+    const std::vector<std::size_t>& curves = sample.curves;
     std::vector<SingleSearches::Search> searches;
     for (std::size_t i = first; std::ssize(searches) < count; ++i) {
-      searches.push_back({sample_[i % sample_.size()], static_cast<int>(i / sample_.size())});
+      searches.push_back({curves[i % curves.size()], static_cast<int>(i / curves.size())});
     }
     if (!alone_.run(searches, searches.size())) return false;
     std::vector<JointFit> joints;
     for (int i = 0; i < count; ++i) {
       JointFit& joint =
-          joints.emplace_back(setup_, *samples_, sample_, start_of(first + i, alone_.best(i)));
+          joints.emplace_back(setup_, *samples_, curves, start_of(first + i, alone_.best(i)));
       if (locals_ && !locals_->start(joint)) return false;
       for (std::size_t k = 0; !locals_ && k < joint.count(); ++k) joint.set_cost(k, 0);
     }
@@ -160,7 +149,7 @@ class SharedSolver final : public CurveSolver {
                     }
                   });
     }
-    for (const JointFit& joint : joints) candidates_.emplace_back(setup_, joint);
+    for (const JointFit& joint : joints) sample.candidates.emplace_back(setup_, joint);
     return goes_on();
   }
 
@@ -230,45 +219,75 @@ class SharedSolver final : public CurveSolver {
     return candidate;
   }
 
-  void choose_among_finalists() {
-    if (sample_.empty()) best_ = solve_all(std::vector<double>(setup_.parameters()));
-    if (candidates_.empty()) return;
-    std::vector<Candidate> results;
-    std::size_t winner = 0;
-    for (const Candidate& finalist : finalists_of(setup_, candidates_)) {
+  void find_best() {
+    OpenCurves spread;
+    const std::vector<std::size_t> curves =
+        sample_curves(setup_, std::min(Sample::kCurves, setup_.count()), spread);
+    if (curves.empty()) {
+      best_ = solve_all(std::vector<double>(setup_.parameters()));
+      return;
+    }
+    if (!solve_finalists(search_sample(curves))) return;
+    // The sample may have missed the few curves that carry a signal.
+    for (int look = 0; look < kMostSecondLooks && looks_again(curves.size()); ++look) {
+      const JointFit worst = worst_curves_of(setup_, *samples_, best_.value().joint);
+      const Sample sample = search_sample(worst.curves());
+      const bool may_win = !sample.candidates.empty() &&
+                           is_clearly_better(setup_, sample.best(), Candidate(setup_, worst));
+      if (!may_win || !solve_finalists(sample)) break;
+    }
+    write_doubts();
+  }
+
+  [[nodiscard]] bool looks_again(std::size_t sampled) const {
+    const JointFit& joint = best_.value().joint;
+    return joint.count() - joint.left_out() > sampled && !has_few_searches() && !has_used(0.5);
+  }
+
+  // Returns whether one of them is clearly the best so far.
+  bool solve_finalists(const Sample& sample) {
+    if (sample.candidates.empty()) return false;
+    bool has_improved = false;
+    for (const Candidate& finalist : finalists_of(setup_, sample.candidates)) {
       if (best_ && has_used(0.5)) break;
       std::optional<Solution> solution = solve_all(finalist.x());
-      if (!solution) return;
-      const Candidate& result = results.emplace_back(judged(*solution));
-      const bool wins =
-          !best_ || (result.agrees_with(results[winner])
-                         ? Fit{setup_, result.record, result.summary}.wins_tie_with(
-                               results[winner].record, setup_.starts_of(*samples_, sample_.front()))
-                         : result.is_better_than(results[winner]));
+      if (!solution) return false;
+      const Candidate& result = results_.emplace_back(judged(*solution));
+      const Candidate& known = results_[winner_];
+      const bool ties = best_ && result.agrees_with(known);
+      const bool wins = ties ? Fit{setup_, result.record, result.summary}.wins_tie_with(
+                                   known.record, setup_.starts_of(*samples_, sample.curves.front()))
+                             : !best_ || result.is_better_than(known);
       if (!wins) continue;
-      winner = results.size() - 1;
+      has_improved = has_improved || !ties;
+      winner_ = results_.size() - 1;
       best_ = std::move(solution);
     }
-    const Doubt doubt = doubt_of(results[winner], results);
-    const int agreed = agreeing();
+    if (has_improved) winning_sample_ = sample;
+    return has_improved;
+  }
+
+  void write_doubts() {
+    Solution& best = best_.value();
+    const Doubt doubt = doubt_of(results_[winner_]);
+    const int agreeing = winning_sample_.agreeing();
     for (std::size_t curve = 0; curve < setup_.count(); ++curve) {
-      Solution& best = best_.value();
-      best.efforts[curve].searches = static_cast<int>(candidates_.size());
-      best.efforts[curve].agreeing = agreed;
+      best.efforts[curve].searches = searches_;
+      best.efforts[curve].agreeing = agreeing;
       const bool is_solved = !std::isnan(best.records[curve * record_size(setup_.parameters())]);
       best.doubts[curve] = is_solved ? std::min(best.doubts[curve], doubt) : Doubt::none;
     }
   }
 
-  [[nodiscard]] Doubt doubt_of(const Candidate& best, std::span<const Candidate> rivals) const {
+  [[nodiscard]] Doubt doubt_of(const Candidate& best) const {
     const Fit fit{setup_, best.record, best.summary};
     const auto is_twin = [&](const Candidate& rival) {
       return rival.left_out == best.left_out && fit.is_far_from(rival.record) &&
              fit.is_matched_by(rival.cost());
     };
-    if (std::ranges::any_of(rivals, is_twin)) return Doubt::twin;
+    if (std::ranges::any_of(results_, is_twin)) return Doubt::twin;
     if (has_used(1)) return Doubt::cut_short;
-    if (is_confirmed() || agreeing() >= kThoroughAgreement || setup_.is_plain()) return Doubt::none;
+    if (!winning_sample_.is_in_doubt() || setup_.is_plain()) return Doubt::none;
     return has_used(0.25) || setup_.limits_searches ? Doubt::cut_short : Doubt::unconfirmed;
   }
 
@@ -281,8 +300,10 @@ class SharedSolver final : public CurveSolver {
   search::SwarmRunner runner_;
   SingleSearches alone_;
   std::optional<LocalSearches> locals_;
-  std::vector<std::size_t> sample_;
-  std::vector<Candidate> candidates_;
+  int searches_ = 0;
+  std::vector<Candidate> results_;  // of the finalists, with all curves
+  std::size_t winner_ = 0;
+  Sample winning_sample_;
   std::optional<Solution> best_;
   backends::Executor executor_;
   std::optional<Presenter> presenter_;

@@ -17,6 +17,7 @@ constexpr double kCutZoom = 1.4;
 // So has one whose turn is this much more than some multiple of its recent speed explains.
 constexpr double kSuddenDegrees = 4;
 constexpr double kSuddenSpeeds = 4;
+constexpr double kFirstSpeed = kCutDegrees * kFramesASecond / kSuddenSpeeds;
 // A fit that misses by this many times the usual has lost the head, or it is another one.
 constexpr double kSuspectMiss = 1.25;
 constexpr double kRenewal = 0.2;          // a frame's share in the usual miss and speed
@@ -54,12 +55,12 @@ LiveScene::LiveScene(const Model& model, const PoseOptions& options, int landmar
       solver(setup, plan, settings.swarm.strategy, {}),
       row(by_rotation.problem.form.row_size()) {}
 
-Follower::Shot::Shot(const PoseSetup& setup)
-    : identity(setup, kLessonMemory), usual_speed(kCutDegrees * kFramesASecond / kSuddenSpeeds) {}
+Follower::Shot::Shot(const PoseSetup& setup) : identity(setup, kLessonMemory) {}
 
 LiveFit Follower::follow(const Faces& face, std::size_t number) {
   const double time = face.times[0];
-  if (shot_ && !(time > shot_->time && time < shot_->time + kLongestPause)) shot_.reset();
+  const bool goes_on = shot_ && time > shot_->time && time < shot_->time + kLongestPause;
+  if (!goes_on) shot_.reset();
 
   Sighting sighting;
   FrameFit fit;
@@ -121,7 +122,8 @@ bool Follower::continues(const Shot& shot, const FrameFit& fit, double time,
   if (!fit.is_trusted() || misses_more) return false;
   const View<double> now = view_of(&fit.record[kParameters]);
   const View<double> before = view_of(&shot.last[kParameters]);
-  const double most_turn = kSuddenDegrees + kSuddenSpeeds * shot.usual_speed * (time - shot.time);
+  const double most_turn =
+      kSuddenDegrees + kSuddenSpeeds * shot.usual_speed.value_or(kFirstSpeed) * (time - shot.time);
   const Vector3<double> move{now.translation.x - before.translation.x,
                              now.translation.y - before.translation.y, 0};
   const double zoom = now.focal / now.translation.z * before.translation.z / before.focal;
@@ -166,7 +168,8 @@ void Follower::advance(Shot& shot, FrameFit& fit, double time) {
   if (shot.frames > 0) {
     const double turn = degrees_between(view_of(&fit.record[kParameters]).rotation,
                                         view_of(&shot.last[kParameters]).rotation);
-    shot.usual_speed = std::lerp(shot.usual_speed, turn / (time - shot.time), kRenewal);
+    shot.usual_speed =
+        std::lerp(shot.usual_speed.value_or(kFirstSpeed), turn / (time - shot.time), kRenewal);
   }
   shot.last = fit.record;
   shot.time = time;

@@ -55,7 +55,7 @@ class Follower {
     std::vector<double> last;    // the last frame's own record
     double time = 0;
     double usual_miss = 0;
-    double usual_speed;  // in degrees a second, with the noise
+    std::optional<double> usual_speed;  // in degrees a second, with the noise
     std::size_t frames = 0;
   };
 
