@@ -48,6 +48,7 @@ Value along_columns(const Value& x, Expr places, Expr heights) {
   const int points = places.length();
   Graph& graph = x.graph();
   std::vector<Expr> items;
+  items.reserve(x.shape().size());
   for (int k = 0; k < x.shape().size(); ++k) {
     items.push_back(among_knots(
         x.element(k), points,

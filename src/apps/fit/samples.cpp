@@ -95,7 +95,7 @@ Samples::Samples(Curves curves, const SampleRecipe& recipe, int threads, Depth d
       own.series.push_back(series_of(curves_.columns[k]));
     }
     own.series.push_back(series_of(curves_.columns[own.y]));
-    if (own.sigma) own.series.push_back(series_of(curves_.columns[*own.sigma]));
+    if (own.sigma) own.series.push_back(series_of(curves_.columns[own.sigma.value()]));
     own.set = recipe.set_of(own.series.data());
   }
   const double work = 100.0 * static_cast<double>(curves_.starts.back());
