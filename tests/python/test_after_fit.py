@@ -8,13 +8,13 @@ import subprocess
 import unittest
 
 import numpy as np
-from harness import BUILD, MPIRUN, PROGRAM, ProgramTest, has_gpu, read_rows
+from harness import BUILD, MPIRUN, PROGRAM, ProgramTest, devices, read_rows
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 import swarmfit
 
-DEVICES = ["reference", "cpu", *(["cuda"] if has_gpu() else [])]
+DEVICES = devices()
 T = np.linspace(0, 10, 24)
 DECAY = "a*exp(-t/tau)"
 BOUNDS = {"a": (0, 20), "tau": (0.1, 20)}

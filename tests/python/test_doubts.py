@@ -3,11 +3,11 @@ import unittest
 import warnings
 
 import numpy as np
-from harness import ProgramTest, has_gpu
+from harness import ProgramTest, devices
 
 import swarmfit
 
-DEVICES = ["reference", "cpu", *(["cuda"] if has_gpu() else [])]
+DEVICES = devices()
 X = np.linspace(0, 100, 200)
 PEAK = "a*exp(-0.5*((x - c)/w)^2)"
 

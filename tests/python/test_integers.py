@@ -2,11 +2,11 @@ import itertools
 import unittest
 
 import numpy as np
-from harness import has_gpu
+from harness import devices
 
 import swarmfit
 
-DEVICES = ["reference", "cpu", *(["cuda"] if has_gpu() else [])]
+DEVICES = devices()
 
 
 def whole(low, high, size):

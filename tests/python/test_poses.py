@@ -3,12 +3,12 @@ import unittest
 import warnings
 
 import numpy as np
-from harness import ProgramTest, has_gpu
+from harness import ProgramTest, devices
 from heads import FOCAL, MEAN, SIZE, angles_of, clip, degrees_between, project, shaking, still
 
 import swarmfit
 
-DEVICES = ["reference", "cpu", *(["cuda"] if has_gpu() else [])]
+DEVICES = devices()
 ANGLES, PLACE = (20, -10, 5), (60, -30, 600)
 FACE = project(MEAN, ANGLES, PLACE)
 K = np.array([[600.0, 0, 320], [0, 600, 240], [0, 0, 1]])

@@ -4,12 +4,12 @@ import unittest
 import warnings
 
 import numpy as np
-from harness import has_gpu
+from harness import devices
 from scipy import special
 
 import swarmfit
 
-DEVICES = ["reference", "cpu", *(["cuda"] if has_gpu() else [])]
+DEVICES = devices()
 RANDOM = np.random.default_rng(1)
 
 

@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from harness import PROGRAM, ROOT, ProgramTest, has_gpu, read_rows
+from harness import PROGRAM, ROOT, ProgramTest, devices, read_rows
 from heads import MEAN, SIZE, angles_of, clip, degrees_between, project, shaking, still
 
 import swarmfit
@@ -15,7 +15,7 @@ import swarmfit
 sys.path.append(str(ROOT / "examples"))
 import webcam
 
-DEVICES = ["reference", "cpu", *(["cuda"] if has_gpu() else [])]
+DEVICES = devices()
 HEADER = ",".join(f"{axis}{i}" for i in range(68) for axis in "xy")
 LIVE = ["pose", "-", "--image-size", "640x480", "--focal", "600", "--live"]
 

@@ -39,6 +39,10 @@ def has_gpu():
     return "cuda:0" in subprocess.check_output([PROGRAM, "devices"], text=True)
 
 
+def devices():
+    return ["reference", "cpu", *(["cuda"] if has_gpu() else [])]
+
+
 class ProgramTest(unittest.TestCase):
     def setUp(self):
         scratch = tempfile.TemporaryDirectory()
