@@ -2,7 +2,8 @@
 
 The models and the bounds are those of four jobs in configs/. The true values are spread over most
 of their bounds, and the noise is 2% of each curve's range. A fit is wrong if its cost is more than
-1e-6, relatively, above the cost that NumPy reaches from the truth.
+1e-6, relatively, above the cost that NumPy reaches from the truth. Each batch is then fitted again
+with most curves replaced by noise, and only the others are counted.
 """
 
 import argparse
@@ -19,6 +20,7 @@ from numpy.typing import NDArray
 import swarmfit
 
 Array = NDArray[np.float64]
+SHARE_OF_NOISE = 0.7
 NOISE = 0.02
 T = np.linspace(0, 20, 41)
 WAVELENGTH = np.linspace(450, 600, 151)
@@ -132,6 +134,26 @@ def costs_from_truth(model: Model, truth: Array, y: Array) -> Array:
     return np.asarray(cost)
 
 
+def with_noise_for_most(y: Array, clean: Array, random: np.random.Generator) -> tuple[Array, Any]:
+    """The curves, and which of them are unchanged."""
+    is_kept = random.random(len(y)) >= SHARE_OF_NOISE
+    noise = y - clean + np.median(clean, axis=1)[:, None]
+    return np.where(is_kept[:, None], y, noise), is_kept
+
+
+def report(name: str, model: Model, y: Array, costs: Array, counts: Any, seed: int) -> None:
+    start = time.perf_counter()
+    table = swarmfit.fit(model.formula, model.data, y, model.parameters, seed=seed)
+    seconds = time.perf_counter() - start
+    is_wrong = ~(table["cost"] <= costs * (1 + 1e-6)) & counts
+    is_doubted = (table["doubt"] != "") & counts
+    print(
+        f"{name}: {len(y):,} curves in {seconds:.2f} s; {np.sum(is_wrong)} wrong, "
+        f"{np.sum(is_wrong & ~is_doubted)} of them without a doubt; right ones with a doubt: "
+        f"{dict(Counter(table['doubt'][is_doubted & ~is_wrong].tolist()))}"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--curves", type=int, default=25_000, help="of each model")
@@ -139,17 +161,12 @@ def main() -> None:
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     for name, model in MODELS.items():
-        truth, y = generate(model, arguments.curves, np.random.default_rng(arguments.seed))
-        start = time.perf_counter()
-        table = swarmfit.fit(model.formula, model.data, y, model.parameters, seed=arguments.seed)
-        seconds = time.perf_counter() - start
-        is_wrong = ~(table["cost"] <= costs_from_truth(model, truth, y) * (1 + 1e-6))
-        is_doubted = table["doubt"] != ""
-        print(
-            f"{name}: {len(y):,} curves in {seconds:.2f} s; {np.sum(is_wrong)} wrong, "
-            f"{np.sum(is_wrong & ~is_doubted)} of them without a doubt; right ones with a doubt: "
-            f"{dict(Counter(table['doubt'][is_doubted & ~is_wrong].tolist()))}"
-        )
+        random = np.random.default_rng(arguments.seed)
+        truth, y = generate(model, arguments.curves, random)
+        costs = costs_from_truth(model, truth, y)
+        report(name, model, y, costs, True, arguments.seed)
+        mixed, is_kept = with_noise_for_most(y, model.curves(truth), random)
+        report(f"{name} among noise", model, mixed, costs, is_kept, arguments.seed)
 
 
 if __name__ == "__main__":

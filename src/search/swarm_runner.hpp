@@ -19,10 +19,11 @@ struct SwarmTask {
   int number = 0;  // among the problem's searches
   int limit = 0;   // of iterations
   bool is_traced = false;
+  double cost_to_beat = infinity<double>();  // the polish may give up above it
   // NOLINTNEXTLINE(readability-redundant-member-init): so that an initializer may leave it out
   std::vector<double> held = {};  // coordinates that the search keeps, and NaN for the others
 
-  void serialize(auto& archive) { archive(problem, stream, number, limit, held); }
+  void serialize(auto& archive) { archive(problem, stream, number, limit, cost_to_beat, held); }
 };
 
 // For each task: how its swarm ended, and the record that the polish wrote.

@@ -126,7 +126,35 @@ class HardFits(Case):
         y, costs = self.noisy(clean * has_signal[:, None], 0.1)
         table = swarmfit.fit(PEAK, {"x": X}, y, {"a": (0, 9), "c": (0, 100), "w": (0.3, 20)})
         self.assertTrue(np.all((table["cost"] < costs)[has_signal]))
-        self.assertLess(table["searches"].mean(), 6)
+        self.assertLess(table["searches"].mean(), 4)
+        self.assertGreater(np.mean(table["doubt"][~has_signal] == "unconfirmed"), 0.97)
+        self.assertEqual(set(table["doubt"][has_signal]), {""})
+
+    def test_loud_noise_gets_few_searches_too(self):
+        clean = gaussian(self.spread(1, 5, 400), self.spread(10, 90, 400), self.spread(1, 4, 400))
+        has_signal = self.random.random(400) < 0.3
+        y, costs = self.noisy(clean, 0.05)
+        y[~has_signal] = self.random.normal(size=y[~has_signal].shape)
+        table = swarmfit.fit(PEAK, {"x": X}, y, {"a": (0, 9), "c": (0, 100), "w": (0.3, 20)})
+        self.assertTrue(np.all((table["cost"] < costs)[has_signal]))
+        self.assertLess(np.median(table["searches"]), 4)
+        self.assertNotIn("", table["doubt"][~has_signal])
+
+    def test_narrow_signals_among_noise_are_found_or_doubted(self):
+        count = 3000
+        clean = gaussian(
+            self.spread(0.3, 3, count), self.spread(10, 90, count), self.spread(0.3, 1, count)
+        )
+        has_signal = self.random.random(count) < 0.3
+        y, costs = self.noisy(clean * has_signal[:, None], 0.1)
+        is_clear = has_signal & (np.linalg.norm(clean, axis=1) > 0.9)
+        bounds = {"a": (0, 9), "c": (0, 100), "w": (0.3, 20)}
+        for device in devices():
+            with self.subTest(device):
+                table = swarmfit.fit(PEAK, {"x": X}, y, bounds, device=device)
+                is_missed = has_signal & (table["cost"] > costs)
+                self.assertFalse(np.any(is_missed & is_clear))
+                self.assertNotIn("", table["doubt"][is_missed])
 
     def test_a_square_wave_has_no_slopes(self):
         y, cost = self.noisy(np.where((X * 0.137 + 0.2) % 1 < 0.4, 3.0, 0.0), 0.05)

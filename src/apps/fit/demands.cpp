@@ -12,6 +12,13 @@ constexpr double kFlat = 0.99;
 // Beyond this inflation of a variance, the data do not determine the parameters.
 constexpr double kUndetermined = 1e12;
 
+// The cost of a curve with few points scatters widely by chance.
+double outlying_factor(const Setup& setup, const Summary& summary) {
+  constexpr double kFarAbove = 3;
+  const auto freedom = static_cast<double>(summary.points - setup.parameters());
+  return std::max(kFarAbove, 15 / std::max(freedom, 1.0));
+}
+
 }  // namespace
 
 bool agree(double a, double b, const Summary& summary) {
@@ -20,6 +27,24 @@ bool agree(double a, double b, const Summary& summary) {
   const double lower = std::min(a, b);
   return std::abs(a - b) <=
          kShare * lower + kNoiseMargin * rounding_noise(lower, summary.rounding_cost);
+}
+
+// Each parameter takes a few variances from noise, and more if a search can place it freely.
+double least_cost_of_noise(const Setup& setup, const Summary& summary) {
+  constexpr double kVariancesOfAParameter = 3;
+  if (summary.length > setup.layout.terms) return infinity<double>();
+  const auto points = static_cast<double>(summary.points);
+  const double by_chance = kVariancesOfAParameter * setup.parameters() + 2 * std::log(points);
+  return std::max(1 - by_chance / points, 0.5) * summary.flat_cost;
+}
+
+// A likelihood ratio test. Among n points of noise the highest ratio is near 2 log n, and about one
+// curve in a hundred passes the margin too.
+bool has_bump(const Summary& summary) {
+  constexpr double kMargin = 7;
+  const auto points = static_cast<double>(summary.points);
+  const double left = std::max(1 - summary.bump_gain / summary.flat_cost, 0.0);
+  return -points * std::log(left) > 2 * std::log(points) + kMargin;
 }
 
 double Fit::noise() const {
@@ -44,13 +69,7 @@ bool Fit::is_perfect() const {
 
 bool Fit::is_flat() const { return !is_perfect() && cost() > kFlat * summary.flat_cost; }
 
-// Each parameter takes a few variances from noise, and more if a search can place it freely.
-bool Fit::may_be_noise() const {
-  constexpr double kVariancesOfAParameter = 3;
-  const auto points = static_cast<double>(summary.points);
-  const double by_chance = kVariancesOfAParameter * setup.parameters() + 2 * std::log(points);
-  return summary.length <= setup.layout.terms && share() > std::max(1 - by_chance / points, 0.5);
-}
+bool Fit::may_be_noise() const { return cost() > least_cost_of_noise(setup, summary); }
 
 bool Fit::is_degenerate() const {
   const std::vector<Bounds>& bounds = setup.bounds();
@@ -121,12 +140,15 @@ bool Demands::is_typical(const Fit& fit) const {
 
 // A weak curve has a high share, and a strong one may have a high cost. A wrong fit has both.
 bool Demands::stands_out(const Fit& fit) const {
-  constexpr double kFarAbove = 3;
-  // The cost of a curve with few points scatters widely by chance.
-  const auto freedom = static_cast<double>(fit.summary.points - fit.setup.parameters());
-  const double factor = std::max(kFarAbove, 15 / std::max(freedom, 1.0));
+  const double factor = outlying_factor(fit.setup, fit.summary);
   return is_from_trial && !fit.is_perfect() && fit.per_point() > factor * typical_cost &&
          fit.share() > std::min(factor * typical_share, 0.5);
+}
+
+bool Demands::expects_noise(const Setup& setup, const Summary& summary) const {
+  const double usual = std::max(typical_cost, noise_cost) * static_cast<double>(summary.points);
+  return is_noise_common && !setup.model.fits_sigma() &&
+         summary.flat_cost <= outlying_factor(setup, summary) * usual;
 }
 
 }  // namespace swarmfit::fit

@@ -10,6 +10,12 @@ namespace swarmfit::fit {
 // Whether two searches ended in the same minimum, as far as their costs can tell.
 bool agree(double a, double b, const Summary& summary);
 
+// What a fit of this curve might reach if the curve were pure noise.
+double least_cost_of_noise(const Setup& setup, const Summary& summary);
+// Whether some adjacent points lie further from the mean than noise would put them. It needs no
+// search, so it tells which curves are worth many.
+bool has_bump(const Summary& summary);
+
 // A record of the polish, with its curve. Its cost is that of `Setup::as_squares`.
 struct Fit {
   const Setup& setup;
@@ -44,8 +50,10 @@ struct Demands {
   // The searches that must agree, on a fit that looks typical and on one that does not.
   int if_typical = 16;
   int if_odd = 16;
-  // The searches after which a curve may be taken for noise.
+  // The searches after which a curve without a bump may be taken for noise.
   int if_noise = 0;
+  bool is_noise_common = false;
+  double noise_cost = 0;  // a constant's cost for each point, on the louder curves of noise
   // A typical fit's cost is at most this share of a constant's, and at most this for each point.
   double typical_share = 0;
   double typical_cost = 0;
@@ -53,6 +61,8 @@ struct Demands {
 
   [[nodiscard]] bool is_typical(const Fit& fit) const;
   [[nodiscard]] bool stands_out(const Fit& fit) const;
+  // Whether a curve varies little enough to be noise, in a batch that has much.
+  [[nodiscard]] bool expects_noise(const Setup& setup, const Summary& summary) const;
 };
 
 }  // namespace swarmfit::fit

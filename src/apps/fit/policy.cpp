@@ -22,6 +22,8 @@ constexpr int kThoroughAgreement = 8;
 constexpr int kLeastAgreement = 3;
 // A curve that stands out from its batch gets so many searches.
 constexpr int kSearchesOfAnOutlier = 256;
+// One that looks like noise gets so many while its fit explains less than its highest bump.
+constexpr int kSearchesOfABump = 32;
 
 // In a batch, a model that hops has only so many fresh searches at first.
 constexpr int kFreshBeforeHops = 2;
@@ -75,6 +77,7 @@ search::SwarmWork swarm_work(const Setup& setup, const OpenCurves& curves) {
   const auto begin = [&setup, has_starts](const search::SwarmTask& task, std::span<double> head) {
     head[kAcrossMagnitudes] = !setup.is_plain() && task.number % 2 == 1 ? 1 : 0;
     head[kFromStart] = has_starts && task.number == 0 ? 1 : 0;
+    head[kCostToBeat] = task.cost_to_beat;
     for (int i = 0; i < setup.layout.held; ++i) {
       head[kHeader + i] = task.held.empty() ? not_a_number() : task.held[i];
     }
@@ -117,6 +120,11 @@ search::SwarmTask Policy::search_of(std::size_t curve, int number) const {
 search::SwarmTask Policy::task(std::size_t row, int number) const {
   search::SwarmTask result = search_of(first() + row, number);
   result.is_traced = result.problem == 0 && number == 0;
+  // The polish crawls on noise, and would take most of such a batch's time.
+  if (const Summary& summary = curves_.summary(result.problem);
+      demands_.expects_noise(setup_, summary)) {
+    result.cost_to_beat = least_cost_of_noise(setup_, summary);
+  }
   if (!is_hop(number)) return result;
   const std::span<const double> origin = best(row).last(setup_.layout.held);
   result.held.assign(origin.begin(), origin.end());
@@ -185,7 +193,7 @@ int Policy::wanted_in_batch(std::size_t row) const {
   const int searches = efforts()[row].searches;
   const int agreeing = efforts()[row].agreeing;
   if (fit.is_perfect()) return 0;
-  if (is_noise(row)) return std::max(demands_.if_noise - searches, 0);
+  if (is_noise(row)) return wanted_of_noise(row);
   if (fit.is_flat() && fit.is_degenerate()) return searches;
   const bool is_typical = demands_.is_typical(fit);
   if (!is_typical && searches < kSearchesOfAnOutlier && demands_.stands_out(fit)) return searches;
@@ -197,6 +205,17 @@ int Policy::wanted_in_batch(std::size_t row) const {
   }
   const int needed = is_typical ? demands_.if_typical : demands_.if_odd;
   return agreeing < needed ? std::max(needed - agreeing, searches / 2) : 0;
+}
+
+int Policy::wanted_of_noise(std::size_t row) const {
+  const Fit fit = fit_of(row);
+  const int searches = efforts()[row].searches;
+  // Loud noise looks like a strong signal that was missed.
+  const int least = demands_.if_noise + (demands_.stands_out(fit) ? 1 : 0);
+  const bool leaves_bump =
+      has_bump(fit.summary) && fit.summary.flat_cost - fit.cost() < fit.summary.bump_gain;
+  const int for_bump = leaves_bump ? std::min(2 * searches, kSearchesOfABump) : 0;
+  return std::max({least, for_bump, searches}) - searches;
 }
 
 int Policy::finish(std::size_t curve, std::span<double> record) const {
@@ -261,6 +280,7 @@ Doubt Policy::doubt(std::size_t row) const {
   if (std::isfinite(effort.rival) && fit.is_matched_by(effort.rival)) return Doubt::twin;
   if (fit.is_perfect() || setup_.model.searched() == 0) return Doubt::none;
   if (demands_.stands_out(fit)) return Doubt::outlier;
+  if (demands_.is_noise_common && is_noise(row)) return Doubt::unconfirmed;
   // Without a trial, nothing is known of how often two searches agree on a wrong minimum.
   const bool is_blind = setup_.count() > kFewCurves && !demands_.is_from_trial;
   const bool has_ended = (effort.searches < most_ && !is_out_of_time()) ||

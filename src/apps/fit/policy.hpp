@@ -32,7 +32,9 @@ class Policy : public search::BatchPolicy {
 
   // Whether other curves of its batch have a signal, and this one shows none.
   [[nodiscard]] bool is_noise(std::size_t row) const {
-    return demands_.if_noise > 0 && fit_of(row).may_be_noise() && !demands_.stands_out(fit_of(row));
+    const Fit fit = fit_of(row);
+    return demands_.if_noise > 0 && fit.may_be_noise() &&
+           (!demands_.stands_out(fit) || demands_.expects_noise(setup_, fit.summary));
   }
   // After `solve`. It knows nothing of overflow.
   [[nodiscard]] Doubt doubt(std::size_t row) const;
@@ -51,6 +53,7 @@ class Policy : public search::BatchPolicy {
   [[nodiscard]] int wanted_searches(std::size_t row) const;
   [[nodiscard]] int wanted_alone(std::size_t row) const;
   [[nodiscard]] int wanted_in_batch(std::size_t row) const;
+  [[nodiscard]] int wanted_of_noise(std::size_t row) const;
   [[nodiscard]] bool has_reached_target(std::size_t row) const;
   [[nodiscard]] bool is_hop(int number) const;
   [[nodiscard]] int hops_of_each_term(std::size_t row) const;

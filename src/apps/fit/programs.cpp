@@ -162,7 +162,7 @@ Problem search_problem(const Model& model, const Layout& layout) {
       bounds[i].start_place = layout.constant_offset(slot);
     }
   }
-  problem.head_size = layout.held > 0 ? kHeader + layout.held : kFromStart + 1;
+  problem.head_size = layout.held > 0 ? kHeader + layout.held : kCostToBeat + 1;
   problem.formula = search_program(model, layout);
   LinesProgram lines = misfit_lines(model, layout);
   if (lines.function) {

@@ -170,6 +170,7 @@ void Samples::summarize(std::size_t curve, Depth depth, Summary& summary) {
          {&Summary::flat_cost, &Summary::null_cost, &Summary::log_scale, &Summary::rounding_cost}) {
       summary.*cost += own.*cost;
     }
+    summary.bump_gain = std::max(summary.bump_gain, own.bump_gain);
     summary.status = worse(summary.status, own.status);
     summary.suits_float32 = summary.suits_float32 && own.suits_float32;
   }

@@ -13,6 +13,8 @@ namespace {
 constexpr std::size_t kTrialCurves = 48;
 constexpr int kTrialSearches = 24;
 constexpr int kFewestSignals = 4;
+// Noise counts as common if the batch can afford no more searches of it than this.
+constexpr int kFewNoiseSearches = 3;
 constexpr int kMostNeeded = 24;
 // The share of curves that may end in a wrong minimum, as far as the trial can foresee.
 constexpr double kAllowedMisses = 3e-4;
@@ -75,6 +77,12 @@ Demands learn(const Setup& setup, const OpenCurves& open, std::span<const std::s
   const auto is_noise = [&](std::size_t i) { return best_fit(i).may_be_noise(); };
   const bool has_signals =
       std::ssize(telling) - std::ranges::count_if(telling, is_noise) >= kFewestSignals;
+  std::vector<double> noise_costs;
+  for (const std::size_t i : telling) {
+    if (!is_noise(i)) continue;
+    const Summary& summary = open.summary(curves[i]);
+    noise_costs.push_back(summary.flat_cost / static_cast<double>(summary.points));
+  }
   if (has_signals) std::erase_if(telling, is_noise);
 
   std::vector<double> shares;
@@ -89,6 +97,11 @@ Demands learn(const Setup& setup, const OpenCurves& open, std::span<const std::s
   // Costs scatter less the more points they sum.
   demands.typical_cost = std::min(1 + 12.0 / setup.layout.terms, kMostSlack) * upper_decile(costs);
 
+  // The rarer noise is, the likelier it is a missed signal, and the less its searches cost.
+  const auto affordable = static_cast<int>(curves.size() / (curves.size() - telling.size() + 1));
+  demands.is_noise_common = has_signals && affordable <= kFewNoiseSearches;
+  demands.noise_cost = upper_decile(noise_costs);
+
   std::vector<Rival> rivals;
   std::vector<double> blind_shares;
   for (const std::size_t i : telling) {
@@ -97,8 +110,10 @@ Demands learn(const Setup& setup, const OpenCurves& open, std::span<const std::s
     const auto blind = std::ranges::count_if(sorted, [&](std::span<const double> record) {
       return Fit{setup, record, summary}.may_be_noise();
     });
-    // That none of a few searches was blind does not prove that none ever is.
-    blind_shares.push_back(std::max(static_cast<double>(blind), 0.25) / kTrialSearches);
+    // A bump earns its own searches. That no search was blind does not prove that none ever is.
+    const double seen =
+        demands.is_noise_common && has_bump(summary) ? 0 : static_cast<double>(blind);
+    blind_shares.push_back(std::max(seen, 0.25) / kTrialSearches);
     double of_best = 0;
     for (std::size_t first = 0, end = 1; first < sorted.size(); first = end++) {
       while (end < sorted.size() && agree(sorted[first][kCost], sorted[end][kCost], summary)) ++end;
@@ -115,11 +130,7 @@ Demands learn(const Setup& setup, const OpenCurves& open, std::span<const std::s
   demands.if_typical = needed_against(rivals, true, 1, telling.size());
   demands.if_odd =
       needed_against(rivals, false, std::max(demands.if_typical, 2) + 2, telling.size());
-  if (has_signals) {
-    // The rarer noise is, the likelier it is a missed signal, and the less its searches cost.
-    const auto affordable = static_cast<int>(curves.size() / (curves.size() - telling.size() + 1));
-    demands.if_noise = std::max(searches_to_see_signals(blind_shares), affordable);
-  }
+  if (has_signals) demands.if_noise = std::max(searches_to_see_signals(blind_shares), affordable);
   return demands;
 }
 

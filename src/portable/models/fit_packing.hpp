@@ -14,6 +14,7 @@ struct Summary {
   long long length = 0;  // the rows of its data that are packed, if none is left out
   double flat_cost = 0;  // about the cost of fitting a constant
   double null_cost = 0;  // exactly that, unless the loss is Huber's
+  double bump_gain = 0;  // the most of that cost that lies in the mean of some adjacent points
   double log_scale = 0;  // of the likelihood: the sum of log sigma, or its like for counts
   double rounding_cost = 0;
   double knee = 0;
@@ -41,6 +42,7 @@ struct RowShape {
 SWARMFIT_MATH double* pack_header(const Summary& summary, RowShape shape, double* row) {
   row[kAcrossMagnitudes] = 0;
   row[kFromStart] = 0;
+  row[kCostToBeat] = infinity<double>();
   row[kKnee] = summary.knee;
   row[kRoundingCost] = summary.rounding_cost;
   for (int i = kHeader; i < shape.header; ++i) row[i] = not_a_number();
@@ -127,6 +129,11 @@ class Curve {
     summary.rounding_cost = is_deviance ? kRoundingOfDeviance * weights * mean
                                         : kRoundingOfSquares * (flat_cost + weights * square(mean));
     summary.null_cost = flat_cost;
+    summary.bump_gain = highest_bump([&](long long i) {
+      if (summary.points != length_ && !is_point(i)) return 0.0;
+      return sigma != nullptr ? (y[i] - mean) / sigma[i] : y[i] - mean;
+    });
+    if (is_deviance) summary.bump_gain /= mean;
     if (set_.has_counts) add_likelihood_of_counts(summary, mean);
     if (sigma != nullptr) {
       each_point(summary.points, [&](long long i) { summary.log_scale += logarithm(sigma[i]); });
@@ -177,6 +184,24 @@ class Curve {
 
   [[nodiscard]] SWARMFIT_MATH int count() const {
     return set_.variables + (set_.has_sigma ? 2 : 1);
+  }
+
+  // A scan statistic: the greatest squared sum of a window over its width, for widths of 1, 3, 9
+  // and so on.
+  template <class Deviation>
+  [[nodiscard]] SWARMFIT_MATH double highest_bump(const Deviation& deviation) const {
+    double highest = 0;
+    for (long long width = 1; 2 * width < length_; width *= 3) {
+      double sum = 0;
+      for (long long i = 0; i < width; ++i) sum += deviation(i);
+      double most = square(sum);
+      for (long long i = width; i < length_; ++i) {
+        sum += deviation(i) - deviation(i - width);
+        most = greater(most, square(sum));
+      }
+      highest = greater(highest, most / static_cast<double>(width));
+    }
+    return highest;
   }
 
   // What the deviance leaves out of a count's likelihood is log y! - y log y + y. Stirling's series

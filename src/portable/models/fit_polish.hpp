@@ -14,10 +14,18 @@
 namespace swarmfit::fit {
 
 // A row's header: whether its swarm searches across magnitudes (see `toward_anchor`), whether its
-// polish begins at the user's starting values, the knee of the loss, and the cost of rounding
-// alone. Where a search may hold coordinates, their values follow, with NaN for those that it
-// moves. Then come the curve's constants, such as bounds that its data set.
-enum Header : unsigned char { kAcrossMagnitudes, kFromStart, kKnee, kRoundingCost, kHeader };
+// polish begins at the user's starting values, the cost above which a minimum need not be exact,
+// the knee of the loss, and the cost of rounding alone. Where a search may hold coordinates, their
+// values follow, with NaN for those that it moves. Then come the curve's constants, such as bounds
+// that its data set.
+enum Header : unsigned char {
+  kAcrossMagnitudes,
+  kFromStart,
+  kCostToBeat,
+  kKnee,
+  kRoundingCost,
+  kHeader
+};
 
 // A record is these, then each parameter's coordinate, then each one's variance for unit noise.
 // kInflation is the largest variance inflation factor, which says how nearly collinear the
@@ -92,6 +100,7 @@ class Polisher {
   SWARMFIT_MATH void run(const Bounds* bounds, const double* header, const double* leader,
                          int evaluations, double* record) {
     rounding_cost_ = header[kRoundingCost];
+    cost_to_beat_ = header[kCostToBeat];
     for (int i = 0; i < size(); ++i) {
       const Bounds& b = bounds[i];
       double x = i < model_.searched() ? b.coordinate_of(leader[i], header) : 0;
@@ -124,7 +133,11 @@ class Polisher {
   [[nodiscard]] SWARMFIT_MATH int size() const { return model_.size(); }
   [[nodiscard]] SWARMFIT_MATH double negligible() const {
     constexpr double kTolerance = 1e-10;
-    return kTolerance * magnitude(cost_) + rounding_noise(cost_, rounding_cost_);
+    // Gains shrink from step to step, so a small part of the way will not be followed by the rest.
+    constexpr double kLeastShareOfWay = 0.05;
+    const double way = cost_ > cost_to_beat_ ? cost_ - cost_to_beat_ : 0;
+    return kTolerance * magnitude(cost_) + rounding_noise(cost_, rounding_cost_) +
+           kLeastShareOfWay * way;
   }
 
   // A step along a curved valley mostly fails because the linear parameters no longer suit the
@@ -187,6 +200,7 @@ class Polisher {
   bool started_ = false;
   double cost_ = 0;
   double rounding_cost_ = 0;
+  double cost_to_beat_ = 0;
   int left_ = 0;
 };
 
