@@ -17,9 +17,11 @@ from bbob_trial import BOXES, Task, Trial
 from peers import bbob_peers, bbob_swarmfit
 
 BUILD = Path(__file__).resolve().parents[1] / "build"
-EVALUATIONS_A_DIMENSION = 10_000
 PEERS = {
     "pycma": bbob_peers.pycma,
+    "pycma_lq": bbob_peers.pycma_lq,
+    "slsqp": bbob_peers.slsqp,
+    "optuna_tpe": bbob_peers.optuna_tpe,
     "scipy_de": bbob_peers.scipy_de,
     "pagmo_pso": bbob_peers.pagmo_pso,
 }
@@ -50,10 +52,11 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--dimensions", type=int, default=10)
     add("--instances", type=int, nargs="+", default=list(range(31, 46)))
-    add("--peers", nargs="*", choices=PEERS, default=list(PEERS))
+    add("--evaluations", type=int, nargs="+", default=[10_000], help="a dimension; a run for each")
+    add("--peers", nargs="*", choices=PEERS, default=[])
     add("--variants", nargs="*", choices=bbob_swarmfit.VARIANTS, default=["default"])
-    add("--ablation", action="store_true", help="every variant of swarmfit, and no peers")
-    add("--box", choices=BOXES, default="standard", help="the peers run only in the standard one")
+    add("--ablation", action="store_true", help="every variant of swarmfit")
+    add("--box", choices=BOXES, default="standard", help="few peers take any but that")
     add("--driver", type=Path, default=BUILD / "bbob_driver")
     add("--results", type=Path, default=BUILD / "bbob")
     add("--chart", type=Path, help="an .svg or .png file to draw")
@@ -62,19 +65,11 @@ def parse_arguments() -> argparse.Namespace:
         parser.error(f"no {arguments.driver}: run `cmake --build build --target bbob_driver`")
     if arguments.ablation:
         arguments.variants = list(bbob_swarmfit.VARIANTS)
-    if arguments.ablation or arguments.box != "standard":
-        arguments.peers = []
     return arguments
 
 
 def main() -> None:
     arguments = parse_arguments()
-    budget = EVALUATIONS_A_DIMENSION * arguments.dimensions
-    tasks = [
-        Task(function, arguments.dimensions, instance, budget, arguments.box)
-        for instance in arguments.instances
-        for function in GROUPS["all"]
-    ]
     build = hashlib.sha256(arguments.driver.read_bytes()).hexdigest()[:12]
     solvers: dict[str, Callable[[Trial], str]] = {
         f"swarmfit_{build}_{variant}": partial(bbob_swarmfit.run, arguments.driver, variant)
@@ -82,12 +77,18 @@ def main() -> None:
     }
     solvers |= {name: PEERS[name] for name in arguments.peers}
     arguments.results.mkdir(parents=True, exist_ok=True)
-    runs = [
-        measure(solve, tasks, arguments.results / f"{name}.jsonl")
-        for name, solve in solvers.items()
-    ]
-    print(f"{arguments.dimensions} dimensions, {budget:,} evaluations, {BOXES[arguments.box]}\n")
-    print(table(runs))
+    for budget in (each * arguments.dimensions for each in arguments.evaluations):
+        tasks = [
+            Task(function, arguments.dimensions, instance, budget, arguments.box)
+            for instance in arguments.instances
+            for function in GROUPS["all"]
+        ]
+        runs = [
+            measure(solve, tasks, arguments.results / f"{name}.jsonl")
+            for name, solve in solvers.items()
+        ]
+        print(f"{arguments.dimensions} dimensions, {budget:,} evaluations, {BOXES[arguments.box]}")
+        print(f"\n{table(runs)}\n")
     if arguments.chart:
         save_chart(runs, arguments.chart)
 

@@ -1,7 +1,8 @@
 // Minimizes a function that another process computes: bbob.py starts it for each problem.
 //
-//   bbob_driver SEED EVALUATIONS VARIANT LOWER UPPER [LOWER UPPER ...]
+//   bbob_driver SEED EVALUATIONS VARIANT BATCH INTEGERS LOWER UPPER [LOWER UPPER ...]
 //
+// So many of the first dimensions are integers, and a BATCH of 0 leaves that to the searches.
 // For each batch it writes a uint64 count and that many points, and reads as many costs, all in the
 // machine's own binary. It ends when its input does.
 #include <cstdint>
@@ -11,8 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "apps/minimize/black_box.hpp"
-#include "apps/minimize/solver.hpp"
+#include "apps/minimize/black_box/solver.hpp"
 
 namespace swarmfit {
 namespace {
@@ -25,45 +25,46 @@ class NoSink final : public ResultSink {
 
 struct InputEnded : std::exception {};
 
-void ask_parent(std::span<const double> points, std::span<double> costs) {
-  const std::uint64_t count = costs.size();
+void ask_parent(std::span<const Call> calls, double /*seconds*/, std::vector<Reply>& replies) {
+  const std::uint64_t count = calls.size();
+  if (count == 0) return;
   std::fwrite(&count, sizeof count, 1, stdout);
-  std::fwrite(points.data(), sizeof(double), points.size(), stdout);
+  for (const Call& call : calls) std::fwrite(call.x.data(), sizeof(double), call.x.size(), stdout);
   std::fflush(stdout);
-  if (std::fread(costs.data(), sizeof(double), count, stdin) != count) throw InputEnded();
-}
-
-void apply_variant(const std::string& name, Settings& settings, minimization::Ablation& without) {
-  const bool is_multistart = name == "no-swarms";
-  without.swarm_moves = name == "no-swarm-moves" || is_multistart;
-  without.magnitudes = name == "no-magnitudes";
-  without.kink_polish = name == "no-kink-polish" || name == "no-cma-es" || is_multistart;
-  if (name == "no-cma-es" || is_multistart) without.methods.emplace_back("cma-es");
-  if (name == "no-coordinates" || is_multistart) without.methods.emplace_back("coordinates");
-  if (name == "no-growth") settings.swarm.particles = 16;
-  if (name == "no-polish" || name == "textbook") settings.polish = false;
-  if (name == "textbook") {
-    settings.swarm.strategy = Strategy::plain;
-    settings.swarm.restarts = 1000;
+  for (const Call& call : calls) {
+    Reply& reply = replies.emplace_back();
+    reply.number = call.number;
+    if (std::fread(&reply.cost, sizeof(double), 1, stdin) != 1) throw InputEnded();
   }
 }
 
 void run(const std::vector<std::string>& arguments) {
-  if (arguments.size() < 5) throw std::invalid_argument("SEED EVALUATIONS VARIANT LOWER UPPER ...");
+  constexpr std::size_t kFirstBound = 5;
+  if (arguments.size() <= kFirstBound) {
+    throw std::invalid_argument("SEED EVALUATIONS VARIANT BATCH INTEGERS LOWER UPPER ...");
+  }
   Settings settings;
-  minimization::Ablation without;
   settings.seed = std::stoull(arguments[0]);
   settings.stop.stall = kStallOff;
   settings.stop.evaluations = std::stoll(arguments[1]);
-  apply_variant(arguments[2], settings, without);
-  std::vector<Axis> axes;
-  for (std::size_t i = 3; i < arguments.size(); i += 2) {
+  black_box::Statement stated;
+  const std::string& variant = arguments[2];
+  if (variant.starts_with("no-")) stated.without = {variant.substr(3)};
+  if (variant == "textbook") {
+    settings.polish = false;
+    settings.swarm.strategy = Strategy::plain;
+    settings.swarm.restarts = 1000;
+  }
+  if (const int batch = std::stoi(arguments[3]); batch > 0) stated.batch = batch;
+  stated.box.caller = ask_parent;
+  stated.box.workers = 0;
+  std::vector<Axis>& axes = stated.box.bounds.emplace();
+  for (std::size_t i = kFirstBound; i < arguments.size(); i += 2) {
     axes.push_back({{std::stod(arguments[i]), std::stod(arguments.at(i + 1))}});
+    axes.back().discrete = axes.size() <= std::stoul(arguments[4]);
   }
   NoSink sink;
-  minimization::make_solver(
-      minimization::set_up_black_box({ask_parent, {}, axes}, settings, without))
-      ->solve(sink, {});
+  black_box::make_solver(stated, settings, [](const std::string&) {}, nullptr)->solve(sink, {});
 }
 
 }  // namespace

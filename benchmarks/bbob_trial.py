@@ -1,5 +1,7 @@
 """One solver's run on one BBOB problem: the objective that it sees, and the targets it reaches."""
 
+import contextlib
+import tempfile
 from dataclasses import dataclass
 
 import cocoex
@@ -16,6 +18,7 @@ BOXES = {
     "uneven": "each range widened by its own factor, from 1 to 1,000",
     "on-bounds": "every third range cut off at the optimum",
     "logarithmic": "1e-5 to 1e5, for a function of the logarithms",
+    "mixint": "the suite bbob-mixint, where four fifths of the dimensions are integers",
 }
 
 
@@ -40,9 +43,27 @@ class Trial:
         self.evaluations = 0
         self.over = False
         self.hits: list[int] = []  # the evaluation that first reached each target
+        self.excesses: list[float] = []  # of each evaluation's cost over the optimum
+        self.integers = 0  # the first dimensions
+        if task.box == "mixint":
+            self._open_mixint()
+            return
         self._problem = cocoex.BareProblem("bbob", task.function, task.dimensions, task.instance)
         self._optimum = self._problem.best_value()
         self.lower, self.upper = self._bounds()
+
+    def _open_mixint(self) -> None:
+        task = self.task
+        chosen = f"dimensions: {task.dimensions} function_indices: {task.function}"
+        self._suite = cocoex.Suite("bbob-mixint", f"instances: {task.instance}", chosen)
+        problem = self._suite[0]
+        self._problem = lambda points: [problem(point) for point in points]
+        self.lower, self.upper = problem.lower_bounds, problem.upper_bounds
+        self.integers = problem.number_of_integer_variables
+        # COCO gives this suite's optimum only as a file, in the current folder.
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            problem._best_parameter("print")
+            self._optimum = problem(np.loadtxt("._bbob_problem_best_parameter.txt"))
 
     def _bounds(self) -> tuple[Array, Array]:
         size, box = self.task.dimensions, self.task.box
@@ -70,6 +91,7 @@ class Trial:
             if self.over:
                 break
             self.evaluations += 1
+            self.excesses.append(excess)
             while not self.over and excess <= TARGETS[len(self.hits)]:
                 self.hits.append(self.evaluations)
                 self.over = len(self.hits) == len(TARGETS)

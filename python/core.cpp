@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "python/calls.hpp"
 #include "python/gil.hpp"
 #include "python/tracker.hpp"
 #include "python/values.hpp"
@@ -75,17 +76,35 @@ class Call {
     });
   }
 
-  nb::tuple search(nb::handle costs_of, nb::handle pairs, nb::handle x0, bool maximizes) {
-    const std::vector<Bounds> bounds = bounds_of(pairs, x0);
-    const auto batch = [&](std::span<const double> points, std::span<double> costs) {
+  // `work` gets the numbers and the values of the calls, the seconds, and a list for its replies.
+  // `describe` first gets the parameters. An exception of theirs stops the run in good order.
+  void set_black_box(nb::handle work, nb::handle describe, int workers, nb::handle history) {
+    options_.workers = workers;
+    if (!history.is_none()) options_.history = path_of(history, "history");
+    options_.caller = [=, this, is_described = false](std::span<const swarmfit::Call> wanted,
+                                                      double seconds,
+                                                      std::vector<Reply>& replies) mutable {
+      if (raised_ && !wanted.empty()) return;
       const GilSwitch taken(thread_);
-      const auto given = nb::cast<Costs>(
-          call(costs_of, nb::make_tuple(copy_of(points, {costs.size(), bounds.size()}))));
-      std::copy_n(given.data(), std::min(costs.size(), given.size()), costs.begin());
+      const nb::list given;
+      try {
+        if (!wanted.empty() && !std::exchange(is_described, true)) {
+          call(describe, nb::make_tuple(tuples_of(*wanted[0].parameters)));
+        }
+        call(work, nb::make_tuple(numbers_of(wanted), values_of(wanted), seconds, given));
+      } catch (const nb::python_error&) {
+        if (!raised_) raised_ = std::current_exception();
+      }
+      for (const nb::handle reply : given) add_reply(reply, wanted, replies);
     };
-    const auto solve = maximizes ? swarmfit::maximize : swarmfit::minimize;
-    return fields_of(without_gil([&] { return solve(batch, bounds, options_); }));
   }
+
+  void set_bounds(nb::handle pairs, nb::handle x0, nb::handle integers) {
+    options_.bounds = bounds_of(pairs, x0, integers);
+  }
+
+  // Those of `run`, if it ended with an exception of Python's.
+  std::optional<Results> results_so_far;
 
   [[nodiscard]] nb::list warnings() const { return texts_of(warnings_); }
 
@@ -101,6 +120,9 @@ class Call {
     std::optional<GilSwitch> released(std::in_place, thread_);
     auto result = solve();
     released.reset();
+    if constexpr (std::is_same_v<decltype(result), Results>) {
+      if (raised_ && options_.caller) results_so_far = result;
+    }
     if (raised_) std::rethrow_exception(std::exchange(raised_, nullptr));
     return result;
   }
@@ -120,6 +142,7 @@ class Call {
   // This checks only now and then, because a busy Python thread keeps the GIL for 5 ms.
   bool has_signal() {
     constexpr std::chrono::milliseconds kPollEvery(50);
+    if (raised_) return true;
     if (Clock::now() - polled_ < kPollEvery) return false;
     const bool is_quiet = goes_on([] {
       if (PyErr_CheckSignals() != 0) throw nb::python_error();
@@ -139,8 +162,16 @@ class Call {
 // These calls keep the GIL. Each is short, and holding it stops two threads from using one swarm at
 // once.
 struct SizedSwarm : Swarm {
-  SizedSwarm(nb::handle pairs, nb::handle x0, const nb::dict& keys)
-      : Swarm(bounds_of(pairs, x0), settings_of(keys)), dimensions(nb::len(pairs)) {}
+  SizedSwarm(nb::handle pairs, nb::handle x0, nb::handle integers, const nb::dict& keys)
+      : Swarm(bounds_of(pairs, x0, integers), settings_of(keys)), dimensions(nb::len(pairs)) {}
+  SizedSwarm(nb::handle pairs, nb::handle x0, nb::handle integers, const nb::dict& keys,
+             const nb::bytes& saved)
+      : Swarm(bounds_of(pairs, x0, integers), settings_of(keys), {saved.c_str(), saved.size()}),
+        dimensions(nb::len(pairs)) {}
+
+  [[nodiscard]] Numbers rows_of(std::span<const double> points) const {
+    return copy_of(points, {points.size() / dimensions, dimensions});
+  }
 
   std::size_t dimensions;
 };
@@ -165,6 +196,10 @@ void bind_results(nb::module_& module) {
       .def_ro("device", &Results::device)
       .def_ro("timing", &Results::timing)
       .def_ro("interrupted", &Results::interrupted)
+      .def_prop_ro("parameters",
+                   [](const Results& results) { return tuples_of(results.parameters); })
+      .def("history", [](const Results& results) { return results.history(); })
+      .def_prop_ro("failure", [](const Results& results) { return text_of(results.failure); })
       .def_ro("rows", &Results::rows)
       .def_ro("shape", &Results::shape)
       .def_ro("is_text", &Results::is_text)
@@ -182,13 +217,22 @@ void bind_results(nb::module_& module) {
 }
 
 void bind_swarm(nb::module_& module) {
+  const auto any = nb::arg().none();
   nb::class_<SizedSwarm>(module, "Swarm")
-      .def(nb::init<nb::handle, nb::handle, const nb::dict&>(), nb::arg().none(), nb::arg().none(),
-           nb::arg())
+      .def(nb::init<nb::handle, nb::handle, nb::handle, const nb::dict&>(), any, any, any, any)
+      .def(nb::init<nb::handle, nb::handle, nb::handle, const nb::dict&, const nb::bytes&>(), any,
+           any, any, any, any)
+      .def("ask", [](SizedSwarm& swarm) { return swarm.rows_of(swarm.ask()); })
       .def("ask",
-           [](SizedSwarm& swarm) {
-             const std::span<const double> points = swarm.ask();
-             return copy_of(points, {points.size() / swarm.dimensions, swarm.dimensions});
+           [](SizedSwarm& swarm, std::size_t count) { return swarm.rows_of(swarm.ask(count)); })
+      .def("save",
+           [](const SizedSwarm& swarm) {
+             const std::string saved = swarm.save();
+             return nb::bytes(saved.data(), saved.size());
+           })
+      .def("tell",
+           [](SizedSwarm& swarm, const Costs& costs, const Costs& points) {
+             swarm.tell({costs.data(), costs.size()}, {points.data(), points.size()});
            })
       .def("tell",
            [](SizedSwarm& swarm, const Costs& costs) { swarm.tell({costs.data(), costs.size()}); })
@@ -222,7 +266,10 @@ void bind(nb::module_& module) {
       .def("set_model", &Call::set_model, nb::keep_alive<1, 2>())
       .def("analyse", &Call::analyse, nb::arg(), any, nb::arg(), nb::arg())
       .def("report", &Call::report, nb::arg(), any, any)
-      .def("search", &Call::search, any, any, any, nb::arg())
+      .def("set_black_box", &Call::set_black_box, any, any, any, any, nb::keep_alive<1, 2>(),
+           nb::keep_alive<1, 3>())
+      .def("set_bounds", &Call::set_bounds, any, any, any)
+      .def_ro("results_so_far", &Call::results_so_far, nb::rv_policy::copy)
       .def("warnings", &Call::warnings);
 }
 

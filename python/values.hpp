@@ -6,6 +6,7 @@
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -79,9 +80,9 @@ inline std::filesystem::path path_of(nb::handle given, const std::string& name) 
   return path;
 }
 
-inline std::vector<Bounds> bounds_of(nb::handle given, nb::handle x0) {
+inline std::vector<Bounds> bounds_of(nb::handle given, nb::handle x0, nb::handle integers) {
   std::vector<std::array<double, 2>> pairs;
-  if (!nb::try_cast(given, pairs)) {
+  if (!nb::try_cast(given, pairs) || pairs.empty()) {
     throw InputError("bounds: expected (min, max) for each dimension, as in [(-5, 5)] * 10");
   }
   std::vector<double> start;
@@ -92,14 +93,9 @@ inline std::vector<Bounds> bounds_of(nb::handle given, nb::handle x0) {
   for (std::size_t d = 0; d < bounds.size(); ++d) {
     bounds[d] = {pairs[d][0], pairs[d][1]};
     if (!start.empty()) bounds[d].start = start[d];
+    bounds[d].integer = !integers.is_none() && nb::cast<bool>(integers[d]);
   }
   return bounds;
-}
-
-inline nb::tuple fields_of(const Minimum& found) {
-  return nb::make_tuple(copy_of(found.x), found.cost, found.status, found.stop, found.iterations,
-                        found.evaluations, found.searches, found.agreeing, found.doubt,
-                        found.device, found.timing);
 }
 
 }  // namespace swarmfit::python

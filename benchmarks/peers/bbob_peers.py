@@ -1,6 +1,8 @@
 """The peers on a BBOB problem. Each is imported only when it runs, and returns its name."""
 
+from collections.abc import Callable
 from importlib.metadata import version
+from typing import Any
 
 import numpy as np
 from bbob_trial import LOWER, UPPER, Trial
@@ -8,26 +10,83 @@ from bbob_trial import LOWER, UPPER, Trial
 from peers.pagmo_problem import PagmoProblem
 
 
-def pycma(trial: Trial) -> str:
-    """IPOP-CMA-ES: the population doubles at each restart, from a new point in [-4, 4]."""
+def _restart_cma(trial: Trial, run: Callable[[Any], None]) -> None:
+    """The population doubles at each restart, from a new point in the middle four fifths."""
     import cma
 
     random = np.random.default_rng(trial.task.seed)
     size = 4 + int(3 * np.log(trial.task.dimensions))
+    width = trial.upper - trial.lower + (np.arange(trial.task.dimensions) < trial.integers)
     while not trial.over:
         options = {
-            "bounds": [LOWER, UPPER],
+            "bounds": [trial.lower, trial.upper],
             "popsize": size,
             "seed": int(random.integers(1, 2**31)),
             "verbose": -9,
         }
-        start = random.uniform(LOWER + 1, UPPER - 1, trial.task.dimensions)
-        search = cma.CMAEvolutionStrategy(start, 2.0, options)
+        if trial.integers:
+            options |= {"integer_variables": list(range(trial.integers)), "CMA_stds": width / 10}
+        start = trial.lower + (trial.upper - trial.lower) * random.uniform(0.1, 0.9, len(width))
+        run(cma.CMAEvolutionStrategy(start, 2.0, options))
+        size *= 2
+
+
+def pycma(trial: Trial) -> str:
+    def run(search: Any) -> None:
         while not trial.over and not search.stop():
             points = search.ask()
             search.tell(points, [trial(point) for point in points])
-        size *= 2
+
+    _restart_cma(trial, run)
     return f"pycma {version('cma')}, IPOP"
+
+
+def pycma_lq(trial: Trial) -> str:
+    """The same with its surrogate, whose minimum is injected, as in `cma.fmin_lq_surr2`."""
+    from cma.fitness_models import SurrogatePopulation
+
+    def run(search: Any) -> None:
+        surrogate = SurrogatePopulation(trial)
+        while not trial.over and not search.stop():
+            points = search.ask()
+            search.tell(points, surrogate(points))
+            search.inject([surrogate.model.xopt])
+
+    _restart_cma(trial, run)
+    return f"pycma {version('cma')}, lq-CMA-ES"
+
+
+def slsqp(trial: Trial) -> str:
+    """First from the middle, and then from random points."""
+    from scipy.optimize import minimize
+
+    random = np.random.default_rng(trial.task.seed)
+    start = np.zeros(trial.task.dimensions)
+    while not trial.over:
+        bounds = [(LOWER, UPPER)] * len(start)
+        minimize(trial, start, method="SLSQP", bounds=bounds, options={"ftol": 1e-11})
+        start = random.uniform(LOWER + 1, UPPER - 1, len(start))
+    return f"SciPy {version('scipy')} SLSQP, restarted"
+
+
+def optuna_tpe(trial: Trial) -> str:
+    """Its multivariate form. Its own time grows with the square of the evaluations."""
+    import optuna
+
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    study = optuna.create_study(
+        sampler=optuna.samplers.TPESampler(multivariate=True, seed=trial.task.seed)
+    )
+    while not trial.over:
+        asked = study.ask()
+        x = [
+            asked.suggest_int(str(d), int(low), int(high))
+            if d < trial.integers
+            else asked.suggest_float(str(d), low, high)
+            for d, (low, high) in enumerate(zip(trial.lower, trial.upper, strict=True))
+        ]
+        study.tell(asked, trial(np.array(x, float)))
+    return f"Optuna {version('optuna')} TPE"
 
 
 def scipy_de(trial: Trial) -> str:

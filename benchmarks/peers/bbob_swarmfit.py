@@ -8,22 +8,21 @@ from bbob_trial import Trial
 
 VARIANTS = {
     "default": "swarmfit",
-    "no-cma-es": "without CMA-ES",
-    "no-coordinates": "without the coordinate search",
-    "no-swarm-moves": "particle swarms scatter but never move",
-    "no-growth": "a population of 16 in every search",
-    "no-magnitudes": "without searches by magnitude",
+    "no-descent": "without descents from the middle and from random points",
+    "no-cma-es": "without CMA-ES from those",
+    "no-surrogate": "CMA-ES without its surrogate",
+    "no-axes": "without the search of the axes",
     "no-kink-polish": "without the polish for kinks",
-    "no-polish": "without any polish",
-    "no-swarms": "no swarm moves: the polish from random starts",
+    "no-magnitudes": "without searches by magnitude",
     "textbook": "only textbook swarms, restarted",
 }
 
 
-def run(driver: Path, variant: str, trial: Trial) -> str:
+def run(driver: Path, variant: str, trial: Trial, batch: int = 0) -> str:
     task = trial.task
     bounds = np.column_stack([trial.lower, trial.upper]).ravel().tolist()
-    command = [str(part) for part in (driver.resolve(), task.seed, task.budget, variant, *bounds)]
+    settings = task.seed, task.budget, variant, batch, trial.integers
+    command = [str(part) for part in (driver.resolve(), *settings, *bounds)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         assert process.stdin and process.stdout
         while header := process.stdout.read(8):

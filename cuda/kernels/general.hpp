@@ -4,7 +4,7 @@
 #include <cuda_runtime_api.h>
 
 #include "cuda/kernels/batch.hpp"
-#include "problem/black_box.hpp"
+#include "problem/functor.hpp"
 
 namespace swarmfit::gpu {
 

@@ -1,7 +1,8 @@
 // The public interface of swarmfit. docs/reference/cpp.md is its manual.
 //
 // Any number of threads may call these functions at once. They throw InputError or MachineError,
-// and pass on whatever your own functions throw. Those are called on the thread that called us.
+// and pass on whatever your own functions throw. Those are called on the thread that called us,
+// unless you ask for workers.
 #pragma once
 
 #include <concepts>
@@ -19,6 +20,7 @@
 #include <variant>
 #include <vector>
 
+#include "swarmfit/calls.hpp"
 #include "swarmfit/error.hpp"
 
 namespace swarmfit {
@@ -73,6 +75,13 @@ struct Update {
   std::span<const double> x;
 };
 
+struct Bounds {
+  double min = 0;
+  double max = 0;
+  double start = std::numeric_limits<double>::quiet_NaN();  // a guess, if you have one
+  bool integer = false;
+};
+
 // NOLINTBEGIN(readability-redundant-member-init): braces keep -Wextra quiet about omitted members.
 struct Options {
   std::vector<Setting> keys{};
@@ -90,6 +99,14 @@ struct Options {
   // point, for one `y` after the other.
   std::function<void(std::span<const std::span<const double>> arguments, std::span<double> values)>
       model{};
+
+  // For `run`: the black box to minimize or maximize, as either of these.
+  std::function<Reply(const Call&)> function{};
+  Caller caller{};
+  std::vector<Bounds> bounds{};  // one vector x, in place of its parameters
+  // The calls at once, which a function makes on threads. With 0, a caller gets whole batches.
+  int workers = 1;
+  std::filesystem::path history{};  // a CSV file that gets each call
 };
 // NOLINTEND(readability-redundant-member-init)
 
@@ -120,8 +137,14 @@ struct SWARMFIT_PUBLIC Results : RunInfo {
   std::vector<double> numbers;
   GpuColumns on_gpu;  // in place of `numbers`, if the options ask for that
   // For a fit with an `axis`, the shape of the other axes. A row's id is its cell, in C order.
-  // NOLINTNEXTLINE(readability-redundant-member-init): so that an initializer may leave it out
+  // NOLINTBEGIN(readability-redundant-member-init): so that an initializer may leave them out
   std::vector<std::size_t> shape = {};
+  // For a black box: its parameters, a row for each call, and for a `Caller` the failure that
+  // interrupted the run.
+  std::vector<Call::Parameter> parameters = {};
+  std::function<Results()> history = {};
+  std::string failure = {};
+  // NOLINTEND(readability-redundant-member-init)
 };
 
 // Solves a job that is all in the keys, or one from a file, over which the keys win.
@@ -162,12 +185,6 @@ class SWARMFIT_PUBLIC FittedCurves {
   std::shared_ptr<const State> state_;
 };
 
-struct Bounds {
-  double min = 0;
-  double max = 0;
-  double start = std::numeric_limits<double>::quiet_NaN();  // a guess, if you have one
-};
-
 struct Minimum : RunInfo {
   // Whether any point had a finite cost. If none had, `x` and `cost` are NaN.
   [[nodiscard]] bool is_found() const { return status != "not_finite"; }
@@ -180,8 +197,10 @@ struct Minimum : RunInfo {
   std::int64_t evaluations = 0;
   int searches = 0;
   int agreeing = 0;
-  // NOLINTNEXTLINE(readability-redundant-member-init): so that an initializer may leave it out
-  std::string doubt = {};  // empty, or why the result may still be wrong
+  // NOLINTBEGIN(readability-redundant-member-init): so that an initializer may leave them out
+  std::string doubt = {};                 // empty, or why the result may still be wrong
+  std::function<Results()> history = {};  // a row for each call, unless they were on a GPU
+  // NOLINTEND(readability-redundant-member-init)
 };
 
 // What a word of the column `doubt` means, and what to try.
@@ -198,11 +217,8 @@ class Function {
   // NOLINTBEGIN(google-explicit-constructor): a lambda is meant to convert.
   template <std::invocable<std::span<const double>> OfPoint>
   Function(OfPoint cost)
-      : of_batch_([cost = std::move(cost)](std::span<const double> points,
-                                           std::span<double> costs) mutable {
-          const std::size_t size = points.size() / costs.size();
-          for (std::size_t i = 0; i < costs.size(); ++i)
-            costs[i] = cost(points.subspan(i * size, size));
+      : of_point_([cost = std::move(cost)](const Call& call) mutable {
+          return Reply(static_cast<double>(cost(std::span<const double>(call.x))));
         }) {}
 
   template <std::invocable<std::span<const double>, std::span<double>> Batch>
@@ -211,7 +227,9 @@ class Function {
 
   // For `portable`.
   Function(Function on_host, OnGpu on_gpu)
-      : of_batch_(std::move(on_host.of_batch_)), on_gpu_(std::move(on_gpu)) {}
+      : of_point_(std::move(on_host.of_point_)),
+        of_batch_(std::move(on_host.of_batch_)),
+        on_gpu_(std::move(on_gpu)) {}
 
  private:
   friend Minimum minimize(const Function& function, const std::vector<Bounds>& bounds,
@@ -222,6 +240,7 @@ class Function {
   [[nodiscard]] Minimum search(const std::vector<Bounds>& bounds, const Options& options,
                                bool maximize) const;
 
+  std::function<Reply(const Call&)> of_point_;  // or else
   OfBatch of_batch_;
   OnGpu on_gpu_;
 };
@@ -237,12 +256,23 @@ SWARMFIT_PUBLIC Minimum maximize(const Function& function, const std::vector<Bou
 class SWARMFIT_PUBLIC Swarm {
  public:
   explicit Swarm(const std::vector<Bounds>& bounds, const std::vector<Setting>& keys = {});
+  // Goes on from `save`. The other arguments must be as they were.
+  Swarm(const std::vector<Bounds>& bounds, const std::vector<Setting>& keys,
+        std::string_view saved);
 
-  // The next points, which follow each other, and stay the same until `tell`. Their count varies.
+  // The points that are untold, or else the next ones. They follow each other, and their count
+  // varies. The span lasts until the next `ask`.
   std::span<const double> ask();
+  // So many new points, also while others are untold.
+  std::span<const double> ask(std::size_t count);
+  // For all untold points, or for those of the last `ask`.
   void tell(std::span<const double> costs);
+  // For any of them, in any order.
+  void tell(std::span<const double> costs, std::span<const double> points);
 
-  // Whether `minimize` would have returned by now. Asking on starts it again with other draws.
+  [[nodiscard]] std::string save() const;
+
+  // Whether `minimize` would have returned by now. It gives more points all the same.
   [[nodiscard]] bool is_done() const;
   // The best of all that was told. The point is empty until a cost is finite.
   [[nodiscard]] std::span<const double> best_x() const;

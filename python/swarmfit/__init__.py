@@ -6,9 +6,10 @@ Beyond their own arguments, the functions take a job's keys: `seed=1`, `device="
 
 from ._core import InputError, MachineError, version
 from ._jobs import fit, run
-from ._minimize import Swarm, maximize, minimize
+from ._minimize import maximize, minimize
 from ._poses import Tracker, pose
 from ._results import Progress, Result
+from ._swarm import Swarm
 from ._table import Table
 
 __all__ = [

@@ -211,3 +211,19 @@ class Table(Mapping[str, NDArray[Any]]):
 
     def _repr_html_(self) -> str:
         return as_html(*self._overview())
+
+
+class LateTable(Table):
+    """It is made when it is first used, since a cheap function's history takes as long as its run."""
+
+    def __init__(self, make: Callable[[], _core.Results]) -> None:
+        self._make = make
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") or "_make" not in vars(self):
+            raise AttributeError(name)
+        super().__init__(vars(self).pop("_make")())
+        return getattr(self, name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return object.__new__, (Table,), self.__getstate__()

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "apps/fit/job.hpp"
-#include "apps/minimize/job.hpp"
 #include "cuda/gpu_arrays.hpp"
 
 namespace swarmfit {
@@ -50,9 +49,12 @@ Setting::Setting(std::string key, std::initializer_list<double> numbers) : key(s
   for (const double number : numbers) texts.push_back(fmt::format("{}", number));
 }
 
-job::Job job_of(const std::filesystem::path& file, const std::vector<Setting>& keys) {
-  job::Job job = file.empty() ? job::make_job(overrides_of(keys), kOrigin)
-                              : job::read_job(file, overrides_of(keys));
+job::Job job_of(const std::filesystem::path& file, const std::vector<Setting>& keys,
+                const std::optional<job::BlackBox>& box, const std::string& section) {
+  std::vector<job::Override> overrides = overrides_of(keys);
+  if (!section.empty()) overrides.insert(overrides.begin(), {section, "{}", kOrigin});
+  job::Job job =
+      file.empty() ? job::make_job(overrides, kOrigin, box) : job::read_job(file, overrides, box);
   for (const auto& [key, value] : keys) {
     if (const auto* view = std::get_if<ArrayView>(&value)) attach(key, *view, job);
   }
@@ -76,13 +78,11 @@ job::Job job_of(const std::filesystem::path& file, const Options& options) {
   return job;
 }
 
-job::Job job_of(BatchFunction on_host, KernelFunction on_gpu, const std::vector<Bounds>& bounds,
-                const std::vector<Setting>& keys, bool maximize) {
-  BlackBox problem{std::move(on_host), std::move(on_gpu), {}, maximize};
-  for (const auto& [min, max, start] : bounds) problem.axes.push_back({{min, max}, start});
-  return {job::make_settings(overrides_of(keys)),
-          std::make_shared<minimization::BlackBoxJob>(std::move(problem)),
-          {}};
+job::BlackBox with_bounds(job::BlackBox box, const std::vector<Bounds>& bounds) {
+  std::vector<Axis>& axes = box.bounds.emplace();
+  for (const auto& [min, max, start, integer] : bounds)
+    axes.push_back({{min, max}, start, integer});
+  return box;
 }
 
 }  // namespace swarmfit

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "job/job.hpp"
-#include "problem/black_box.hpp"
 #include "swarmfit/swarmfit.hpp"
 
 namespace swarmfit {
@@ -14,8 +13,10 @@ formats::MemoryArray memory_array_of(const ArrayView& view);
 
 // The file may be empty. All throw InputError.
 job::Job job_of(const std::filesystem::path& file, const Options& options);
-job::Job job_of(const std::filesystem::path& file, const std::vector<Setting>& keys);
-job::Job job_of(BatchFunction on_host, KernelFunction on_gpu, const std::vector<Bounds>& bounds,
-                const std::vector<Setting>& keys, bool maximize = false);
+// `section` is added to the keys, if they might not have it.
+job::Job job_of(const std::filesystem::path& file, const std::vector<Setting>& keys,
+                const std::optional<job::BlackBox>& box = {}, const std::string& section = {});
+
+job::BlackBox with_bounds(job::BlackBox box, const std::vector<Bounds>& bounds);
 
 }  // namespace swarmfit

@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "api/callers.hpp"
 #include "api/gatherer.hpp"
 #include "api/jobs.hpp"
 #include "base/stopwatch.hpp"
@@ -37,6 +38,16 @@ std::optional<int> gpu_for_results(Device& device, const Options& options) {
     device = {DeviceKind::cuda, index};
   if (!options.on_gpu) return std::nullopt;
   return device.kind == DeviceKind::cuda ? device.index : index;
+}
+
+Results results_of(const Table& table, const std::string& device) {
+  Results results;
+  Gatherer gatherer(results, 0, std::nullopt);
+  gatherer.begin(table);
+  gatherer.write(table);
+  gatherer.finish();
+  results.device = device;
+  return results;
 }
 
 Results solve_job(job::Job job, const Options& options, const Stopwatch& watch) {
@@ -73,12 +84,38 @@ Results solve_job(job::Job job, const Options& options, const Stopwatch& watch) 
     gatherer.finish();
     if (!outcome.interrupted) session.conclude();
   }
+  if (outcome.history) {
+    results.history = [table = outcome.history, device = outcome.device] {
+      return results_of(table(), device);
+    };
+  }
   results.device = std::move(outcome.device);
   results.interrupted = outcome.interrupted;
+  results.parameters = std::move(outcome.parameters);
+  results.failure = std::move(outcome.failure);
   results.shape = std::move(outcome.shape);
   outcome.timing.total_ms = watch.milliseconds();
   for (const auto& [name, phase] : kTimingNames) results.timing[name] = outcome.timing.*phase;
   return results;
+}
+
+job::BlackBox box_for(const Options& options) {
+  if (options.on_gpu) throw InputError("options: on_gpu is not for a black box");
+  if (options.workers < (options.caller ? 0 : 1))
+    throw InputError("options: workers must be 1 or more");
+  job::BlackBox box;
+  box.caller = options.caller;
+  box.workers = options.workers;
+  box.can_be_ended = options.caller && options.workers > 0;
+  box.history = options.history;
+  return box;
+}
+
+// The exception waits until the history and the checkpoint are written.
+Results or_thrown(Results results, const Thrown& thrown) {
+  if (results.failure.empty()) return results;
+  if (*thrown) std::rethrow_exception(*thrown);
+  throw InputError(results.failure);
 }
 
 // The cell's index in `texts` or in `numbers`.
@@ -116,7 +153,21 @@ Results run(const Options& options) { return run_file({}, options); }
 
 Results run_file(const std::filesystem::path& job, const Options& options) {
   const Stopwatch watch;
-  return solve_job(job_of(job, options), options, watch);
+  if (!options.function && !options.caller) {
+    if (!options.history.empty() || !options.bounds.empty() || options.workers != 1) {
+      throw InputError("options: bounds, workers and history need a function or a caller");
+    }
+    return solve_job(job_of(job, options), options, watch);
+  }
+  if (options.function && options.caller)
+    throw InputError("options: give either function or caller");
+  const Thrown thrown = std::make_shared<std::exception_ptr>();
+  job::BlackBox box = box_for(options);
+  if (options.function)
+    box.caller = function_caller(std::cref(options.function), options.workers, thrown);
+  if (!options.bounds.empty()) box = with_bounds(std::move(box), options.bounds);
+  Results results = solve_job(job_of(job, options.keys, box), options, watch);
+  return options.function ? or_thrown(std::move(results), thrown) : results;
 }
 
 Minimum minimize(const Function& function, const std::vector<Bounds>& bounds,
@@ -132,11 +183,19 @@ Minimum maximize(const Function& function, const std::vector<Bounds>& bounds,
 Minimum Function::search(const std::vector<Bounds>& bounds, const Options& options,
                          bool maximize) const {
   const Stopwatch watch;
-  if (options.on_gpu) throw InputError("options: on_gpu is only for run");
+  const Thrown thrown = std::make_shared<std::exception_ptr>();
+  job::BlackBox box = with_bounds(box_for(options), bounds);
+  if (of_batch_ && options.workers > 1)
+    throw InputError("options: workers needs a function of one point");
+  if (options.workers == 1) box.workers = 0;
+  box.on_gpu = on_gpu_;
   // The function is passed by reference, since copies of a mutable one would each have their own
   // state.
-  const Results row = solve_job(
-      job_of(std::ref(of_batch_), on_gpu_, bounds, options.keys, maximize), options, watch);
+  box.caller = of_batch_ ? batch_caller(std::cref(of_batch_), thrown)
+                         : function_caller(std::cref(of_point_), options.workers, thrown);
+  const Results row = or_thrown(
+      solve_job(job_of({}, options.keys, box, maximize ? "maximize" : "minimize"), options, watch),
+      thrown);
   std::vector<double> x;
   for (std::size_t i = 0, place = 0; i < row.columns.size(); place += row.is_text[i++] ? 0 : 1) {
     if (row.columns[i].starts_with("x[")) x.push_back(row.numbers[place]);
@@ -150,7 +209,8 @@ Minimum Function::search(const std::vector<Bounds>& bounds, const Options& optio
           static_cast<std::int64_t>(row.number(0, "evaluations")),
           static_cast<int>(row.number(0, "searches")),
           static_cast<int>(row.number(0, "agreeing")),
-          row.text(0, "doubt")};
+          row.text(0, "doubt"),
+          row.history};
 }
 
 }  // namespace swarmfit

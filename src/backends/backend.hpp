@@ -60,21 +60,13 @@ class Backend {
   virtual void start(std::span<const int> limits) = 0;
   virtual void advance(int iterations) = 0;
 
-  // On a CPU, the caller evaluates a black box, which has one row. `start` and `advance(1)` then
-  // only place the particles. `ask` gives their points, one after the other, and `tell` finishes
-  // the iteration. A cost that is not finite never wins. `ask` is empty if nothing is pending.
-  virtual std::span<const double> ask() { return {}; }
-  virtual void tell(std::span<const double> /*costs*/) { ensure(false, "points before costs"); }
-
   // Polishes each swarm's best point into a record: see RowPolish.
   virtual std::span<const double> polish(int evaluations) = 0;
 
   virtual std::vector<Progress<double>> progress() = 0;
   virtual std::vector<double> leader(std::size_t swarm) = 0;
-  // No points may be pending.
   virtual std::vector<SwarmState> states() = 0;
-  // After the same `start`, puts the swarms back to where `states` and `progress` found them. It
-  // drops any pending points.
+  // After the same `start`, puts the swarms back to where `states` and `progress` found them.
   virtual void restore(std::span<const SwarmState> states,
                        std::span<const Progress<double>> progress) = 0;
 

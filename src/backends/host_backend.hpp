@@ -48,7 +48,6 @@ class HostBackend : public Backend {
 
   void start(std::span<const int> limits) override {
     ensure(limits.size() == streams_.size(), "a limit for each loaded row");
-    asked_.clear();
     std::ranges::transform(limits, progress_.begin(),
                            [](int limit) { return Progress<Real>::fresh(limit); });
     search(1, [&](std::size_t swarm) {
@@ -58,21 +57,7 @@ class HostBackend : public Backend {
   }
 
   void advance(int iterations) override {
-    ensure(!plan_.problem.is_black_box() || (iterations == 1 && asked_.empty()),
-           "a black box to be told its costs after each iteration");
     search(iterations, [&](std::size_t swarm) { advance_swarm(swarm, iterations); });
-  }
-
-  std::span<const double> ask() override { return asked_; }
-
-  void tell(std::span<const double> costs) override {
-    ensure(!asked_.empty() && costs.size() * form_.dimensions == asked_.size(),
-           "a cost for each pending point");
-    std::vector<Real> finite(costs.begin(), costs.end());
-    std::ranges::replace(finite, -infinity<Real>(), infinity<Real>());
-    tell_swarm(0, finite);
-    asked_.clear();
-    timing_.search_ms += since_asked_.milliseconds();  // evaluating is part of a search
   }
 
   std::span<const double> polish(int evaluations) override {
@@ -96,7 +81,6 @@ class HostBackend : public Backend {
   }
 
   std::vector<SwarmState> states() override {
-    ensure(asked_.empty(), "no pending points in a swarm that is saved");
     std::vector<SwarmState> result(progress_.size());
     for (std::size_t swarm = 0; swarm < result.size(); ++swarm) {
       if (progress_[swarm].limit >= 0) result[swarm] = state_of(swarm);
@@ -107,7 +91,6 @@ class HostBackend : public Backend {
   void restore(std::span<const SwarmState> states,
                std::span<const Progress<double>> progress) override {
     ensure(states.size() == progress_.size(), "a saved swarm for each loaded row");
-    asked_.clear();
     for (std::size_t swarm = 0; swarm < states.size(); ++swarm) {
       if (progress[swarm].limit < 0) continue;
       progress_[swarm] = converted<Real>(progress[swarm]);
@@ -126,14 +109,12 @@ class HostBackend : public Backend {
         row_size_(form_.row_size()),
         staging_(capacity * row_size_),
         rows_(capacity * row_size_) {
-    ensure(capacity == 1 || !plan.problem.is_black_box(), "one row for a black box");
+    ensure(!plan.problem.is_black_box(), "a problem that the host back ends can compute");
     if (plan.problem.polish) polisher_ = plan.problem.polish->on_cpu(plan_.problem, kernels);
   }
 
-  // For a black box these two leave the particles' points in `asked_`, and `tell_swarm` follows.
   virtual void start_swarm(std::size_t swarm) = 0;
   virtual void advance_swarm(std::size_t swarm, int iterations) = 0;
-  virtual void tell_swarm(std::size_t swarm, std::span<const Real> costs) = 0;
   virtual SwarmState state_of(std::size_t swarm) = 0;
   virtual void restore_swarm(std::size_t swarm, const SwarmState& state) = 0;
 
@@ -154,7 +135,6 @@ class HostBackend : public Backend {
   std::vector<Progress<Real>> progress_;
   std::vector<Stream> streams_;
   std::size_t running_ = 0;  // swarms, at the start of the current call
-  std::vector<double> asked_;
 
  private:
   // Calls `body` for each running swarm, which takes that many iterations.
@@ -166,7 +146,6 @@ class HostBackend : public Backend {
     for_swarms(splits_swarms() ? 0 : work, [&](std::size_t swarm) {
       if (progress_[swarm].running()) body(swarm);
     });
-    since_asked_ = {};
   }
 
   template <class Body>
@@ -184,7 +163,6 @@ class HostBackend : public Backend {
   CpuPolisher polisher_;
   std::vector<double> records_;
   Timing timing_;
-  Stopwatch since_asked_;
 };
 
 }  // namespace swarmfit::backends

@@ -24,6 +24,7 @@ class CheckpointFile final : public CheckpointStore {
   // Of the run that is resumed. Nothing, and 0, if there is none.
   [[nodiscard]] const std::optional<std::string>& identity() const { return identity_; }
   [[nodiscard]] double earlier_seconds() const { return earlier_seconds_; }
+  [[nodiscard]] bool was_finished() const { return header_.is_finished != 0; }
 
   // Before the work. Unless a run is resumed, it makes a new file, which must be none of `inputs`.
   void begin(const std::string& identity, const std::vector<std::filesystem::path>& inputs);

@@ -55,11 +55,14 @@ struct Snapshot {
   std::vector<double> records;  // each problem's best: its cost first, and its point last
   std::vector<Flight> flights;
   std::vector<Lead> leads;
+  Table calls;  // the history of a black box
   // The inner state of the methods, and the names and revisions that it is good for.
   std::string scratch_tag;
   std::string scratch;
 
-  void serialize(auto& archive) { archive(efforts, records, flights, leads, scratch_tag, scratch); }
+  void serialize(auto& archive) {
+    archive(efforts, records, flights, leads, calls, scratch_tag, scratch);
+  }
 };
 
 }  // namespace swarmfit::checkpoint

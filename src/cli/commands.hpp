@@ -17,6 +17,7 @@ struct Outputs {
   std::filesystem::path trace;
   std::filesystem::path report;
   std::filesystem::path curves;
+  std::filesystem::path history;
   job::Saving saving;
   bool quiet = false;
 };

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <exception>
 #include <new>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,9 @@ constexpr const char* kExamples = R"(To start:
 
 Exit codes: 0 done, 1 the machine failed, 2 the input is wrong, 3 some rows could not be solved,
 130 interrupted.)";
+
+constexpr const char* kProgramHelp = R"(To minimize what a program prints, give its words after --:
+  swarmfit run job.yaml --workers 4 --history calls.csv -- ./simulate --ribs {ribs})";
 
 // Most flags are another spelling of a job key.
 class Flags {
@@ -57,6 +61,16 @@ class Flags {
         ->needs(checkpoint);
     command.add_flag("--quiet,-q", outputs.quiet, "No progress and no warnings");
   }
+
+  void add_program(CLI::App& command) {
+    command.add_option("--workers", box_.workers, "For a program after --: its calls at once")
+        ->check(CLI::Range(1, 100'000));
+    add_file(command, "--history", outputs.history,
+             "For a program: a CSV file that gets each call");
+    command.footer(kProgramHelp);
+  }
+
+  void set_program(std::span<char*> words) { box_.program.assign(words.begin(), words.end()); }
 
   void add_curves(CLI::App& command) {
     add_file(command, "--curves", outputs.curves,
@@ -105,7 +119,14 @@ class Flags {
     for (const std::string& assignment : assignments_) {
       overrides_.push_back(job::parse_assignment(assignment));
     }
-    return job_file_.empty() ? job::make_job(overrides_) : job::read_job(job_file_, overrides_);
+    if (box_.program.empty() && (box_.workers > 1 || !outputs.history.empty())) {
+      throw InputError(
+          "--workers and --history need a program after --; a formula takes --threads");
+    }
+    if (job_file_.empty()) return job::make_job(overrides_);
+    box_.history = outputs.history;
+    return job::read_job(job_file_, overrides_,
+                         box_.program.empty() ? std::nullopt : std::optional(box_));
   }
 
  private:
@@ -137,6 +158,7 @@ class Flags {
   }
 
   std::filesystem::path job_file_;
+  job::BlackBox box_;
   std::vector<job::Override> overrides_;
   std::vector<std::string> assignments_;
 };
@@ -166,6 +188,24 @@ std::vector<std::string> kinds_with_examples() {
   return names;
 }
 
+// The driver sets up eight queues to a GPU by default. Two keep it as busy for us, and a process
+// then starts and ends 60 ms sooner.
+void ask_for_few_gpu_queues() { setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", 0); }
+
+// The words after the -- of `run` or `check`. Before the job's file, -- only ends the flags.
+std::span<char*> program_among(std::span<char*> words) {
+  using namespace std::string_view_literals;
+  if (words.size() < 2 || (words[1] != "run"sv && words[1] != "check"sv)) return {};
+  const auto mark = std::ranges::find(words, "--"sv);
+  if (mark == words.end()) return {};
+  std::span<char*> rest(mark + 1, words.end());
+  const auto ends_in_yaml = [](std::string_view word) {
+    return word.ends_with(".yaml") || word.ends_with(".yml") || word.ends_with(".json");
+  };
+  const bool is_the_job = mark == words.begin() + 2 || (rest.size() == 1 && ends_in_yaml(rest[0]));
+  return is_the_job ? std::span<char*>() : rest;
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app("swarmfit: a particle swarm solver for problems with bounds but no starting guess",
                "swarmfit");
@@ -191,14 +231,19 @@ int dispatch(int argc, char** argv) {
   }
   for (CLI::App* each : {&run_command, &pose_command}) flags.add_outputs(*each);
   flags.add_curves(run_command);
+  flags.add_program(run_command);
   flags.add_bench(bench_command);
   std::string kind;
   init_command.add_option("kind", kind, "What the job does")
       ->required()
       ->check(CLI::IsMember(kinds_with_examples()));
 
+  const std::span<char*> program = program_among({argv, argv + argc});
+  flags.set_program(program);
+  // A program of the user's must not inherit that.
+  if (program.empty()) ask_for_few_gpu_queues();
   try {
-    app.parse(argc, argv);
+    app.parse(argc - static_cast<int>(program.size()) - (program.empty() ? 0 : 1), argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kDone : kBadInput;
   }
@@ -220,10 +265,6 @@ void keep_freed_memory() {
 #endif
 }
 
-// The driver sets up eight queues to a GPU by default. Two keep it as busy for us, and a process
-// then starts and ends 60 ms sooner.
-void ask_for_few_gpu_queues() { setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", 0); }
-
 int fail(const char* message, ExitCode code) {
   if (own_rank() > 0) {
     std::fprintf(stderr, "swarmfit: rank %d: %s\n", own_rank(), message);
@@ -240,7 +281,6 @@ int main(int argc, char** argv) {
   namespace cli = swarmfit::cli;
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on a file's size is then reported like a full disk
   cli::keep_freed_memory();
-  cli::ask_for_few_gpu_queues();
   try {
     return cli::dispatch(argc, argv);
   } catch (const swarmfit::InputError& error) {

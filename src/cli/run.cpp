@@ -77,10 +77,12 @@ ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* commun
   if (const std::string warning = other_launcher_warning(); !warning.empty())
     terminal.warn(warning);
   require_distinct({outputs.results.empty() && outputs.curves == "-" ? "-" : outputs.results,
-                    outputs.trace, outputs.report, outputs.curves, outputs.saving.checkpoint});
+                    outputs.trace, outputs.report, outputs.curves, outputs.history,
+                    outputs.saving.checkpoint});
   if (!outputs.curves.empty() && !job.kind->has_curves()) {
     throw InputError("--curves: only a fit has curves");
   }
+  if (!outputs.history.empty()) std::ignore = open_output(outputs.history, job);
   job::Session session(std::move(job), outputs.saving, communicator, observer.warn,
                        outputs.report.empty() ? nullptr : &report);
   job = session.job();
@@ -139,6 +141,10 @@ ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* commun
   if (trace) trace->commit(outcome.interrupted);
   if (trace_failure) std::rethrow_exception(trace_failure);
 
+  if (!outcome.failure.empty()) {
+    tell_of_interruption(outputs, written, terminal);
+    throw MachineError(outcome.failure);
+  }
   if (outcome.interrupted) return tell_of_interruption(outputs, written, terminal);
   session.conclude();
   if (const std::string doubt = sink.doubts.warning(); !job.kind->is_batch() && !doubt.empty()) {

@@ -105,22 +105,24 @@ class TreeBuilder final : public nlohmann::json::json_sax_t {
   std::size_t values_ = 0;
 };
 
-// Python writes a missing number as NaN, which JSON does not have.
-std::string with_null_for_nan(std::string_view text) {
+}  // namespace
+
+std::string with_null_for_no_number(std::string_view text) {
   std::string json;
   json.reserve(text.size());
   bool in_string = false;
   while (!text.empty()) {
-    const bool is_nan = !in_string && text.starts_with("NaN");
+    std::size_t word = 0;
+    for (const std::string_view each : {"NaN", "Infinity", "-Infinity"}) {
+      if (!in_string && text.starts_with(each)) word = each.size();
+    }
     const std::string_view token = text.substr(0, text.front() == '\\' ? 2 : 1);
     if (token == "\"") in_string = !in_string;
-    json += is_nan ? "null" : token;
-    text.remove_prefix(is_nan ? 3 : token.size());
+    json += word > 0 ? "null" : token;
+    text.remove_prefix(word > 0 ? word : token.size());
   }
   return json;
 }
-
-}  // namespace
 
 const Json* Json::find(std::string_view name) const {
   const auto member = std::ranges::find(children, name, &Json::key);
@@ -137,7 +139,7 @@ Json read_json(const std::filesystem::path& file, std::size_t most_mebibytes) {
   Json root;
   TreeBuilder builder(file.string(), root);
   std::string text = read_whole_text(file, most_mebibytes);
-  if (text.find("NaN") != std::string::npos) text = with_null_for_nan(text);
+  if (text.find("NaN") != std::string::npos) text = with_null_for_no_number(text);
   nlohmann::json::sax_parse(text, &builder);
   return root;
 }

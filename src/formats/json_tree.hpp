@@ -22,6 +22,9 @@ struct Json {
   [[nodiscard]] const Json& operator[](std::string_view name) const;
 };
 
+// Python writes NaN and Infinity, which JSON does not have.
+std::string with_null_for_no_number(std::string_view text);
+
 // Throws InputError.
 Json read_json(const std::filesystem::path& file, std::size_t most_mebibytes);
 

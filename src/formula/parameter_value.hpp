@@ -16,7 +16,8 @@ struct RelaxedRow {
 };
 
 // Its free elements have the axes from `first_axis` on. Its bounds enter the graph as data.
-Value parameter_value(Graph& graph, const Parameter& parameter, int first_axis);
+Value parameter_value(Graph& graph, const Parameter& parameter, int first_axis,
+                      const std::optional<RelaxedRow>& relaxed = {});
 
 // Only whole numbers may index a vector, and only if their range fits it.
 Value with_whole_ranges(const Parameter& parameter, const Value& value);

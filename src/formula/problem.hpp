@@ -40,8 +40,9 @@ struct Parameter {
   std::vector<double> min{0};  // one for all elements, or one for each
   std::vector<double> max{0};
   std::vector<double> values;
-  std::vector<double> start;  // none, one for all elements, or one for each
-  std::optional<int> size;    // of a vector
+  std::vector<std::string> names;  // of a black box; the values are then their indices
+  std::vector<double> start;       // none, one for all elements, or one for each
+  std::optional<int> size;         // of a vector
   Scale scale = Scale::linear;
   bool integer = false;
   bool periodic = false;

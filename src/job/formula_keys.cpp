@@ -126,6 +126,56 @@ formula::Parameter read_parameter(const Node& node) {
   return parameter;
 }
 
+bool is_a_name(const Node& node) {
+  if (node.kind != Node::Kind::text) return false;
+  try {
+    read_constant(node);
+    return false;
+  } catch (const InputError&) {
+    return true;
+  }
+}
+
+std::span<const Node> items_of(const Node& node) {
+  return node.kind == Node::Kind::text ? std::span(&node, 1) : std::span(node.children);
+}
+
+// If any listed value is a name, all are. The keys are then read with indices in their place.
+formula::Parameter read_black_box_parameter(const Node& node) {
+  const Node* const values = node.kind == Node::Kind::map ? node.find("values") : nullptr;
+  if (values == nullptr || std::ranges::none_of(items_of(*values), is_a_name))
+    return read_parameter(node);
+  std::vector<std::string> names;
+  for (const Node& item : items_of(*values)) {
+    if (item.kind != Node::Kind::text)
+      item.refuse("expected a name or a number; put null in quotes");
+    if (item.text.find('\0') != std::string::npos) item.refuse("a name cannot have a zero byte");
+    if (std::ranges::count(names, item.text) == 0) names.push_back(item.text);
+  }
+  const auto to_index = [&](Node& item) {
+    const auto found = std::ranges::find(names, item.text);
+    if (found == names.end()) item.refuse("it is not one of the values");
+    item.text = std::to_string(found - names.begin());
+  };
+  Node indexed = node;
+  for (Node& child : indexed.children) {
+    if (child.key != "values" && child.key != "start") continue;
+    if (child.kind == Node::Kind::text) to_index(child);
+    std::ranges::for_each(child.children, to_index);
+  }
+  formula::Parameter parameter = read_parameter(indexed);
+  parameter.names = std::move(names);
+  return parameter;
+}
+
+void print_names(const std::vector<std::string>& names, Node& node) {
+  if (node.kind != Node::Kind::list) {
+    node.kind = Node::Kind::text;
+    node.text = names.at(static_cast<std::size_t>(parse_number(node.text).value()));
+  }
+  for (Node& item : node.children) print_names(names, item);
+}
+
 bool names_a_column(const Node& node) {
   if (node.kind != Node::Kind::text) return std::ranges::any_of(node.children, names_a_column);
   const std::string_view text = trim(node.text);
@@ -186,6 +236,10 @@ Node print_parameter(formula::Parameter parameter) {
   if (!parameter.values.empty()) {
     std::erase_if(node.children,
                   [](const Node& child) { return child.key == "min" || child.key == "max"; });
+    for (Node& child : node.children) {
+      const bool has_values = child.key == "values" || child.key == "start";
+      if (has_values && !parameter.names.empty()) print_names(parameter.names, child);
+    }
   } else if (node.children.size() == 2) {
     node = range().print(parameter.bounds(0));
   }
@@ -220,6 +274,10 @@ bool spells_no_finite_number(std::string_view text) {
 
 Format<double> constant_number() { return {.read = read_constant, .print = number().print}; }
 
+Format<double> tolerance() {
+  return such_that(number(), [](double value) { return value >= 0; }, "expected 0 or more");
+}
+
 Format<formula::Formula> formula_text() { return {.read = read_formula, .print = print_formula}; }
 
 Format<std::optional<formula::Formula>> formula_if_any() {
@@ -232,6 +290,10 @@ Format<std::optional<formula::Formula>> formula_if_any() {
 
 Format<std::vector<formula::Parameter>> parameter_list() {
   return {.read = read_parameters<read_parameter>, .print = print_parameters};
+}
+
+Format<std::vector<formula::Parameter>> black_box_parameter_list() {
+  return {.read = read_parameters<read_black_box_parameter>, .print = print_parameters};
 }
 
 Format<std::vector<formula::Parameter>> curve_parameter_list() {

@@ -14,10 +14,13 @@ bool spells_no_finite_number(std::string_view text);
 
 // A number, or a formula without names such as 2*pi.
 Format<double> constant_number();
+Format<double> tolerance();
 Format<formula::Formula> formula_text();
 // Leaving the value out gives none. No word can stand for that, since a column may have any name.
 Format<std::optional<formula::Formula>> formula_if_any();
 Format<std::vector<formula::Parameter>> parameter_list();
+// For a black box, whose listed values may be names.
+Format<std::vector<formula::Parameter>> black_box_parameter_list();
 // For a fit, whose bounds and starts may name columns.
 Format<std::vector<formula::Parameter>> curve_parameter_list();
 

@@ -36,10 +36,11 @@ void read_sections(const Node& root, Settings& settings, const Kinds& kinds) {
   read_fields(root, fields);
 }
 
-Job job_from_tree(Node root, const std::vector<Override>& overrides) {
+Job job_from_tree(Node root, const std::vector<Override>& overrides,
+                  const std::optional<BlackBox>& box) {
   for (const Override& change : overrides) apply(change, root);
   Job job;
-  Kinds kinds = all_kinds();
+  Kinds kinds = all_kinds(root, box);
   read_sections(root, job.settings, kinds);
 
   std::vector<std::string_view> names(kinds.size());
@@ -57,6 +58,9 @@ Job job_from_tree(Node root, const std::vector<Override>& overrides) {
   }
   if (problem == nullptr)
     root.refuse(fmt::format("the job needs one of: {}", fmt::join(names, ", ")));
+  if (box && problem->key != "minimize" && problem->key != "maximize") {
+    problem->refuse("only minimize and maximize call a program or a function");
+  }
   check_swarm(job.settings.swarm, root);
   job.kind->check_keys(*problem);
   return job;
@@ -75,25 +79,18 @@ Override parse_assignment(std::string_view assignment) {
           .origin = origin};
 }
 
-Job read_job(const std::filesystem::path& file, const std::vector<Override>& overrides) {
-  Job job = job_from_tree(read_tree(file), overrides);
+Job read_job(const std::filesystem::path& file, const std::vector<Override>& overrides,
+             const std::optional<BlackBox>& box) {
+  Job job = job_from_tree(read_tree(file), overrides, box);
   job.file = file;
   return job;
 }
 
-Job make_job(const std::vector<Override>& overrides, std::string origin) {
+Job make_job(const std::vector<Override>& overrides, std::string origin,
+             const std::optional<BlackBox>& box) {
   Node root = make_node(Node::Kind::map);
   root.origin = std::move(origin);
-  return job_from_tree(std::move(root), overrides);
-}
-
-Settings make_settings(const std::vector<Override>& overrides) {
-  Node root = make_node(Node::Kind::map);
-  for (const Override& change : overrides) apply(change, root);
-  Settings settings;
-  read_sections(root, settings, {});
-  check_swarm(settings.swarm, root);
-  return settings;
+  return job_from_tree(std::move(root), overrides, box);
 }
 
 std::unique_ptr<search::Solver> open_job(Job& job, const formats::Warn& warn,

@@ -28,10 +28,10 @@ Override parse_assignment(std::string_view assignment);
 
 // Paths in the file are relative to the file, paths in overrides to the working directory.
 // None of these opens the files that the job names. All throw InputError.
-Job read_job(const std::filesystem::path& file, const std::vector<Override>& overrides = {});
-Job make_job(const std::vector<Override>& overrides, std::string origin = "the command line");
-// The settings alone, for a problem that no job file can state.
-Settings make_settings(const std::vector<Override>& overrides);
+Job read_job(const std::filesystem::path& file, const std::vector<Override>& overrides = {},
+             const std::optional<BlackBox>& box = {});
+Job make_job(const std::vector<Override>& overrides, std::string origin = "the command line",
+             const std::optional<BlackBox>& box = {});
 
 // Opens the job's files, and fills in its defaults. The solver draws into `report`, if there is
 // one.

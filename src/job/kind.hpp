@@ -13,6 +13,7 @@
 
 #include "formats/broken_rows.hpp"
 #include "formats/npy_type.hpp"
+#include "job/black_box.hpp"
 #include "job/fields.hpp"
 #include "job/identity.hpp"
 #include "search/solver.hpp"
@@ -54,6 +55,9 @@ class JobKind {
   // An object with every key at its default. A job's identity has the keys that differ from these.
   [[nodiscard]] virtual std::unique_ptr<JobKind> defaults() const = 0;
 
+  // Whether a resumed run may give this dotted key another value.
+  [[nodiscard]] virtual bool may_change(std::string_view /*key*/) const { return false; }
+
   // The files that it reads. No output may replace one, and their contents join its identity.
   [[nodiscard]] virtual std::vector<std::filesystem::path> files() const { return {}; }
   // The rest of its identity: checksums of what a caller of the library gave it in memory.
@@ -78,7 +82,9 @@ class JobKind {
   [[nodiscard]] virtual std::vector<std::string> overview_columns() const { return {}; }
 };
 
-// A new object of each kind that a job file can state.
-std::vector<std::unique_ptr<JobKind>> all_kinds();
+// A new object of each kind that a job can state. A minimum is that of a black box if there is one,
+// or if the job's keys say so.
+std::vector<std::unique_ptr<JobKind>> all_kinds(const Node& root = {},
+                                                const std::optional<BlackBox>& box = {});
 
 }  // namespace swarmfit::job

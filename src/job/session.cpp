@@ -23,6 +23,18 @@ std::unique_ptr<search::Solver> open_rest(Job& job, double earlier_seconds,
   return solver;
 }
 
+JobIdentity without_changeable(JobIdentity identity, const JobKind& kind) {
+  std::erase_if(identity.keys, [&](const std::string& key) {
+    return kind.may_change(std::string_view(key).substr(0, key.find(": ")));
+  });
+  return identity;
+}
+
+std::vector<std::string> stop_keys(JobIdentity identity) {
+  std::erase_if(identity.keys, [](const std::string& key) { return !key.starts_with("stop."); });
+  return identity.keys;
+}
+
 void tell_all(runtime::Communicator& communicator, std::string_view bytes) {
   for (int rank = 1; rank < communicator.size(); ++rank) communicator.send(rank, bytes);
 }
@@ -46,7 +58,9 @@ Session::Session(Job job, const Saving& saving, runtime::Communicator* communica
     if (const std::optional<std::string>& bytes = file.identity()) {
       JobIdentity saved;
       from_bytes(*bytes, saved);
-      follow(saved, identity_, name + ": this checkpoint is from another job", job_.settings);
+      was_finished_ = file.was_finished() && stop_keys(saved) == stop_keys(identity_);
+      follow(without_changeable(saved, *job_.kind), without_changeable(identity_, *job_.kind),
+             name + ": this checkpoint is from another job", job_.settings);
     } else if (saving.resume) {
       warn(name + " does not exist yet, so the job starts from the beginning");
     }
@@ -64,6 +78,8 @@ search::Outcome Session::solve(ResultSink& sink, runtime::Observer observer) {
     file_->begin(to_bytes(identity_), input_files(job_));
     context.checkpoint = &checkpoint.emplace(*file_, context.observer.interrupt);
     context.observer.interrupt = &checkpoint->interrupt();
+    context.is_resumed = file_->identity().has_value();
+    context.was_finished = was_finished_;
   } else if (communicator_ == nullptr) {
     context.row_store = sink.row_store();
   }

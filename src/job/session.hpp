@@ -43,6 +43,7 @@ class Session {
   std::optional<checkpoint::CheckpointFile> file_;
   JobIdentity identity_;
   double earlier_seconds_ = 0;
+  bool was_finished_ = false;
   std::unique_ptr<search::Solver> solver_;
 };
 

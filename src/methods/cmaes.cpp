@@ -59,6 +59,10 @@ int Cmaes::default_population(int dimensions) {
   return 4 + static_cast<int>(3 * std::log(std::max(dimensions, 1)));
 }
 
+int Cmaes::largest_population(int dimensions) {
+  return static_cast<int>(std::clamp(kMostCoordinates / dimensions, 8.0, kMostPopulation));
+}
+
 MethodSize Cmaes::size(const SizeRequest& request) {
   const int n = request.dimensions;
   // About the generations that a run takes to converge, and the fewest that it can do with.
@@ -67,7 +71,7 @@ MethodSize Cmaes::size(const SizeRequest& request) {
   const double least = default_population(n);
   const double wanted = kFirstMultiple * least * std::pow(kGrowth, request.turn % kSizes);
   const double affordable = std::max(std::min(wanted, request.evaluations / hurried), least);
-  const double most = std::clamp(kMostCoordinates / n, 8.0, kMostPopulation);
+  const double most = largest_population(n);
   const int lambda = static_cast<int>(
       std::clamp(request.population ? *request.population : affordable, 4.0, most));
   return {lambda, kLeastGenerations * lambda, generations * lambda};
@@ -147,7 +151,39 @@ void Cmaes::draw_sample(std::size_t k) {
   if (was_reflected) covariance_.solve(y, z);
 }
 
+void Cmaes::whiten(std::span<double> x) const {
+  for (std::size_t d = 0; d < x.size(); ++d) x[d] = (x[d] - mean_[d]) / box_[d].width() / sigma_;
+  covariance_.solve(x, x);
+}
+
+void Cmaes::unwhiten(std::span<double> z, double reach) const {
+  const double scale = sigma_ * std::min(reach * std::sqrt(n()) / norm(z), 1.0);
+  Vector y(z.size());
+  covariance_.multiply(z, y);
+  for (std::size_t d = 0; d < z.size(); ++d) z[d] = mean_[d] + scale * y[d] * box_[d].width();
+}
+
+void Cmaes::set_distribution(double sigma, std::span<const double> covariance) {
+  sigma_ = sigma;
+  if (covariance.empty()) return;
+  covariance_.assign(covariance);
+  if (!covariance_.factorize()) covariance_ = Covariance(box_.size());
+}
+
+void Cmaes::keep_deviation(std::size_t d, double least) {
+  const double factor = least / (sigma_ * covariance_.deviation(d) * box_[d].width());
+  if (factor > 1) covariance_.stretch(d, factor);
+}
+
+void Cmaes::replace(std::size_t sample, std::span<const double> x) {
+  if (x_.empty()) ask();
+  const std::span<double> y = row(y_, sample);
+  for (std::size_t d = 0; d < y.size(); ++d) y[d] = (x[d] - mean_[d]) / box_[d].width() / sigma_;
+  covariance_.solve(y, row(z_, sample));
+}
+
 bool Cmaes::tell(std::span<const double> fitness) {
+  if (x_.empty()) ask();
   std::vector<std::pair<double, std::size_t>> order(fitness.size());
   for (std::size_t k = 0; k < order.size(); ++k) order[k] = {fitness[k], k};
   std::ranges::sort(order);

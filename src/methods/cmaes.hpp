@@ -16,6 +16,7 @@ class Cmaes {
  public:
   // The tutorial's population, which is the least that serves so many dimensions.
   static int default_population(int dimensions);
+  static int largest_population(int dimensions);
   static MethodSize size(const SizeRequest& request);
   static constexpr MethodTraits kTraits{
       .name = "cma-es", .revision = 1, .share = 3, .alternates_with_polish = false, .size = size};
@@ -27,6 +28,19 @@ class Cmaes {
   std::span<const double> ask();
   bool tell(std::span<const double> fitness);
   [[nodiscard]] bool is_done(double lag) const;
+
+  [[nodiscard]] const std::vector<double>& mean() const { return mean_; }
+  // Between a point and the standard normal numbers that would draw it. `unwhiten` first shortens
+  // them to `reach` times their usual length.
+  void whiten(std::span<double> x) const;
+  void unwhiten(std::span<double> z, double reach) const;
+
+  // Before the first `ask`. The covariance is a whole matrix, or empty for the identity.
+  void set_distribution(double sigma, std::span<const double> covariance);
+  // Before an `ask`. Raises the standard deviation along a dimension to at least this.
+  void keep_deviation(std::size_t d, double least);
+  // Before a `tell`. Puts a point of the caller's in a sample's place (Hansen, 2011).
+  void replace(std::size_t sample, std::span<const double> x);
 
   void serialize(auto& archive) {
     archive(box_, stream_, weights_, mu_eff_, c_sigma_, d_sigma_, c_c_, c_1_, c_mu_, mean_, sigma_,
@@ -67,7 +81,8 @@ class Cmaes {
   Vector best_fitness_;  // of each generation
   Vector median_fitness_;
 
-  // The samples, from `ask` to `tell`: x = mean + sigma * y, and y = A z.
+  // The samples, from `ask` to `tell`: x = mean + sigma * y, and y = A z. They are not saved, and
+  // are drawn again if they are missing.
   Vector x_;
   Vector y_;
   Vector z_;

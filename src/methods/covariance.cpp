@@ -30,7 +30,7 @@ void Covariance::multiply(std::span<const double> z, std::span<double> y) const 
 }
 
 void Covariance::solve(std::span<const double> y, std::span<double> z) const {
-  std::ranges::copy(y, z.begin());
+  if (y.data() != z.data()) std::ranges::copy(y, z.begin());
   for (std::size_t j = 0; j < size_; ++j) {
     const double* column = &factor_[diagonal(j)];
     z[j] /= column[0];
@@ -49,6 +49,20 @@ void Covariance::add_outer(double weight, std::span<const double> y, std::span<d
 
 void Covariance::update(double decay, std::span<const double> sum) {
   for (std::size_t i = 0; i < matrix_.size(); ++i) matrix_[i] = decay * matrix_[i] + sum[i];
+}
+
+void Covariance::assign(std::span<const double> matrix) {
+  for (std::size_t j = 0; j < size_; ++j) {
+    std::copy_n(&matrix[j * size_ + j], height(j), &matrix_[diagonal(j)]);
+  }
+}
+
+void Covariance::stretch(std::size_t j, double factor) {
+  for (std::size_t column = is_full() ? 0 : j; column <= j; ++column) {
+    matrix_[diagonal(column) + j - column] *= factor;
+    factor_[diagonal(column) + j - column] *= factor;
+  }
+  for (std::size_t i = 0; i < height(j); ++i) matrix_[diagonal(j) + i] *= factor;
 }
 
 bool Covariance::factorize() {

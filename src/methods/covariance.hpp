@@ -1,6 +1,7 @@
 // The covariance matrix C of CMA-ES, with a Cholesky factor A such that C = A A'.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -17,10 +18,11 @@ class Covariance {
 
   [[nodiscard]] bool is_full() const { return size_ <= kMostFullDimensions; }
   [[nodiscard]] std::size_t entries() const { return matrix_.size(); }
-  // The largest standard deviation along a coordinate.
+  // The standard deviation along a coordinate, and the largest of those.
+  [[nodiscard]] double deviation(std::size_t j) const { return std::sqrt(matrix_[diagonal(j)]); }
   [[nodiscard]] double largest_deviation() const;
 
-  // y = A z, and z = A^-1 y.
+  // y = A z, and z = A^-1 y. The second may work in place.
   void multiply(std::span<const double> z, std::span<double> y) const;
   void solve(std::span<const double> y, std::span<double> z) const;
 
@@ -28,6 +30,10 @@ class Covariance {
   void add_outer(double weight, std::span<const double> y, std::span<double> sum) const;
   // C = decay * C + sum.
   void update(double decay, std::span<const double> sum);
+  // From a whole symmetric matrix.
+  void assign(std::span<const double> matrix);
+  // Multiplies the deviation along a coordinate, in A too.
+  void stretch(std::size_t j, double factor);
   // Brings A up to date. False once C is too ill-conditioned for float64.
   bool factorize();
 

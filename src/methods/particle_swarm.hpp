@@ -79,6 +79,12 @@ class ParticleSwarm {
   std::vector<Real> best_cost;
   Progress<Real> progress = Progress<Real>::fresh(-1);
 
+  void serialize(auto& archive) {
+    archive(position, velocity, best, best_cost, progress, options_.particles, options_.topology,
+            options_.boundary, options_.motion, options_.stop, options_.intervals, stream_,
+            has_asked_);
+  }
+
  private:
   [[nodiscard]] int size() const { return static_cast<int>(best_cost.size()); }
   [[nodiscard]] int dimensions() const { return static_cast<int>(options_.intervals.size()); }

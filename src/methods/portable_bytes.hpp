@@ -2,6 +2,7 @@
 #pragma once
 
 #include "portable/methods/minima.hpp"
+#include "portable/methods/motion.hpp"
 #include "portable/methods/progress.hpp"
 #include "portable/numeric/random.hpp"
 #include "portable/numeric/range.hpp"
@@ -17,6 +18,14 @@ namespace swarmfit::inline methods {
 
 void serialize(auto& archive, Progress<double>& p) {
   archive(p.leader.cost, p.leader.particle, p.threshold, p.last_gain, p.iteration, p.limit, p.stop);
+}
+
+void serialize(auto& archive, Interval<double>& i) { archive(i.lower, i.upper, i.max_speed); }
+void serialize(auto& archive, StopRule<double>& s) { archive(s.target, s.tolerance, s.stall); }
+
+void serialize(auto& archive, Motion<double>& m) {
+  archive(m.inertia_from, m.inertia_slope, m.inertia_to, m.drop_after, m.cognitive, m.social,
+          m.rule);
 }
 
 void serialize(auto& archive, Particle& p) {

@@ -71,7 +71,7 @@ class Objective {
   double sign = 1;  // from a cost to what the user sees, and back
   double infeasible_fitness = infinity<double>();
   std::size_t lanes = 1;  // `fitness` takes so many points in the time of one
-  // Each call of a black box counts, and must come from the solving thread.
+  // A functor on a GPU. It has no gradient, and must be called from the solving thread.
   bool is_black_box = false;
   bool has_merit = false;
 };

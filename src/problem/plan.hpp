@@ -13,7 +13,8 @@
 #include "portable/methods/motion.hpp"
 #include "portable/methods/progress.hpp"
 #include "portable/models/objective.hpp"
-#include "problem/black_box.hpp"
+#include "portable/numeric/range.hpp"
+#include "problem/functor.hpp"
 #include "problem/row_polish.hpp"
 #include "problem/settings.hpp"
 

@@ -105,7 +105,7 @@ std::string RunReport::page(const formats::RunSummary& summary, const std::strin
     page.table(first_row_);
   }
 
-  show_convergence(page);
+  show_course_ ? show_course_(page) : show_convergence(page);
   page.heading("Job");
   page.preformatted(job);
   return page.markup();

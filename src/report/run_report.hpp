@@ -34,6 +34,8 @@ class RunReport {
   void set_details(std::function<void(HtmlPage&)> show) { show_details_ = std::move(show); }
   // Or one that comes before the gallery.
   void set_overview(std::function<void(HtmlPage&)> show) { show_overview_ = std::move(show); }
+  // Or one in place of the chart of the iterations.
+  void set_course(std::function<void(HtmlPage&)> show) { show_course_ = std::move(show); }
 
   [[nodiscard]] std::string page(const formats::RunSummary& summary, const std::string& job) const;
 
@@ -55,6 +57,7 @@ class RunReport {
   std::vector<Fit> worst_;  // sorted
   std::function<void(HtmlPage&)> show_details_;
   std::function<void(HtmlPage&)> show_overview_;
+  std::function<void(HtmlPage&)> show_course_;
   Thinned<ChartPoint> convergence_;
 };
 

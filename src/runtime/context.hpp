@@ -44,6 +44,8 @@ struct Context {
   Communicator* communicator = nullptr;
   RowFormat row_format = RowFormat::none;  // of the sink
   RowStore* row_store = nullptr;           // the sink's, if nothing else needs the rows
+  bool is_resumed = false;
+  bool was_finished = false;  // the run that is resumed, with the same budget
 
   // The GPU that results may stay on, or -1.
   [[nodiscard]] int results_gpu() const { return row_store == nullptr ? -1 : row_store->gpu(); }

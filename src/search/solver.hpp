@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,7 @@
 #include "problem/results.hpp"
 #include "problem/settings.hpp"
 #include "runtime/context.hpp"
+#include "swarmfit/calls.hpp"
 
 namespace swarmfit::search {
 
@@ -19,8 +21,13 @@ struct Outcome {
   std::size_t unsolved = 0;
   bool interrupted = false;
   // Of the array whose cells the rows are, if they are. Each row's id is then its cell in C order.
-  // NOLINTNEXTLINE(readability-redundant-member-init): it may be left out
+  // NOLINTBEGIN(readability-redundant-member-init): they may be left out
   std::vector<std::size_t> shape = {};
+  // For a black box: its parameters, the failed call that interrupted it, and its calls.
+  std::vector<Call::Parameter> parameters = {};
+  std::string failure = {};
+  std::function<Table()> history = {};
+  // NOLINTEND(readability-redundant-member-init)
 };
 
 // Constructing one checks the problem and resolves its settings, so no InputError comes later.

@@ -45,8 +45,6 @@ void SwarmBatch::start(std::span<const Stream> streams, std::span<const int> lim
 void SwarmBatch::restore_expected() {
   const auto is_expected = [&](Stream own) { return expected_.contains({own.seed, own.row}); };
   if (std::ranges::none_of(streams_, is_expected)) return;
-  // A black box need not pay for a scatter that is about to be replaced.
-  if (!backend_->ask().empty()) tell(std::vector(plan_.particles, infinity<double>()));
   std::vector<backends::SwarmState> states = backend_->states();
   std::vector<Progress<double>> progress = backend_->progress();
   for (std::size_t i = 0; i < streams_.size(); ++i) {
@@ -70,11 +68,6 @@ void SwarmBatch::advance(double slice_ms) {
   if (slice_ms == 0 || !is_running()) return;
   iterations_per_ms_ = std::min(iterations / std::max(watch.milliseconds(), slice_ms / kMostGrowth),
                                 kMostIterationsPerMs);
-}
-
-void SwarmBatch::tell(std::span<const double> costs) {
-  backend_->tell(costs);
-  progress_.clear();
 }
 
 const std::vector<Progress<double>>& SwarmBatch::progress() {

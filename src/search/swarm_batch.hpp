@@ -43,8 +43,6 @@ class SwarmBatch {
   void start(std::span<const Stream> streams, std::span<const int> limits);
   // With a slice of 0, it does one iteration.
   void advance(double slice_ms);
-  // The costs of the points that the back end asks for, if its problem is a black box.
-  void tell(std::span<const double> costs);
   [[nodiscard]] const std::vector<Progress<double>>& progress();
   // False also after an interrupt, and when the time is up.
   [[nodiscard]] bool is_running();

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <unistd.h>
 
+#include <array>
 #include <cmath>
 #include <future>
 #include <numeric>
@@ -196,6 +197,56 @@ TEST(Library, AsksForWhatMinimizeWouldEvaluate) {
   EXPECT_EQ(swarm.best_cost(), bowl(swarm.best_x()));
   swarm.ask();
   EXPECT_THROW(swarm.tell({}), InputError);
+}
+
+TEST(Library, TellsASavedSwarmInAnyOrder) {
+  Swarm first(box(), {{"stop.evaluations", 3}});
+  const std::span<const double> asked = first.ask(3);
+  const std::vector<double> points(asked.begin(), asked.end());
+  Swarm second(box(), {{"stop.evaluations", 3}}, first.save());
+  for (const std::size_t k : {2, 0, 1}) {
+    EXPECT_FALSE(second.is_done());
+    const auto point = std::span(points).subspan(3 * k, 3);
+    second.tell(std::array{bowl(point)}, point);
+  }
+  EXPECT_TRUE(second.is_done());
+  EXPECT_EQ(second.best_cost(), bowl(second.best_x()));
+  EXPECT_THROW(Swarm({{0, 1}}, {}, first.save()), InputError);
+}
+
+// `make sanitize` runs this under ThreadSanitizer.
+TEST(Library, CallsANamedFunctionOnThreads) {
+  Options options{.keys = {{"minimize.parameters.t", {0.1, 9.0}},
+                           {"minimize.parameters.alloy.values", {"steel", "titanium"}},
+                           {"minimize.formula", "mass"},
+                           {"minimize.constraints", "stress <= 2"},
+                           {"minimize.batch", 3},
+                           {"stop.evaluations", 200}}};
+  options.function = [](const Call& call) -> Reply {
+    const double density = call.text("alloy") == "steel" ? 8 : 4.5;
+    return {{"mass", density * call["t"]}, {"stress", 4 / call["t"]}};
+  };
+  const Results alone = run(options);
+  options.workers = 3;
+  const Results best = run(options);
+  EXPECT_EQ(best.text(0, "alloy"), "titanium");
+  EXPECT_NEAR(best.number(0, "mass"), 9, 1e-5);
+  EXPECT_EQ(best.numbers, alone.numbers);
+  EXPECT_EQ(best.history().number(199, "call"), 200);
+
+  options.function = [](const Call& call) -> Reply { return call["thickness"]; };
+  EXPECT_THAT([&] { run(options); }, ThrowsMessage<InputError>(HasSubstr("called thickness")));
+  options.keys.emplace_back("minimize.on_error", "skip");
+  EXPECT_EQ(run(options).history().text(0, "status"), "failed");
+  options.keys.emplace_back("minimize.timeout", 1);
+  EXPECT_THAT([&] { run(options); }, ThrowsMessage<InputError>(HasSubstr("process of its own")));
+}
+
+TEST(Library, RoundsTheBoundsThatAreIntegers) {
+  const Minimum found = minimize(bowl, {{.min = 1.5, .max = 7, .integer = true}, {-5, 5}},
+                                 {.keys = {{"stop.evaluations", 100}}});
+  EXPECT_THAT(found.x, testing::ElementsAre(2, DoubleNear(1, 1e-6)));
+  EXPECT_EQ(found.status, "at_bound");
 }
 
 TEST(Library, ASwarmStartsNoThread) {

@@ -1,8 +1,7 @@
 // What both CPU back ends promise their caller, beyond the arithmetic of a step.
 #include <gtest/gtest.h>
 
-#include <array>
-#include <stdexcept>
+#include <vector>
 
 #include "backends/devices.hpp"
 #include "methods/particle_swarm.hpp"
@@ -22,81 +21,10 @@ class CpuBackend : public ::testing::TestWithParam<DeviceKind> {
     plan.device.kind = GetParam();
     return plan;
   }
-
-  // Its function is empty, so a back end that called it would throw.
-  static std::unique_ptr<backends::Backend> started_black_box(int iterations) {
-    Plan plan = sphere_plan();
-    plan.problem.form.kind = ObjectiveKind::black_box;
-    plan.problem.form.header = 0;
-    auto backend = backends::make_backend(plan, 5);
-    EXPECT_EQ(backend->capacity(), 1);
-    backend->load(backends::row_streams(7, 0, 1));
-    backend->start(std::array{iterations});
-    return backend;
-  }
-
-  static ParticleSwarm<double> plain_swarm(int iterations) {
-    const Plan plan = sphere_plan();
-    return {{plan.particles, plan.topology, plan.boundary, plan.motion, plan.stop,
-             Rules<double>(plan).intervals},
-            {7, 0},
-            iterations};
-  }
-
-  static std::vector<double> sphere_costs(std::span<const double> points) {
-    std::vector<double> costs(points.size() / kBoxDimensions);
-    for (std::size_t i = 0; i < points.size(); ++i) costs[i / kBoxDimensions] += square(points[i]);
-    return costs;
-  }
 };
 
 INSTANTIATE_TEST_SUITE_P(Both, CpuBackend,
                          ::testing::Values(DeviceKind::reference, DeviceKind::cpu));
-
-TEST_P(CpuBackend, AsksForThePointsOfThePlainSwarm) {
-  const auto backend = started_black_box(5);
-  ParticleSwarm<double> swarm = plain_swarm(5);
-  for (; swarm.progress.running(); backend->advance(1)) {
-    const std::span<const double> wanted = swarm.ask();
-    ASSERT_EQ(backend->ask().size(), wanted.size());
-    for (std::size_t i = 0; i < wanted.size(); ++i)
-      EXPECT_NEAR(backend->ask()[i], wanted[i], 1e-11);
-    backend->tell(sphere_costs(backend->ask()));
-    EXPECT_TRUE(backend->ask().empty());
-    swarm.tell(sphere_costs(wanted));
-  }
-  EXPECT_TRUE(backend->ask().empty());
-  EXPECT_EQ(backend->progress().front().iteration, 5);
-  EXPECT_EQ(backend->progress().front().leader.particle, swarm.progress.leader.particle);
-}
-
-TEST_P(CpuBackend, RestoresABlackBoxWithoutEvaluatingItsStartAgain) {
-  const auto original = started_black_box(9);
-  original->tell(sphere_costs(original->ask()));
-  const auto resumed = started_black_box(9);
-  resumed->restore(original->states(), original->progress());
-  EXPECT_TRUE(resumed->ask().empty());
-  original->advance(1);
-  resumed->advance(1);
-  EXPECT_TRUE(std::ranges::equal(resumed->ask(), original->ask()));
-}
-
-TEST_P(CpuBackend, NeverLetsACostThatIsNotFiniteWin) {
-  const auto backend = started_black_box(1);
-  std::vector<double> costs(kBoxParticles, not_a_number());
-  costs[1] = -infinity<double>();
-  costs[4] = 3;
-  backend->tell(costs);
-  EXPECT_EQ(backend->progress().front().leader.particle, 4);
-}
-
-TEST_P(CpuBackend, RefusesCallsOutOfTurn) {
-  const auto backend = started_black_box(3);
-  EXPECT_THROW(backend->advance(1), std::logic_error);
-  EXPECT_THROW(backend->states(), std::logic_error);
-  EXPECT_THROW(backend->tell(std::array{1.0}), std::logic_error);
-  EXPECT_THROW(backend->load(backends::row_streams(1, 0, 2)), std::logic_error);
-}
 
 TEST_P(CpuBackend, GivesEachSeedTheSameResultInAnyBatch) {
   Plan plan = sphere_plan();

@@ -35,6 +35,14 @@ def wait_until(condition):
         time.sleep(0.005)
 
 
+def has_ended(process):
+    """An orphan may stay a zombie in a container."""
+    try:
+        return Path(f"/proc/{process}/stat").read_text().rpartition(") ")[2].startswith("Z")
+    except (FileNotFoundError, ProcessLookupError):
+        return True
+
+
 def has_gpu():
     return "cuda:0" in subprocess.check_output([PROGRAM, "devices"], text=True)
 

@@ -1,13 +1,11 @@
 // The keys below `minimize` and `maximize`, and the way from them to a solver.
 #include "apps/minimize/job.hpp"
 
-#include "apps/minimize/black_box.hpp"
 #include "apps/minimize/each/keys.hpp"
 #include "apps/minimize/each/solver.hpp"
 #include "apps/minimize/formula_objective.hpp"
 #include "apps/minimize/solver.hpp"
 #include "apps/minimize/test_function.hpp"
-#include "checkpoint/record_file.hpp"
 #include "job/formula_keys.hpp"
 
 namespace swarmfit::minimization {
@@ -41,14 +39,12 @@ std::string_view MinimizeJob::example() const {
 std::vector<job::Field> MinimizeJob::keys() {
   std::vector<job::Field> fields;
   if (may_be_formula_) {
-    const auto tolerance =
-        such_that(job::number(), [](double value) { return value >= 0; }, "expected 0 or more");
     fields = {field("formula", problem.formula, job::formula_text()),
               field("data", data_, job::named_data()),
               field("each", each_, each::table_input()),
               field("parameters", problem.parameters, job::parameter_list()),
               field("constraints", problem.constraints, one_or_more(job::formula_text())),
-              field("tolerance", problem.tolerance, tolerance)};
+              field("tolerance", problem.tolerance, job::tolerance())};
   }
   if (may_be_function_) {
     fields.push_back(field("function", function, function_name()));
@@ -71,7 +67,8 @@ void MinimizeJob::check_keys(const job::Node& section) {
     return;
   }
   if (section.find("formula") == nullptr) {
-    section.refuse("the key 'formula' is missing, or 'function' for a built-in one");
+    section.refuse(
+        "the key 'formula' is missing, or 'function' for a built-in one, or a program after --");
   }
   if (const job::Node* stray = section.find("dimensions")) {
     stray->refuse("this goes with function; a formula's vector is {min, max, size}");
@@ -122,23 +119,6 @@ job::BenchSubject MinimizeJob::bench_subject(const formats::Warn& /*warn*/) {
     return copy.open(settings, {}, nullptr);
   };
   return {.make_solver = make, .sign = problem.maximize ? -1.0 : 1.0};
-}
-
-std::vector<job::JobIdentity::Input> BlackBoxJob::memory_inputs() const {
-  // Checkpoints hold this checksum, so its order is fixed.
-  std::uint64_t sum = 0;
-  for (const auto field : std::array<double Axis::*, 3>{&Axis::start, &Axis::upper, &Axis::lower}) {
-    std::vector<double> values(problem.axes.size());
-    std::ranges::transform(problem.axes, values.begin(), field);
-    sum = checkpoint::checksum_of(values, sum);
-  }
-  return {{problem.maximize ? "bounds of a maximum" : "bounds", sum}};
-}
-
-std::unique_ptr<search::Solver> BlackBoxJob::open(const Settings& settings,
-                                                  const formats::Warn& /*warn*/,
-                                                  report::RunReport* /*report*/) {
-  return make_solver(set_up_black_box(problem, settings));
 }
 
 }  // namespace swarmfit::minimization

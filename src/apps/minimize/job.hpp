@@ -1,13 +1,10 @@
 // `minimize` and `maximize` as kinds of job.
 #pragma once
 
-#include <utility>
-
 #include "apps/minimize/each/input.hpp"
 #include "formula/problem.hpp"
 #include "job/data_keys.hpp"
 #include "job/kind.hpp"
-#include "problem/black_box.hpp"
 
 namespace swarmfit::minimization {
 
@@ -44,28 +41,6 @@ class MinimizeJob final : public job::JobKind {
   // Until the section is read, the keys of both forms are accepted.
   bool may_be_formula_ = true;
   bool may_be_function_ = true;
-};
-
-// A function that the library's caller computes. No job file can state one, so it has no keys.
-class BlackBoxJob final : public job::JobKind {
- public:
-  explicit BlackBoxJob(BlackBox problem) : problem(std::move(problem)) {}
-
-  [[nodiscard]] std::string_view name() const override {
-    return problem.maximize ? "maximize" : "minimize";
-  }
-  std::vector<job::Field> keys() override { return {}; }
-  [[nodiscard]] std::unique_ptr<JobKind> defaults() const override {
-    return std::make_unique<BlackBoxJob>(BlackBox());
-  }
-  [[nodiscard]] std::vector<job::JobIdentity::Input> memory_inputs() const override;
-  std::unique_ptr<search::Solver> open(const Settings& settings, const formats::Warn& warn,
-                                       report::RunReport* report) override;
-  job::BenchSubject bench_subject(const formats::Warn& /*warn*/) override {
-    throw InputError("only a job file can be benchmarked");
-  }
-
-  BlackBox problem;
 };
 
 }  // namespace swarmfit::minimization

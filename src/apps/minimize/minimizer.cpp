@@ -5,13 +5,13 @@
 
 namespace swarmfit::minimization {
 
-Minimizer::Minimizer(const Setup& setup, runtime::Context context, bool waits_for_costs)
+Minimizer::Minimizer(const Setup& setup, runtime::Context context)
     : setup_(setup),
       context_(std::move(context)),
       swarms_(setup.plan, context_.observer, swarms_at_once(setup)),
       policy_(setup, swarms_.budget()),
       tracer_(setup, context_.observer, policy_),
-      runner_(setup, swarms_, tracer_, context_.ranks(), waits_for_costs),
+      runner_(setup, swarms_, tracer_, context_.ranks()),
       driver_(policy_, runner_, context_) {}
 
 void Minimizer::run() {
@@ -28,12 +28,6 @@ void Minimizer::run() {
   driver_.run();
   policy_.conclude();
   if (checkpoint != nullptr) checkpoint->save([&] { return policy_.snapshot({}); });
-}
-
-std::span<const double> Minimizer::ask() {
-  while (runner_.ask().empty() && driver_.step()) {
-  }
-  return runner_.ask();
 }
 
 search::Outcome Minimizer::outcome() {

@@ -7,15 +7,18 @@
 
 namespace swarmfit::minimization {
 
-Table minimum_results(std::span<const std::string> parameters, std::size_t rows, int threads,
-                      const std::function<MinimumRow(std::size_t, std::span<double>)>& describe,
-                      const std::function<std::string(std::size_t)>& id) {
+namespace {
+
+// `add_values` adds the parameters' columns, and returns those that are to be filled here.
+Table results_with(const std::function<std::vector<std::span<double>>(Table&)>& add_values,
+                   std::size_t rows, int threads,
+                   const std::function<MinimumRow(std::size_t, std::span<double>)>& describe,
+                   const std::function<std::string(std::size_t)>& id) {
   Table table(rows);
   const auto ids = id ? table.add_texts("id") : std::span<std::string>();
   const auto status = table.add_texts("status");
   const auto cost = table.add_numbers("cost");
-  std::vector<std::span<double>> values;
-  for (const std::string& name : parameters) values.push_back(table.add_numbers(name));
+  const std::vector<std::span<double>> values = add_values(table);
   const auto iterations = table.add_numbers("iterations", ColumnKind::integer);
   const auto evaluations = table.add_numbers("evaluations", ColumnKind::integer);
   const auto stop = table.add_texts("stop");
@@ -24,7 +27,7 @@ Table minimum_results(std::span<const std::string> parameters, std::size_t rows,
   const auto doubt = add_doubts(table);
 
   in_parallel(rows, threads, [&](std::size_t first, std::size_t last) {
-    std::vector<double> scratch(parameters.size());
+    std::vector<double> scratch(values.size());
     for (std::size_t i = first; i < last; ++i) {
       const MinimumRow row = describe(i, scratch);
       if (id) ids[i] = id(i);
@@ -42,6 +45,29 @@ Table minimum_results(std::span<const std::string> parameters, std::size_t rows,
     }
   });
   return table;
+}
+
+}  // namespace
+
+Table minimum_results(std::span<const std::string> parameters, std::size_t rows, int threads,
+                      const std::function<MinimumRow(std::size_t, std::span<double>)>& describe,
+                      const std::function<std::string(std::size_t)>& id) {
+  const auto add_values = [&](Table& table) {
+    std::vector<std::span<double>> values;
+    for (const std::string& name : parameters) values.push_back(table.add_numbers(name));
+    return values;
+  };
+  return results_with(add_values, rows, threads, describe, id);
+}
+
+Table minimum_results(const std::function<void(Table&)>& add_values,
+                      std::span<const MinimumRow> rows) {
+  const auto add_filled = [&](Table& table) {
+    add_values(table);
+    return std::vector<std::span<double>>();
+  };
+  return results_with(add_filled, rows.size(), 1,
+                      [&](std::size_t i, std::span<double> /*scratch*/) { return rows[i]; }, {});
 }
 
 Table minimum_results(std::span<const std::string> parameters, std::span<const MinimumRow> rows) {

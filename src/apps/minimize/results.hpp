@@ -23,6 +23,9 @@ struct MinimumRow {
 
 // With no rows it gives the header.
 Table minimum_results(std::span<const std::string> parameters, std::span<const MinimumRow> rows);
+// The same, where the caller adds and fills the parameters' columns.
+Table minimum_results(const std::function<void(Table&)>& add_values,
+                      std::span<const MinimumRow> rows);
 
 // The same for a table of problems. The threads call `describe`, which may keep a row's values in
 // `scratch`. With `id`, that column comes first.

@@ -33,14 +33,6 @@ std::size_t swarms_at_once(const Setup& setup) {
   return std::min<std::size_t>(Schedule::kWidestRound, plan.restarts + std::size_t{1});
 }
 
-Runner::Runner(const Setup& setup, search::SwarmBatch& swarms, Tracer& tracer, int ranks,
-               bool waits_for_costs)
-    : setup_(setup),
-      swarms_(swarms),
-      tracer_(tracer),
-      ranks_(ranks),
-      waits_for_costs_(waits_for_costs) {}
-
 // With small batches a run ends as soon as it reaches its target or its deadline. Among ranks each
 // batch is a share of what is left, so short searches travel together and the ranks end together.
 std::size_t Runner::batch_size(std::span<const Search> tasks) const {
@@ -91,19 +83,8 @@ bool Runner::advance(double slice_ms) {
       step_on_threads(on_host, slice_ms);
     }
   } else {
-    // A black box on the host has to answer each iteration before the next.
-    const bool is_asked =
-        setup_.objective->is_black_box && setup_.plan.device.kind != DeviceKind::cuda;
-    swarms_.advance(is_asked || tracer_.is_close() ? 0 : slice_ms);
+    swarms_.advance(tracer_.is_close() ? 0 : slice_ms);
     look_at_swarms();
-  }
-  if (!asked_.empty() && !waits_for_costs_) {
-    costs_.resize(asked_.size() / setup_.objective->axes.size());
-    const Stopwatch watch;
-    setup_.objective->fitness(asked_, 0, costs_);
-    // The back end times its own swarm until it is told.
-    if (flying_.empty()) host_ms(searches_[0]) += watch.milliseconds();
-    tell(costs_);
   }
   return true;
 }
@@ -127,8 +108,6 @@ void Runner::take_off() {
 }
 
 void Runner::look_at_swarms() {
-  asked_ = swarms_.backend().ask();
-  if (!asked_.empty()) return;
   const Progress<double>& first = swarms_.progress()[0];
   if (tracer_.is_on() && first.iteration > std::exchange(flown_, first.iteration)) {
     if (tracer_.is_news(*flying_[0], first.leader.cost)) {
@@ -153,25 +132,7 @@ void Runner::land() {
 
 void Runner::step_first(Search& search) {
   const HostPhase phase(host_ms(search));
-  if (setup_.objective->is_black_box) {
-    asked_ = search.ask(setup_);
-  } else if (search.step(setup_)) {
-    trace(search, true);
-  }
-}
-
-void Runner::tell(std::span<const double> costs) {
-  asked_ = {};
-  if (flying_.empty()) {
-    Search& search = searches_[0];
-    const bool is_polish = search.stage() == Stage::polish;
-    const bool has_iterated = search.tell(setup_, costs);
-    if (tracer_.is_on()) tracer_.note(search.best(setup_));
-    if (tracer_.is_on() && (has_iterated || is_polish)) trace(search, has_iterated);
-  } else {
-    swarms_.tell(costs);
-    look_at_swarms();
-  }
+  if (search.step(setup_)) trace(search, true);
 }
 
 void Runner::trace(const Search& search, bool has_iterated) {

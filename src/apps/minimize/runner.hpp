@@ -15,9 +15,8 @@ std::size_t swarms_at_once(const Setup& setup);
 
 class Runner final : public search::Runner<Search, Searches> {
  public:
-  // With `waits_for_costs` it never calls the black box, and the caller uses `ask` and `tell`.
-  Runner(const Setup& setup, search::SwarmBatch& swarms, Tracer& tracer, int ranks,
-         bool waits_for_costs);
+  Runner(const Setup& setup, search::SwarmBatch& swarms, Tracer& tracer, int ranks)
+      : setup_(setup), swarms_(swarms), tracer_(tracer), ranks_(ranks) {}
 
   [[nodiscard]] std::size_t batch_size(std::span<const Search> tasks) const override;
   void start(std::span<const Search> tasks) override;
@@ -29,10 +28,6 @@ class Runner final : public search::Runner<Search, Searches> {
   }
   [[nodiscard]] std::span<const Search> tasks() const override { return searches_; }
   std::vector<checkpoint::Flight> flights() override { return swarms_.flights(); }
-
-  // The points whose costs it waits for, if any.
-  [[nodiscard]] std::span<const double> ask() const { return asked_; }
-  void tell(std::span<const double> costs);
 
   // Adds the time on the host.
   void add_to(Timing& timing) const;
@@ -51,14 +46,11 @@ class Runner final : public search::Runner<Search, Searches> {
   search::SwarmBatch& swarms_;
   Tracer& tracer_;
   int ranks_;
-  bool waits_for_costs_;
 
   Searches searches_;
   std::vector<Search*> flying_;
   bool has_taken_off_ = false;
   int flown_ = 0;  // iterations of the first of them, as far as they are traced
-  std::span<const double> asked_;
-  std::vector<double> costs_;
   double method_ms_ = 0;
   double polish_ms_ = 0;
 };

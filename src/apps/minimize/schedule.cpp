@@ -70,8 +70,7 @@ double swarm_price_for(const Setup& setup) {
 Schedule::Schedule(const Setup& setup)
     : setup_(setup),
       plan_(setup.plan),
-      has_wide_axis_(!setup.without.magnitudes &&
-                     std::ranges::any_of(setup.objective->axes, spans_magnitudes)),
+      has_wide_axis_(std::ranges::any_of(setup.objective->axes, spans_magnitudes)),
       is_loose_(
           plan_.polish && !setup.is_plain() &&
           std::ranges::any_of(setup.objective->constraints, &Objective::Constraint::is_equality)),
@@ -331,11 +330,9 @@ SearchPlan Schedule::propose(const Effort& effort, std::int64_t evaluations_left
   plan.number = effort.planned;
   plan.most_evaluations = longest_search(plan);
   plan.looseness = is_loose_ && plan.gradient.work == 0 ? kLoosenesses.at(next_band()) : 0;
-  if (!setup_.without.swarm_moves) {
-    plan.swarm_iterations = plan.method == kNoMethod
-                                ? lone_swarm_iterations()
-                                : std::min(kOpeningIterations, plan_.iterations / 2);
-  }
+  plan.swarm_iterations = plan.method == kNoMethod
+                              ? lone_swarm_iterations()
+                              : std::min(kOpeningIterations, plan_.iterations / 2);
   if (plan.method != kNoMethod && setup_.settings.swarm.iterations) {
     plan.method_iterations = plan_.iterations - plan.swarm_iterations;
   }

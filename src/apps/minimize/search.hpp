@@ -109,9 +109,6 @@ class Search {
   bool can_step(const Setup& setup);
   // One batch of evaluations on the host. Returns true if that ended an iteration of the method.
   bool step(const Setup& setup);
-  // The same in two halves, for a black box.
-  std::span<const double> ask(const Setup& setup);
-  bool tell(const Setup& setup, std::span<const double> costs);
 
   // The first leaves only the polish to do, and the second ends the search at once.
   void wind_down(Stop reason);
@@ -136,6 +133,9 @@ class Search {
   [[nodiscard]] Stop reason_to_end_method(const Setup& setup) const;
   [[nodiscard]] int method_batch_size() const;
 
+  // The two halves of a step that evaluates points.
+  std::span<const double> ask(const Setup& setup);
+  bool tell(const Setup& setup, std::span<const double> costs);
   void begin_method(const Setup& setup, const std::vector<double>& x);
   void run_epochs(const Setup& setup, MinimaSwarm& swarm);
   void count_iteration();

@@ -33,16 +33,24 @@ bool has_minima(const Settings& settings, const Objective& objective) {
          settings.polish.value_or(true);
 }
 
-Plan resolve_plan(Settings& settings, const Objective& objective) {
+// Under `strategy: auto`, the sizes that the user has not set stay empty.
+Plan resolve_sizes(Settings& settings, Problem problem, bool is_thrifty) {
   SwarmSettings& swarm = settings.swarm;
-  if (swarm.strategy == Strategy::plain) {
-    return search::resolve(settings, kTextbook, objective.problem());
-  }
+  if (swarm.strategy == Strategy::plain)
+    return search::resolve(settings, kTextbook, std::move(problem));
   search::Defaults defaults = kTextbook;
-  const bool is_thrifty = settings.stop.evaluations || objective.is_black_box;
   defaults.particles = is_thrifty ? kThriftyParticles : kOpeningParticles;
   defaults.restarts = std::numeric_limits<int>::max();
   const SwarmSettings given = swarm;
+  Plan plan = search::resolve(settings, defaults, std::move(problem));
+  swarm.particles = given.particles;
+  swarm.iterations = given.iterations;
+  swarm.restarts = given.restarts;
+  return plan;
+}
+
+Plan resolve_plan(Settings& settings, const Objective& objective) {
+  const bool is_thrifty = settings.stop.evaluations || objective.is_black_box;
   // Swarms of minima choose their device and precision as the run goes on, so those stay open. The
   // small opening swarms are then not worth starting a GPU, and must not keep the job off one.
   const Device device = settings.device;
@@ -50,19 +58,20 @@ Plan resolve_plan(Settings& settings, const Objective& objective) {
   Problem problem = objective.problem();
   const bool is_open = has_minima(settings, objective);
   const bool opens_on_cpu =
-      is_open && ((device.kind == DeviceKind::automatic && !given.particles) ||
+      is_open && ((device.kind == DeviceKind::automatic && !settings.swarm.particles) ||
                   (device.kind == DeviceKind::cuda && !backends::gpu_obstacle(problem).empty()));
   if (opens_on_cpu) settings.device = {DeviceKind::cpu};
-  Plan plan = search::resolve(settings, defaults, std::move(problem));
+  Plan plan = resolve_sizes(settings, std::move(problem), is_thrifty);
   if (opens_on_cpu) settings.device = device;
   if (is_open) settings.precision = precision;
-  swarm.particles = given.particles;
-  swarm.iterations = given.iterations;
-  swarm.restarts = given.restarts;
   return plan;
 }
 
 }  // namespace
+
+Plan resolve_black_box(Settings& settings, Problem problem) {
+  return resolve_sizes(settings, std::move(problem), true);
+}
 
 Setup::Setup(std::unique_ptr<Objective> to_minimize, const Settings& wishes, Ablation left_out)
     : objective(std::move(to_minimize)),
@@ -70,7 +79,7 @@ Setup::Setup(std::unique_ptr<Objective> to_minimize, const Settings& wishes, Abl
       plan(resolve_plan(settings, *objective)),
       without(std::move(left_out)),
       even_frame(objective->axes, false),
-      magnitude_frame(objective->axes, !without.magnitudes) {
+      magnitude_frame(objective->axes, true) {
   if (objective->is_black_box && objective->has_start() && plan.evaluations == plan.particles) {
     if (wishes.swarm.particles || plan.particles == 1) {
       throw InputError("stop.evaluations: the start takes one more than there are particles");
@@ -89,7 +98,7 @@ Setup::Setup(std::unique_ptr<Objective> to_minimize, const Settings& wishes, Abl
 }
 
 bool Setup::polishes_kinks() const {
-  return plan.polish && !is_plain() && !without.kink_polish && dimensions() > 0 &&
+  return plan.polish && !is_plain() && dimensions() > 0 &&
          dimensions() <= Covariance::kMostFullDimensions;
 }
 

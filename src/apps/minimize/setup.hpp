@@ -16,11 +16,11 @@ namespace swarmfit::minimization {
 // Parts of the default strategy to leave out. Only the ablations in benchmarks/ set them.
 struct Ablation {
   std::vector<std::string> methods;
-  bool swarm_moves = false;
-  bool magnitudes = false;
-  bool kink_polish = false;
   MinimaAblation minima;
 };
+
+// Fills in the same defaults for a black box on the host, which has a setup of its own.
+Plan resolve_black_box(Settings& settings, Problem problem);
 
 struct Setup {
   // Throws InputError.

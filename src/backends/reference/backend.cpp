@@ -65,16 +65,13 @@ class ReferenceBackend final : public HostBackend<Real> {
   void iterate(std::size_t swarm) {
     const auto interrupted = [&] { return this->plan_.interrupted(); };
     const std::span<const Real> points = swarms_[swarm].ask(interrupted);
-    if (this->plan_.problem.is_black_box()) {
-      this->asked_.assign(points.begin(), points.end());
-      return;
-    }
     costs_.clear();
     for (std::size_t i = 0; i < points.size() && (i == 0 || !interrupted());
          i += this->form_.dimensions) {
       costs_.push_back(cost_of(&points[i], this->row(swarm)));
     }
-    tell_swarm(swarm, costs_);
+    swarms_[swarm].tell(costs_);
+    this->progress_[swarm] = swarms_[swarm].progress;
   }
 
   Real cost_of(const Real* x, const Real* row) const {
@@ -91,11 +88,6 @@ class ReferenceBackend final : public HostBackend<Real> {
     Real cost = 0;
     formula::interpret<Real>(*program, {x, constants, row}, &cost);
     return cost;
-  }
-
-  void tell_swarm(std::size_t swarm, std::span<const Real> costs) override {
-    swarms_[swarm].tell(costs);
-    this->progress_[swarm] = swarms_[swarm].progress;
   }
 
   SwarmState state_of(std::size_t swarm) override {

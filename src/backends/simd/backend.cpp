@@ -189,31 +189,7 @@ class SimdBackend final : public HostBackend<Real> {
     return leader;
   }
 
-  // A black box's swarm moves on one thread, and keeps its denormals as the function's owner
-  // expects.
-  void place_particles(std::size_t swarm) {
-    const SwarmView<Real> swarm_view = view(swarm);
-    const Progress<Real>& progress = this->progress_[swarm];
-    if (progress.iteration < 0) {
-      search_.start(swarm_view, {0, layout_.tiles});
-    } else {
-      search_.step(swarm_view, {0, layout_.tiles}, progress.iteration + 1, progress.leader.particle,
-                   progress.leader);
-    }
-    gather(swarm_view.tiles, kPosition, this->asked_);
-  }
-
-  void tell_swarm(std::size_t swarm, std::span<const Real> costs) override {
-    const SwarmView<Real> swarm_view = view(swarm);
-    Progress<Real>& progress = this->progress_[swarm];
-    std::fill(std::ranges::copy(costs, swarm_view.costs).out, swarm_view.leader, Real(0));
-    // While no cost is finite, the first particle leads.
-    const Candidate<Real> known = better(progress.leader, {infinity<Real>(), 0});
-    finish_iteration(swarm_view, search_.remember(swarm_view, {0, layout_.tiles}, known), progress);
-  }
-
   void start_swarm(std::size_t swarm) override {
-    if (this->plan_.problem.is_black_box()) return place_particles(swarm);
     [[maybe_unused]] const WithoutDenormals flushing;
     const SwarmView<Real> swarm_view = view(swarm);
     const auto start = [&](Tiles tiles, Candidate<Real> best) {
@@ -223,10 +199,6 @@ class SimdBackend final : public HostBackend<Real> {
   }
 
   void advance_swarm(std::size_t swarm, int iterations) override {
-    if (this->plan_.problem.is_black_box()) {
-      if (!this->plan_.interrupted()) place_particles(swarm);
-      return;
-    }
     [[maybe_unused]] const WithoutDenormals flushing;
     const SwarmView<Real> swarm_view = view(swarm);
     // A copy, because other threads write to the same cache line of the array.

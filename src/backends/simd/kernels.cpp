@@ -13,9 +13,6 @@ namespace {
 
 template <class Real>
 SearchKernels<Real> search_kernels(ObjectiveKind kind) {
-  if (kind == ObjectiveKind::black_box) {
-    return {Pack<Real>::kLanes, Unevaluated<Real>::start, Unevaluated<Real>::step, remember<Real>};
-  }
   const auto kernels_for = [](auto tag) {
     using Chosen = Evaluated<Real, typename decltype(tag)::Type>;
     return SearchKernels<Real>{Pack<Real>::kLanes, Chosen::start, Chosen::step, remember<Real>};

@@ -210,21 +210,6 @@ SWARMFIT_MATH void move_tiles(const SwarmView<Real>& swarm, Tiles tiles, int ite
   }
 }
 
-// For a black box, whose costs arrive between these and `remember`.
-template <class Real>
-struct Unevaluated {
-  __attribute__((flatten)) static Candidate<Real> start(const SwarmView<Real>& swarm, Tiles tiles) {
-    for (int index = tiles.first; index < tiles.last; ++index) Tile<Real>(swarm, index).scatter();
-    return {infinity<Real>(), tiles.first * Tile<Real>::kLanes};
-  }
-
-  static Candidate<Real> step(const SwarmView<Real>& swarm, Tiles tiles, int iteration, int leader,
-                              Candidate<Real> leading) {
-    move_tiles(swarm, tiles, iteration, leader);
-    return leading;
-  }
-};
-
 template <class Real, class CostFunction>
 struct Evaluated {
   using View = SwarmView<Real>;

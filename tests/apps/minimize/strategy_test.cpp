@@ -5,8 +5,7 @@
 #include <numbers>
 #include <stdexcept>
 
-#include "apps/minimize/black_box.hpp"
-#include "apps/minimize/solver.hpp"
+#include "apps/minimize/black_box/solver.hpp"
 #include "apps/minimize/test_function.hpp"
 #include "swarmfit/error.hpp"
 #include "tests/support/formulas.hpp"
@@ -22,17 +21,20 @@ Solved solve_black_box(const Cost& cost, const std::vector<double>& lower,
   const std::size_t n = lower.size();
   int calls = 0;
   int strays = 0;
-  const auto function = [&](std::span<const double> points, std::span<double> costs) {
-    for (std::size_t i = 0; i < costs.size(); ++i, ++calls) {
-      const std::span<const double> x = points.subspan(i * n, n);
+  black_box::Statement stated;
+  stated.box.workers = 0;
+  stated.box.caller = [&](std::span<const Call> wanted, double, std::vector<Reply>& replies) {
+    for (const Call& call : wanted) {
+      const std::span x(call.x);
       for (std::size_t d = 0; d < n; ++d) strays += x[d] >= lower[d] && x[d] <= upper[d] ? 0 : 1;
-      costs[i] = cost(x);
+      replies.emplace_back(cost(x)).number = call.number;
+      ++calls;
     }
   };
-  std::vector<Axis> axes(n);
+  std::vector<Axis>& axes = stated.box.bounds.emplace(n);
   for (std::size_t d = 0; d < n; ++d) axes[d] = {{lower[d], upper[d]}};
-  Solved solved = solve(
-      *minimization::make_solver(minimization::set_up_black_box({function, {}, axes}, settings)));
+  Solved solved =
+      solve(*black_box::make_solver(stated, settings, [](const std::string&) {}, nullptr));
   EXPECT_EQ(strays, 0);
   EXPECT_EQ(solved.number("evaluations"), calls);
   return solved;
@@ -117,8 +119,7 @@ TEST(Strategy, SpendsABudgetAndNeverMore) {
       Settings settings = aiming_at(-1, budget);
       settings.device.kind = device;
       const Solved solved = solve_in_cube(slanted(ripple), 3, settings);
-      EXPECT_LE(solved.number("evaluations"), budget);
-      EXPECT_GE(solved.number("evaluations"), 0.4 * budget);
+      EXPECT_EQ(solved.number("evaluations"), budget);
       EXPECT_EQ(solved.text("stop"), "evaluations");
     }
   }

@@ -1,12 +1,9 @@
-// A black box: a function that the caller of the library computes, and whose inside is unknown.
+// The two forms in which a caller of the library computes many costs at once.
 #pragma once
 
 #include <cstddef>
 #include <functional>
 #include <span>
-#include <vector>
-
-#include "portable/numeric/range.hpp"
 
 namespace swarmfit::inline problem {
 
@@ -17,12 +14,5 @@ using BatchFunction = std::function<void(std::span<const double> points, std::sp
 // each one's cost goes right behind its last coordinate.
 using KernelFunction =
     std::function<void(double* points, std::size_t pitch, std::size_t count, void* stream)>;
-
-struct BlackBox {
-  BatchFunction on_host;
-  KernelFunction on_gpu;  // may be empty
-  std::vector<Axis> axes;
-  bool maximize = false;  // only on the host
-};
 
 }  // namespace swarmfit::inline problem

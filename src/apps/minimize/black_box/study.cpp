@@ -1,0 +1,281 @@
+#include "apps/minimize/black_box/study.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace swarmfit::black_box {
+namespace {
+
+// After so many known points in a row, the searches seem to have nothing new to offer. In a small
+// discrete space, any point that is not known is then tried.
+constexpr std::int64_t kKnownBeforeEnumerating = 500;
+constexpr std::int64_t kKnownBeforeGivingUp = 100'000;
+// Without a budget, a run ends if its first calls all fail.
+constexpr std::int64_t kFailuresBeforeGivingUp = 200;
+
+}  // namespace
+
+Study::Study(const Setup& setup)
+    : setup_(setup),
+      scoring_(setup.stated, setup.domain),
+      history_(setup.domain, scoring_),
+      portfolio_(setup.brief) {}
+
+bool Study::is_exhausted() const {
+  if (setup_.brief.is_noisy || setup_.brief.is_plain()) return false;
+  return distinct_ >= setup_.brief.patterns || known_in_a_row_ >= kKnownBeforeGivingUp;
+}
+
+void Study::ask(std::optional<std::size_t> count, double calls_left) {
+  const std::size_t most = count.value_or(setup_.longest_group.value_or(setup_.brief.batch));
+  const bool is_one_group = !count && setup_.longest_group;
+  for (std::size_t k = 0; k < most && ask_one(k == 0 || !is_one_group, calls_left); ++k) {
+    if (--calls_left == 0 && !count) break;
+  }
+}
+
+bool Study::ask_one(bool may_switch, double calls_left) {
+  const Brief& brief = setup_.brief;
+  while (!is_exhausted()) {
+    if (!may_switch && !portfolio_.is_in_group()) return false;
+    if (brief.is_noisy && may_switch && ask_again()) return true;
+    if (known_in_a_row_ >= kKnownBeforeEnumerating / (1 + enumerated_) + 10 && may_switch &&
+        std::isfinite(brief.patterns) && !brief.is_plain() && ask_unseen()) {
+      return true;
+    }
+    Open wanted;
+    const std::optional<Ticket> ticket = portfolio_.ask(wanted.x, calls_left);
+    if (!ticket) return false;
+    wanted.ticket = ticket;
+    if (request(std::move(wanted))) return true;
+    if (open_.empty() && stop() != Stop::running && known_in_a_row_ > kKnownBeforeEnumerating)
+      break;
+  }
+  return false;
+}
+
+bool Study::ask_again() {
+  for (;;) {
+    if (repeats_.wants_guess(asked() + claimed_, share_spent_) && !best_.trial.x.empty()) {
+      repeats_.begin(portfolio_.centre().value_or(best_.trial.x), asked() + claimed_, share_spent_);
+    }
+    auto again = repeats_.ask();
+    if (!again) return false;
+    if (request({0, std::move(again->first), {}, {}, {}, again->second, {}})) return true;
+  }
+}
+
+bool Study::ask_unseen() {
+  const Box& axes = setup_.brief.axes;
+  while (static_cast<double>(enumerated_) < setup_.brief.patterns) {
+    Open wanted;
+    auto rest = static_cast<double>(enumerated_++);
+    for (const Dimension& axis : axes) {
+      wanted.x.push_back(axis.is_discrete() ? axis.middle_of(std::fmod(rest, axis.cells()))
+                                            : axis.lower);
+      if (axis.is_discrete()) rest = std::floor(rest / axis.cells());
+    }
+    if (request(std::move(wanted))) return true;
+  }
+  distinct_ = setup_.brief.patterns;
+  return false;
+}
+
+Study::Open* Study::find_open(std::int64_t number) {
+  // Mostly no call before it has closed.
+  const auto guess = static_cast<std::size_t>(open_.empty() ? 0 : number - open_[0].number);
+  if (guess < open_.size() && open_[guess].number == number) return &open_[guess];
+  const auto found = std::ranges::lower_bound(open_, number, {}, &Open::number);
+  return found != open_.end() && found->number == number ? &*found : nullptr;
+}
+
+void Study::index_open() {
+  open_by_values_.clear();
+  for (const Open& call : open_)
+    open_by_values_.add(HashIndex::hash_of(call.values()), call.number);
+}
+
+// If so, it has been answered, or waits with its twin.
+bool Study::is_known(Open& wanted, std::uint64_t hash) {
+  const bool is_noisy = setup_.brief.is_noisy;
+  Open* twin = nullptr;
+  open_by_values_.visit(hash, [&](std::int64_t number) {
+    Open* const call = find_open(number);
+    if (call != nullptr && std::ranges::equal(call->values(), wanted.values())) twin = call;
+  });
+  if (twin != nullptr && !is_noisy) {
+    if (wanted.ticket) twin->twins.push_back(*wanted.ticket);
+    return true;
+  }
+  for (const std::size_t place : history_.log.find(wanted.values(), hash)) {
+    // The searches take an earlier run's calls for new ones, and so go the way that it went.
+    const bool is_new = unclaimed_.erase(place) > 0;
+    if (is_noisy && !is_new) continue;
+    if (is_new) known_in_a_row_ = 0;
+    claimed_ += is_new ? 1 : 0;
+    wanted.reply = finding_of(history_.log.at(place), wanted.values());
+    deliver(wanted, is_new);
+    return true;
+  }
+  return false;
+}
+
+bool Study::request(Open wanted) {
+  const Brief& brief = setup_.brief;
+  if (!setup_.stated.box.bounds) wanted.own_values = setup_.domain.values_of(wanted.x);
+  // A textbook swarm evaluates every particle, unless it rounds them.
+  const bool may_repeat = brief.is_noisy || (brief.is_plain() && !brief.has_discrete);
+  if (!may_repeat || !unclaimed_.empty()) {
+    const std::uint64_t hash = HashIndex::hash_of(wanted.values());
+    ++known_in_a_row_;
+    if (is_known(wanted, hash)) return false;
+    open_by_values_.add(hash, next_number_);
+  }
+  if (!has_adopted_) adopt_earlier();
+  known_in_a_row_ = 0;
+  ++distinct_;
+  wanted.number = next_number_++;
+  open_.push_back(std::move(wanted));
+  return true;
+}
+
+// The searches have left the earlier run's path, or never were on it.
+void Study::adopt_earlier() {
+  has_adopted_ = true;
+  portfolio_.adopt(best_.trial);
+}
+
+void Study::list_open(std::vector<Call>& calls, std::size_t most) const {
+  calls.reserve(std::min(most, unanswered()));
+  for (auto at = open_.begin(); at != open_.end() && calls.size() < most; ++at) {
+    if (at->reply) continue;
+    Call& call = calls.emplace_back();
+    call.number = at->number;
+    call.x.assign(at->values().begin(), at->values().end());
+    call.parameters = setup_.domain.parameters();
+  }
+}
+
+Finding Study::finding_of(Record record, std::span<const double> values) {
+  Trial trial;
+  if (record.status <= CallStatus::not_finite) {
+    trial = scoring_.score(values, record.cost, record.outputs);
+    record.status = scoring_.is_within_tolerance(trial) ? CallStatus::ok : CallStatus::infeasible;
+    if (trial.has_failed()) record.status = CallStatus::not_finite;
+  }
+  record.cost = trial.has_failed() ? not_a_number() : scoring_.sign() * trial.cost + 0.0;
+  return {std::move(trial), std::move(record)};
+}
+
+void Study::answer(Reply& reply, std::vector<Record>* records) {
+  Open* const call = find_open(reply.number);
+  if (call == nullptr || call->reply) {
+    throw InputError("caller: it has replied to call " + std::to_string(reply.number) +
+                     ", which is not wanted");
+  }
+  Record record{reply.number, CallStatus::ok, 0, {}, {}, reply.seconds, {}};
+  if (reply.end == Reply::End::returned) {
+    reply.message = scoring_.read(reply, record.outputs);
+    if (!reply.message.empty()) reply.end = Reply::End::failed;
+  }
+  if (reply.end != Reply::End::returned) {
+    record.status = reply.end == Reply::End::timeout ? CallStatus::timeout : CallStatus::failed;
+    record.message = reply.message;
+  }
+  record.cost = reply.cost;
+  history_.log.add(call->reply.emplace(finding_of(std::move(record), call->values())).record,
+                   call->values());
+  if (records != nullptr) records->push_back(whole_reply(*call).record);
+  ++answered_;
+  ++evaluations_;
+}
+
+Finding Study::whole_reply(const Open& call) {
+  Finding finding = call.reply.value();
+  finding.trial.x = call.x;
+  finding.record.values.assign(call.values().begin(), call.values().end());
+  return finding;
+}
+
+void Study::keep_if_best(const Open& call) {
+  const Trial& trial = call.reply.value().trial;
+  if (std::pair(trial.violation, trial.is_feasible() ? trial.cost : 0) <
+      std::pair(best_.trial.violation, best_.trial.is_feasible() ? best_.trial.cost : 0)) {
+    best_ = whole_reply(call);
+  }
+}
+
+void Study::deliver(Open& call, bool is_paid) {
+  auto& [trial, record] = call.reply.value();
+  scoring_.weigh(trial);
+  keep_if_best(call);
+  has_reply_ = has_reply_ || record.status < CallStatus::failed;
+  if (call.guess) return repeats_.tell(*call.guess, whole_reply(call));
+  trial.x = std::move(call.x);
+  for (const Ticket& twin : call.twins) portfolio_.tell(twin, trial, false);
+  call.ticket ? portfolio_.tell(*call.ticket, std::move(trial), is_paid) : portfolio_.adopt(trial);
+}
+
+void Study::tell() {
+  if (answered_ == 0) return;
+  for (Open& call : open_) {
+    if (call.reply) deliver(call, true);
+  }
+  std::erase_if(open_, [](const Open& call) { return call.reply.has_value(); });
+  answered_ = 0;
+  index_open();
+}
+
+void Study::note_budget(double share) {
+  constexpr double kTimeToPolish = 0.9;
+  share_spent_ = share;
+  if (share >= kTimeToPolish && setup_.brief.plan.seconds) portfolio_.wind_down();
+}
+
+Finding Study::best() {
+  if (const Finding* mean = repeats_.best(scoring_)) return *mean;
+  Finding found = best_;
+  // An interrupt leaves replies that the searches have not been told.
+  for (auto at = open_.begin(); answered_ > 0 && at != open_.end(); ++at) {
+    if (!at->reply || at->reply->record.status != CallStatus::ok) continue;
+    Finding reply = whole_reply(*at);
+    reply.trial.violation = 0;
+    if (reply.trial.beats(found.trial)) found = std::move(reply);
+  }
+  return found;
+}
+
+Effort Study::effort() const {
+  Effort effort = portfolio_.effort();
+  effort.evaluations = evaluations_;
+  return effort;
+}
+
+Stop Study::stop() {
+  const Brief& brief = setup_.brief;
+  if (const double target = brief.plan.stop.target; !std::isnan(target)) {
+    const Finding* const mean = brief.is_noisy ? repeats_.best(scoring_) : &best_;
+    if (mean != nullptr && mean->trial.is_feasible() && mean->trial.cost <= target)
+      return Stop::target;
+  }
+  if (is_exhausted() && open_.empty()) return Stop::stall;
+  if (!has_reply_ && evaluations_ >= kFailuresBeforeGivingUp && !brief.has_budget())
+    return Stop::stall;
+  if (!portfolio_.is_finished()) return Stop::running;
+  // A job that sizes its searches is told what ended the last one.
+  const Stop last = portfolio_.effort().stop;
+  if (brief.is_plain() || brief.swarm.restarts || brief.swarm.iterations) {
+    return last == Stop::target || last == Stop::running ? Stop::stall : last;
+  }
+  return brief.never_stalls ? Stop::iterations : Stop::stall;
+}
+
+Doubt Study::doubt(Stop stop) const {
+  const Brief& brief = setup_.brief;
+  const bool has_tried_all = !brief.is_noisy && distinct_ >= brief.patterns && open_.empty();
+  if (stop == Stop::target || has_tried_all || portfolio_.is_confirmed()) return Doubt::none;
+  const bool is_limited = !brief.is_plain() && brief.swarm.restarts;
+  return is_limited || is_a_budget(stop) ? Doubt::cut_short : Doubt::unconfirmed;
+}
+
+}  // namespace swarmfit::black_box
