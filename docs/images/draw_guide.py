@@ -3,6 +3,7 @@
 It needs matplotlib, and an installed swarmfit.
 """
 
+import csv
 import os
 import re
 import subprocess
@@ -134,6 +135,20 @@ def oven(page: Names) -> None:
     save("oven")
 
 
+def calls(_: Names) -> None:
+    with open("calls.csv", newline="") as file:
+        rows = sorted(csv.DictReader(file), key=lambda row: int(row["call"]))[:200]
+    axes = panels()
+    for status, colour in (("infeasible", GREY), ("ok", BLUE)):
+        chosen = [row for row in rows if row["status"] == status]
+        x, y = (np.array([float(row[name]) for row in chosen]) for name in ("call", "cost"))
+        axes.plot(x, y, ".", color=colour, markersize=4, label=status)
+    axes.step(x, np.minimum.accumulate(y), where="post", color=ORANGE, label="best so far")
+    axes.set(xlabel="call", ylabel="bytes")
+    axes.legend(loc="upper right")
+    save("calls")
+
+
 def oscillation(page: Names) -> None:
     fit = {name: column[0] for name, column in page["ringing"].items()}
     t = np.linspace(page["t"].min(), page["t"].max(), 1000)
@@ -257,6 +272,7 @@ PICTURES: dict[str, list[Callable[[Names], None]]] = {
     "first-minimum.md": [ripples, can],
     "many-parameters.md": [clusters, packing],
     "black-box.md": [oven],
+    "programs.md": [calls],
     "curves.md": [oscillation, decays],
     "dose-response.md": [doses],
     "impedance.md": [impedance],

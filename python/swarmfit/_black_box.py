@@ -94,7 +94,7 @@ def _as_file(earlier: Any) -> Iterator[Any]:
     if earlier is None or isinstance(earlier, (str, os.PathLike)):
         yield earlier
         return
-    columns = columns_of(earlier)
+    columns = columns_of(earlier.get("history") if isinstance(earlier, Result) else earlier)
     if not columns:
         raise InputError("earlier: expected a history, as a Table, a data frame or a file")
     with tempfile.TemporaryDirectory() as folder:

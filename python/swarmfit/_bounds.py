@@ -20,7 +20,7 @@ def suspicions(bounds: Any) -> Iterator[str]:
     """In two dimensions, pyswarms' (lower, upper) has the shape of two pairs."""
     try:
         (a, b), (c, d) = bounds
-        are_arrays = isinstance(bounds, tuple) and all(hasattr(each, "ndim") for each in bounds)
+        are_arrays = not hasattr(bounds, "ndim") and all(hasattr(each, "ndim") for each in bounds)
         is_likely = a < c and b < d and (are_arrays or a >= b or c >= d)
     except (TypeError, ValueError):
         return
@@ -68,13 +68,17 @@ class _WithArguments(NamedTuple):
         return self.function(x, *self.args)
 
 
-def constraints_of(given: Any) -> Constraints:
+def constraints_of(given: Any, is_named: bool) -> Constraints:
     found = Constraints([], {}, {})
     is_one = isinstance(given, (str, Mapping)) or hasattr(given, "lb")
     for k, each in enumerate([given] if is_one else [] if given is None else given):
         name = f"constraint{k}"
         if isinstance(each, str):
             found.formulas.append(each)
+        elif is_named:
+            raise InputError("constraints: with named parameters, each must be a formula")
+        elif np.any(getattr(each, "keep_feasible", False)):
+            raise InputError("constraints: keep_feasible cannot be kept; return NaN outside")
         elif hasattr(each, "A"):
             matrix = each.A.toarray() if hasattr(each.A, "toarray") else each.A
             found.data[name] = np.atleast_2d(np.asarray(matrix, float))
@@ -97,9 +101,7 @@ def constraints_of(given: Any) -> Constraints:
 
 def take_constraints(settings: dict[str, Any], is_named: bool) -> Constraints:
     """Replaces SciPy's objects among the settings by formulas and their data."""
-    found = constraints_of(settings.pop("constraints", None))
-    if is_named and (found.data or found.functions):
-        raise InputError("SciPy's constraints need a list of bounds; write formulas of the names")
+    found = constraints_of(settings.pop("constraints", None), is_named)
     settings["constraints"] = found.formulas or None
     if found.data:
         settings["data"] = {**(settings.get("data") or {}), **found.data}

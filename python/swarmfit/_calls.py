@@ -101,7 +101,9 @@ class Attempt(NamedTuple):
         if isinstance(answer, float):
             # NaN would ask the solver to find the cost among the outputs.
             return (math.inf if math.isnan(answer) else answer), _as_outputs(values)
-        return answer[0], answer[1] | _as_outputs(values)
+        (first, *others) = answer[1].values()
+        cost = first if isinstance(first, float) and not others else math.nan
+        return cost, answer[1] | _as_outputs(values)
 
 
 class Caller:

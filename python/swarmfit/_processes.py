@@ -1,15 +1,19 @@
 """Calls a user's function in other processes, which can be ended in the middle of a call."""
 
+import ctypes
 import multiprocessing
 import os
 import pickle
 import signal
 import sys
+import threading
 import time
 import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any
+
+import numpy as np
 
 from ._calls import Attempt, Caller, Decode, Failure, Replies
 from ._keys import Floats
@@ -29,9 +33,27 @@ def _portable(failure: Failure) -> Failure:
     return failure._replace(error=error)
 
 
+def _end_with_parent(parent: int) -> None:
+    """No signal to the parent's group reaches a worker's own."""
+    while os.getppid() == parent:
+        time.sleep(_GRACE_SECONDS)
+    os.killpg(0, signal.SIGKILL)
+
+
+def _rest_openmp() -> None:
+    """A forked worker would wait for ever for the threads of, say, scikit-learn's own OpenMP."""
+    with open("/proc/self/maps", errors="surrogateescape") as maps:
+        paths = {line.split(maxsplit=5)[-1].strip() for line in maps if "/libgomp" in line}
+    for path in paths:
+        with suppress(OSError, AttributeError):
+            ctypes.CDLL(path).omp_pause_resource_all(1)
+
+
 def _serve(attempt: Attempt, pipe: Connection, inherited: list[Connection]) -> None:
     os.setpgid(0, 0)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
+    np.random.seed()  # or all would draw the parent's next numbers
     # With these open, no worker would see the end of its pipe when the parent is killed.
     for other in inherited:
         other.close()
@@ -59,6 +81,7 @@ class _Worker:
         self.pipe, theirs = context.Pipe()
         is_forked = context.get_start_method() == "fork"
         inherited = [self.pipe, *(other.pipe for other in others)] if is_forked else []
+        _rest_openmp()
         self.process = context.Process(target=_serve, args=(attempt, theirs, inherited))
         self.process.start()
         theirs.close()

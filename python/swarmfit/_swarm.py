@@ -38,7 +38,7 @@ class Swarm:
         """Points of shape (points, dimensions).
 
         With n, it gives that many new ones, also while others are untold. Otherwise it gives those
-        that are untold, or else the next ones, whose count varies.
+        that are untold, or else the next ones, whose count varies. A discrete space may run out.
         """
         if n is None:
             return self._swarm.ask()

@@ -31,6 +31,8 @@ Terminal::Terminal(bool quiet) : quiet_(quiet), draws_(!quiet && isatty(STDERR_F
 runtime::Observer Terminal::observe() {
   std::signal(SIGINT, on_interrupt);
   std::signal(SIGTERM, on_interrupt);
+  // A terminal that closes would leave a program's calls running. Under nohup it changes nothing.
+  if (std::signal(SIGHUP, on_interrupt) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);
   return {.interrupt = &interrupted,
           .progress = std::bind_front(&Terminal::show_progress, this),
           .warn = std::bind_front(&Terminal::warn, this),

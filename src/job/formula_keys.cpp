@@ -142,6 +142,11 @@ std::span<const Node> items_of(const Node& node) {
 
 // If any listed value is a name, all are. The keys are then read with indices in their place.
 formula::Parameter read_black_box_parameter(const Node& node) {
+  if (node.kind == Node::Kind::list && !node.children.empty() &&
+      std::ranges::all_of(node.children, is_a_name) &&
+      !spells_no_finite_number(node.children[0].text)) {
+    node.refuse("expected [min, max], or {values: [...]} for a choice");
+  }
   const Node* const values = node.kind == Node::Kind::map ? node.find("values") : nullptr;
   if (values == nullptr || std::ranges::none_of(items_of(*values), is_a_name))
     return read_parameter(node);

@@ -44,6 +44,10 @@ class Workers(ProgramTest):
             r = swarmfit.minimize(uneven, NAMED, **keys, **form)
             self.assertEqual(calls_of(r.history), wanted)
 
+    def test_each_worker_draws_its_own_numbers(self):
+        r = swarmfit.minimize(lambda x: np.random.rand(), BOX, workers=3, batch=3, evaluations=9)
+        self.assertEqual(len(set(r.history["cost"])), 9)
+
     def test_idle_workers_are_told_of(self):
         with self.assertWarnsRegex(UserWarning, "set batch to 8") as caught:
             r = swarmfit.minimize(lambda x: ripples(x), BOX, workers=8, evaluations=100)
@@ -102,6 +106,12 @@ class Workers(ProgramTest):
             swarmfit.minimize(breaks, BOX, args=(Unpicklable,), workers=2, evaluations=3000)
 
     def test_ctrl_c_ends_the_workers_and_their_children(self):
+        self.assertIn("KeyboardInterrupt", self.end_hanging_workers(signal.SIGINT))
+
+    def test_so_does_a_kill(self):
+        self.assertEqual(self.end_hanging_workers(signal.SIGKILL), "")
+
+    def end_hanging_workers(self, how):
         script = """if True:
             import os, signal, subprocess, swarmfit
             signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -114,10 +124,11 @@ class Workers(ProgramTest):
             [sys.executable, "-c", script], cwd=self.folder, stderr=subprocess.PIPE, text=True
         ) as run:
             wait_until(lambda: len(os.listdir(self.folder)) == 2)
-            run.send_signal(signal.SIGINT)
-            self.assertIn("KeyboardInterrupt", run.communicate(timeout=60)[1])
+            run.send_signal(how)
+            errors = run.communicate(timeout=60)[1]
         started = " ".join(os.listdir(self.folder)).split()
         wait_until(lambda: all(has_ended(int(number)) for number in started))
+        return errors
 
 
 class Histories(ProgramTest):
@@ -156,7 +167,7 @@ class Histories(ProgramTest):
             return min(np.sum((x - 4) ** 2), 0.01)
 
         earlier = {f"x[{i}]": [4.03, -1, 77] for i in range(3)} | {"cost": [0.0027, 0.01, 0]}
-        with self.assertWarnsRegex(UserWarning, "1 call with values that the parameters cannot"):
+        with self.assertWarnsRegex(UserWarning, "leaves out 1 call"):
             r = swarmfit.minimize(needle, BOX, earlier=earlier, evaluations=30)
         self.assertLess(r.fun, 1e-9)
 
@@ -166,6 +177,30 @@ class Histories(ProgramTest):
         np.testing.assert_array_equal(r.history["cost"][:40], -first.history["size"])
         with self.assertRaisesRegex(swarmfit.InputError, "no column is called c"):
             self.solve(1, parameters=NAMED | {"c": (0, 1)}, earlier=first.history)
+
+    def test_a_history_that_a_spreadsheet_has_saved(self):
+        parameters = {"a": (0, 2 / 3), "b": 1 / 3, "c": {"values": [0.1 * 3, 1]}}
+        parameters |= {"d": {"values": [None, 1.0]}}
+        first = swarmfit.minimize(lambda p: p["c"] - p["a"], parameters, evaluations=20).history
+        lines = [",".join(first)]
+        for row in zip(*(first[name].tolist() for name in first), strict=True):
+            cells = [f"{cell:.15g}" if isinstance(cell, float) else cell for cell in row]
+            lines.append(",".join(cell.removesuffix(".0") for cell in cells))
+        path = self.folder / self.write("saved.csv", "\r\n".join(lines))
+        r = swarmfit.minimize(lambda p: 9, parameters, earlier=path, evaluations=1)
+        self.assertEqual((r.history.rows, r.parameters["a"]), (21, 2 / 3))
+
+    def test_a_function_that_always_fails_is_given_up_and_tried_again(self):
+        with self.assertWarnsRegex(UserWarning, "first 50 calls all failed"):
+            first = self.solve(999, lambda p: 1 / 0, on_error="skip")
+        with self.assertWarnsRegex(UserWarning, "leaves out 50 calls"):
+            r = self.solve(9, earlier=first.history)
+        self.assertEqual(calls_of(r.history), calls_of(self.solve(9).history))
+
+    def test_a_table_of_another_job_is_refused(self):
+        for columns, cause in [("x[0] x[1] cost", r"has the column x\[1\]"), ("x[0]", "cost")]:
+            with self.assertRaisesRegex(swarmfit.InputError, cause):
+                swarmfit.minimize(np.sum, [(0, 1)], earlier={c: [0] for c in columns.split()})
 
     def test_no_old_history_is_lost(self):
         path = self.folder / "calls.csv"

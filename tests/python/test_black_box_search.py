@@ -79,6 +79,36 @@ class ImperfectCosts(unittest.TestCase):
             self.assertAlmostEqual(r.fun, true, delta=0.05)
             self.assertEqual(r.nfev, 1000)
 
+    def test_under_noise_an_earlier_result_is_kept(self):
+        random = np.random.default_rng(0)
+
+        def noisy(x):
+            return np.sum((x - 1) ** 2) + 0.1 * random.normal()
+
+        first = swarmfit.minimize(noisy, BOX, evaluations=600, noisy=True)
+        for calls in (5, 200):
+            r = swarmfit.minimize(noisy, BOX, evaluations=calls, noisy=True, seed=9, earlier=first)
+            self.assertLess(np.sum((r.x - 1) ** 2), 0.06)
+            self.assertAlmostEqual(r.fun, 0, delta=0.1)
+
+    def test_a_noisy_constraint_is_judged_within_its_error(self):
+        random = np.random.default_rng(0)
+
+        def noisy(x):
+            return {"c": x @ x + 0.1 * random.normal(), "g": x[0] + 0.1 * random.normal()}
+
+        keys = {"formula": "c", "constraints": "g >= 1", "noisy": True, "evaluations": 600}
+        for seed in range(10):
+            r = swarmfit.minimize(noisy, [(-2, 2)] * 3, **keys, seed=seed)
+            self.assertAlmostEqual(r.x[0], 1.05, delta=0.3)
+
+    def test_a_cost_in_steps_is_searched_widely_and_by_the_seed(self):
+        def steps(x):
+            return np.sum(np.round(x - 2.2) ** 2)
+
+        runs = [swarmfit.minimize(steps, BOX, evaluations=30, seed=seed) for seed in (1, 2)]
+        self.assertGreater(np.mean(points_of(runs[0].history) != points_of(runs[1].history)), 0.3)
+
     def test_it_works_around_a_region_that_fails(self):
         def holed(x):
             if np.linalg.norm(x) < 2 or x[0] > 3:
@@ -127,6 +157,11 @@ class Budgets(unittest.TestCase):
             first = np.argmax(r.history["cost"] <= 0.5) + 1
             self.assertEqual(r.stop, "target")
             self.assertLess(r.nfev - first, batch)
+
+    def test_a_plain_swarm_reports_its_share(self):
+        seen = []
+        swarmfit.minimize(valley, BOX, strategy="plain", iterations=4, callback=seen.append)
+        self.assertEqual([now.share_done for now in seen[:4]], [0, 0.25, 0.5, 0.75])
 
     def test_seconds_lead_the_same_way_as_evaluations(self):
         timed = swarmfit.minimize(lambda x: time.sleep(0.002) or valley(x), BOX, seconds=0.5)
@@ -228,6 +263,14 @@ class Kinds(unittest.TestCase):
             r = swarmfit.maximize(fun, [(0, 9), (0, 9)], **keys)
             np.testing.assert_allclose(r.parameters["x"], [1.5, 2], atol=1e-5)
 
+    def test_an_output_may_be_called_e_and_a_failure_may_be_nan(self):
+        def squared(x):
+            return {"e": np.sum((x - 1) ** 2)} if x.any() else np.nan
+
+        r = swarmfit.minimize(squared, BOX, formula="e", evaluations=300)
+        self.assertEqual(r.history["status"][0], "not_finite")
+        self.assertLess(r.fun, 1e-9)
+
     def test_an_impossible_constraint_is_named(self):
         with self.assertWarnsRegex(UserWarning, "misses this one by 1"):
             r = swarmfit.minimize(np.sum, [(0, 1)], constraints="x[0] >= 2", evaluations=50)
@@ -246,6 +289,7 @@ class Kinds(unittest.TestCase):
             (beam, {"formula": "mass[3]"}, "formula"),
             (beam, {"formula": "mas", "outputs": ["mass"]}, "did you mean 'mass'"),
             (lambda p: 1.0, {"formula": "mass"}, "need the output mass"),
+            (beam, {"formula": "mas", "on_error": "skip"}, "call 3 failed"),
             (beam, {"x0": [1]}, "start"),
             (beam, {"on_error": "ignore"}, "on_error"),
             (beam, {"timeout": 0}, "timeout"),

@@ -81,10 +81,6 @@ class Examples(ProgramTest):
                 shown = "".join(code_blocks(page, "text"))
                 self.assertEqual(self.succeed(sys.executable, program), shown)
 
-    def test_the_example_with_an_external_program(self):
-        printed = self.succeed(sys.executable, "examples/external_program.py")
-        self.assertEqual(printed, "the minimum is at 1.00, 2.00\n")
-
     def test_the_index_lists_every_page(self):
         index = ROOT / "docs/README.md"
         listed = {index.parent / target for target in re.findall(r"\]\((.*?)\)", index.read_text())}

@@ -79,7 +79,8 @@ std::optional<double> by_difficulty(std::span<const Sample> line, const Dimensio
 
 }  // namespace
 
-AxisSearch::AxisSearch(Box box, Point x, int patience) : box_(std::move(box)), patience_(patience) {
+AxisSearch::AxisSearch(Box box, Point x, int patience, bool is_greedy)
+    : box_(std::move(box)), patience_(patience), is_greedy_(is_greedy) {
   centre_.x = std::move(x);
 }
 
@@ -101,6 +102,11 @@ std::optional<double> AxisSearch::next_place(std::size_t d) const {
   for (const double end : {range.at(0), range.at(1)}) {
     if (!is_known(line, end)) return end;
   }
+  // An axis that makes no difference gets no more calls, unless there is much patience.
+  const auto is_tied = [&, cost = best_cost](const Sample& sample) {
+    return sample.second == cost;
+  };
+  if (4 * std::ssize(line) > patience_ && std::ranges::all_of(line, is_tied)) return std::nullopt;
   const double aim = best_cost - least_gain(line);
   constexpr int kTurnsForAHalving = 3;
   const auto place = turn_ % kTurnsForAHalving == 0 ? std::nullopt : by_parabola(line, range, aim);
@@ -148,6 +154,7 @@ void AxisSearch::judge_union(const Trial& trial) {
   wants_union_ = false;
   misses_ = trial.beats(best_) || trial.x == best_.x ? 0 : misses_ + 1;
   if (trial.beats(best_)) best_ = trial;
+  if (is_greedy_) return begin_pass();
   if (misses_ >= kMostMissedUnions) end_pass();
 }
 

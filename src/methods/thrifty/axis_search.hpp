@@ -16,16 +16,17 @@ namespace swarmfit::inline methods {
 class AxisSearch {
  public:
   AxisSearch() = default;
-  // It ends after about `patience` points on each axis without a gain.
-  AxisSearch(Box box, Point x, int patience);
+  // It ends after about `patience` points on each axis without a gain. One that `is_greedy` moves
+  // on to each better point at once.
+  AxisSearch(Box box, Point x, int patience, bool is_greedy);
 
   [[nodiscard]] std::vector<Point> ask();
   bool tell(std::span<const Trial> trials);
   [[nodiscard]] bool is_done(double /*lag*/) const { return is_done_; }
 
   void serialize(auto& archive) {
-    archive(box_, patience_, centre_, best_, lines_, asked_, turn_, last_gain_, wants_union_,
-            misses_, is_done_);
+    archive(box_, patience_, is_greedy_, centre_, best_, lines_, asked_, turn_, last_gain_,
+            wants_union_, misses_, is_done_);
   }
 
  private:
@@ -39,6 +40,7 @@ class AxisSearch {
 
   Box box_;
   int patience_ = 0;
+  bool is_greedy_ = false;
   Trial centre_;
   Trial best_;
   std::vector<Line> lines_;

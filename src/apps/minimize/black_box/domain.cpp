@@ -101,6 +101,24 @@ std::vector<double> Domain::values_of(const Point& x) const {
   return values;
 }
 
+double Domain::mended(std::size_t value, double number) const {
+  constexpr double kLostDigits = 1e-13;
+  std::vector<double> marks;
+  if (space_) {
+    const formula::Element& element = space_->elements()[value];
+    const formula::Parameter& p = space_->parameter(element);
+    marks = p.values;
+    if (marks.empty()) marks = {p.bounds(element.index).lower, p.bounds(element.index).upper};
+  } else {
+    marks = {axes_[value].lower, axes_[value].upper};
+  }
+  const bool is_a_range = !space_ || space_->parameter(space_->elements()[value]).values.empty();
+  if (is_a_range && number >= marks[0] && number <= marks[1]) return number;
+  const double nearest =
+      std::ranges::min(marks, {}, [&](double mark) { return std::abs(mark - number); });
+  return std::abs(nearest - number) <= kLostDigits * std::abs(nearest) ? nearest : number;
+}
+
 std::optional<Point> Domain::point_of(std::span<const double> values) const {
   Point x(axes_.size());
   for (std::size_t i = 0; i < values.size(); ++i) {

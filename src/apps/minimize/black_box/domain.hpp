@@ -34,6 +34,8 @@ class Domain {
   [[nodiscard]] double fixed_value(std::size_t value) const;
 
   [[nodiscard]] std::vector<double> values_of(const Point& x) const;
+  // The bound or the listed value that a number was, before a spreadsheet cut its digits.
+  [[nodiscard]] double mended(std::size_t value, double number) const;
   // Empty if a value is not one that its parameter may take.
   [[nodiscard]] std::optional<Point> point_of(std::span<const double> values) const;
   [[nodiscard]] bool is_at_bound(std::span<const double> values) const;

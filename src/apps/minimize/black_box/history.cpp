@@ -22,6 +22,15 @@ const Column* column_of(const Table& table, std::string_view name) {
   return found == table.columns().end() ? nullptr : &*found;
 }
 
+// A spreadsheet may have written a number among the names in another way.
+double index_among(const std::vector<std::string>& names, const std::string& text) {
+  auto found = std::ranges::find(names, text);
+  if (const std::optional<double> number = parse_number(text); number && found == names.end()) {
+    found = std::ranges::find(names, number, parse_number);
+  }
+  return static_cast<double>(found - names.begin());
+}
+
 }  // namespace
 
 bool History::is_a_value(std::string_view column) const {
@@ -133,6 +142,12 @@ std::vector<const Column*> History::read_outputs(const Table& table) {
 }
 
 std::vector<Record> History::read(const Table& table, const std::string& origin) {
+  for (const Column& column : table.columns()) {
+    if (is_a_value(column.name) && std::ranges::count(domain_.columns(), column.name) == 0) {
+      throw InputError(fmt::format("{}: it has the column {}, so it is no history of this job",
+                                   origin, excerpt(column.name)));
+    }
+  }
   std::vector<Record> records(table.rows());
   for (std::size_t i = 0; i < domain_.columns().size(); ++i) {
     const Column* const column = column_of(table, domain_.columns()[i]);
@@ -144,10 +159,8 @@ std::vector<Record> History::read(const Table& table, const std::string& origin)
     for (std::size_t row = 0; row < records.size(); ++row) {
       double& value = records[row].values.emplace_back(domain_.fixed_value(i));
       if (column == nullptr) continue;
-      value =
-          column->is_text()
-              ? static_cast<double>(std::ranges::find(names, column->texts[row]) - names.begin())
-              : column->numbers[row];
+      value = column->is_text() ? index_among(names, column->texts[row])
+                                : domain_.mended(i, column->numbers[row]);
     }
   }
   const std::vector<const Column*> outputs = read_outputs(table);
@@ -167,7 +180,12 @@ std::vector<Record> History::read(const Table& table, const std::string& origin)
     if (costs != nullptr) record.cost = costs->numbers[row];
     if (seconds != nullptr) record.seconds = seconds->numbers[row];
     if (messages != nullptr) record.message = messages->texts[row];
-    if (statuses == nullptr) continue;
+    if (statuses == nullptr) {
+      // A point of the user's own table that has not been measured yet.
+      if (costs != nullptr && outputs.empty() && std::isnan(record.cost))
+        record.values[0] = not_a_number();
+      continue;
+    }
     const auto* const word = std::ranges::find(kCallStatuses, statuses->texts[row]);
     if (word != kCallStatuses.end())
       record.status = static_cast<CallStatus>(word - kCallStatuses.begin());

@@ -53,9 +53,12 @@ void Policy::plan_round(std::vector<Call>& round) {
   study_.list_open(round, lists_all ? std::numeric_limits<std::size_t>::max() : workers);
 }
 
-void Policy::note_failure(const Reply& reply) {
+void Policy::note_failure(const Reply& reply, bool has_returned) {
+  // If the first replies all lack what the formulas need, the mistake is in the job.
+  constexpr double kMostMisfits = 3;
+  const bool is_mistake = has_returned && ++misfits_ >= kMostMisfits;
   const std::string what = fmt::format("call {} failed: {}", reply.number, reply.message);
-  if (reply.end == Reply::End::failed && setup_.stated.raises()) {
+  if (is_mistake || (reply.end == Reply::End::failed && setup_.stated.raises())) {
     if (failure_.empty()) failure_ = what;
   } else if (failures_++ == 0 && context_.observer.warn) {
     context_.observer.warn(what + "; the search goes on without that point");
@@ -66,8 +69,10 @@ bool Policy::record(std::span<const Call> /*tasks*/, Replies& replies) {
   is_late_ = is_late_ || (replies.empty() && budget_.is_out_of_time());
   std::vector<Record> records;
   for (Reply& reply : replies) {
+    const bool has_returned = reply.end == Reply::End::returned;
     study_.answer(reply, file_ == nullptr ? nullptr : &records);
-    if (reply.end != Reply::End::returned) note_failure(reply);
+    if (reply.end == Reply::End::returned) misfits_ = -infinity<double>();
+    if (reply.end != Reply::End::returned) note_failure(reply, has_returned);
   }
   if (!records.empty()) file_->append(records);
   // Otherwise the searches hear of a batch only as a whole, so no result depends on its timing.

@@ -33,7 +33,7 @@ class Policy final : public search::RestartPolicy<Call, Replies> {
  private:
   [[nodiscard]] double calls_left() const;
   [[nodiscard]] double share_of_budget() const;
-  void note_failure(const Reply& reply);
+  void note_failure(const Reply& reply, bool has_returned);
   void trace();
 
   const Setup& setup_;
@@ -44,6 +44,7 @@ class Policy final : public search::RestartPolicy<Call, Replies> {
   std::string failure_;
   bool is_late_ = false;  // the time is up, and no call runs
   std::int64_t failures_ = 0;
+  double misfits_ = 0;  // replies that do not suit the job, as long as none has
   std::int64_t traced_steps_;
   std::int64_t traced_iterations_;
   // For the share of the time that the workers have a call.

@@ -57,8 +57,8 @@ bool Portfolio::is_spare(int number) const {
 std::optional<Kind> Portfolio::kind_to_start(bool may_be_spare) const {
   std::optional<Kind> found;
   std::pair<std::ptrdiff_t, double> least;
-  for (const Kind kind :
-       {Kind::flight, Kind::descent, Kind::evolution, Kind::axes, Kind::neighbour}) {
+  for (const Kind kind : {Kind::flight, Kind::descent, Kind::evolution, Kind::axes, Kind::neighbour,
+                          Kind::small_evolution}) {
     const std::pair rank(
         std::ranges::count(searches_, kind, [](const auto& each) { return each.second.kind; }),
         schedule_.lead(kind));
@@ -116,6 +116,7 @@ void Portfolio::tell(Ticket ticket, Trial trial, bool is_paid) {
   search.has_gained = note(trial) || search.has_gained;
   const bool has_iterated = search.tell(ticket.slot, std::move(trial), model_work_);
   if (!search.is_between_groups()) return;
+  schedule_.learn_from(search);
   const bool is_polish = search.kind == Kind::polish || search.kind == Kind::kink_polish;
   if (has_iterated && !is_polish) ++effort_.iterations;
   if (has_iterated || search.kind != Kind::flight) ++steps_;
@@ -233,8 +234,16 @@ bool Portfolio::is_finished() const {
 }
 
 double Portfolio::share_done() const {
-  if (brief_.swarm.restarts || brief_.is_plain())
-    return effort_.searches / (brief_.plan.restarts + 1.0);
+  if (brief_.swarm.restarts || brief_.is_plain()) {
+    double done = schedule_.started;
+    for (const auto& [number, search] : searches_) {
+      if (search.kind != Kind::flight && search.kind != Kind::evolution) continue;
+      done -=
+          1 - std::min(static_cast<double>(search.iterations) / std::max(brief_.plan.iterations, 1),
+                       1.0);
+    }
+    return done / (brief_.plan.restarts + 1.0);
+  }
   return brief_.has_budget() ? 0 : effort_.work / patience();
 }
 

@@ -100,7 +100,7 @@ class Programs {
       Reply& reply =
           replies.emplace_back(ending->empty() ? read_reply(call.process.output()) : Reply());
       reply.number = number;
-      reply.seconds = call.watch.milliseconds() / 1e3;
+      reply.seconds = std::round(1e3 * call.watch.milliseconds()) / 1e6;
       if (!ending->empty()) {
         reply.end = call.process.was_killed() ? Reply::End::lost : Reply::End::failed;
         reply.message = *ending;

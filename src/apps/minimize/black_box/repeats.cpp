@@ -40,17 +40,27 @@ std::optional<std::pair<Point, std::size_t>> Repeats::ask() {
 // Welford's update.
 void Repeats::tell(std::size_t guess, const Finding& call) {
   if (call.trial.has_failed()) return;
-  auto& [mean, count, squares] = guesses_[guess];
+  auto& [mean, count, squares, constraint_squares] = guesses_[guess];
   if (++count == 1) mean = call;
   const double miss = call.trial.cost - mean.trial.cost;
   mean.trial.cost += miss / count;
   squares += miss * (call.trial.cost - mean.trial.cost);
   mean.record.cost += (call.record.cost - mean.record.cost) / count;
+  constraint_squares.resize(call.trial.constraints.size());
+  for (std::size_t j = 0; j < constraint_squares.size(); ++j) {
+    constraint_squares[j] +=
+        square(call.trial.constraints[j] - mean.trial.constraints[j]) * (1 - 1 / count);
+  }
   move_mean(mean.trial.constraints, call.trial.constraints, count);
   move_mean(mean.record.outputs, call.record.outputs, count);
 }
 
-const Finding* Repeats::best(Scoring& scoring) {
+void Repeats::add(std::span<const Finding> calls) {
+  guesses_.emplace_back();
+  for (const Finding& call : calls) tell(guesses_.size() - 1, call);
+}
+
+std::optional<Finding> Repeats::best(Scoring& scoring) const {
   constexpr double kClearly = 2.5;  // standard errors
   double squares = 0;
   double freedom = 0;
@@ -58,19 +68,29 @@ const Finding* Repeats::best(Scoring& scoring) {
     squares += guess.squares;
     freedom += std::max(guess.count - 1, 0.0);
   }
-  const Guess* chosen = nullptr;
-  for (Guess& guess : guesses_) {
-    if (guess.count == 0) continue;
-    Trial& trial = guess.mean.trial;
-    scoring.weigh(trial);
-    Solution favoured = trial;
-    if (chosen != nullptr && freedom > 0) {
-      favoured.cost -=
-          kClearly * std::sqrt(squares / freedom * (1 / guess.count + 1 / chosen->count));
+  std::optional<Finding> chosen;
+  double chosen_count = 0;
+  for (const auto& [mean, count, own_squares, constraint_squares] : guesses_) {
+    if (count == 0) continue;
+    Finding found = mean;
+    // A constraint holds unless it is clearly missed.
+    for (std::size_t j = 0; count > 1 && j < constraint_squares.size(); ++j) {
+      found.trial.constraints[j] -=
+          kClearly * std::sqrt(constraint_squares[j] / (count - 1) / count);
     }
-    if (chosen == nullptr || !chosen->mean.trial.beats(favoured)) chosen = &guess;
+    scoring.weigh(found.trial);
+    Solution judged = found.trial;
+    if (chosen && freedom > 0) {
+      // One with far fewer calls has to be clearly better itself.
+      const double margin =
+          kClearly * std::sqrt(squares / freedom * (1 / count + 1 / chosen_count));
+      judged.cost += 2 * count < chosen_count ? margin : -margin;
+    }
+    if (chosen && chosen->trial.beats(judged)) continue;
+    chosen = std::move(found);
+    chosen_count = count;
   }
-  return chosen == nullptr ? nullptr : &chosen->mean;
+  return chosen;
 }
 
 }  // namespace swarmfit::black_box

@@ -26,9 +26,11 @@ class Repeats {
   // The point to call again, if any, and the number that `tell` takes.
   std::optional<std::pair<Point, std::size_t>> ask();
   void tell(std::size_t guess, const Finding& call);
+  // The calls of an earlier run at one point.
+  void add(std::span<const Finding> calls);
 
   // The latest guess, unless an earlier one is clearly better. Its numbers are means.
-  [[nodiscard]] const Finding* best(Scoring& scoring);
+  [[nodiscard]] std::optional<Finding> best(Scoring& scoring) const;
 
   void serialize(auto& archive) { archive(guesses_, next_due_, owed_, is_last_); }
 
@@ -37,8 +39,9 @@ class Repeats {
     Finding mean;
     double count = 0;
     double squares = 0;  // of the costs, about their mean
+    std::vector<double> constraint_squares;
 
-    void serialize(auto& archive) { archive(mean, count, squares); }
+    void serialize(auto& archive) { archive(mean, count, squares, constraint_squares); }
   };
 
   std::vector<Guess> guesses_;

@@ -35,7 +35,7 @@ bool is_wide(const Calls& calls, const auto& number) {
 
 // The feasible calls and the others, at `across`.
 std::vector<Series> dots_of(const Calls& calls, const auto& across) {
-  std::vector<Series> series{{"a call", {}, true}, {"infeasible", {}, true}};
+  std::vector<Series> series{{"feasible", {}, true}, {"infeasible", {}, true}};
   for (const Record* call : calls) {
     series[call->status == CallStatus::ok ? 0 : 1].points.push_back({across(call), call->cost});
   }

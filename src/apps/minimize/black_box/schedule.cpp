@@ -22,11 +22,14 @@ constexpr int kPopulationSizes = 7;
 
 // Step sizes, as shares of a range.
 constexpr double kFirstSigma = 0.2;
+constexpr double kFirstSigmaOnSteps = 0.3;
 constexpr double kLaterSigma = 0.15;
+constexpr Range kSmallSigmas{0.003, 0.1};
 constexpr Range kLocalSigmas{1e-4, 0.05};
 constexpr double kStridesInASigma = 10;
 
 constexpr int kPatienceOfAxes = 10;
+constexpr int kPatienceOnSteps = 3;
 
 bool sets_a_swarm(const SwarmSettings& s) {
   return s.particles || s.iterations || s.restarts || s.rule || s.inertia || s.cognitive ||
@@ -43,9 +46,16 @@ bool Schedule::is_left_out(Kind kind) const {
   return std::ranges::count(brief_.without, kKindNames.at(static_cast<std::size_t>(kind))) > 0;
 }
 
+// Then nothing is gained by looking closely, as with the error rate of a classifier.
+bool Schedule::has_only_steps() const {
+  return !brief_.has_continuous || (noise_ && noise_->is_flat);
+}
+
 // The handicaps give the first calls to the kinds that make most of a few. Only descents follow a
 // constraint closely, and the axes are quick to find better whole numbers.
 Schedule::Terms Schedule::terms_of(Kind kind) const {
+  if (has_only_steps() && kind == Kind::evolution) return {3, 0, 3};
+  if (has_only_steps() && kind == Kind::axes) return {1.5, 1, 3};
   switch (kind) {
     case Kind::descent:
       return {brief_.has_constraints ? 3 : 0.6, 0, 30};
@@ -53,6 +63,8 @@ Schedule::Terms Schedule::terms_of(Kind kind) const {
       return {brief_.has_constraints ? 5 : 0.25, 0, 30};
     case Kind::evolution:
       return {3, brief_.has_discrete ? 10.0 : 20.0, 3};
+    case Kind::small_evolution:
+      return {1, 200, 3};
     case Kind::axes:
       return brief_.has_discrete ? Terms{1.5, 0.2, 30} : Terms{0.6, 5, 30};
     case Kind::polish:
@@ -84,8 +96,10 @@ bool Schedule::can_start(Kind kind, const Solution& best) const {
   if (brief_.is_plain()) return false;
   if (brief_.is_noisy) return kind == Kind::evolution;
   if (flies_ && started == 0) return false;
-  if (kind == Kind::axes) return best.is_feasible();
+  // How the axes are searched depends on whether the first descent finds a slope.
+  if (kind == Kind::axes) return best.is_feasible() && (noise_ || !can_start(Kind::descent, best));
   if (kind == Kind::evolution) return true;
+  if (kind == Kind::small_evolution) return !is_limited;
   if (!brief_.plan.polish || !brief_.has_continuous || (noise_ && noise_->is_flat)) return false;
   if (kind == Kind::descent) return !is_limited;
   return brief_.has_discrete && account(Kind::descent).turns > 0 && noise_ &&
@@ -113,6 +127,7 @@ Search Schedule::start(Kind kind, const Solution& best, double calls_left) {
   Search search;
   if (kind == Kind::descent) search = descent();
   if (kind == Kind::evolution) search = evolution(calls_left);
+  if (kind == Kind::small_evolution) search = small_evolution();
   if (kind == Kind::flight) search = flight(calls_left);
   if (kind == Kind::axes) search = axes(best);
   if (kind == Kind::neighbour) search = neighbour(best);
@@ -174,8 +189,11 @@ Search Schedule::evolution(double calls_left) const {
   const bool by_magnitude = brief_.goes_by_magnitude(turn);
   const int n = brief_.dimensions();
   const int least = Cmaes::default_population(n);
-  const double wanted = (brief_.is_noisy ? kFirstMultipleUnderNoise : kFirstMultiple) * least *
-                        std::pow(kPopulationGrowth, turn % kPopulationSizes);
+  double multiple = has_only_steps() ? 1 : kFirstMultiple;
+  if (brief_.is_noisy) multiple = kFirstMultipleUnderNoise;
+  double first_sigma = has_only_steps() ? kFirstSigmaOnSteps : kFirstSigma;
+  if (!home_.empty()) first_sigma = kLocalSigmas.upper;
+  const double wanted = multiple * least * std::pow(kPopulationGrowth, turn % kPopulationSizes);
   // A run should converge within the budget, which the other kinds share.
   const double affordable =
       turn == 0 ? wanted : std::max<double>(calls_left / (60 + 8.5 * n), least);
@@ -183,20 +201,50 @@ Search Schedule::evolution(double calls_left) const {
   const auto population = static_cast<int>(std::clamp<double>(
       brief_.swarm.particles.value_or(static_cast<int>(chosen)), 4, Cmaes::largest_population(n)));
   Box box = brief_.box(by_magnitude);
-  Point place = turn == 0 ? brief_.frame(by_magnitude).place_of(brief_.start())
-                          : random_place(box, Kind::evolution, kSpreadOfEvolutions);
+  Point place = turn == 0
+                    ? brief_.frame(by_magnitude).place_of(home_.empty() ? brief_.start() : home_)
+                    : random_place(box, Kind::evolution, kSpreadOfEvolutions);
   Search search(Kind::evolution,
                 SurrogateCmaes({std::move(box),
                                 std::move(place),
                                 stream(Kind::evolution),
                                 population,
                                 brief_.batch,
-                                turn == 0 ? kFirstSigma : kLaterSigma,
+                                turn == 0 ? first_sigma : kLaterSigma,
                                 {},
                                 false}),
                 by_magnitude);
   search.is_independent = true;
   return search;
+}
+
+// Where no slope lies under the ripples, many small runs do better, each on a scale of its own
+// (Hansen, "Benchmarking a BI-population CMA-ES", 2009).
+Search Schedule::small_evolution() const {
+  constexpr Kind kKind = Kind::small_evolution;
+  const bool by_magnitude = brief_.goes_by_magnitude(account(kKind).turns);
+  Box box = brief_.box(by_magnitude);
+  Point place = random_place(box, kKind, kSpreadOfDescents);
+  const double sigma = kSmallSigmas.upper * std::pow(kSmallSigmas.lower / kSmallSigmas.upper,
+                                                     Draws(stream(kKind), ~Uint32{2}, 0).share());
+  Search search(kKind,
+                SurrogateCmaes({std::move(box),
+                                std::move(place),
+                                stream(kKind),
+                                least_population(2),
+                                brief_.batch,
+                                sigma,
+                                {},
+                                false}),
+                by_magnitude);
+  search.is_independent = true;
+  return search;
+}
+
+int Schedule::least_population(int multiple) const {
+  const int n = brief_.dimensions();
+  return std::min(std::max(brief_.batch, multiple * Cmaes::default_population(n)),
+                  Cmaes::largest_population(n));
 }
 
 // A plain swarm has the draws that it has on a back end.
@@ -232,9 +280,13 @@ Search Schedule::axes(const Solution& best) {
       axes_repeats_ > kMostRepeats || (axes_repeats_ > 0 && axes_repeats_ % 2 == 0);
   const int patience = kPatienceOfAxes
                        << std::min(turn, is_fresh ? 2 : 2 + (axes_repeats_ + 1) / 2);
+  const bool is_greedy = has_only_steps() && axes_repeats_ == 0;
   Point place =
       is_fresh ? random_place(box, Kind::axes, 1) : brief_.frame(by_magnitude).place_of(best.x);
-  Search search(Kind::axes, AxisSearch(std::move(box), std::move(place), patience), by_magnitude);
+  Search search(Kind::axes,
+                AxisSearch(std::move(box), std::move(place),
+                           is_greedy ? kPatienceOnSteps : patience, is_greedy),
+                by_magnitude);
   search.is_independent = is_fresh;
   return search;
 }
@@ -248,9 +300,7 @@ Search Schedule::polish(const Point& x, bool by_magnitude) const {
 
 // A gradient stalls at a kink. CMA-ES goes on from there, in the shape that the descent has learnt.
 Search Schedule::kink_polish(const Point& x, bool by_magnitude, double sigma, MatrixXd curvature) {
-  const int population =
-      std::min(std::max(brief_.batch, Cmaes::default_population(brief_.dimensions())),
-               Cmaes::largest_population(brief_.dimensions()));
+  const int population = least_population(1);
   const Stream draws = stream(Kind::kink_polish);
   ++account(Kind::kink_polish).turns;
   return {Kind::kink_polish,
@@ -262,17 +312,22 @@ Search Schedule::kink_polish(const Point& x, bool by_magnitude, double sigma, Ma
 std::vector<Search> Schedule::around(const Point& x) {
   std::vector<Search> searches;
   const bool by_magnitude = brief_.goes_by_magnitude(0);
-  if (!brief_.plan.polish || brief_.dimensions() == 0) return searches;
-  if (brief_.has_continuous && !brief_.is_noisy) searches.push_back(polish(x, by_magnitude));
+  if (brief_.is_noisy) home_ = x;
+  if (!brief_.plan.polish || brief_.dimensions() == 0 || brief_.is_noisy) return searches;
+  if (brief_.has_continuous) searches.push_back(polish(x, by_magnitude));
   if (!brief_.is_plain() && std::isinf(brief_.patterns)) {
     searches.push_back(kink_polish(x, by_magnitude, kLocalSigmas.upper, {}));
   }
   return searches;
 }
 
+void Schedule::learn_from(const Search& search) {
+  const auto* const sqp = std::get_if<Sqp>(&search.method);
+  if (sqp != nullptr && !noise_) noise_ = sqp->first_noise();
+}
+
 std::optional<Search> Schedule::follow(const Search& ended, bool is_best) {
   const auto* sqp = std::get_if<Sqp>(&ended.method);
-  if (sqp != nullptr && !noise_) noise_ = sqp->first_noise();
   if (!brief_.plan.polish || !brief_.has_continuous || brief_.is_noisy ||
       std::isinf(ended.best.cost) || ended.kind == Kind::kink_polish) {
     return std::nullopt;
@@ -280,7 +335,8 @@ std::optional<Search> Schedule::follow(const Search& ended, bool is_best) {
   if (sqp == nullptr) {
     // CMA-ES finds the bottom by itself.
     const bool needs_it =
-        (ended.is_independent && ended.kind != Kind::evolution) || !ended.best.is_feasible();
+        (ended.is_independent && !std::holds_alternative<SurrogateCmaes>(ended.method)) ||
+        !ended.best.is_feasible();
     if (!(is_best || needs_it) || is_left_out(Kind::polish)) return std::nullopt;
     return polish(ended.best.x, ended.by_magnitude);
   }

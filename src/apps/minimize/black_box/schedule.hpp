@@ -12,7 +12,8 @@
 namespace swarmfit::black_box {
 
 inline constexpr std::array<std::string_view, kKinds> kKindNames{
-    "descent", "cma-es", "swarm", "axes", "neighbours", "polish", "kink-polish", "listed"};
+    "descent",    "cma-es", "small-cma-es", "swarm", "axes",
+    "neighbours", "polish", "kink-polish",  "listed"};
 
 class Schedule {
  public:
@@ -23,6 +24,8 @@ class Schedule {
   [[nodiscard]] bool can_start(Kind kind, const Solution& best) const;
   // `calls_left` may be infinite.
   Search start(Kind kind, const Solution& best, double calls_left);
+  // After each group.
+  void learn_from(const Search& search);
   // For a search that has ended: the one that goes on from its result, if any.
   std::optional<Search> follow(const Search& ended, bool is_best);
 
@@ -38,7 +41,7 @@ class Schedule {
   int started_before = 0;
 
   void serialize(auto& archive) {
-    archive(started, started_before, accounts_, noise_, axes_cost_, axes_repeats_, pattern_,
+    archive(started, started_before, accounts_, noise_, home_, axes_cost_, axes_repeats_, pattern_,
             next_neighbour_, neighbours_left_);
   }
 
@@ -60,8 +63,10 @@ class Schedule {
     double discount;  // on the calls of a search that leads
   };
 
+  [[nodiscard]] bool has_only_steps() const;
   [[nodiscard]] Terms terms_of(Kind kind) const;
   [[nodiscard]] bool is_left_out(Kind kind) const;
+  [[nodiscard]] int least_population(int multiple) const;
   [[nodiscard]] Stream stream(Kind kind) const;
   [[nodiscard]] Point random_place(const Box& box, Kind kind, double spread) const;
 
@@ -69,6 +74,7 @@ class Schedule {
   [[nodiscard]] Point pattern_of(Point x) const;
   Search neighbour(const Solution& best);
   [[nodiscard]] Search evolution(double calls_left) const;
+  [[nodiscard]] Search small_evolution() const;
   [[nodiscard]] Search flight(double calls_left) const;
   Search axes(const Solution& best);
   [[nodiscard]] Search polish(const Point& x, bool by_magnitude) const;
@@ -78,6 +84,7 @@ class Schedule {
   bool flies_;
   std::array<Account, kKinds> accounts_;
   std::optional<Noise> noise_;
+  Point home_;                             // under noise, the result of an earlier run
   double axes_cost_ = infinity<double>();  // the best cost when the axes were last searched
   int axes_repeats_ = 0;
   Point pattern_;  // the discrete coordinates of the point whose neighbours are being tried

@@ -53,6 +53,8 @@ void Scoring::add_output(OutputShape shape) {
   if (find(shape.name) < outputs_.size()) return;
   offsets_.push_back(std::exchange(width_, width_ + shape.size));
   outputs_.push_back(std::move(shape));
+  // An output may take the place of a constant, such as e.
+  program_.reset();
 }
 
 bool Scoring::has_all_outputs() const {
@@ -63,6 +65,8 @@ std::string Scoring::read(Reply& reply, std::vector<double>& numbers) {
   if (reply.outputs.empty() && stated_.outputs.size() == 1) {
     reply.outputs.emplace_back(stated_.outputs[0].name, reply.cost);
   }
+  // NaN says that this point has failed, whatever the others return.
+  if (reply.outputs.empty() && !std::isfinite(reply.cost)) return {};
   std::string fault;
   for (const Reply::Output& output : reply.outputs) {
     const std::size_t size = output.values.size();
@@ -150,6 +154,7 @@ bool Scoring::is_within_tolerance(const Trial& trial) const {
 }
 
 Trial Scoring::score(std::span<const double> values, double cost, std::span<const double> numbers) {
+  if (numbers.empty() && !(needed_.empty() && std::isfinite(cost))) return {};
   Trial trial;
   cost *= sign();
   if (stated_.has_formula() || !stated_.problem.constraints.empty()) {

@@ -15,11 +15,12 @@
 
 namespace swarmfit::black_box {
 
-// Each has its own share of the calls. The first three start afresh, the next four go on from a
+// Each has its own share of the calls. The first four start afresh, the next four go on from a
 // good point, and the last is a list of points.
 enum class Kind : std::uint8_t {
   descent,
   evolution,
+  small_evolution,
   flight,
   axes,
   neighbour,
@@ -27,7 +28,7 @@ enum class Kind : std::uint8_t {
   kink_polish,
   listed
 };
-inline constexpr std::size_t kKinds = 8;
+inline constexpr std::size_t kKinds = 9;
 
 class Search {
  public:

@@ -79,8 +79,9 @@ class BlackBoxSolver final : public search::Solver {
   bool take(const HistoryText& text, const fs::path& file, bool is_own) {
     const std::size_t unsuited = study_.take_earlier(text.table, file.string(), is_own);
     if (unsuited > 0) {
-      warn_(fmt::format("{}: {} with values that the parameters cannot take {} left out",
-                        file.string(), counted(unsuited, "call"), unsuited == 1 ? "is" : "are"));
+      warn_(fmt::format(
+          "{}: it leaves out {}, with values that the parameters cannot take or with no cost",
+          file.string(), counted(unsuited, "call")));
     }
     return text.is_whole && unsuited == 0;
   }
@@ -131,12 +132,19 @@ class BlackBoxSolver final : public search::Solver {
     Status status = best.trial.has_failed() ? Status::not_finite : Status::infeasible;
     if (study_.scoring().is_within_tolerance(best.trial)) {
       status = setup_.domain.is_at_bound(best.record.values) ? Status::at_bound : Status::ok;
+    } else if (study_.has_only_failures()) {
+      warn_(fmt::format("the first {} calls all failed, so the run has ended",
+                        study_.effort().evaluations));
+    } else if (stop == Stop::seconds && study_.effort().evaluations == 0) {
+      warn_("stop.seconds was over before any call had ended");
     } else if (stop != Stop::interrupted) {
       warn_(best.trial.has_failed() ? "no point was found where the cost is finite"
                                     : study_.scoring().explain(best.trial));
     }
     Effort effort = study_.effort();
     effort.stop = stop;
+    // The search that has the best point may not have ended.
+    effort.searches = std::max(effort.searches, effort.agreeing);
     const History& history = study_.history();
     const auto table_of = [&](std::size_t rows) {
       const std::vector<Record> records(rows, is_solved(status) ? best.record : Record());

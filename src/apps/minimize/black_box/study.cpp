@@ -10,8 +10,8 @@ namespace {
 // discrete space, any point that is not known is then tried.
 constexpr std::int64_t kKnownBeforeEnumerating = 500;
 constexpr std::int64_t kKnownBeforeGivingUp = 100'000;
-// Without a budget, a run ends if its first calls all fail.
-constexpr std::int64_t kFailuresBeforeGivingUp = 200;
+// A run ends if its first calls all fail, since the fault is then hardly in their points.
+constexpr std::int64_t kFailuresBeforeGivingUp = 50;
 
 }  // namespace
 
@@ -55,14 +55,11 @@ bool Study::ask_one(bool may_switch, double calls_left) {
 }
 
 bool Study::ask_again() {
-  for (;;) {
-    if (repeats_.wants_guess(asked() + claimed_, share_spent_) && !best_.trial.x.empty()) {
-      repeats_.begin(portfolio_.centre().value_or(best_.trial.x), asked() + claimed_, share_spent_);
-    }
-    auto again = repeats_.ask();
-    if (!again) return false;
-    if (request({0, std::move(again->first), {}, {}, {}, again->second, {}})) return true;
+  if (repeats_.wants_guess(asked(), share_spent_) && !best_.trial.x.empty()) {
+    repeats_.begin(portfolio_.centre().value_or(best().trial.x), asked(), share_spent_);
   }
+  auto again = repeats_.ask();
+  return again && request({0, std::move(again->first), {}, {}, {}, again->second, {}});
 }
 
 bool Study::ask_unseen() {
@@ -97,27 +94,23 @@ void Study::index_open() {
 
 // If so, it has been answered, or waits with its twin.
 bool Study::is_known(Open& wanted, std::uint64_t hash) {
-  const bool is_noisy = setup_.brief.is_noisy;
   Open* twin = nullptr;
   open_by_values_.visit(hash, [&](std::int64_t number) {
     Open* const call = find_open(number);
     if (call != nullptr && std::ranges::equal(call->values(), wanted.values())) twin = call;
   });
-  if (twin != nullptr && !is_noisy) {
+  if (twin != nullptr) {
     if (wanted.ticket) twin->twins.push_back(*wanted.ticket);
     return true;
   }
-  for (const std::size_t place : history_.log.find(wanted.values(), hash)) {
-    // The searches take an earlier run's calls for new ones, and so go the way that it went.
-    const bool is_new = unclaimed_.erase(place) > 0;
-    if (is_noisy && !is_new) continue;
-    if (is_new) known_in_a_row_ = 0;
-    claimed_ += is_new ? 1 : 0;
-    wanted.reply = finding_of(history_.log.at(place), wanted.values());
-    deliver(wanted, is_new);
-    return true;
-  }
-  return false;
+  const std::vector<std::size_t> places = history_.log.find(wanted.values(), hash);
+  if (places.empty()) return false;
+  // The searches take an earlier run's calls for new ones, and so go the way that it went.
+  const bool is_new = unclaimed_.erase(places[0]) > 0;
+  if (is_new) known_in_a_row_ = 0;
+  wanted.reply = finding_of(history_.log.at(places[0]), wanted.values());
+  deliver(wanted, is_new);
+  return true;
 }
 
 bool Study::request(Open wanted) {
@@ -142,7 +135,7 @@ bool Study::request(Open wanted) {
 // The searches have left the earlier run's path, or never were on it.
 void Study::adopt_earlier() {
   has_adopted_ = true;
-  portfolio_.adopt(best_.trial);
+  portfolio_.adopt(best().trial);
 }
 
 void Study::list_open(std::vector<Call>& calls, std::size_t most) const {
@@ -233,7 +226,8 @@ void Study::note_budget(double share) {
 }
 
 Finding Study::best() {
-  if (const Finding* mean = repeats_.best(scoring_)) return *mean;
+  std::optional<Finding> mean = repeats_.best(scoring_);
+  if (mean && (mean->trial.is_feasible() || !best_.trial.is_feasible())) return *std::move(mean);
   Finding found = best_;
   // An interrupt leaves replies that the searches have not been told.
   for (auto at = open_.begin(); answered_ > 0 && at != open_.end(); ++at) {
@@ -251,16 +245,22 @@ Effort Study::effort() const {
   return effort;
 }
 
+bool Study::has_only_failures() const {
+  return !has_reply_ && evaluations_ >= kFailuresBeforeGivingUp;
+}
+
 Stop Study::stop() {
   const Brief& brief = setup_.brief;
   if (const double target = brief.plan.stop.target; !std::isnan(target)) {
-    const Finding* const mean = brief.is_noisy ? repeats_.best(scoring_) : &best_;
-    if (mean != nullptr && mean->trial.is_feasible() && mean->trial.cost <= target)
+    const auto is_reached = [&](const Trial& trial) {
+      return trial.is_feasible() && trial.cost <= target;
+    };
+    const std::optional<Finding> mean = repeats_.best(scoring_);
+    if (brief.is_noisy ? mean && is_reached(mean->trial) : is_reached(best_.trial))
       return Stop::target;
   }
   if (is_exhausted() && open_.empty()) return Stop::stall;
-  if (!has_reply_ && evaluations_ >= kFailuresBeforeGivingUp && !brief.has_budget())
-    return Stop::stall;
+  if (has_only_failures()) return Stop::stall;
   if (!portfolio_.is_finished()) return Stop::running;
   // A job that sizes its searches is told what ended the last one.
   const Stop last = portfolio_.effort().stop;

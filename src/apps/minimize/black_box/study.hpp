@@ -48,6 +48,7 @@ class Study {
   [[nodiscard]] std::int64_t asked() const {
     return evaluations_ + static_cast<std::int64_t>(unanswered());
   }
+  [[nodiscard]] bool has_only_failures() const;
   // What ends the run, budgets aside. Else `running`.
   [[nodiscard]] Stop stop();
   [[nodiscard]] Doubt doubt(Stop stop) const;
@@ -92,6 +93,7 @@ class Study {
   static Finding whole_reply(const Open& call);
   void keep_if_best(const Open& call);
   void adopt_earlier();
+  void take_repeats(std::size_t first);
   void import_work(checkpoint::Snapshot& saved);
 
   const Setup& setup_;
@@ -111,7 +113,6 @@ class Study {
 
   // Places in the history of earlier calls that no search has asked for yet.
   std::set<std::size_t> unclaimed_;
-  std::int64_t claimed_ = 0;
   bool has_adopted_ = true;
   // Points in a row that needed no call, and how far all points have been gone through.
   std::int64_t known_in_a_row_ = 0;

@@ -24,6 +24,11 @@ std::size_t Study::take_earlier(const Table& table, const std::string& origin, b
   if (!scoring_.has_all_outputs() && std::ranges::any_of(records, is_ok)) {
     throw InputError(origin + ": it has no column for an output that the formulas need");
   }
+  if (!setup_.stated.has_formula() && !table.has("cost")) {
+    throw InputError(origin + ": no column is called cost, so it is no history of this job");
+  }
+  // The fault was in the black box, which may have been mended since.
+  if (!are_own && std::ranges::none_of(records, is_ok)) return table.rows();
   CallLog& log = history_.log;
   const std::size_t known = log.size();
   for (Record& record : records) {
@@ -52,12 +57,30 @@ std::size_t Study::take_earlier(const Table& table, const std::string& origin, b
       continue;
     }
     distinct_ += twins.empty() ? 1 : 0;
-    unclaimed_.insert(log.size() - 1);
+    if (!setup_.brief.is_noisy) unclaimed_.insert(log.size() - 1);
     has_adopted_ = false;
     scoring_.weigh(finding.trial);
     keep_if_best(call);
   }
+  if (setup_.brief.is_noisy) take_repeats(known);
   return unsuited;
+}
+
+// Under noise no path can be retraced, so the run goes on from the earlier one's result.
+void Study::take_repeats(std::size_t first) {
+  CallLog& log = history_.log;
+  for (std::size_t place = first; place < log.size(); ++place) {
+    const std::vector<double> values = log.at(place).values;
+    const std::vector<std::size_t> twins = log.find(values);
+    if (twins.size() < 2 || twins.back() != place) continue;
+    std::vector<Finding> calls;
+    for (const std::size_t twin : twins) {
+      calls.push_back(finding_of(log.at(twin), values));
+      calls.back().trial.x = setup_.domain.point_of(values).value();
+    }
+    repeats_.add(calls);
+  }
+  if (!has_adopted_) adopt_earlier();
 }
 
 checkpoint::Snapshot Study::snapshot() {
@@ -68,9 +91,9 @@ checkpoint::Snapshot Study::snapshot() {
   std::ranges::copy(found.x, std::back_inserter(saved.records));
   saved.calls = history_.table(history_.log.records());
   saved.scratch_tag = kScratchTag;
-  saved.scratch = to_bytes(scoring_.outputs(), scoring_, portfolio_, repeats_, open_, next_number_,
-                           best_, has_reply_, unclaimed_, claimed_, has_adopted_, known_in_a_row_,
-                           enumerated_, distinct_);
+  saved.scratch =
+      to_bytes(scoring_.outputs(), scoring_, portfolio_, repeats_, open_, next_number_, best_,
+               has_reply_, unclaimed_, has_adopted_, known_in_a_row_, enumerated_, distinct_);
   return saved;
 }
 
@@ -84,8 +107,7 @@ bool Study::resume(checkpoint::Snapshot saved) {
   }
   std::vector<OutputShape> outputs;
   from_bytes(std::move(saved.scratch), outputs, scoring_, portfolio_, repeats_, open_, next_number_,
-             best_, has_reply_, unclaimed_, claimed_, has_adopted_, known_in_a_row_, enumerated_,
-             distinct_);
+             best_, has_reply_, unclaimed_, has_adopted_, known_in_a_row_, enumerated_, distinct_);
   for (OutputShape& shape : outputs) scoring_.add_output(std::move(shape));
   for (const Record& record : history_.read(saved.calls, origin))
     history_.log.add(record, record.values);
