@@ -53,7 +53,10 @@ inline Reply reply_of(nb::handle given) {
 // In place of the number, None says that the answer is an array with a cost for each wanted call.
 inline void add_reply(nb::handle given, std::span<const swarmfit::Call> wanted,
                       std::vector<Reply>& replies) {
-  if (!given[0].is_none()) return replies.push_back(reply_of(given));
+  if (!given[0].is_none()) {
+    replies.push_back(reply_of(given));
+    return;
+  }
   const auto costs = nb::cast<Costs>(given[2]);
   const auto seconds = nb::cast<double>(given[1]);
   for (std::size_t k = 0; k < std::min(wanted.size(), costs.size()); ++k) {

@@ -48,6 +48,7 @@ class _Parameters:
                 isinstance(stated, Mapping) and np.iterable(listed) and type(listed) is not str
             )
             own = list(listed or ()) if is_list and not hasattr(listed, "ndim") else [listed]
+            objects: dict[Any, Any]
             if names:
                 by_text = {str(value): value for value in own}
                 objects = {k: by_text.get(text, text) for k, text in enumerate(names)}
@@ -85,7 +86,7 @@ class _Parameters:
     def _array(values: Floats, is_whole: bool, names: list[str]) -> Any:
         if np.isnan(values).any():  # nothing was found
             return values
-        whole = values.astype(np.int64) if is_whole else values
+        whole: Any = values.astype(np.int64) if is_whole else values
         return np.array(names)[whole] if names else whole
 
 

@@ -1,6 +1,7 @@
 """A list of bounds, with the constraints and the integers that SciPy states beside it."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,12 +61,8 @@ class Constraints(NamedTuple):
             self.formulas.extend([f"{element} <= {high!r}"] if np.isfinite(high) else [])
 
 
-class _WithArguments(NamedTuple):
-    function: Callable[..., Any]
-    args: tuple[Any, ...]
-
-    def __call__(self, x: Floats) -> Any:
-        return self.function(x, *self.args)
+def _with_arguments(function: Callable[..., Any], args: tuple[Any, ...], x: Floats) -> Any:
+    return function(x, *args)
 
 
 def constraints_of(given: Any, is_named: bool) -> Constraints:
@@ -89,7 +86,7 @@ def constraints_of(given: Any, is_named: bool) -> Constraints:
         elif hasattr(each, "lb"):
             found.add(name, "x{}", each.lb, each.ub)
         elif isinstance(each, Mapping) and each.get("type") in ("eq", "ineq") and "fun" in each:
-            found.functions[name] = _WithArguments(each["fun"], tuple(each.get("args", ())))
+            found.functions[name] = partial(_with_arguments, each["fun"], each.get("args", ()))
             found.add(name, name + "{}", 0, 0 if each["type"] == "eq" else np.inf)
         else:
             raise InputError(

@@ -12,8 +12,8 @@ from ._core import InputError
 from ._keys import Floats, array_of
 
 Map = Callable[[Callable[[Any], Any], list[Any]], Iterable[Any]]
-# The call's number, its seconds, and a cost, or a cost with outputs, or a Failure. Without a number,
-# it has an array with a cost for each call.
+# The call's number, its seconds, and a cost, or a cost with outputs, or a Failure. Without a
+# number, it has an array with a cost for each call.
 Replies = list[tuple[int | None, float, Any]]
 # From the values of a call, or of a row of calls, to what the function takes.
 Decode = Callable[[Floats], Any]
@@ -181,5 +181,6 @@ class MappedCaller(Caller):
         results = self._spread(attempt, [self.decode(row) for row in rows])
         for number, result in zip(numbers, results, strict=True):
             # Dask's map gives futures.
-            replies.append((number, *(result.result() if hasattr(result, "result") else result)))
+            took, answer = result.result() if hasattr(result, "result") else result
+            replies.append((number, took, answer))
         self.raise_failure(replies)

@@ -66,7 +66,7 @@ def _serve(attempt: Attempt, pipe: Connection, inherited: list[Connection]) -> N
 
 
 def _context_for(attempt: Attempt) -> Any:
-    """A forked worker starts at once and can call a lambda. The user's own choice wins if it can."""
+    """A forked worker starts at once and can call a lambda. The user's choice wins if it can."""
     method = multiprocessing.get_start_method(allow_none=True) or "fork"
     if method != "fork":
         try:

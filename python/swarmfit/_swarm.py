@@ -78,7 +78,8 @@ class Swarm:
         return {**vars(self), "_swarm": self._swarm.save()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _swarm=_core.Swarm(*state["_arguments"], state["_swarm"]))
+        pairs, x0, integers, keys = state["_arguments"]
+        vars(self).update(state, _swarm=_core.Swarm(pairs, x0, integers, keys, state["_swarm"]))
 
 
 # Pickles then hold the public name, which stays.

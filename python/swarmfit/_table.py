@@ -214,7 +214,7 @@ class Table(Mapping[str, NDArray[Any]]):
 
 
 class LateTable(Table):
-    """It is made when it is first used, since a cheap function's history takes as long as its run."""
+    """It is made on first use, since a cheap function's history takes as long as its run."""
 
     def __init__(self, make: Callable[[], _core.Results]) -> None:
         self._make = make

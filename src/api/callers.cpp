@@ -51,7 +51,10 @@ class Threads {
 
   void work(std::span<const Call> wanted, double seconds, std::vector<Reply>& replies) {
     // A thread cannot be ended, so this waits for it.
-    if (wanted.empty()) return running_.clear();
+    if (wanted.empty()) {
+      running_.clear();
+      return;
+    }
     for (const Call& call : wanted) {
       if (running_.contains(call.number)) continue;
       running_[call.number] = std::jthread([this, call] { run(call); });

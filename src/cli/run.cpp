@@ -58,11 +58,12 @@ ExitCode sum_up(const search::Outcome& outcome, const std::filesystem::path& wri
   return kRowsUnsolved;
 }
 
-ExitCode tell_of_interruption(const Outputs& outputs, const std::filesystem::path& written,
-                              Terminal& terminal) {
+ExitCode tell_of_interruption(const search::Outcome& outcome, const Outputs& outputs,
+                              const std::filesystem::path& written, Terminal& terminal) {
   terminal.warn(written == "-" ? "interrupted"
                                : "interrupted; what was finished is in " + written.string());
   if (!outputs.saving.checkpoint.empty()) terminal.warn("add --resume to go on from there");
+  if (!outcome.failure.empty()) throw MachineError(outcome.failure);
   return kInterrupted;
 }
 
@@ -82,7 +83,8 @@ ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* commun
   if (!outputs.curves.empty() && !job.kind->has_curves()) {
     throw InputError("--curves: only a fit has curves");
   }
-  if (!outputs.history.empty()) std::ignore = open_output(outputs.history, job);
+  // This refuses a history that would replace the job's own file.
+  std::ignore = open_output(outputs.history, job);
   job::Session session(std::move(job), outputs.saving, communicator, observer.warn,
                        outputs.report.empty() ? nullptr : &report);
   job = session.job();
@@ -141,11 +143,7 @@ ExitCode run(job::Job job, const Outputs& outputs, runtime::Communicator* commun
   if (trace) trace->commit(outcome.interrupted);
   if (trace_failure) std::rethrow_exception(trace_failure);
 
-  if (!outcome.failure.empty()) {
-    tell_of_interruption(outputs, written, terminal);
-    throw MachineError(outcome.failure);
-  }
-  if (outcome.interrupted) return tell_of_interruption(outputs, written, terminal);
+  if (outcome.interrupted) return tell_of_interruption(outcome, outputs, written, terminal);
   session.conclude();
   if (const std::string doubt = sink.doubts.warning(); !job.kind->is_batch() && !doubt.empty()) {
     terminal.warn(doubt);

@@ -101,7 +101,8 @@ class Programs(ProgramTest):
         self.solve(BOWL, AWK, "--workers", 2)
         wanted = sorted((int(call["call"]), call["cost"]) for call in self.calls())
         (self.folder / "calls.csv").unlink()
-        hang = 'if [ $(wc -l < calls.csv) -gt 9 ]; then trap "" TERM; sleep 600 & echo $! >> child; wait; fi'
+        hang = """if [ $(wc -l < calls.csv) -gt 9 ]; then
+            trap "" TERM; sleep 600 & echo $! >> child; wait; fi"""
         flags = ["--workers", "2", "--checkpoint", "work.ckpt"]
         words = ["sh", "-c", hang + '; exec "$@"', "sh", *AWK]
         command = [PROGRAM, "run", "job.yaml", "-q", "--history", "calls.csv", *flags, "--", *words]

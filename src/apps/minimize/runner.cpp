@@ -132,7 +132,7 @@ void Runner::land() {
 
 void Runner::step_first(Search& search) {
   const HostPhase phase(host_ms(search));
-  if (search.step(setup_)) trace(search, true);
+  if (search.step(setup_) && tracer_.is_on()) trace(search, true);
 }
 
 void Runner::trace(const Search& search, bool has_iterated) {

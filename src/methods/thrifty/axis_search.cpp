@@ -42,7 +42,8 @@ std::optional<double> by_parabola(std::span<const Sample> line, const Dimension&
     const auto [here, cost] = line[i];
     const double before = (cost - line[i - 1].second) / (here - line[i - 1].first);
     const double after = (line[i + 1].second - cost) / (line[i + 1].first - here);
-    if (!(before < 0 && after > 0) || std::isinf(after - before)) continue;
+    const bool is_a_dip = before < 0 && after > 0;
+    if (!is_a_dip || std::isinf(after - before)) continue;
     const double bend = (after - before) / (line[i + 1].first - line[i - 1].first);
     const double slope = before + bend * (here - line[i - 1].first);
     const double bottom = cost - slope * slope / (4 * bend);
@@ -64,7 +65,7 @@ std::optional<double> by_difficulty(std::span<const Sample> line, const Dimensio
     return highest > aim ? std::sqrt(std::min(sample.second, highest) - aim) : 1;
   };
   std::optional<double> found;
-  double easiest = infinity<double>();
+  auto easiest = infinity<double>();
   for (std::size_t i = 0; i + 1 < line.size(); ++i) {
     const double difficulty =
         (depth(line[i]) + depth(line[i + 1])) / (line[i + 1].first - line[i].first);
@@ -89,7 +90,7 @@ std::optional<double> AxisSearch::next_place(std::size_t d) const {
   const Line& line = lines_[d];
   const auto [best_place, best_cost] = lowest_of(line);
   if (range.kind == Dimension::Kind::name) {
-    if (std::ssize(line) >= range.cells()) return std::nullopt;
+    if (static_cast<double>(line.size()) >= range.cells()) return std::nullopt;
     return range.middle_of(std::fmod(range.cell_of(centre_.x[d]) + turn_ + 1, range.cells()));
   }
   if (range.is_discrete()) {
@@ -154,7 +155,7 @@ void AxisSearch::judge_union(const Trial& trial) {
   wants_union_ = false;
   misses_ = trial.beats(best_) || trial.x == best_.x ? 0 : misses_ + 1;
   if (trial.beats(best_)) best_ = trial;
-  if (is_greedy_) return begin_pass();
+  if (is_greedy_) begin_pass();
   if (misses_ >= kMostMissedUnions) end_pass();
 }
 

@@ -52,7 +52,8 @@ Surrogate::Surrogate(const MatrixXd& inputs, Index curved, const MatrixXd& respo
     coefficients_.col(j) = factor.solve(design * aims.col(j));
   }
   coefficients_.row(0) += responses.col(0).transpose();
-  work_ = static_cast<double>(terms_ * (terms_ + 4 * responses.rows()) * (used + terms_ / 3));
+  const Index operations = terms_ * (terms_ + 4 * responses.rows()) * (used + terms_ / 3);
+  work_ = static_cast<double>(operations);
 }
 
 void Surrogate::write_terms(const Eigen::Ref<const VectorXd>& input,

@@ -121,6 +121,7 @@ void SurrogateCmaes::weigh_constraints() {
 
 Surrogate SurrogateCmaes::fit(double& work_left) const {
   std::vector<double> fitness;
+  fitness.reserve(archive_.size());
   for (const auto& [x, responses] : archive_) fitness.push_back(fitness_of(responses));
   MatrixXd all_inputs(inputs(), fitness.size());
   MatrixXd all_responses(archive_[0].second.size(), fitness.size());
@@ -137,7 +138,7 @@ Surrogate SurrogateCmaes::fit(double& work_left) const {
 
 void SurrogateCmaes::draw_samples() {
   // A whole number whose spread is far below its step would never change again.
-  const double discrete = static_cast<double>(std::ranges::count_if(box_, &Dimension::is_discrete));
+  const auto discrete = static_cast<double>(std::ranges::count_if(box_, &Dimension::is_discrete));
   const double least = std::min(kLeastStepDeviation, kMostStepDeviations / std::max(discrete, 1.0));
   for (std::size_t i = 0; i < ordered_.size(); ++i) {
     const Dimension& dimension = box_[ordered_[i]];
@@ -215,7 +216,7 @@ bool SurrogateCmaes::can_rank(const Surrogate& model) const {
 // The surrogate ranks the whole generation, and the best that was paid for sets the level.
 void SurrogateCmaes::rank_all(const Surrogate& model) {
   std::vector<double> predicted = fitness_;
-  double best_found = infinity<double>();
+  auto best_found = infinity<double>();
   for (std::size_t k = 0; k < samples_.size(); ++k) {
     if (std::isinf(fitness_[k]) || std::ranges::count(open_, k) > 0) continue;
     best_found = std::min(best_found, fitness_[k]);

@@ -14,7 +14,7 @@ using minimization::Frame;
 class Brief {
  public:
   // `kinds` has one for each of the plan's axes. `wishes` are the settings as the user gave them.
-  Brief(Plan plan, const Settings& wishes, std::vector<Dimension::Kind> kinds);
+  Brief(Plan resolved, const Settings& wishes, std::vector<Dimension::Kind> kinds);
   Brief(const Brief&) = delete;
   Brief& operator=(const Brief&) = delete;
   ~Brief() = default;

@@ -141,7 +141,7 @@ std::vector<const Column*> History::read_outputs(const Table& table) {
   return sources;
 }
 
-std::vector<Record> History::read(const Table& table, const std::string& origin) {
+std::vector<Record> History::read_values(const Table& table, const std::string& origin) const {
   for (const Column& column : table.columns()) {
     if (is_a_value(column.name) && std::ranges::count(domain_.columns(), column.name) == 0) {
       throw InputError(fmt::format("{}: it has the column {}, so it is no history of this job",
@@ -163,6 +163,11 @@ std::vector<Record> History::read(const Table& table, const std::string& origin)
                                 : domain_.mended(i, column->numbers[row]);
     }
   }
+  return records;
+}
+
+std::vector<Record> History::read(const Table& table, const std::string& origin) {
+  std::vector<Record> records = read_values(table, origin);
   const std::vector<const Column*> outputs = read_outputs(table);
   const auto own = [&](std::string_view name) {
     return is_a_value(name) ? nullptr : column_of(table, name);

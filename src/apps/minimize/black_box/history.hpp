@@ -34,6 +34,8 @@ class History {
 
  private:
   [[nodiscard]] bool is_a_value(std::string_view column) const;
+  [[nodiscard]] std::vector<Record> read_values(const Table& table,
+                                                const std::string& origin) const;
   std::vector<const Column*> read_outputs(const Table& table);
 
   const Domain& domain_;

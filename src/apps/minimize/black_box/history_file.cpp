@@ -126,7 +126,10 @@ void HistoryFile::append(std::span<const Record> records) {
   Table table = history_.table(records);
   if (table.columns().size() > header_.columns().size()) {
     // An output has appeared. It gets a column while all calls are still in memory.
-    if (!history_.log.is_full()) return rewrite();
+    if (!history_.log.is_full()) {
+      rewrite();
+      return;
+    }
     table.take_columns_of(header_);
   }
   stream_ << formats::print_rows(table, RowFormat::csv) << std::flush;

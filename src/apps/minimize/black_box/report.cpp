@@ -85,6 +85,10 @@ std::vector<report::Figure> panels_of(const Calls& dots, const Domain& domain,
   return panels;
 }
 
+std::string shown(double number) {
+  return std::isnan(number) ? "-" : fmt::format("{:.7g}", number);
+}
+
 TextRows rows_of(const History& history, const Calls& calls) {
   std::vector<Record> records;
   for (const Record* call : calls) records.push_back(*call);
@@ -95,10 +99,7 @@ TextRows rows_of(const History& history, const Calls& calls) {
       continue;
     rows[0].push_back(column.name);
     for (std::size_t row = 0; row < table.rows(); ++row) {
-      rows[row + 1].push_back(column.is_text() ? column.texts[row]
-                              : std::isnan(column.numbers[row])
-                                  ? "-"
-                                  : fmt::format("{:.7g}", column.numbers[row]));
+      rows[row + 1].push_back(column.is_text() ? column.texts[row] : shown(column.numbers[row]));
     }
   }
   return rows;

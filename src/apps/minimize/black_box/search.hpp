@@ -30,6 +30,7 @@ enum class Kind : std::uint8_t {
 };
 inline constexpr std::size_t kKinds = 9;
 
+// NOLINTNEXTLINE(bugprone-exception-escape): moving a deque allocates
 class Search {
  public:
   using Method =

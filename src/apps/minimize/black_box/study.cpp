@@ -203,7 +203,10 @@ void Study::deliver(Open& call, bool is_paid) {
   scoring_.weigh(trial);
   keep_if_best(call);
   has_reply_ = has_reply_ || record.status < CallStatus::failed;
-  if (call.guess) return repeats_.tell(*call.guess, whole_reply(call));
+  if (call.guess) {
+    repeats_.tell(*call.guess, whole_reply(call));
+    return;
+  }
   trial.x = std::move(call.x);
   for (const Ticket& twin : call.twins) portfolio_.tell(twin, trial, false);
   call.ticket ? portfolio_.tell(*call.ticket, std::move(trial), is_paid) : portfolio_.adopt(trial);
