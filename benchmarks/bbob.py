@@ -19,7 +19,6 @@ from peers import bbob_peers, bbob_swarmfit
 BUILD = Path(__file__).resolve().parents[1] / "build"
 PEERS = {
     "pycma": bbob_peers.pycma,
-    "pycma_lq": bbob_peers.pycma_lq,
     "slsqp": bbob_peers.slsqp,
     "optuna_tpe": bbob_peers.optuna_tpe,
     "scipy_de": bbob_peers.scipy_de,

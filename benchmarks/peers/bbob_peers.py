@@ -1,8 +1,6 @@
 """The peers on a BBOB problem. Each is imported only when it runs, and returns its name."""
 
-from collections.abc import Callable
 from importlib.metadata import version
-from typing import Any
 
 import numpy as np
 from bbob_trial import LOWER, UPPER, Trial
@@ -10,8 +8,8 @@ from bbob_trial import LOWER, UPPER, Trial
 from peers.pagmo_problem import PagmoProblem
 
 
-def _restart_cma(trial: Trial, run: Callable[[Any], None]) -> None:
-    """The population doubles at each restart, from a new point in the middle four fifths."""
+def pycma(trial: Trial) -> str:
+    """IPOP-CMA-ES: the population doubles at each restart, from a new point off the walls."""
     import cma
 
     random = np.random.default_rng(trial.task.seed)
@@ -27,33 +25,12 @@ def _restart_cma(trial: Trial, run: Callable[[Any], None]) -> None:
         if trial.integers:
             options |= {"integer_variables": list(range(trial.integers)), "CMA_stds": width / 10}
         start = trial.lower + (trial.upper - trial.lower) * random.uniform(0.1, 0.9, len(width))
-        run(cma.CMAEvolutionStrategy(start, 2.0, options))
-        size *= 2
-
-
-def pycma(trial: Trial) -> str:
-    def run(search: Any) -> None:
+        search = cma.CMAEvolutionStrategy(start, 2.0, options)
         while not trial.over and not search.stop():
             points = search.ask()
             search.tell(points, [trial(point) for point in points])
-
-    _restart_cma(trial, run)
+        size *= 2
     return f"pycma {version('cma')}, IPOP"
-
-
-def pycma_lq(trial: Trial) -> str:
-    """The same with its surrogate, whose minimum is injected, as in `cma.fmin_lq_surr2`."""
-    from cma.fitness_models import SurrogatePopulation
-
-    def run(search: Any) -> None:
-        surrogate = SurrogatePopulation(trial)
-        while not trial.over and not search.stop():
-            points = search.ask()
-            search.tell(points, surrogate(points))
-            search.inject([surrogate.model.xopt])
-
-    _restart_cma(trial, run)
-    return f"pycma {version('cma')}, lq-CMA-ES"
 
 
 def slsqp(trial: Trial) -> str:
