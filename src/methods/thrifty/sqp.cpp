@@ -142,6 +142,7 @@ void Sqp::take_gradient(std::span<const Trial> beside) {
       if (own == 0 || own == other) continue;
       const double weight = (other == 0 ? 1 : other / (other - own)) / own;
       gradient[i] += weight * (pair[side].cost - base_.cost);
+      if (m == 0) continue;
       jacobian.row(i) += weight * (constraints_of(pair[side]) - constraints_of(base_)).transpose();
     }
   }
