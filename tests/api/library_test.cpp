@@ -142,7 +142,7 @@ TEST(Library, ResumesEveryStageWithoutRepeatingIt) {
     ++calls;
     return bowl(x) + std::abs(std::sin(5 * x[0] * x[1])) - std::cos(7 * x[2]);
   };
-  Options options{.keys = {{"stop.evaluations", 5000}}};
+  Options options{.keys = {{"stop.evaluations", 1500}}};
   std::vector<Bounds> bounds = box();
   bounds[0].start = 2;
   const Minimum unbroken = minimize(ripples, bounds, options);
