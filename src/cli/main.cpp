@@ -192,18 +192,20 @@ std::vector<std::string> kinds_with_examples() {
 // then starts and ends 60 ms sooner.
 void ask_for_few_gpu_queues() { setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", 0); }
 
-// The words after the -- of `run` or `check`. Before the job's file, -- only ends the flags.
-std::span<char*> program_among(std::span<char*> words) {
+// Returns the words after the -- of `run` or `check`, which are a program.
+std::span<char*> parse_own_words(CLI::App& app, std::span<char*> words) {
   using namespace std::string_view_literals;
-  if (words.size() < 2 || (words[1] != "run"sv && words[1] != "check"sv)) return {};
   const auto mark = std::ranges::find(words, "--"sv);
-  if (mark == words.end()) return {};
-  std::span<char*> rest(mark + 1, words.end());
-  const auto ends_in_yaml = [](std::string_view word) {
-    return word.ends_with(".yaml") || word.ends_with(".yml") || word.ends_with(".json");
-  };
-  const bool is_the_job = mark == words.begin() + 2 || (rest.size() == 1 && ends_in_yaml(rest[0]));
-  return is_the_job ? std::span<char*>() : rest;
+  if (mark != words.end() && (words[1] == "run"sv || words[1] == "check"sv)) {
+    try {
+      app.parse(static_cast<int>(mark - words.begin()), words.data());
+      return {mark + 1, words.end()};
+    } catch (const CLI::RequiredError&) {
+      app.clear();  // before the job's file, -- only ends the flags
+    }
+  }
+  app.parse(static_cast<int>(words.size()), words.data());
+  return {};
 }
 
 int dispatch(int argc, char** argv) {
@@ -238,12 +240,11 @@ int dispatch(int argc, char** argv) {
       ->required()
       ->check(CLI::IsMember(kinds_with_examples()));
 
-  const std::span<char*> program = program_among({argv, argv + argc});
-  flags.set_program(program);
-  // A program of the user's must not inherit that.
-  if (program.empty()) ask_for_few_gpu_queues();
   try {
-    app.parse(argc - static_cast<int>(program.size()) - (program.empty() ? 0 : 1), argv);
+    const std::span<char*> program = parse_own_words(app, {argv, argv + argc});
+    flags.set_program(program);
+    // A program of the user's must not inherit that.
+    if (program.empty()) ask_for_few_gpu_queues();
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kDone : kBadInput;
   }

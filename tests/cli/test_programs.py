@@ -160,8 +160,8 @@ class Programs(ProgramTest):
         self.swarmfit("run", "job.yaml", "--set", "minimize.program=date", code=2)
         self.swarmfit("run", "job.yaml", "--history", "job.yaml", "--", "date", code=2)
         self.assertEqual((self.folder / "job.yaml").read_text(), BEAM)
-        self.write("-odd.yaml", "minimize: {function: sphere}")
-        self.swarmfit("run", "--seed", 2, "--", "-odd.yaml")
+        self.write("-odd", "minimize: {function: sphere}")
+        self.swarmfit("run", "--seed", 2, "--", "-odd")
 
 
 if __name__ == "__main__":

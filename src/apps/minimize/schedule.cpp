@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "apps/minimize/agreement.hpp"
 #include "search/budget.hpp"
 
 namespace swarmfit::minimization {
@@ -25,15 +26,6 @@ constexpr double kGradientOnGpu = kGradientOnCpu / 256;
 constexpr double kOperationsWorthAGpu = 1e10;
 // A swarm before a method only has to find a fair starting point.
 constexpr int kOpeningIterations = 3;
-
-// A run is certain once so many searches agree, and they are this share of all. A user who has set
-// a budget wants more evidence.
-constexpr int kAgreementNeeded = 10;
-constexpr int kAgreementNeededUnderABudget = 40;
-constexpr double kShareNeeded = 0.75;
-// Fewer will do for a best cost that has lasted for this share of the patience.
-constexpr int kAgreementForALastingBest = 3;
-constexpr double kLasting = 1.0 / 3;
 
 // Plain restarts learn nothing from each other, so their rounds are limited only by memory.
 constexpr std::size_t kWidestPlainRound = 4096;

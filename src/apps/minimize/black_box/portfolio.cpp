@@ -3,17 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "apps/minimize/agreement.hpp"
+
 namespace swarmfit::black_box {
 namespace {
 
-// A run is certain once so many searches agree, and they are this share of all. A user who has set
-// a budget wants more evidence.
-constexpr int kCertain = 10;
-constexpr int kCertainUnderABudget = 40;
-constexpr double kCertainShare = 0.75;
-// Fewer will do for a best cost that has lasted for this share of the patience.
-constexpr int kConfirming = 3;
-constexpr double kLastingShare = 1.0 / 3;
 // Differences leave a descent this many times further from a minimum than exact gradients do.
 constexpr double kSlackOfDifferences = 100;
 
@@ -217,7 +211,9 @@ double Portfolio::patience() const {
   return std::min(1e5 + 2e4 * n, std::max(kMostOperations / operations, 20 * n));
 }
 
-bool Portfolio::is_confirmed() const { return agreeing() >= kConfirming; }
+bool Portfolio::is_confirmed() const {
+  return agreeing() >= minimization::kAgreementForALastingBest;
+}
 
 bool Portfolio::is_finished() const {
   if (brief_.swarm.restarts || brief_.is_plain()) {
@@ -225,11 +221,13 @@ bool Portfolio::is_finished() const {
   }
   if (brief_.has_budget() && brief_.never_stalls) return false;
   const int agreed = agreeing();
-  if (agreed >= (brief_.has_budget() ? kCertainUnderABudget : kCertain) &&
-      agreed >= kCertainShare * effort_.searches) {
+  if (agreed >= (brief_.has_budget() ? minimization::kAgreementNeededUnderABudget
+                                     : minimization::kAgreementNeeded) &&
+      agreed >= minimization::kShareNeeded * effort_.searches) {
     return true;
   }
-  const bool has_lasted = effort_.work >= effort_.work_to_best + kLastingShare * patience();
+  const bool has_lasted =
+      effort_.work >= effort_.work_to_best + minimization::kLasting * patience();
   return !brief_.has_budget() && ((is_confirmed() && has_lasted) || effort_.work >= patience());
 }
 

@@ -19,7 +19,6 @@ class Scoring {
   // The outputs seen so far. Their numbers follow each other in this order.
   [[nodiscard]] const std::vector<OutputShape>& outputs() const { return outputs_; }
   void add_output(OutputShape shape);
-  [[nodiscard]] std::size_t width() const { return width_; }
   [[nodiscard]] double sign() const { return stated_.problem.maximize ? -1 : 1; }
 
   // Lists a reply's outputs in `numbers`, and takes the cost from them if no formula does. Returns
