@@ -7,6 +7,7 @@ Beyond their own arguments, the functions take a job's keys: `seed=1`, `device="
 from ._core import InputError, MachineError, version
 from ._jobs import fit, run
 from ._minimize import maximize, minimize
+from ._pareto import pareto
 from ._poses import Tracker, pose
 from ._results import Progress, Result
 from ._swarm import Swarm
@@ -23,6 +24,7 @@ __all__ = [
     "fit",
     "maximize",
     "minimize",
+    "pareto",
     "pose",
     "run",
 ]

@@ -5,7 +5,7 @@ import os
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,9 +15,10 @@ from ._calls import Attempt, Caller, Decode, MappedCaller, VectorizedCaller
 from ._core import InputError
 from ._keys import Floats, Path, add, columns_of, keys_of
 from ._results import Callback, Result, cells_of_row, goes_on, result_of, warn
-from ._table import LateTable
+from ._table import LateTable, Table
 
 _OUTPUT_PREFIX = "output."
+_Found = TypeVar("_Found", Result, Table)
 
 
 class Arguments(NamedTuple):
@@ -95,7 +96,8 @@ def _as_file(earlier: Any) -> Iterator[Any]:
     if earlier is None or isinstance(earlier, (str, os.PathLike)):
         yield earlier
         return
-    columns = columns_of(earlier.get("history") if isinstance(earlier, Result) else earlier)
+    is_result = isinstance(earlier, (Result, Table))
+    columns = columns_of(getattr(earlier, "history", earlier) if is_result else earlier)
     if not columns:
         raise InputError("earlier: expected a history, as a Table, a data frame or a file")
     with tempfile.TemporaryDirectory() as folder:
@@ -135,7 +137,13 @@ def _unchanged(values: Floats) -> Floats:
     return values
 
 
-def _result(row: _core.Results, parameters: _Parameters, is_named: bool) -> Result:
+def front_of(rows: _core.Results, _parameters: _Parameters, _is_named: bool) -> Table:
+    table = Table(rows)
+    table.history = LateTable(rows.history)
+    return table
+
+
+def minimum_of(row: _core.Results, parameters: _Parameters, is_named: bool) -> Result:
     """The columns are the status, the cost, the parameters, the counts and then the outputs."""
     cells = cells_of_row(row)
     columns = list(cells)
@@ -162,7 +170,8 @@ def search(
     bounds: Any,
     arguments: Arguments,
     settings: dict[str, Any],
-) -> Result:
+    read: Callable[[_core.Results, _Parameters, bool], _Found],
+) -> _Found:
     is_named = hasattr(bounds, "keys")
     args, x0, vectorized, workers, callback, checkpoint, resume = arguments
     integrality = settings.pop("integrality", None)
@@ -191,17 +200,17 @@ def search(
             row = call.run(None, False)
         except BaseException as error:
             if call.results_so_far is not None:
-                _attach(_result(call.results_so_far, names, is_named), error)
+                _attach(read(call.results_so_far, names, is_named), error)
             raise
         finally:
             caller.close()
-    warn(call.warnings(), frames_from_user=3)
+    warn(call.warnings(), frames_from_user=2 if "objectives" in settings else 3)
     if row.failure:
-        raise _attach(_result(row, names, is_named), InputError(row.failure))
-    return _result(row, names, is_named)
+        raise _attach(read(row, names, is_named), InputError(row.failure))
+    return read(row, names, is_named)
 
 
-def _attach(result: Result, error: BaseException) -> BaseException:
+def _attach(result: Result | Table, error: BaseException) -> BaseException:
     with suppress(AttributeError):
         error.swarmfit_result = result  # type: ignore[attr-defined]
     return error

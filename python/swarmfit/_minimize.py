@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._black_box import Arguments, search
+from ._black_box import Arguments, minimum_of, search
 from ._bounds import integers_of, pairs_of, suspicions, take_constraints
 from ._calls import Map
 from ._core import InputError
 from ._jobs import solve
-from ._keys import Path, add, keys_of
+from ._keys import Keys, Path, add, keys_of
 from ._results import Callback, Result, cells_of_row, result_of, warn
 from ._table import Table
 
@@ -42,6 +42,25 @@ def _as_elements(pairs: Any, x0: Any, integers: list[bool]) -> dict[str, Any]:
             zip(pairs, starts, integers, strict=False)
         )
     }
+
+
+def formula_keys(
+    kind: str, formula: str | None, bounds: Bounds, x0: ArrayLike | None, settings: dict[str, Any]
+) -> Keys:
+    is_named = hasattr(bounds, "keys")
+    integrality = settings.pop("integrality", None)
+    if is_named and not (x0 is None and integrality is None):
+        raise InputError("named parameters take `start` and `integer`, not x0 or integrality")
+    if take_constraints(settings, is_named).functions:
+        raise InputError("constraints: a formula takes no function among them; write that as one")
+    parameters: Any = bounds if is_named else _as_vector(bounds, x0)
+    if integers := integers_of(integrality, bounds):
+        parameters = _as_elements(bounds, x0, integers)
+        formula = f"x = [{', '.join(parameters)}]; {formula or ''}"
+    keys = keys_of(settings, f"{kind}.")
+    add(keys, f"{kind}.formula", formula)
+    add(keys, f"{kind}.parameters", parameters)
+    return keys
 
 
 def _formula_result(row: _core.Results, keys: Mapping[str, object], kind: str) -> Result:
@@ -170,39 +189,29 @@ def _search(
     settings: dict[str, Any],
 ) -> Result | Table:
     workers = 1 if workers is None else getattr(workers, "map", workers)
-    is_named = hasattr(bounds, "keys")
-    if not is_named:
+    if "objectives" in settings:
+        raise InputError("objectives: swarmfit.pareto takes several objectives")
+    if not hasattr(bounds, "keys"):
         bounds = pairs_of(bounds, x0)
         warn(list(suspicions(bounds)), frames_from_user=2)
     if not isinstance(fun, str):
         if each is not None:
             raise InputError("each needs a formula in place of a function")
         named = Arguments(args, x0, vectorized, workers, callback, checkpoint, resume)
-        return search(kind, fun, bounds, named, settings)
+        return search(kind, fun, bounds, named, settings, minimum_of)
 
-    integrality = settings.pop("integrality", None)
-    if args != () or workers != 1 or (is_named and not (x0 is None and integrality is None)):
-        raise InputError(
-            "a formula takes no args or workers, and `start` and `integer` in place of x0 and "
-            "integrality"
-        )
-    if take_constraints(settings, is_named).functions:
-        raise InputError("constraints: a formula takes no function among them; write that as one")
+    if args != () or workers != 1:
+        raise InputError("a formula takes no args or workers")
     on_device = settings.pop("on_device", False)
     if on_device and each is None:
         raise InputError("on_device needs a table of problems in `each`")
-    parameters: Any = bounds if is_named else _as_vector(bounds, x0)
-    if integers := integers_of(integrality, bounds):
-        parameters = _as_elements(bounds, x0, integers)
-        fun = f"x = [{', '.join(parameters)}]; {fun}"
-    keys = keys_of(settings, f"{kind}.")
-    keys[f"{kind}.formula"] = fun
-    add(keys, f"{kind}.parameters", parameters)
+    has_integrality = settings.get("integrality") is not None
+    keys = formula_keys(kind, fun, bounds, x0, settings)
     add(keys, f"{kind}.each", each)
     rows = solve(None, keys, callback, checkpoint, resume, on_device, frames_from_user=3)
     if each is not None:
         return Table(rows)
     result = _formula_result(rows, keys, kind)
-    if integers:
+    if has_integrality:
         result["parameters"] = {"x": result["x"]}
     return result

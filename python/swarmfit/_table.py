@@ -36,6 +36,7 @@ class Table(Mapping[str, NDArray[Any]]):
     column of numbers is in the GPU's memory, for `torch.from_dlpack` and its like.
     """
 
+    history: "Table"  # only the front of a black box has it
     _shape: tuple[int, ...] = ()
     _origin: Origin | None = None
 

@@ -173,6 +173,7 @@ inline Expr operator<(double a, Expr b) { return like(b, a) < b; }
 inline Expr select(Expr condition, Expr yes, Expr no) {
   return apply(Op::choose, condition, yes, no);
 }
+inline Expr log_of_one_plus(Expr x) { return apply(Op::log1p, x); }
 inline Expr confine(Expr x, Expr lower, Expr upper) { return apply(Op::confine, x, lower, upper); }
 
 // Small whole exponents become products, and halves square roots.

@@ -57,13 +57,29 @@ struct Data {
   std::vector<double> numbers;  // row by row
 };
 
-struct FormulaProblem {
+// One of several objectives.
+struct Goal {
+  std::string name;
   Formula formula;
+  std::optional<bool> maximize;  // if not, as the whole problem is
+};
+
+struct FormulaProblem {
+  [[nodiscard]] bool has_front() const { return !objectives.empty(); }
+  // From an objective as it is searched to what its user sees, and back.
+  [[nodiscard]] double sign_of(const Goal& goal) const {
+    return goal.maximize.value_or(maximize) ? -1 : 1;
+  }
+
+  Formula formula;  // with objectives it has only definitions, or is empty
   std::vector<Parameter> parameters;
   std::vector<Data> data;
   std::vector<Formula> constraints;
   double tolerance = 1e-6;
   bool maximize = false;
+  // NOLINTNEXTLINE(readability-redundant-member-init): so that an initializer may leave it out
+  std::vector<Goal> objectives = {};
+  int front = 100;  // the most points that trade them off
 };
 
 // The value of a formula without names, such as 2*pi. Throws InputError.

@@ -29,6 +29,15 @@ void Scope::define(const std::vector<Data>& data) {
   }
 }
 
+void Scope::add_definitions(const Formula& formula) {
+  const Block& nodes = begin(formula);
+  const SyntaxNode& last = nodes.back();
+  if (last.kind != SyntaxNode::Kind::definition && last.kind != SyntaxNode::Kind::function) {
+    refuse(formula, last.place, "beside objectives, it only names values, as in area = w*h");
+  }
+  translate(nodes);
+}
+
 std::vector<Expr> Scope::numbers(const Formula& formula, int count) {
   const Block& nodes = begin(formula);
   const SyntaxNode& last = nodes.back();

@@ -50,6 +50,8 @@ class Scope {
 
   [[nodiscard]] bool defines(std::string_view name) const { return names_.contains(name); }
 
+  // For a formula that has no result.
+  void add_definitions(const Formula& formula);
   Expr number(const Formula& formula) { return numbers(formula, 1).front(); }
   // For a fit with so many observables.
   std::vector<Expr> numbers(const Formula& formula, int count);

@@ -103,10 +103,14 @@ std::string Objective::explain_violation(const Solution& point) const {
         "{}: it is missed by {:.3g}, which `tolerance` allows; lower that if it matters", origin,
         misses[worst]);
   }
+  return violation_message(origin, misses[worst], tolerance);
+}
+
+std::string violation_message(const std::string& origin, double miss, double tolerance) {
   return fmt::format(
       "{}: no point was found where all constraints hold; the nearest misses this one by {:.3g}, "
       "and `tolerance` is {}",
-      origin, misses[worst], tolerance);
+      origin, miss, tolerance);
 }
 
 }  // namespace swarmfit::inline problem

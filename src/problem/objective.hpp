@@ -76,4 +76,7 @@ class Objective {
   bool has_merit = false;
 };
 
+// For the nearest point, which misses the constraint at `origin` most.
+std::string violation_message(const std::string& origin, double miss, double tolerance);
+
 }  // namespace swarmfit::inline problem

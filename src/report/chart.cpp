@@ -1,10 +1,11 @@
-// Line and bar charts as inline SVG.
+// Line charts, parallel coordinates and bar charts as inline SVG.
 #include "report/chart.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 namespace swarmfit::report {
@@ -89,6 +90,13 @@ class Canvas {
                     y + 4, anchor, escape_html(text)));
   }
 
+  // A browser shows it when the pointer rests there.
+  void note(double x, double y, std::string_view text) {
+    add(fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="4" fill="transparent">)"
+                    "<title>{}</title></circle>",
+                    x, y, escape_html(text)));
+  }
+
   void box(std::size_t series, double x, double y, double width, double height,
            bool is_faint = false) {
     add(fmt::format(R"(<rect class="series{}" fill="currentColor" x="{:.1f}" y="{:.1f}" )"
@@ -132,11 +140,11 @@ class Canvas {
 
   [[nodiscard]] Svg finish() const { return {markup_ + "</svg>\n"}; }
 
- private:
   void grid_line(double x1, double y1, double x2, double y2) {
     add(fmt::format(R"(<path class="grid" d="M{:.1f} {:.1f}L{:.1f} {:.1f}"/>)", x1, y1, x2, y2));
   }
 
+ private:
   double width_;
   double height_;
   std::string markup_;
@@ -175,6 +183,10 @@ Svg line_chart(const ChartAxis& x, const ChartAxis& y, const std::vector<Series>
                              R"(stroke-linecap="round" d="{}"/>)",
                              i % kColours, series[i].points.size() > kMostLargeDots ? 2.5 : 5,
                              path));
+      for (std::size_t k = 0; k < series[i].notes.size(); ++k) {
+        const ChartPoint& point = series[i].points[k];
+        if (visible(point)) canvas.note(across(point.x), up(point.y), series[i].notes[k]);
+      }
       continue;
     }
     std::string markers;
@@ -195,6 +207,39 @@ Svg line_chart(const ChartAxis& x, const ChartAxis& y, const std::vector<Series>
                            R"(<polyline fill="none" points="{}"/>{}</g>)",
                            i % kColours, path, markers));
   }
+  return canvas.finish();
+}
+
+Svg parallel_chart(const std::vector<std::string>& titles,
+                   const std::vector<std::vector<double>>& rows, std::size_t marked,
+                   const std::string& name) {
+  constexpr ChartSize kSize{960, 400};
+  constexpr double kHighest = kTop + 20;
+  constexpr double kLowest = kSize.height - kBottom;
+  const double pitch = kSize.width / static_cast<double>(titles.size());
+  Canvas canvas(kSize);
+  canvas.legend(pitch / 2, {{}, {name, {}}});
+  std::vector<std::string> paths(rows.size());
+  for (std::size_t i = 0; i < titles.size(); ++i) {
+    const double x = (static_cast<double>(i) + 0.5) * pitch;
+    const auto [low, high] = std::ranges::minmax(
+        rows | std::views::transform([&](const std::vector<double>& row) { return row[i]; }));
+    canvas.grid_line(x, kHighest, x, kLowest);
+    canvas.label(x, kHighest - 10, "middle", fmt::format("{:.4g}", high));
+    canvas.label(x, kLowest + 12, "middle", fmt::format("{:.4g}", low));
+    canvas.label(x, kSize.height - 10, "middle", titles[i]);
+    for (std::size_t k = 0; k < rows.size(); ++k) {
+      const double share = high > low ? (rows[k][i] - low) / (high - low) : 0.5;
+      paths[k] += fmt::format("{:.1f},{:.1f} ", x, std::lerp(kLowest, kHighest, share));
+    }
+  }
+  const auto draw = [&](const std::string& path, bool is_marked) {
+    canvas.add(fmt::format(R"(<polyline class="series{}" stroke="currentColor" fill="none" )"
+                           R"(stroke-width="{}"{} points="{}"/>)",
+                           is_marked ? 1 : 0, is_marked ? 3 : 1, is_marked ? "" : kFaint, path));
+  };
+  for (const std::string& path : paths) draw(path, false);
+  draw(paths.at(marked), true);
   return canvas.finish();
 }
 

@@ -25,6 +25,8 @@ struct Series {
   std::vector<ChartPoint> points;
   bool scattered = false;  // dots without a line
   bool is_area = false;    // the points outline it, and it has the colour of the series before it
+  // NOLINTNEXTLINE(readability-redundant-member-init): so that an initializer may leave it out
+  std::vector<std::string> notes = {};  // for each dot, or for none
 };
 
 struct ChartSize {
@@ -35,6 +37,11 @@ struct ChartSize {
 // A series without a name is a guide line: it has no markers, and is not in the legend.
 Svg line_chart(const ChartAxis& x, const ChartAxis& y, const std::vector<Series>& series,
                ChartSize size = {});
+
+// A line for each row, across an axis for each column. The row `marked` stands out, with that name.
+Svg parallel_chart(const std::vector<std::string>& titles,
+                   const std::vector<std::vector<double>>& rows, std::size_t marked,
+                   const std::string& name);
 
 struct Bar {
   std::string name;

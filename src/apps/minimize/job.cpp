@@ -4,6 +4,8 @@
 #include "apps/minimize/each/keys.hpp"
 #include "apps/minimize/each/solver.hpp"
 #include "apps/minimize/formula_objective.hpp"
+#include "apps/minimize/front/keys.hpp"
+#include "apps/minimize/front/solver.hpp"
 #include "apps/minimize/solver.hpp"
 #include "apps/minimize/test_function.hpp"
 #include "job/formula_keys.hpp"
@@ -39,12 +41,13 @@ std::string_view MinimizeJob::example() const {
 std::vector<job::Field> MinimizeJob::keys() {
   std::vector<job::Field> fields;
   if (may_be_formula_) {
-    fields = {field("formula", problem.formula, job::formula_text()),
+    fields = {front::formula_key(problem),
               field("data", data_, job::named_data()),
               field("each", each_, each::table_input()),
               field("parameters", problem.parameters, job::parameter_list()),
               field("constraints", problem.constraints, one_or_more(job::formula_text())),
               field("tolerance", problem.tolerance, job::tolerance())};
+    front::add_keys(problem, fields);
   }
   if (may_be_function_) {
     fields.push_back(field("function", function, function_name()));
@@ -66,7 +69,8 @@ void MinimizeJob::check_keys(const job::Node& section) {
     }
     return;
   }
-  if (section.find("formula") == nullptr) {
+  front::check_keys(section, problem);
+  if (section.find("formula") == nullptr && !problem.has_front()) {
     section.refuse(
         "the key 'formula' is missing, or 'function' for a built-in one, or a program after --");
   }
@@ -106,6 +110,7 @@ std::unique_ptr<search::Solver> MinimizeJob::open(const Settings& settings,
                                                   const formats::Warn& warn,
                                                   report::RunReport* report) {
   problem.data = data_.load();
+  if (problem.has_front()) return front::make_solver(problem, settings, report);
   if (each_.is_given()) return each::make_table_solver(problem, each_, settings, warn, report);
   return may_be_formula_ ? make_formula_solver(problem, settings)
                          : make_function_solver(function, dimensions, problem.maximize, settings);
@@ -115,6 +120,7 @@ job::BenchSubject MinimizeJob::bench_subject(const formats::Warn& /*warn*/) {
   if (each_.is_given())
     throw InputError(each_.origin +
                      ": a table of problems cannot be benchmarked; time `swarmfit run`");
+  if (problem.has_front()) throw InputError("a front cannot be benchmarked; time `swarmfit run`");
   const auto make = [copy = *this](const Settings& settings, std::size_t /*rows*/) mutable {
     return copy.open(settings, {}, nullptr);
   };

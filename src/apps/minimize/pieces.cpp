@@ -7,10 +7,12 @@ namespace swarmfit::minimization {
 
 using formula::Expr;
 
-std::vector<Expr> translate_pieces(const formula::FormulaProblem& stated, formula::Scope& scope,
+namespace {
+
+std::vector<Expr> with_constraints(std::vector<Expr> pieces, const formula::FormulaProblem& stated,
+                                   formula::Scope& scope,
                                    std::vector<Objective::Constraint>& constraints) {
   using Kind = formula::Condition::Kind;
-  std::vector<Expr> pieces{scope.number(stated.formula) * (stated.maximize ? -1 : 1)};
   for (std::size_t line = 0; line < stated.constraints.size(); ++line) {
     for (const auto& [value, kind] : scope.conditions(stated.constraints[line])) {
       // What holds only within the tolerance is not below.
@@ -22,6 +24,29 @@ std::vector<Expr> translate_pieces(const formula::FormulaProblem& stated, formul
     }
   }
   return pieces;
+}
+
+}  // namespace
+
+std::vector<Expr> translate_pieces(const formula::FormulaProblem& stated, formula::Scope& scope,
+                                   std::vector<Objective::Constraint>& constraints) {
+  const Expr cost = scope.number(stated.formula) * (stated.maximize ? -1 : 1);
+  return with_constraints({cost}, stated, scope, constraints);
+}
+
+std::vector<Expr> translate_front(const formula::FormulaProblem& stated, formula::Scope& scope,
+                                  std::vector<Objective::Constraint>& constraints,
+                                  std::span<const std::string> taken) {
+  if (!stated.formula.text.empty()) scope.add_definitions(stated.formula);
+  std::vector<Expr> objectives;
+  for (const formula::Goal& goal : stated.objectives) {
+    const Expr value = scope.number(goal.formula);
+    objectives.push_back(value * stated.sign_of(goal));
+    const std::string& name = goal.name;
+    if (!scope.defines(name) && std::ranges::count(taken, name) == 0 && name != "e" && name != "pi")
+      scope.define(name, formula::Value::number(value));
+  }
+  return with_constraints(std::move(objectives), stated, scope, constraints);
 }
 
 void set_scales(std::span<const Expr> pieces, std::span<const std::vector<double>> samples,

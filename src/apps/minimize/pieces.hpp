@@ -16,6 +16,13 @@ std::vector<formula::Expr> translate_pieces(const formula::FormulaProblem& state
                                             formula::Scope& scope,
                                             std::vector<Objective::Constraint>& constraints);
 
+// The same for a Pareto front, where the objectives come first in place of the cost. Later formulas
+// may use an objective by its name, unless that is among the `taken` or has another meaning.
+std::vector<formula::Expr> translate_front(const formula::FormulaProblem& stated,
+                                           formula::Scope& scope,
+                                           std::vector<Objective::Constraint>& constraints,
+                                           std::span<const std::string> taken = {});
+
 // A constraint's scale is the median size of its piece, so that no constraint's units outweigh the
 // rest. Each sample has the values of all constraints at a random point.
 void set_scales(std::span<const formula::Expr> pieces, std::span<const std::vector<double>> samples,

@@ -18,9 +18,12 @@ using Point = std::vector<double>;
 struct Trial : Solution {
   // Each must be at most 0. An equality is two of them, with opposite signs.
   std::vector<double> constraints;
+  // For a Pareto front. The cost is then the first of them.
+  // NOLINTNEXTLINE(readability-redundant-member-init): so that an initializer may leave it out
+  std::vector<double> objectives = {};
 
   [[nodiscard]] bool has_failed() const { return std::isinf(cost); }
-  void serialize(auto& archive) { archive(x, cost, violation, constraints); }
+  void serialize(auto& archive) { archive(x, cost, violation, constraints, objectives); }
 };
 
 // A coordinate. A discrete one is cut into cells, and all points of a cell are the same value.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "apps/minimize/dimension_kind.hpp"
 #include "apps/minimize/pieces.hpp"
 #include "apps/minimize/results.hpp"
 
@@ -12,13 +13,6 @@ namespace swarmfit::black_box {
 namespace {
 
 bool is_whole(double value) { return value == std::floor(value); }
-
-Dimension::Kind kind_of(const formula::Parameter& p) {
-  using enum Dimension::Kind;
-  if (!p.names.empty()) return name;
-  if (p.integer && p.values.empty() && p.scale == formula::Scale::log) return log_ordered;
-  return p.integer || !p.values.empty() ? ordered : continuous;
-}
 
 }  // namespace
 
@@ -66,7 +60,7 @@ void Domain::take_parameters(const std::vector<formula::Parameter>& parameters) 
                         p.names});
     }
     columns_.push_back(space.name(element));
-    if (element.axis >= 0) kinds_.push_back(kind_of(p));
+    if (element.axis >= 0) kinds_.push_back(minimization::kind_of(p));
   }
   parameters_ = std::make_shared<Parameters>(std::move(listed));
   // A search needs an axis, even if every parameter is fixed.

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "apps/minimize/black_box/solver.hpp"
+#include "apps/minimize/front/keys.hpp"
 #include "apps/minimize/gpu_functor.hpp"
 #include "checkpoint/record_file.hpp"
 #include "formula/tokens.hpp"
@@ -70,27 +71,32 @@ bool BlackBoxJob::is_meant_by(const Node& section) {
 
 std::vector<job::Field> BlackBoxJob::keys() {
   formula::FormulaProblem& problem = stated_.problem;
-  const auto text = unless_empty<formula::Formula>(
-      job::formula_text(), [](const formula::Formula& given) { return given.text.empty(); });
   const auto file = unless_empty<std::filesystem::path>(
       job::file_name(), [](const std::filesystem::path& path) { return path.empty(); });
   const auto parameters = unless_empty<std::vector<formula::Parameter>>(
       job::black_box_parameter_list(), [](const auto& list) { return list.empty(); });
-  return {field("formula", problem.formula, text),
-          field("outputs", stated_.outputs, output_list()),
-          field("data", data_, job::named_data()),
-          field("parameters", problem.parameters, parameters),
-          field("constraints", problem.constraints, one_or_more(job::formula_text())),
-          field("tolerance", problem.tolerance, job::tolerance()),
-          field("noisy", stated_.is_noisy, job::boolean()),
-          field("timeout", stated_.timeout, if_given(job::positive())),
-          field("on_error", stated_.on_error, if_given(job::choice(kOnError))),
-          field("batch", stated_.batch, or_auto(job::count(1, kLargestBatch))),
-          field("asynchronous", stated_.is_asynchronous, job::boolean()),
-          field("earlier", stated_.earlier, file)};
+  std::vector<job::Field> fields{
+      front::formula_key(problem),
+      field("outputs", stated_.outputs, output_list()),
+      field("data", data_, job::named_data()),
+      field("parameters", problem.parameters, parameters),
+      field("constraints", problem.constraints, one_or_more(job::formula_text())),
+      field("tolerance", problem.tolerance, job::tolerance()),
+      field("noisy", stated_.is_noisy, job::boolean()),
+      field("timeout", stated_.timeout, if_given(job::positive())),
+      field("on_error", stated_.on_error, if_given(job::choice(kOnError))),
+      field("batch", stated_.batch, or_auto(job::count(1, kLargestBatch))),
+      field("asynchronous", stated_.is_asynchronous, job::boolean()),
+      field("earlier", stated_.earlier, file)};
+  front::add_keys(problem, fields);
+  return fields;
 }
 
 void BlackBoxJob::check_keys(const Node& section) {
+  front::check_keys(section, stated_.problem);
+  if (stated_.is_noisy && stated_.problem.has_front()) {
+    section.find("noisy")->refuse("a front takes each call as it is; average within the black box");
+  }
   const Node* const parameters = section.find("parameters");
   if (stated_.box.bounds && parameters != nullptr) {
     parameters->refuse("give either a list of bounds, or parameters");
@@ -145,6 +151,7 @@ Statement BlackBoxJob::statement() const {
 std::unique_ptr<search::Solver> BlackBoxJob::open(const Settings& settings,
                                                   const formats::Warn& warn,
                                                   report::RunReport* report) {
+  if (stated_.problem.has_front()) front::check_settings(settings);
   if (stated_.box.on_gpu) {
     if (auto solver = minimization::make_gpu_functor_solver(stated_, settings)) return solver;
   }

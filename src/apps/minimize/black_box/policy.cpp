@@ -14,7 +14,7 @@ Policy::Policy(const Setup& setup, Study& study, HistoryFile* file, const search
       file_(file),
       budget_(budget),
       context_(context),
-      traced_steps_(study.portfolio().steps()),
+      traced_steps_(study.searches().steps()),
       traced_iterations_(study.effort().iterations) {}
 
 double Policy::calls_left() const {
@@ -82,11 +82,15 @@ bool Policy::record(std::span<const Call> /*tasks*/, Replies& replies) {
 }
 
 void Policy::trace() {
-  const std::int64_t steps = study_.portfolio().steps();
+  const std::int64_t steps = study_.searches().steps();
   if (std::exchange(traced_steps_, steps) == steps) return;
   const Effort effort = study_.effort();
-  const Finding best = study_.best();
+  Finding best = study_.best();
   const bool is_found = study_.scoring().is_within_tolerance(best.trial);
+  if (is_found && !best.trial.objectives.empty()) {
+    const formula::FormulaProblem& problem = setup_.stated.problem;
+    best.record.cost = problem.sign_of(problem.objectives[0]) * best.trial.cost;
+  }
   context_.observer.trace(
       {effort.iterations, is_found ? best.record.cost : not_a_number(), budget_.elapsed_ms(),
        effort.evaluations, is_found ? std::span(best.record.values) : std::span<const double>(),
@@ -94,7 +98,7 @@ void Policy::trace() {
 }
 
 double Policy::share_done(double /*share_of_round*/) {
-  return std::min(std::max(share_of_budget(), study_.portfolio().share_done()), 1.0);
+  return std::min(std::max(share_of_budget(), study_.searches().share_done()), 1.0);
 }
 
 Stop Policy::stop() {

@@ -160,7 +160,7 @@ void Portfolio::count(const Search& search) {
   effort_.stop = search.stop;
 }
 
-void Portfolio::adopt(const Solution& point) {
+void Portfolio::adopt(const Trial& point) {
   if (std::isinf(point.cost) || !note(point)) return;
   for (Search& search : schedule_.around(point.x)) {
     search.best = point;

@@ -7,50 +7,37 @@
 #include <optional>
 
 #include "apps/minimize/black_box/schedule.hpp"
+#include "apps/minimize/black_box/searches.hpp"
 #include "apps/minimize/incumbent.hpp"
-#include "problem/effort.hpp"
 
 namespace swarmfit::black_box {
 
 using minimization::Incumbent;
 
-// Whose point it is.
-struct Ticket {
-  int search = 0;
-  std::size_t slot = 0;
-
-  void serialize(auto& archive) { archive(search, slot); }
-};
-
-class Portfolio {
+class Portfolio final : public Searches {
  public:
   explicit Portfolio(const Brief& brief);
 
-  // Whether the search that gave the last point has more that it can use at once.
-  [[nodiscard]] bool is_in_group() const;
-  // Empty only if the job limits the number of searches. `calls_left` may be infinite.
-  std::optional<Ticket> ask(Point& x, double calls_left);
-  // A point that was known costs no call.
-  void tell(Ticket ticket, Trial trial, bool is_paid);
+  [[nodiscard]] bool is_in_group() const override;
+  std::optional<Ticket> ask(Point& x, double calls_left) override;
+  void tell(Ticket ticket, Trial trial, bool is_paid) override;
 
-  // Has a point polished that came from elsewhere, if it is the best.
-  void adopt(const Solution& point);
+  // Has it polished, if it is the best.
+  void adopt(const Trial& point) override;
   // Ends the swarms in flight, so that their polish comes in time.
-  void wind_down();
+  void wind_down() override;
   // Allows as many searches again, if the job limits them.
   void extend() { schedule_.started_before = schedule_.started; }
   // For a checkpoint of another release.
   void restore(const Effort& effort, double agreed_cost, bool flies_on);
   Search& restart_flight();
 
-  // Without the evaluations.
-  [[nodiscard]] Effort effort() const;
-  // It counts the groups that a caller may want to hear of.
-  [[nodiscard]] std::int64_t steps() const { return steps_; }
+  [[nodiscard]] Effort effort() const override;
+  [[nodiscard]] std::int64_t steps() const override { return steps_; }
   // Whether the searches agree, or have had their limit.
-  [[nodiscard]] bool is_finished() const;
+  [[nodiscard]] bool is_finished() const override;
   [[nodiscard]] bool is_confirmed() const;
-  [[nodiscard]] double share_done() const;
+  [[nodiscard]] double share_done() const override;
   // The best guess of the leading run of CMA-ES, if there is one.
   [[nodiscard]] std::optional<Point> centre() const;
 

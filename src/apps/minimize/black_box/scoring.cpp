@@ -30,9 +30,7 @@ void Scoring::find_needed() {
   std::vector<std::string> known{"pi", "π", "e"};
   for (const Call::Parameter& parameter : *domain_.parameters()) known.push_back(parameter.name);
   for (const formula::Data& data : problem.data) known.push_back(data.name);
-  std::vector<formula::Formula> formulas = problem.constraints;
-  if (stated_.has_formula()) formulas.insert(formulas.begin(), problem.formula);
-  for (const formula::Formula& text : formulas) {
+  const auto add_names_in = [&](const formula::Formula& text) {
     const formula::Block nodes = formula::parse(text);
     for (const std::string_view name : formula::free_names(nodes)) {
       if (std::ranges::count(known, name) > 0) continue;
@@ -42,7 +40,13 @@ void Scoring::find_needed() {
     for (const formula::SyntaxNode& node : nodes) {
       if (node.kind == formula::SyntaxNode::Kind::definition) known.emplace_back(node.text);
     }
+  };
+  if (!problem.formula.text.empty()) add_names_in(problem.formula);
+  for (const formula::Goal& goal : problem.objectives) {
+    add_names_in(goal.formula);
+    known.push_back(goal.name);
   }
+  std::ranges::for_each(problem.constraints, add_names_in);
 }
 
 std::size_t Scoring::find(std::string_view name) const {
@@ -124,12 +128,15 @@ void Scoring::compile() {
       const auto length = static_cast<int>(outputs_[k].is_vector ? outputs_[k].size : 0);
       return graph.load(Op::row, static_cast<int>(offsets_[k]), length);
     };
-    scope.offer(std::move(external));
+    scope.offer(external);
     constraints_.clear();
     program_.emplace(minimization::program_of(
-        minimization::translate_pieces(problem, scope, constraints_), graph));
+        problem.has_front()
+            ? minimization::translate_front(problem, scope, constraints_, external.names)
+            : minimization::translate_pieces(problem, scope, constraints_),
+        graph));
   } catch (const formula::TooLarge&) {
-    formula::refuse_size(problem.formula);
+    formula::refuse_size(problem.has_front() ? problem.objectives.back().formula : problem.formula);
   }
   lines_.clear();
   for (const auto& each : constraints_)
@@ -154,22 +161,26 @@ bool Scoring::is_within_tolerance(const Trial& trial) const {
 }
 
 Trial Scoring::score(std::span<const double> values, double cost, std::span<const double> numbers) {
-  if (numbers.empty() && !(needed_.empty() && std::isfinite(cost))) return {};
+  const bool has_cost = std::isfinite(cost) || stated_.problem.has_front();
+  if (numbers.empty() && !(needed_.empty() && has_cost)) return {};
   Trial trial;
   cost *= sign();
   if (stated_.has_formula() || !stated_.problem.constraints.empty()) {
     if (!program_) compile();
     std::vector<double> row(numbers.begin(), numbers.end());
     row.resize(width_, not_a_number());
-    std::vector<double> pieces(1 + constraints_.size());
+    const std::size_t costs = std::max<std::size_t>(stated_.problem.objectives.size(), 1);
+    std::vector<double> pieces(costs + constraints_.size());
     formula::interpret<double>(program_.value(), {values.data(), nullptr, row.data()},
                                pieces.data());
     if (stated_.has_formula()) cost = pieces[0];
+    if (!std::ranges::all_of(pieces, [](double piece) { return std::isfinite(piece); })) return {};
     for (std::size_t j = 0; j < constraints_.size(); ++j) {
-      if (!std::isfinite(pieces[1 + j])) return {};
-      trial.constraints.push_back(pieces[1 + j]);
-      if (constraints_[j].is_equality) trial.constraints.push_back(-pieces[1 + j]);
+      trial.constraints.push_back(pieces[costs + j]);
+      if (constraints_[j].is_equality) trial.constraints.push_back(-pieces[costs + j]);
     }
+    pieces.resize(costs);
+    if (stated_.problem.has_front()) trial.objectives = std::move(pieces);
   }
   if (!std::isfinite(cost)) return {};
   trial.cost = cost;
@@ -179,11 +190,9 @@ Trial Scoring::score(std::span<const double> values, double cost, std::span<cons
 std::string Scoring::explain(const Trial& trial) const {
   const auto worst = std::ranges::max_element(trial.constraints);
   if (worst == trial.constraints.end()) return {};
-  return fmt::format(
-      "{}: no point was found where all constraints hold; the nearest misses this one by {:.3g}, "
-      "and `tolerance` is {}",
-      stated_.problem.constraints[lines_[worst - trial.constraints.begin()]].origin, *worst,
-      stated_.problem.tolerance);
+  const std::size_t line = lines_[worst - trial.constraints.begin()];
+  return violation_message(stated_.problem.constraints[line].origin, *worst,
+                           stated_.problem.tolerance);
 }
 
 }  // namespace swarmfit::black_box

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "apps/minimize/black_box/front_result.hpp"
 #include "apps/minimize/black_box/policy.hpp"
 #include "apps/minimize/black_box/program.hpp"
 #include "apps/minimize/black_box/report.hpp"
@@ -129,6 +130,23 @@ class BlackBoxSolver final : public search::Solver {
 
   search::Outcome write_result(Stop stop, ResultSink& sink) {
     const Finding best = study_.best();
+    const Status status = judge(best, stop);
+    search::Outcome outcome = setup_.stated.problem.has_front()
+                                  ? write_front(setup_, study_, sink, report_)
+                                  : write_minimum(best, status, stop, sink);
+    const CallLog& log = study_.history().log;
+    if (log.is_full() && !setup_.stated.box.bounds) {
+      warn_(fmt::format("only the first {} calls are in memory", log.size()));
+    }
+    outcome.device = setup_.device();
+    outcome.interrupted = stop == Stop::interrupted;
+    outcome.parameters = *setup_.domain.parameters();
+    outcome.history = [state = state_] { return state->study.history().table_by_call(); };
+    return outcome;
+  }
+
+  // It also says why a run has no result.
+  Status judge(const Finding& best, Stop stop) {
     Status status = best.trial.has_failed() ? Status::not_finite : Status::infeasible;
     if (study_.scoring().is_within_tolerance(best.trial)) {
       status = setup_.domain.is_at_bound(best.record.values) ? Status::at_bound : Status::ok;
@@ -141,6 +159,10 @@ class BlackBoxSolver final : public search::Solver {
       warn_(best.trial.has_failed() ? "no point was found where the cost is finite"
                                     : study_.scoring().explain(best.trial));
     }
+    return status;
+  }
+
+  search::Outcome write_minimum(const Finding& best, Status status, Stop stop, ResultSink& sink) {
     Effort effort = study_.effort();
     effort.stop = stop;
     // The search that has the best point may not have ended.
@@ -158,14 +180,7 @@ class BlackBoxSolver final : public search::Solver {
     sink.begin(table_of(0));
     sink.write(table_of(1));
     if (report_ != nullptr) add_history(history, setup_.domain, study_.scoring().sign(), *report_);
-    if (history.log.is_full() && !setup_.stated.box.bounds) {
-      warn_(fmt::format("only the first {} calls are in memory", history.log.size()));
-    }
-    search::Outcome outcome{
-        {}, setup_.device(), 1, is_solved(status) ? 0U : 1U, stop == Stop::interrupted};
-    outcome.parameters = *setup_.domain.parameters();
-    outcome.history = [state = state_] { return state->study.history().table_by_call(); };
-    return outcome;
+    return {{}, {}, 1, is_solved(status) ? 0U : 1U};
   }
 
   // The history's table is made only if it is asked for, which may be after the solver has gone.

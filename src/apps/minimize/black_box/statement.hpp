@@ -25,7 +25,10 @@ struct OutputShape {
 };
 
 struct Statement {
-  [[nodiscard]] bool has_formula() const { return !problem.formula.text.empty(); }
+  // Whether formulas say what is minimized, and not the call's one number.
+  [[nodiscard]] bool has_formula() const {
+    return !problem.formula.text.empty() || problem.has_front();
+  }
   [[nodiscard]] bool raises() const {
     return on_error.value_or(box.program.empty() ? OnError::raise : OnError::skip) ==
            OnError::raise;

@@ -13,13 +13,20 @@ constexpr std::int64_t kKnownBeforeGivingUp = 100'000;
 // A run ends if its first calls all fail, since the fault is then hardly in their points.
 constexpr std::int64_t kFailuresBeforeGivingUp = 50;
 
+std::variant<Portfolio, FrontSearches> searches_for(const Setup& setup) {
+  const formula::FormulaProblem& problem = setup.stated.problem;
+  if (problem.has_front()) return FrontSearches(setup.brief, problem);
+  return Portfolio(setup.brief);
+}
+
 }  // namespace
 
 Study::Study(const Setup& setup)
     : setup_(setup),
       scoring_(setup.stated, setup.domain),
       history_(setup.domain, scoring_),
-      portfolio_(setup.brief) {}
+      either_(searches_for(setup)),
+      searches_(std::visit([](Searches& own) -> Searches& { return own; }, either_)) {}
 
 bool Study::is_exhausted() const {
   if (setup_.brief.is_noisy || setup_.brief.is_plain()) return false;
@@ -37,14 +44,14 @@ void Study::ask(std::optional<std::size_t> count, double calls_left) {
 bool Study::ask_one(bool may_switch, double calls_left) {
   const Brief& brief = setup_.brief;
   while (!is_exhausted()) {
-    if (!may_switch && !portfolio_.is_in_group()) return false;
+    if (!may_switch && !searches_.is_in_group()) return false;
     if (brief.is_noisy && may_switch && ask_again()) return true;
     if (known_in_a_row_ >= kKnownBeforeEnumerating / (1 + enumerated_) + 10 && may_switch &&
         std::isfinite(brief.patterns) && !brief.is_plain() && ask_unseen()) {
       return true;
     }
     Open wanted;
-    const std::optional<Ticket> ticket = portfolio_.ask(wanted.x, calls_left);
+    const std::optional<Ticket> ticket = searches_.ask(wanted.x, calls_left);
     if (!ticket) return false;
     wanted.ticket = ticket;
     if (request(std::move(wanted))) return true;
@@ -56,7 +63,7 @@ bool Study::ask_one(bool may_switch, double calls_left) {
 
 bool Study::ask_again() {
   if (repeats_.wants_guess(asked(), share_spent_) && !best_.trial.x.empty()) {
-    repeats_.begin(portfolio_.centre().value_or(best().trial.x), asked(), share_spent_);
+    repeats_.begin(portfolio().centre().value_or(best().trial.x), asked(), share_spent_);
   }
   auto again = repeats_.ask();
   return again && request({0, std::move(again->first), {}, {}, {}, again->second, {}});
@@ -135,7 +142,24 @@ bool Study::request(Open wanted) {
 // The searches have left the earlier run's path, or never were on it.
 void Study::adopt_earlier() {
   has_adopted_ = true;
-  portfolio_.adopt(best().trial);
+  if (!setup_.stated.problem.has_front()) {
+    searches_.adopt(best().trial);
+    return;
+  }
+  for (const Trial& trial : all_trials()) searches_.adopt(trial);
+}
+
+std::vector<Trial> Study::all_trials() {
+  std::vector<Trial> trials;
+  for (std::size_t place = 0; place < history_.log.size(); ++place) {
+    const Record record = history_.log.at(place);
+    if (!record.has_cost()) continue;
+    Trial trial = scoring_.score(record.values, record.cost, record.outputs);
+    scoring_.weigh(trial);
+    trial.x = setup_.domain.point_of(record.values).value();
+    trials.push_back(std::move(trial));
+  }
+  return trials;
 }
 
 void Study::list_open(std::vector<Call>& calls, std::size_t most) const {
@@ -156,7 +180,8 @@ Finding Study::finding_of(Record record, std::span<const double> values) {
     record.status = scoring_.is_within_tolerance(trial) ? CallStatus::ok : CallStatus::infeasible;
     if (trial.has_failed()) record.status = CallStatus::not_finite;
   }
-  record.cost = trial.has_failed() ? not_a_number() : scoring_.sign() * trial.cost + 0.0;
+  const bool has_cost = !trial.has_failed() && trial.objectives.empty();
+  record.cost = has_cost ? scoring_.sign() * trial.cost + 0.0 : not_a_number();
   return {std::move(trial), std::move(record)};
 }
 
@@ -208,8 +233,8 @@ void Study::deliver(Open& call, bool is_paid) {
     return;
   }
   trial.x = std::move(call.x);
-  for (const Ticket& twin : call.twins) portfolio_.tell(twin, trial, false);
-  call.ticket ? portfolio_.tell(*call.ticket, std::move(trial), is_paid) : portfolio_.adopt(trial);
+  for (const Ticket& twin : call.twins) searches_.tell(twin, trial, false);
+  call.ticket ? searches_.tell(*call.ticket, std::move(trial), is_paid) : searches_.adopt(trial);
 }
 
 void Study::tell() {
@@ -225,7 +250,7 @@ void Study::tell() {
 void Study::note_budget(double share) {
   constexpr double kTimeToPolish = 0.9;
   share_spent_ = share;
-  if (share >= kTimeToPolish && setup_.brief.plan.seconds) portfolio_.wind_down();
+  if (share >= kTimeToPolish && setup_.brief.plan.seconds) searches_.wind_down();
 }
 
 Finding Study::best() {
@@ -243,7 +268,7 @@ Finding Study::best() {
 }
 
 Effort Study::effort() const {
-  Effort effort = portfolio_.effort();
+  Effort effort = searches_.effort();
   effort.evaluations = evaluations_;
   return effort;
 }
@@ -264,9 +289,9 @@ Stop Study::stop() {
   }
   if (is_exhausted() && open_.empty()) return Stop::stall;
   if (has_only_failures()) return Stop::stall;
-  if (!portfolio_.is_finished()) return Stop::running;
+  if (!searches_.is_finished()) return Stop::running;
   // A job that sizes its searches is told what ended the last one.
-  const Stop last = portfolio_.effort().stop;
+  const Stop last = searches_.effort().stop;
   if (brief.is_plain() || brief.swarm.restarts || brief.swarm.iterations) {
     return last == Stop::target || last == Stop::running ? Stop::stall : last;
   }
@@ -276,7 +301,8 @@ Stop Study::stop() {
 Doubt Study::doubt(Stop stop) const {
   const Brief& brief = setup_.brief;
   const bool has_tried_all = !brief.is_noisy && distinct_ >= brief.patterns && open_.empty();
-  if (stop == Stop::target || has_tried_all || portfolio_.is_confirmed()) return Doubt::none;
+  if (stop == Stop::target || has_tried_all || std::get<Portfolio>(either_).is_confirmed())
+    return Doubt::none;
   const bool is_limited = !brief.is_plain() && brief.swarm.restarts;
   return is_limited || is_a_budget(stop) ? Doubt::cut_short : Doubt::unconfirmed;
 }

@@ -7,8 +7,10 @@
 #include <deque>
 #include <set>
 #include <span>
+#include <variant>
 #include <vector>
 
+#include "apps/minimize/black_box/front_searches.hpp"
 #include "apps/minimize/black_box/portfolio.hpp"
 #include "apps/minimize/black_box/repeats.hpp"
 #include "apps/minimize/black_box/setup.hpp"
@@ -36,12 +38,18 @@ class Study {
   // The share of a budget that is spent, which some steps wait for.
   void note_budget(double share);
   // Allows as many searches again, if the job limits them.
-  void extend() { portfolio_.extend(); }
+  void extend() { portfolio().extend(); }
 
   // It has no values if no call had a cost.
   [[nodiscard]] Finding best();
   [[nodiscard]] Effort effort() const;
-  [[nodiscard]] const Portfolio& portfolio() const { return portfolio_; }
+  [[nodiscard]] const Searches& searches() const { return searches_; }
+  // For a job with objectives.
+  [[nodiscard]] const pareto::FrontSwarm& front() const {
+    return std::get<FrontSearches>(either_).swarm();
+  }
+  // Those of the calls in memory that have a cost, told or not.
+  std::vector<Trial> all_trials();
   [[nodiscard]] const Scoring& scoring() const { return scoring_; }
   [[nodiscard]] const History& history() const { return history_; }
   // The calls that have been opened, those of a resumed run too.
@@ -77,6 +85,8 @@ class Study {
     void serialize(auto& archive) { archive(number, x, own_values, ticket, twins, guess, reply); }
   };
 
+  // For a job with one cost.
+  Portfolio& portfolio() { return std::get<Portfolio>(either_); }
   // Null if no such call is open.
   Open* find_open(std::int64_t number);
   void index_open();
@@ -99,7 +109,8 @@ class Study {
   const Setup& setup_;
   Scoring scoring_;
   History history_;
-  Portfolio portfolio_;
+  std::variant<Portfolio, FrontSearches> either_;
+  Searches& searches_;
   Repeats repeats_;
 
   std::deque<Open> open_;     // by their numbers

@@ -10,7 +10,7 @@ namespace swarmfit::black_box {
 namespace {
 
 // Raise it whenever the saved state of the study, the portfolio, the schedule or a method changes.
-constexpr std::string_view kScratchTag = "black box 1";
+constexpr std::string_view kScratchTag = "black box 2";
 
 // A snapshot's record of the best point, as for a formula. The coordinates follow.
 enum BestRecord : unsigned char { kCost, kViolation, kScale, kPoint };
@@ -91,8 +91,9 @@ checkpoint::Snapshot Study::snapshot() {
   std::ranges::copy(found.x, std::back_inserter(saved.records));
   saved.calls = history_.table(history_.log.records());
   saved.scratch_tag = kScratchTag;
+  const std::string searches = std::visit([](const auto& own) { return to_bytes(own); }, either_);
   saved.scratch =
-      to_bytes(scoring_.outputs(), scoring_, portfolio_, repeats_, open_, next_number_, best_,
+      to_bytes(scoring_.outputs(), scoring_, searches, repeats_, open_, next_number_, best_,
                has_reply_, unclaimed_, has_adopted_, known_in_a_row_, enumerated_, distinct_);
   return saved;
 }
@@ -101,13 +102,15 @@ bool Study::resume(checkpoint::Snapshot saved) {
   const std::string origin = "the checkpoint";
   evaluations_ = saved.efforts.at(0).evaluations;
   if (saved.scratch_tag != kScratchTag) {
-    import_work(saved);
+    if (!setup_.stated.problem.has_front()) import_work(saved);
     if (saved.calls.rows() > 0) take_earlier(saved.calls, origin, false);
     return saved.leads.empty() && (saved.flights.empty() || setup_.brief.is_plain());
   }
   std::vector<OutputShape> outputs;
-  from_bytes(std::move(saved.scratch), outputs, scoring_, portfolio_, repeats_, open_, next_number_,
+  std::string searches;
+  from_bytes(std::move(saved.scratch), outputs, scoring_, searches, repeats_, open_, next_number_,
              best_, has_reply_, unclaimed_, has_adopted_, known_in_a_row_, enumerated_, distinct_);
+  std::visit([&](auto& own) { from_bytes(std::move(searches), own); }, either_);
   for (OutputShape& shape : outputs) scoring_.add_output(std::move(shape));
   for (const Record& record : history_.read(saved.calls, origin))
     history_.log.add(record, record.values);
@@ -149,11 +152,11 @@ void Study::import_work(checkpoint::Snapshot& saved) {
     best_.trial = {found, {}};
   }
   const bool flies_on = setup_.brief.is_plain() && !saved.flights.empty();
-  portfolio_.restore(effort, agreed_cost, flies_on);
-  portfolio_.adopt(best_.trial);
+  portfolio().restore(effort, agreed_cost, flies_on);
+  portfolio().adopt(best_.trial);
   if (!flies_on) return;
   checkpoint::Flight& flight = saved.flights[0];
-  Search& search = portfolio_.restart_flight();
+  Search& search = portfolio().restart_flight();
   search.best = leader_of(flight);
   auto& swarm = std::get<ParticleSwarm<double>>(search.method);
   swarm.position = std::move(flight.state.position);

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "apps/minimize/each/lowest_cost.hpp"
+#include "apps/minimize/swarm_keys.hpp"
 #include "apps/refuse.hpp"
 #include "backends/minima_backend.hpp"
 #include "base/machine.hpp"
@@ -13,26 +14,8 @@ namespace swarmfit::each {
 namespace {
 
 Settings checked_settings(Settings settings) {
-  const SwarmSettings& swarm = settings.swarm;
-  const auto forbid = [](bool is_given, const char* key, const char* cause) {
-    if (is_given) refuse(key, "with `each`, {}; leave it out", cause);
-  };
-  for (const auto& [is_given, key] :
-       {std::pair{swarm.strategy == Strategy::plain, "swarm.strategy"},
-        {swarm.particles.has_value(), "swarm.particles"},
-        {swarm.iterations.has_value(), "swarm.iterations"},
-        {swarm.rule.has_value(), "swarm.rule"},
-        {swarm.inertia.has_value(), "swarm.inertia"},
-        {swarm.cognitive.has_value(), "swarm.cognitive"},
-        {swarm.social.has_value(), "swarm.social"},
-        {swarm.max_velocity.has_value(), "swarm.max_velocity"},
-        {swarm.topology.has_value(), "swarm.topology"},
-        {swarm.boundary.has_value(), "swarm.boundary"},
-        {settings.stop.stall.has_value(), "stop.stall"}}) {
-    forbid(is_given, key, "the rows are searched by descents, and no particle swarm flies");
-  }
-  forbid(!settings.polish.value_or(true), "polish", "every search is a polish");
-  forbid(settings.precision == Precision::float32, "precision", "the rows are searched in float64");
+  minimization::refuse_swarm_keys(settings, "`each`");
+  if (settings.stop.stall) refuse("stop.stall", "with `each`, no swarm can stall; leave it out");
   settings.precision = Precision::float64;
   settings.polish = true;
   settings.threads = settings.threads.value_or(default_threads());
