@@ -268,11 +268,24 @@ def trace(_: Names) -> None:
     save("trace")
 
 
+def front(page: Names) -> None:
+    table = page["front"]
+    axes = panels()
+    for wall, colour in zip((2, 3, 4, 5), (BLUE, "#1a9e77", "#8a72d6", GREY), strict=True):
+        own = table["wall"] == wall
+        axes.plot(table["mass"][own], table["sag"][own], ".", color=colour, label=f"{wall} mm")
+    axes.plot(table["mass"][page["knee"]], table["sag"][page["knee"]], **STAR, label="the knee")
+    axes.set(xlabel="mass (kg)", ylabel="sag (mm)")
+    axes.legend()
+    save("front")
+
+
 PICTURES: dict[str, list[Callable[[Names], None]]] = {
     "first-minimum.md": [ripples, can],
     "many-parameters.md": [clusters, packing],
     "black-box.md": [oven],
     "programs.md": [calls],
+    "trade-offs.md": [front],
     "curves.md": [oscillation, decays],
     "dose-response.md": [doses],
     "impedance.md": [impedance],

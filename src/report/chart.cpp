@@ -24,6 +24,12 @@ bool shows(const ChartAxis& axis, double value) {
   return std::isfinite(value) && (!axis.logarithmic || value > 0);
 }
 
+// A lone dot marks something, and stands out.
+double dot_size(const Series& series) {
+  if (series.points.size() == 1) return 10;
+  return series.points.size() > kMostLargeDots ? 2.5 : 5;
+}
+
 // Maps values to pixels, over a range that ends on round numbers.
 class PixelScale {
  public:
@@ -181,8 +187,7 @@ Svg line_chart(const ChartAxis& x, const ChartAxis& y, const std::vector<Series>
       }
       canvas.add(fmt::format(R"(<path class="series{}" stroke="currentColor" stroke-width="{}" )"
                              R"(stroke-linecap="round" d="{}"/>)",
-                             i % kColours, series[i].points.size() > kMostLargeDots ? 2.5 : 5,
-                             path));
+                             i % kColours, dot_size(series[i]), path));
       for (std::size_t k = 0; k < series[i].notes.size(); ++k) {
         const ChartPoint& point = series[i].points[k];
         if (visible(point)) canvas.note(across(point.x), up(point.y), series[i].notes[k]);

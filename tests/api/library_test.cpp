@@ -32,6 +32,21 @@ TEST(Library, ReportsOnlySolutions) {
   EXPECT_NEAR(row.number(0, "cost"), -2, 1e-5);
 }
 
+TEST(Library, FindsAFrontOfFormulasAndOfAFunction) {
+  Options options{.keys = {{"minimize.objectives.mass", "2*t"},
+                           {"minimize.objectives.stiffness.maximize", "t^3"},
+                           {"minimize.parameters.t", {1.0, 3.0}},
+                           {"minimize.front", 5}}};
+  const Results of_formulas = run(options);
+  options.keys[1] = {"minimize.objectives.stiffness.maximize", "k"};
+  options.function = [](const Call& call) -> Reply { return {{"k", std::pow(call["t"], 3)}}; };
+  for (const Results& front : {of_formulas, run(options)}) {
+    ASSERT_EQ(front.rows, 5);
+    EXPECT_EQ(front.number(0, "mass"), 2);
+    EXPECT_EQ(front.number(4, "stiffness"), 27);
+  }
+}
+
 TEST(Library, RunsAJobFromKeys) {
   const Results poses = run(example_faces());
   ASSERT_EQ(poses.rows, 8);

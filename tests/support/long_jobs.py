@@ -19,6 +19,8 @@ JOBS = {
     "table": "minimize: {formula: 'sum((x - t)^2) - 3*sum(cos(5*x + y))', each: problems.csv,\n"
     "  parameters: {x: {min: -5, max: 15, size: 2}}, constraints: 'x[0] <= x[1] + 1'}\n"
     "swarm: {restarts: 40}",
+    "front": "minimize: {objectives: ['sum(x^2)', 'sum((x - 1)^2)', 'sum(sin(3*x))'],\n"
+    "  parameters: {x: {min: -2, max: 2, size: 6}}}\nstop: {evaluations: 600000, stall: off}",
     "swarm": "minimize: {function: rosenbrock, dimensions: 50}\nprecision: float32\n"
     "swarm: {strategy: plain, particles: 500, iterations: 3000, restarts: 2}\nstop: {stall: off}",
     "searches": "minimize: {function: griewank, dimensions: 20}\n"

@@ -76,8 +76,7 @@ std::vector<Trial> chosen_points(FrontSwarm swarm, double tolerance,
                                  std::span<const Trial> others) {
   // The dropped leaders get so many more chances, since each was judged beside others that went.
   constexpr int kPasses = 3;
-  for (const Trial& other : others) swarm.adopt(other);
-  swarm.end_round();
+  swarm.adopt(others);
   const std::vector<Trial>& leaders = swarm.front().leaders();
   if (!swarm.nearest().empty()) return {swarm.nearest()[0]};
   if (leaders.empty()) return {};

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <functional>
 
+#include "base/parallel.hpp"
+
 namespace swarmfit::pareto {
 namespace {
 
@@ -59,22 +61,33 @@ double Front::lead_over(std::size_t anchor, const Vector& place) const {
 
 bool Front::is_anchor(int leader) const { return std::ranges::count(anchors_, leader) > 0; }
 
-Vector Front::corner_in_box() const {
-  Vector corner = around_.corner;
-  for (double& x : corner) x = std::min(x, kReference);
-  return corner;
+// Each thread keeps one, for its memory.
+const Surroundings& Front::survey(const Vector& at, int without) const {
+  thread_local Surroundings around;
+  index_.survey(at, without, around);
+  for (double& side : around.corner) side = std::min(side, kReference);
+  return around;
+}
+
+double Front::volume_at(const Vector& at, const Surroundings& around) const {
+  return around.is_dominated ? 0 : exclusive_volume(at, around.corner, around.places, objectives_);
 }
 
 double Front::measure(int leader) const {
-  index_.survey(place(leader), leader, around_);
-  if (around_.is_dominated) return 0;
-  return exclusive_volume(place(leader), corner_in_box(), around_.places, objectives_);
+  return volume_at(place(leader), survey(place(leader), leader));
 }
 
 void Front::note_contribution(int leader, double volume) {
   contributions_[leader] = volume;
   weakest_.emplace_back(volume, leader);
   std::ranges::push_heap(weakest_, std::greater());
+}
+
+void Front::rank_all() {
+  weakest_.clear();
+  for (int leader = 0; leader < std::ssize(leaders_); ++leader) {
+    note_contribution(leader, contributions_[leader]);
+  }
 }
 
 int Front::weakest(double bar) {
@@ -105,70 +118,70 @@ void Front::remove(int leader) {
   contributions_.pop_back();
 }
 
+double Front::take_anchors(int leader, std::span<const int> beaten) {
+  if (anchors_.empty()) anchors_.assign(objectives_ == 2 ? 2 : 2 * objectives_, leader);
+  double lead = 0;
+  for (std::size_t k = 0; k < anchors_.size(); ++k)
+    lead = std::max(lead, lead_over(k, place(leader)));
+  const bool leads = lead > kLeastLead;
+  for (std::size_t k = 0; k < anchors_.size(); ++k) {
+    const bool is_beaten = std::ranges::count(beaten, anchors_[k]) > 0;
+    if (is_beaten || (leads && lead_over(k, place(leader)) > -kLeastLead)) anchors_[k] = leader;
+  }
+  return leads ? std::min(lead, 1.0) : 0;
+}
+
+// The newcomer takes most from its nearest neighbour, so that one may now be the weakest.
+std::pair<int, double> Front::loser(int newcomer, int nearest) {
+  std::pair found(newcomer, is_anchor(newcomer) ? infinity<double>() : contributions_[newcomer]);
+  if (found.second > 0 && nearest != kNobody && !is_anchor(nearest)) {
+    if (const double rest = measure(nearest); rest < found.second) found = {nearest, rest};
+  }
+  if (const int weak = weakest(found.second); weak != kNobody) return {weak, contributions_[weak]};
+  return found;
+}
+
 double Front::offer(const Trial& trial) {
   const Vector at = place_of(trial);
-  index_.survey(at, kNobody, around_);
-  if (around_.is_dominated) return 0;
-  const double volume = exclusive_volume(at, corner_in_box(), around_.places, objectives_);
-
-  std::vector<int> beaten;
-  int nearest = kNobody;
-  double least = infinity<double>();
-  for (const int other : around_.numbers) {
-    if (is_no_worse(at, place(other))) beaten.push_back(other);
-    const double distance = squared_distance(at, place(other), objectives_);
-    if (distance >= least) continue;
-    least = distance;
-    nearest = other;
+  const Surroundings& around = survey(at, kNobody);
+  if (around.is_dominated) return 0;
+  double gain = volume_at(at, around);
+  std::vector<int> leaving;
+  std::pair nearest(infinity<double>(), kNobody);
+  for (const int other : around.numbers) {
+    if (is_no_worse(at, place(other))) leaving.push_back(other);
+    nearest = std::min(nearest, {squared_distance(at, place(other), objectives_), other});
   }
 
   const int own = static_cast<int>(leaders_.size());
-  if (anchors_.empty()) anchors_.assign(objectives_ == 2 ? 2 : 2 * objectives_, own);
   index_.add(at);
-  contributions_.push_back(volume);
+  contributions_.push_back(gain);
   leaders_.emplace_back();
-  // A point beyond the box has no volume yet, but it will widen the box.
-  double lead = 0;
-  for (std::size_t k = 0; k < anchors_.size(); ++k) lead = std::max(lead, lead_over(k, at));
-  lead = lead > kLeastLead ? std::min(lead, 1.0) : 0;
-  for (std::size_t k = 0; k < anchors_.size(); ++k) {
-    const bool is_beaten = std::ranges::count(beaten, anchors_[k]) > 0;
-    if (is_beaten || (lead > 0 && lead_over(k, at) > -kLeastLead)) anchors_[k] = own;
-  }
-
-  double lost = 0;
-  if (beaten.empty() && leaders_.size() > capacity_) {
-    // The new point takes most from its nearest neighbour, so that one may now be the weakest.
-    int loser = own;
-    lost = is_anchor(own) ? infinity<double>() : volume;
-    if (lost > 0 && nearest != kNobody && !is_anchor(nearest)) {
-      if (const double rest = measure(nearest); rest < lost) {
-        loser = nearest;
-        lost = rest;
-      }
-    }
-    if (const int weak = weakest(lost); weak != kNobody) {
-      loser = weak;
-      lost = contributions_[weak];
-    }
-    if (loser == own && !is_anchor(own)) {
+  const double lead = take_anchors(own, leaving);
+  if (leaving.empty() && leaders_.size() > capacity_) {
+    const auto [weak, lost] = loser(own, nearest.second);
+    if (weak == own && !is_anchor(own)) {
       remove(own);
       return 0;
     }
-    if (loser != own) beaten.push_back(loser);
+    if (weak != own) leaving.push_back(weak);
+    // The difference of two estimates is mostly their error.
+    constexpr double kTrustInEstimates = 0.02;
+    gain =
+        std::max(gain - lost, 0.0) * (objectives_ > kMostExactObjectives ? kTrustInEstimates : 1);
   }
   leaders_.back() = {trial, {}, trial.objectives};
-  note_contribution(own, volume);
-  std::ranges::sort(beaten, std::greater());
-  for (const int leader : beaten) remove(leader);
-  return std::max(volume - lost, 0.0) + kWorthOfALead * lead;
+  note_contribution(own, contributions_[own]);
+  std::ranges::sort(leaving, std::greater());
+  for (const int leader : leaving) remove(leader);
+  // A point beyond the box has no volume yet, but it will widen the box.
+  return gain + kWorthOfALead * lead;
 }
 
 void Front::offer_as_better(const Trial& trial) {
   const Vector at = place_of(trial);
-  index_.survey(at, kNobody, around_);
   const auto is_beaten = [&](const Vector& other) { return is_no_worse(at, other); };
-  if (std::ranges::any_of(around_.places, is_beaten)) offer(trial);
+  if (std::ranges::any_of(survey(at, kNobody).places, is_beaten)) offer(trial);
 }
 
 void Front::choose_anchors() {
@@ -179,23 +192,34 @@ void Front::choose_anchors() {
   }
 }
 
-double Front::rescale(const Vector& spreads) {
+// A front may have a tail that is ever worse in one objective, for a trifle in another. So the box
+// goes by the anchors, and only so far beyond them.
+Range Front::range_of(std::size_t objective) const {
+  constexpr double kMostStretch = 1.5;
+  Range range{infinity<double>(), -infinity<double>()};
+  double of_anchors = range.upper;
+  for (const int anchor : anchors_)
+    of_anchors = std::max(of_anchors, leaders_[anchor].objectives[objective]);
+  for (std::size_t k = 0; k < leaders_.size(); ++k) {
+    const double value = leaders_[k].objectives[objective];
+    range.lower = std::min(range.lower, value);
+    if (contributions_[k] > 0) range.upper = std::max(range.upper, value);
+  }
+  const double farthest = of_anchors + (kMostStretch - 1) * (of_anchors - range.lower);
+  return {range.lower, std::clamp(range.upper, of_anchors, farthest)};
+}
+
+double Front::rescale(const Vector& spreads, int threads) {
   // A range below these shares of an objective's size and of its spread is taken for rounding.
   constexpr double kLeastOfSize = 1e-11;
   constexpr double kLeastOfSpread = 1e-14;
+  if (leaders_.empty()) {
+    scale_ = spreads;
+    return 0;
+  }
   double shift = 0;
   for (std::size_t i = 0; i < objectives_; ++i) {
-    if (leaders_.empty()) {
-      scale_[i] = spreads[i];
-      continue;
-    }
-    Range range{infinity<double>(), -infinity<double>()};
-    for (int k = 0; k < std::ssize(leaders_); ++k) {
-      const double value = leaders_[k].objectives[i];
-      range.lower = std::min(range.lower, value);
-      // A leader beyond the box may be far worse in one objective, for a trifle in another.
-      if (contributions_[k] > 0 || is_anchor(k)) range.upper = std::max(range.upper, value);
-    }
+    const Range range = range_of(i);
     const double least = kLeastOfSize * std::abs(range.lower) + kLeastOfSpread * spreads[i];
     const double scale = range.width() > least ? range.width() : spreads[i];
     shift =
@@ -208,37 +232,34 @@ double Front::rescale(const Vector& spreads) {
   for (const Trial& leader : leaders_) places.push_back(place_of(leader));
   index_.rebuild(std::move(places));
   choose_anchors();
-  weakest_.clear();
-  for (int leader = 0; leader < std::ssize(leaders_); ++leader) {
-    note_contribution(leader, measure(leader));
-  }
+  in_parallel(leaders_.size(), threads, [&](std::size_t first, std::size_t last) {
+    for (std::size_t k = first; k < last; ++k) contributions_[k] = measure(static_cast<int>(k));
+  });
+  rank_all();
   return std::min(shift, 1.0);
 }
 
 void Front::shrink_to(std::size_t capacity) {
   capacity_ = capacity;
   anchors_.resize(std::min({anchors_.size(), objectives_, capacity}));
-  weakest_.clear();
-  for (int leader = 0; leader < std::ssize(leaders_); ++leader) {
-    note_contribution(leader, contributions_[leader]);
-  }
+  rank_all();
   while (leaders_.size() > capacity) remove(weakest(infinity<double>()));
 }
 
 const std::vector<int>& Front::neighbours(int leader) const {
-  index_.survey(place(leader), leader, around_);
-  return around_.numbers;
+  return survey(place(leader), leader).numbers;
 }
 
 Vector Front::depths(int leader) const {
   // For a leader that adds nothing, or next to it.
   constexpr double kUsualDepth = 0.05;
-  const double volume = measure(leader);
-  const Vector corner = corner_in_box();
+  const Surroundings& around = survey(place(leader), leader);
+  const double volume = volume_at(place(leader), around);
   Vector depths{};
   for (std::size_t i = 0; i < objectives_; ++i) {
     const double face =
-        volume > 0 ? exclusive_face(place(leader), corner, around_.places, objectives_, i) : 0;
+        volume > 0 ? exclusive_face(place(leader), around.corner, around.places, objectives_, i)
+                   : 0;
     depths[i] = face > 0 ? std::clamp(volume / face, kLeastDepth, kReference) : kUsualDepth;
   }
   return depths;

@@ -31,7 +31,7 @@ class Front {
   void offer_as_better(const Trial& trial);
   // Fits that box to the leaders. Returns how far it has moved, as a share of its size. `spreads`
   // are how much each objective differs between random points.
-  double rescale(const Vector& spreads);
+  double rescale(const Vector& spreads, int threads);
   // Drops the leaders that add least, and the ends last. Only offers may follow.
   void shrink_to(std::size_t capacity);
 
@@ -43,7 +43,7 @@ class Front {
   [[nodiscard]] const Vector& place(int leader) const { return index_.place(leader); }
   // The volume that it alone dominated when that was last measured.
   [[nodiscard]] double contribution(int leader) const { return contributions_[leader]; }
-  // It is valid until the next call.
+  // It is valid until this thread's next call.
   [[nodiscard]] const std::vector<int>& neighbours(int leader) const;
 
   // The sides of a box at the leader whose volume changes as its contribution does.
@@ -63,13 +63,22 @@ class Front {
   // How much better the place is for that anchor than its leader.
   [[nodiscard]] double lead_over(std::size_t anchor, const Vector& place) const;
   [[nodiscard]] bool is_anchor(int leader) const;
-  [[nodiscard]] Vector corner_in_box() const;
+  // Returns by how much the leader is ahead for any anchor.
+  double take_anchors(int leader, std::span<const int> beaten);
+  void choose_anchors();
+  [[nodiscard]] Range range_of(std::size_t objective) const;
+
+  // Its corner is within the box. It is valid until this thread's next survey.
+  [[nodiscard]] const Surroundings& survey(const Vector& at, int without) const;
+  [[nodiscard]] double volume_at(const Vector& at, const Surroundings& around) const;
   [[nodiscard]] double measure(int leader) const;
   void note_contribution(int leader, double volume);
+  void rank_all();
   // The leader that adds least, if that is below `bar` and it is no anchor.
   int weakest(double bar);
+  // The leader that must go, and what it adds.
+  std::pair<int, double> loser(int newcomer, int nearest);
   void remove(int leader);
-  void choose_anchors();
 
   std::size_t objectives_ = 0;
   std::size_t capacity_ = 0;
@@ -81,7 +90,6 @@ class Front {
   // A heap of contributions and leaders. An entry that differs from `contributions_` is void.
   std::vector<std::pair<double, int>> weakest_;
   std::vector<int> anchors_;
-  mutable Surroundings around_;  // of the latest survey, kept only for its memory
 };
 
 }  // namespace swarmfit::pareto

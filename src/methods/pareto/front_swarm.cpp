@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "base/parallel.hpp"
+
 namespace swarmfit::pareto {
 namespace {
 
@@ -16,6 +18,8 @@ constexpr std::size_t kSamplesKept = 32;
 // The front has grown once its gains add up to this share of its box. A box that moves counts too.
 constexpr double kGrowth = 2e-4;
 constexpr double kGrowthOfAShift = 0.01;
+// After so many patiences it must grow ever more, so that estimated gains cannot keep it going.
+constexpr double kPatiencesOfYouth = 4;
 // It has stalled after so many trials without that. Whole numbers add some by their bits, squared.
 constexpr double kPatience = 1000;
 constexpr double kPatienceOfADimension = 120;
@@ -41,24 +45,44 @@ FrontSwarm::FrontSwarm(SwarmRules rules)
   // A trial without a descent is cheaper.
   const double of_bits = kPatienceOfBits * square(has_continuous_ ? bits / 2 : bits);
   const double of_dimensions = kPatienceOfADimension * static_cast<double>(free_.size());
+  // Each leader of a large front has a few turns.
+  const double of_leaders = 2 * static_cast<double>(rules_.points);
   least_patience_ =
-      free_.empty() ? 1 : std::min(kPatience + of_dimensions + of_bits, kMostPatience);
+      free_.empty()
+          ? 1
+          : std::min(std::max(kPatience + of_dimensions + of_bits, of_leaders), kMostPatience);
   shares_ = Shares(free_.size());
   spreads_.fill(1);
 }
 
-Proposal FrontSwarm::ask() {
-  const auto number = static_cast<std::uint64_t>(asked_++);
+// The work of one leader grows about threefold with each objective, until it is estimated.
+int FrontSwarm::threads_for_leaders(std::size_t count) const {
+  constexpr double kLeastWork = 1000;
+  const double work =
+      kLeastWork * std::pow(3, std::min<std::size_t>(rules_.objectives, kMostExactObjectives) - 1);
+  return threads_for(work * static_cast<double>(count), rules_.threads);
+}
+
+Proposal FrontSwarm::propose(Move move, std::uint64_t number) const {
   if (number == 0 || free_.empty()) return {Move::scatter, rules_.start};
-  const bool has_points = !front_.leaders().empty() || !nearest_.empty();
   const Mover mover(rules_.box, free_, Draws(rules_.stream, number >> 32U, number));
-  Proposal proposal = Proposer({front_, nearest_, former_, rules_.is_black_box}, mover)
-                          .propose(has_points ? shares_.next() : Move::scatter, rules_.start);
+  Proposal proposal =
+      Proposer({front_, nearest_, former_, rules_.is_black_box}, mover).propose(move, rules_.start);
   // An aim needs the sizes of the objectives, which the first round measures.
-  if (rounds_ == 0 || (!has_continuous_ && proposal.move != Move::sweep)) {
-    proposal.descent = Descent::none;
-  }
+  if (rounds_ == 0 || (!has_continuous_ && move != Move::sweep)) proposal.descent = Descent::none;
   return proposal;
+}
+
+std::vector<Proposal> FrontSwarm::ask(std::size_t count) {
+  const bool has_points = !front_.leaders().empty() || !nearest_.empty();
+  std::vector<Proposal> proposals(count);
+  for (Proposal& each : proposals) each.move = has_points ? shares_.next() : Move::scatter;
+  in_parallel(count, threads_for_leaders(count), [&](std::size_t first, std::size_t last) {
+    for (std::size_t k = first; k < last; ++k)
+      proposals[k] = propose(proposals[k].move, asked_ + k);
+  });
+  asked_ += count;
+  return proposals;
 }
 
 double FrontSwarm::note_infeasible(const Trial& trial) {
@@ -70,7 +94,7 @@ double FrontSwarm::note_infeasible(const Trial& trial) {
   return gain;
 }
 
-double FrontSwarm::adopt(const Trial& trial) {
+double FrontSwarm::take(const Trial& trial) {
   if (trial.has_failed()) return 0;
   if (samples_.size() < kSamplesKept) samples_.push_back(trial.objectives);
   const bool is_first = front_.leaders().empty();
@@ -79,12 +103,22 @@ double FrontSwarm::adopt(const Trial& trial) {
   if (!is_first) return std::min(gain, 1.0);
   nearest_.clear();
   measure_spreads();
-  front_.rescale(spreads_);
+  front_.rescale(spreads_, 1);
   return 1;
 }
 
+// The first pass finds the ends, and with them the box in which the second one judges.
+void FrontSwarm::adopt(std::span<const Trial> trials) {
+  for (int pass = 0; pass < 2; ++pass) {
+    for (const Trial& trial : trials) take(trial);
+    measure_spreads();
+    front_.rescale(spreads_, threads_for_leaders(front_.leaders().size()));
+    if (trials.empty()) return;
+  }
+}
+
 void FrontSwarm::tell(Move move, const Trial& trial, double price) {
-  const double gain = adopt(trial);
+  const double gain = take(trial);
   shares_.note(move, gain, price, trial.is_feasible());
   growth_ += gain;
   ++told_;
@@ -109,21 +143,20 @@ void FrontSwarm::measure_spreads() {
 
 void FrontSwarm::end_round() {
   measure_spreads();
-  growth_ += kGrowthOfAShift * front_.rescale(spreads_);
+  growth_ +=
+      kGrowthOfAShift * front_.rescale(spreads_, threads_for_leaders(front_.leaders().size()));
   shares_.end_round({rules_.is_black_box, has_continuous_, !front_.leaders().empty(),
                      std::min(share_of_stall(kPatienceUntilIdle), 1.0)});
   ++rounds_;
-  if (growth_ < kGrowth) return;
+  const double age = static_cast<double>(told_) / (kPatiencesOfYouth * least_patience_);
+  if (growth_ < kGrowth * std::pow(std::max(age, 1.0), 3)) return;
   growth_ = 0;
   told_at_growth_ = told_;
 }
 
 double FrontSwarm::share_of_stall(double patience) const {
-  // Each leader of a large front has a few turns.
-  constexpr double kTurnsOfALeader = 2;
   const double wanted =
-      std::max({least_patience_, kPatienceOfThePast * static_cast<double>(told_at_growth_),
-                kTurnsOfALeader * static_cast<double>(front_.leaders().size())});
+      std::max(least_patience_, kPatienceOfThePast * static_cast<double>(told_at_growth_));
   return static_cast<double>(told_ - told_at_growth_) / (patience * wanted);
 }
 

@@ -17,6 +17,7 @@ struct SwarmRules {
   std::size_t objectives = 0;
   std::size_t points = 0;  // that the result may have
   Stream stream{};
+  int threads = 1;
   bool is_black_box = false;  // so a descent is dear
 };
 
@@ -24,11 +25,11 @@ class FrontSwarm {
  public:
   explicit FrontSwarm(SwarmRules rules);
 
-  Proposal ask();
+  std::vector<Proposal> ask(std::size_t count);
   // `price` is what the trial has cost, in any unit that stays the same.
   void tell(Move move, const Trial& trial, double price);
-  // Takes a trial that came from elsewhere. Returns its gain.
-  double adopt(const Trial& trial);
+  // Takes trials that came from elsewhere.
+  void adopt(std::span<const Trial> trials);
   void end_round();
 
   [[nodiscard]] const SwarmRules& rules() const { return rules_; }
@@ -47,6 +48,10 @@ class FrontSwarm {
   }
 
  private:
+  [[nodiscard]] int threads_for_leaders(std::size_t count) const;
+  [[nodiscard]] Proposal propose(Move move, std::uint64_t number) const;
+  // Returns its gain.
+  double take(const Trial& trial);
   double note_infeasible(const Trial& trial);
   void measure_spreads();
 
@@ -62,7 +67,7 @@ class FrontSwarm {
   std::vector<std::vector<double>> samples_;  // the objectives at the first points
   Vector spreads_{};
   Shares shares_;
-  std::int64_t asked_ = 0;
+  std::uint64_t asked_ = 0;
   std::int64_t told_ = 0;
   std::int64_t rounds_ = 0;
   double growth_ = 0;  // since `told_at_growth_`

@@ -60,7 +60,7 @@ double exact_volume(const Long& point, const Long& far_corner, std::span<const L
   return std::max(volume, 0.0);
 }
 
-constexpr std::size_t kRays = 128;
+constexpr std::size_t kRays = 256;
 using OfRays = std::array<float, kRays>;
 
 // Rays toward random points of the unit box, each scaled to end on its surface. These are the

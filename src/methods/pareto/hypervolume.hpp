@@ -9,6 +9,7 @@
 namespace swarmfit::pareto {
 
 inline constexpr std::size_t kMostObjectives = 10;
+inline constexpr std::size_t kMostExactObjectives = 6;
 
 // Only the first so many of its numbers count as there are objectives.
 using Vector = std::array<double, kMostObjectives>;

@@ -12,6 +12,7 @@ constexpr double kChanceOfNoDescent = 0.3;
 // The ends decide the box, so they get this many leaders' turns, and more while there are few.
 constexpr double kTurnsOfAnchors = 20;
 constexpr double kChanceOfAnchorAtFirst = 0.3;
+constexpr double kChanceOfFreshDescent = 0.2;
 constexpr double kChanceOfScatterToAnEnd = 0.7;
 
 }  // namespace
@@ -23,11 +24,14 @@ Proposal Proposer::propose(Move move, Point base) {
     proposal.descent = Descent::brief;
   }
   const std::vector<Trial>& leaders = front().leaders();
-  if (move == Move::scatter || leaders.empty()) {
-    if (move != Move::scatter) {
+  // A black box has few descents, so those also start afresh and fill the gaps.
+  const bool is_versatile = move == Move::descend && sources_.is_black_box;
+  const bool is_fresh = move == Move::scatter || (is_versatile && chance(kChanceOfFreshDescent));
+  if (is_fresh || leaders.empty()) {
+    if (!is_fresh) {
       proposal.x = sources_.nearest[mover_.pick(1 + mover_.pick(sources_.nearest.size()))].x;
     }
-    move_from(kNobody, proposal);
+    is_fresh ? mover_.scatter(proposal.x) : move_from(kNobody, proposal);
     if (!leaders.empty() && chance(kChanceOfScatterToAnEnd)) {
       aim_at_anchor(mover_.pick(front().objectives()), proposal);
     } else {
@@ -43,8 +47,7 @@ Proposal Proposer::propose(Move move, Point base) {
                      : kTurnsOfAnchors / static_cast<double>(front().capacity()));
   const std::size_t anchor = mover_.pick(front().anchors().size());
   int leader = is_of_anchor ? front().anchors()[anchor] : any_leader();
-  // A black box has few descents, and those also have to fill the gaps.
-  if (move == Move::between || (move == Move::descend && sources_.is_black_box && chance(0.5))) {
+  if (move == Move::between || (is_versatile && chance(0.5))) {
     // The widest gaps are beside the leaders that add most.
     const int rival = is_of_anchor ? leader : any_leader();
     if (front().contribution(rival) > front().contribution(leader)) leader = rival;
@@ -90,7 +93,6 @@ void Proposer::move_from(int leader, Proposal& proposal) {
   constexpr double kShortestMix = 0.3;
   const Move move = proposal.move;
   Point& x = proposal.x;
-  if (move == Move::scatter) mover_.scatter(x);
   if (move == Move::nudge) mover_.nudge(x);
   if (move == Move::redraw) mover_.redraw(x);
   if (move == Move::borrow) mover_.borrow(x, other_point(leader));

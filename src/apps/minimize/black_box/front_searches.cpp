@@ -18,6 +18,7 @@ FrontSearches::FrontSearches(const Brief& brief, const formula::FormulaProblem& 
               stated.objectives.size(),
               static_cast<std::size_t>(stated.front),
               {brief.plan.seed, 0},
+              /*threads=*/1,
               /*is_black_box=*/true}) {}
 
 // A round ends by measuring every leader, so it has a call for every other one.
@@ -44,7 +45,7 @@ std::optional<Ticket> FrontSearches::ask(Point& x, double /*calls_left*/) {
   auto ready =
       std::ranges::find_if(descents_, [](auto& each) { return each.second.search.is_ready(); });
   if (ready == descents_.end()) {
-    pareto::Proposal proposal = swarm_.ask();
+    pareto::Proposal proposal = std::move(swarm_.ask(1)[0]);
     if (proposal.descent == pareto::Descent::none) {
       x = std::move(proposal.x);
       return Ticket{kNoDescent, static_cast<std::size_t>(proposal.move)};

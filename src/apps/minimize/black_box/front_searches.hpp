@@ -19,7 +19,8 @@ class FrontSearches final : public Searches {
   [[nodiscard]] bool is_in_group() const override;
   std::optional<Ticket> ask(Point& x, double calls_left) override;
   void tell(Ticket ticket, Trial trial, bool is_paid) override;
-  void adopt(const Trial& trial) override { swarm_.adopt(trial); }
+  void adopt(const Trial& trial) override { swarm_.adopt({&trial, 1}); }
+  void adopt_all(std::span<const Trial> trials) { swarm_.adopt(trials); }
 
   [[nodiscard]] Effort effort() const override { return {.iterations = swarm_.rounds()}; }
   [[nodiscard]] std::int64_t steps() const override { return swarm_.rounds(); }

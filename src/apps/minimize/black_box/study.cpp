@@ -142,19 +142,15 @@ bool Study::request(Open wanted) {
 // The searches have left the earlier run's path, or never were on it.
 void Study::adopt_earlier() {
   has_adopted_ = true;
-  if (!setup_.stated.problem.has_front()) {
-    searches_.adopt(best().trial);
-    return;
-  }
-  for (const Trial& trial : all_trials()) searches_.adopt(trial);
+  FrontSearches* const of_front = std::get_if<FrontSearches>(&either_);
+  of_front != nullptr ? of_front->adopt_all(all_trials()) : searches_.adopt(best().trial);
 }
 
 std::vector<Trial> Study::all_trials() {
   std::vector<Trial> trials;
   for (std::size_t place = 0; place < history_.log.size(); ++place) {
     const Record record = history_.log.at(place);
-    if (!record.has_cost()) continue;
-    Trial trial = scoring_.score(record.values, record.cost, record.outputs);
+    Trial trial = finding_of(record, record.values).trial;
     scoring_.weigh(trial);
     trial.x = setup_.domain.point_of(record.values).value();
     trials.push_back(std::move(trial));

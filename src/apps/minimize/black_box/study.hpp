@@ -48,7 +48,7 @@ class Study {
   [[nodiscard]] const pareto::FrontSwarm& front() const {
     return std::get<FrontSearches>(either_).swarm();
   }
-  // Those of the calls in memory that have a cost, told or not.
+  // One for each call in memory, told or not.
   std::vector<Trial> all_trials();
   [[nodiscard]] const Scoring& scoring() const { return scoring_; }
   [[nodiscard]] const History& history() const { return history_; }

@@ -31,22 +31,27 @@ double Policy::share_of_stall() const {
   return swarm_.share_of_stall(has_budget ? kPatienceUnderABudget : 1);
 }
 
-void Policy::plan_round(std::vector<Task>& round) {
-  if (budget_.is_out_of_time() && evaluations_ > 0) return;
-  if (open_.empty() && share_of_stall() < 1) {
-    const std::int64_t budget = setup_.plan.evaluations.value_or(INT64_MAX);
-    std::int64_t left = std::min(budget - evaluations_, budget / kFewestRounds + 1);
-    const std::size_t leaders = swarm_.front().leaders().size();
-    const std::size_t width =
-        swarm_.rounds() == 0 ? kFirstRound : std::max(kNarrowestRound, leaders);
-    const std::array<std::int64_t, 3> longest{1, setup_.brief_descent,
-                                              setup_.rules.longest_descent};
-    for (; open_.size() < width && left > 0; left -= open_.back().evaluations) {
-      Task& task = open_.emplace_back(Task{swarm_.ask()});
-      const auto descent = static_cast<std::size_t>(task.proposal.descent);
-      task.evaluations = static_cast<int>(std::min(longest.at(descent), left));
+void Policy::open_round() {
+  const std::int64_t budget = setup_.plan.evaluations.value_or(INT64_MAX);
+  std::int64_t left = std::min(budget - evaluations_, budget / kFewestRounds + 1);
+  const std::size_t leaders = swarm_.front().leaders().size();
+  const std::size_t width = swarm_.rounds() == 0 ? kFirstRound : std::max(kNarrowestRound, leaders);
+  const std::array<std::int64_t, 3> longest{1, setup_.brief_descent, setup_.rules.longest_descent};
+  while (open_.size() < width && left > 0) {
+    // So many cannot overrun the budget.
+    const auto affordable = static_cast<std::size_t>(left / longest.back() + 1);
+    for (pareto::Proposal& proposal : swarm_.ask(std::min(width - open_.size(), affordable))) {
+      const std::int64_t most =
+          std::min(longest.at(static_cast<std::size_t>(proposal.descent)), left);
+      if (most > 0) open_.push_back({std::move(proposal), static_cast<int>(most)});
+      left -= most;
     }
   }
+}
+
+void Policy::plan_round(std::vector<Task>& round) {
+  if (budget_.is_out_of_time() && evaluations_ > 0) return;
+  if (open_.empty() && share_of_stall() < 1) open_round();
   round.assign(open_.begin(), open_.end());
 }
 
@@ -105,10 +110,12 @@ bool Policy::resume(checkpoint::Snapshot saved) {
     return true;
   }
   const std::size_t size = setup_.swarm.box.size();
+  std::vector<Trial> leaders;
   for (auto rest = std::span(saved.records); rest.size() >= size; rest = rest.subspan(size)) {
-    swarm_.adopt(
-        setup_.model.trial_at({rest.begin(), rest.begin() + std::ssize(setup_.swarm.box)}));
+    const auto x = rest.first(size);
+    leaders.push_back(setup_.model.trial_at({x.begin(), x.end()}));
   }
+  swarm_.adopt(leaders);
   return false;
 }
 

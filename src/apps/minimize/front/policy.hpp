@@ -25,6 +25,7 @@ class Policy final : public search::RestartPolicy<Task, Landings> {
 
  private:
   [[nodiscard]] double share_of_stall() const;
+  void open_round();
   void trace() const;
 
   const Setup& setup_;

@@ -62,7 +62,8 @@ Setup::Setup(formula::FormulaProblem problem, const Settings& wishes)
             model.start(),
             stated.objectives.size(),
             static_cast<std::size_t>(stated.front),
-            {settings.seed, 0}} {
+            {settings.seed, 0},
+            settings.threads.value()} {
   // The leaders, a round's starts and ends, and the result each have a copy of a point.
   constexpr double kBytesOfACoordinate = 64;
   require_memory(
