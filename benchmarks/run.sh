@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the peers, then compares swarmfit with them. The options are those of compare.py,
-# or after one of the words analyses, bbob, constrained, doubts, each, formulas, fronts, library, live,
+# or after one of the words analyses, bbob, constrained, doubts, each, equations, formulas, fronts, library, live,
 # millions, nist, ranks, records, scaling, variants, workers and wrong_landmarks, those of that script.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -15,7 +15,7 @@ peers=$root/.venv/bench
 
 export PYTHONPATH=$root/build/python
 script=compare
-if [[ ${1-} =~ ^(analyses|bbob|constrained|doubts|each|formulas|fronts|library|live|millions|nist|ranks|records|scaling|variants|workers|wrong_landmarks)$ ]]; then
+if [[ ${1-} =~ ^(analyses|bbob|constrained|doubts|each|equations|formulas|fronts|library|live|millions|nist|ranks|records|scaling|variants|workers|wrong_landmarks)$ ]]; then
   script=$1
   shift
 fi

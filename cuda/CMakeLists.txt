@@ -9,6 +9,7 @@ add_library(swarmfit_gpu STATIC
   gpu_arrays.cpp
   jit/cache.cpp
   jit/compiler.cpp
+  jit/equations_source.cpp
   jit/formula_source.cpp
   jit/layout.cpp
   jit/merit_source.cpp

@@ -13,6 +13,7 @@
 #include "backends/simd/backend.hpp"
 #include "base/parallel.hpp"
 #include "base/stopwatch.hpp"
+#include "cuda/jit/equations_source.hpp"
 #include "cuda/jit/job_kernel.hpp"
 #include "cuda/kernels/general.hpp"
 #include "cuda/runtime/arena.hpp"
@@ -78,7 +79,8 @@ class CudaBackend final : public backends::Backend {
         most_head_size_(plan.problem.head_size),
         record_size_(plan.problem.record_size()),
         polish_work_(plan.polish_work()),
-        threads_(plan.threads) {
+        threads_(plan.threads),
+        integration_(plan.problem.integration) {
     load_kernels(plan);
     allocate(plan);
   }
@@ -223,6 +225,7 @@ class CudaBackend final : public backends::Backend {
       copy(&cycles, batch_.cycles, 1, queue_);
       wait(queue_);
     }
+    if (integration_) collect_tally(module_.value(), queue_.get(), *integration_->tally);
     timer_.collect();
     const auto mean = [&](Phase phase) {
       return static_cast<double>(cycles[phase]) /
@@ -240,8 +243,11 @@ class CudaBackend final : public backends::Backend {
   [[nodiscard]] int rows_in_a_launch(int evaluations) const {
     constexpr double kWorkOfAnH100 = 1e12;
     const double work = kWorkOfAnH100 / backends::slowness(gpu_, Precision::float64);
-    return static_cast<int>(
-        std::clamp<double>(work / polish_work_ / (evaluations + 1), gpu_.multiprocessors, 1 << 30));
+    // Fewer warps would leave the GPU idle, and end no sooner.
+    constexpr double kWarpsOfAMultiprocessor = 8;
+    return static_cast<int>(std::clamp<double>(work / polish_work_ / (evaluations + 1),
+                                               kWarpsOfAMultiprocessor * gpu_.multiprocessors,
+                                               1 << 30));
   }
 
   std::span<const double> polish_on_host(int evaluations) {
@@ -361,6 +367,7 @@ class CudaBackend final : public backends::Backend {
   std::size_t record_size_;
   double polish_work_;
   int threads_;
+  std::shared_ptr<const Integration> integration_;
   std::size_t uploaded_rows_ = 0;  // of those that are staged now
   Queue queue_ = make_queue();
   EventTimer timer_{queue_};

@@ -157,7 +157,7 @@ std::optional<Shape> shape_for(Kernel kernel, const Plan& plan, const Gpu& gpu) 
   if (kernel == Kernel::general) return general;
   const auto& program = plan.problem.formula.program;
   if ((program && program->spans_curve) || general.form.dimensions > kWarp * kMostRegisters ||
-      !plan.motion.has_one_guide() || plan.problem.is_black_box()) {
+      !plan.motion.has_one_guide() || plan.problem.is_black_box() || plan.problem.integration) {
     return std::nullopt;
   }
   if (kernel == Kernel::block) return block_shape(plan, gpu, general);
@@ -174,12 +174,18 @@ int blocks_per_multiprocessor(const Plan& plan, const Shape& shape) {
   return std::max(kRegistersPerMultiprocessor / (registers * shape.threads), 1);
 }
 
-int polish_lanes(const Problem& problem) {
+int polish_array_size(const Problem& problem, const FitProgram& program) {
+  if (!program.equations) return program.lines->array_size;
+  const int lines = program.equations->integration.programs.lines();
+  return program.lines->array_size + problem.form.row_size() + lines * problem.form.stride;
+}
+
+int polish_lanes(const Problem& problem, const FitProgram& program) {
   // A warp pays for a long curve, or when there are too few curves to fill the GPU.
   constexpr int kLongCurve = 256;
   constexpr std::size_t kManyCurves = 4096;
   const int terms = problem.form.terms;
-  if (problem.formula.program->spans_curve) return kWarp;
+  if (problem.formula.program->spans_curve || program.equations) return kWarp;
   return terms >= kLongCurve || (terms >= kWarp && problem.rows < kManyCurves) ? kWarp : 1;
 }
 

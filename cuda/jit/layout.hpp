@@ -24,7 +24,9 @@ std::optional<Shape> shape_for(Kernel kernel, const Plan& plan, const Gpu& gpu);
 int blocks_per_multiprocessor(const Plan& plan, const Shape& shape);
 
 // The threads that share a curve's points in its polish: one, or a warp.
-int polish_lanes(const Problem& problem);
+int polish_lanes(const Problem& problem, const FitProgram& program);
+// The numbers in device memory that each warp of it works in.
+int polish_array_size(const Problem& problem, const FitProgram& program);
 
 // The blocks of a kernel whose warps take the `tasks` in turn, and keep so many numbers of arrays.
 unsigned blocks_with_arrays(const Gpu& gpu, std::size_t tasks, std::size_t warps_in_block,

@@ -74,6 +74,12 @@ Module Module::require(std::optional<Module> found, const Gpu& gpu) {
                      compiler_obstacle(gpu.architecture));
 }
 
+void* Module::address(const char* name) const {
+  void* array = nullptr;
+  SWARMFIT_CUDA(cudaLibraryGetGlobal(&array, nullptr, library_->get(), name));
+  return array;
+}
+
 KernelHandle Module::kernel(const char* name) const {
   cudaKernel_t kernel = nullptr;
   SWARMFIT_CUDA(cudaLibraryGetKernel(&kernel, library_->get(), name));

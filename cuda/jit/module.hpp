@@ -39,6 +39,8 @@ class Module {
   }
 
   [[nodiscard]] KernelHandle kernel(const char* name) const;
+  // Of one of its arrays, on the current GPU.
+  [[nodiscard]] void* address(const char* name) const;
 
  private:
   explicit Module(std::shared_ptr<const Library> library) : library_(std::move(library)) {}

@@ -5,6 +5,7 @@
 #include <array>
 #include <limits>
 
+#include "cuda/jit/equations_source.hpp"
 #include "cuda/jit/formula_source.hpp"
 #include "cuda/jit/layout.hpp"
 #include "cuda/jit/module.hpp"
@@ -49,13 +50,20 @@ extern "C" __global__ void __launch_bounds__(256) evaluate_job(const Batch<Numbe
 }
 )";
 
+constexpr const char* kIntegratedEvaluator = R"(
+#include "cuda/kernels/evaluate.cuh"
+extern "C" __global__ void __launch_bounds__(256) evaluate_job(const Batch<Number> batch, int lanes) {
+  evaluate_particles<Number, Integrated<TypedSystem, Typed<Number>>>(batch, lanes);
+}
+)";
+
 constexpr const char* kCurveEvaluator = R"(
 extern "C" __global__ void __launch_bounds__(256, 2) evaluate_job(const Batch<Number> batch, Number* scratch) {
   evaluate_whole_curves<Number, Typed<Number>>(batch, scratch);
 }
 )";
 
-constexpr const char* kPolishPreamble = R"(#include "cuda/kernels/curve_polish.cuh"
+constexpr const char* kPolishPreamble = R"(#include "cuda/kernels/{}.cuh"
 using namespace swarmfit;
 using namespace swarmfit::gpu;
 )";
@@ -66,12 +74,17 @@ struct Fit {{
   static constexpr Form form() {{ return {form}; }}
   static constexpr int kSize = {size}, kSearched = {searched}, kLanes = {lanes};
   static constexpr int kOutputs = {outputs}, kArraySize = {array_size};
-}};
+{equations}}};
 
-extern "C" __global__ void __launch_bounds__(kCurveThreads)
+extern "C" __global__ void __launch_bounds__(kCurveThreads{blocks})
 polish_job(const __grid_constant__ CurveBatch batch) {{
-  polish_curves<Fit>(batch);
+  polish_curves<Fit, {model}<Fit>>(batch);
 }}
+)";
+
+constexpr const char* kOfEquations = R"(  using System = TypedSystem;
+  static constexpr int kConstants = {}, kLength = {}, kVariables = {}, kOrder = {};
+  static constexpr bool kIsLikelihood = {};
 )";
 
 // Exact, and valid even for a number that overflowed on its way to float32.
@@ -141,6 +154,12 @@ std::string kernel_source(const Shape& shape, const Plan& plan) {
            whole_curve_source(*problem.formula.program, problem.form, plan.precision) +
            kCurveEvaluator;
   }
+  if (problem.integration) {
+    return source + "#include \"cuda/kernels/equations.cuh\"\n" +
+           system_source(*problem.integration) +
+           objective_source(*problem.formula.program, problem.form, false, plan.precision) +
+           kIntegratedEvaluator;
+  }
   if (is_formula) {
     source += objective_source(*problem.formula.program, problem.form, shape.elementwise,
                                plan.precision) +
@@ -161,6 +180,7 @@ ModuleData kernel_data(const Shape& shape, const Plan& plan) {
   ModuleData data;
   if (problem.formula.program)
     data = ProgramSource(*problem.formula.program, plan.precision).data();
+  if (problem.integration) add_system_data(*problem.integration, data);
   if (shape.kernel == Kernel::general || !shape.inlines_intervals() || !uploads_intervals(problem))
     return data;
   if (plan.precision == Precision::float32) {
@@ -172,13 +192,24 @@ ModuleData kernel_data(const Shape& shape, const Plan& plan) {
 }
 
 std::string polish_source(const Problem& problem, const FitProgram& program) {
-  return kPolishPreamble + lines_source(*program.lines, problem.form) +
-         fmt::format(fmt::runtime(kPolish), fmt::arg("form", literal(problem.form)),
-                     fmt::arg("size", program.bounds.size()),
-                     fmt::arg("searched", program.searched),
-                     fmt::arg("lanes", polish_lanes(problem)),
-                     fmt::arg("outputs", program.lines->last_loop().outputs.size()),
-                     fmt::arg("array_size", program.lines->array_size));
+  const std::optional<FitEquations>& solved = program.equations;
+  const std::string of_equations =
+      solved ? fmt::format(fmt::runtime(kOfEquations), solved->constants, solved->length,
+                           solved->variables, solved->order, solved->is_likelihood)
+             : "";
+  return fmt::format(fmt::runtime(kPolishPreamble), solved ? "equations_polish" : "curve_polish") +
+         (solved ? system_source(solved->integration) : "") +
+         lines_source(*program.lines, problem.form) +
+         fmt::format(
+             fmt::runtime(kPolish), fmt::arg("form", literal(problem.form)),
+             fmt::arg("size", program.bounds.size()), fmt::arg("searched", program.searched),
+             fmt::arg("lanes", polish_lanes(problem, program)),
+             fmt::arg("outputs", program.lines->last_loop().outputs.size()),
+             fmt::arg("array_size", polish_array_size(problem, program)),
+             fmt::arg("equations", of_equations),
+             // Left to itself, the compiler gives a kernel that calls functions very few registers.
+             fmt::arg("blocks", solved ? ", 4" : ""),
+             fmt::arg("model", solved ? "EquationsModel" : "CurveModel"));
 }
 
 }  // namespace swarmfit::gpu

@@ -9,6 +9,8 @@ namespace swarmfit::gpu {
 inline constexpr int kCurveThreads = 64;
 // With more parameters, a thread's matrices go to device memory.
 inline constexpr int kMostParametersInThread = 12;
+// A search of differential equations does more with them, and local memory is the faster.
+inline constexpr int kMostParametersInThreadWithEquations = 40;
 
 struct CurveBatch : PolishBatch {
   const fit::Bounds* bounds;

@@ -64,9 +64,8 @@ struct CurveModel {
   }
 };
 
-template <class Fit>
+template <class Fit, class Model>
 __device__ __forceinline__ void polish_curves(const CurveBatch& batch) {
-  using Model = CurveModel<Fit>;
   constexpr int kScratch = fit::scratch_size(Fit::kSize);
   constexpr int kRecord = fit::record_size(Fit::kSize);
   const Index thread = Index{blockIdx.x} * kCurveThreads + threadIdx.x;

@@ -70,6 +70,9 @@ def run(
     return _table_of(solve(file, keys, callback, checkpoint, resume, on_device), file, keys, None)
 
 
+_KEYS_WITH_COLUMNS = ("by", "time", "experiments", "doses", "resets", "log_jacobian")
+
+
 def _are_formulas(given: Any) -> bool:
     """One, or a list with one for each observable."""
     if isinstance(given, (list, tuple)):
@@ -140,9 +143,8 @@ def fit(
             keys[f"fit.data.{name}"] = column_of(values, name, str(name).lower() in ids)
         except _core.InputError:
             # A frame may have columns of any kind that the fit does not use.
-            if any(
-                str(name) in str(text) for text in (formula, settings.get("by"), *series.values())
-            ):
+            texts = (formula, *map(settings.get, _KEYS_WITH_COLUMNS), *series.values())
+            if any(str(name) in str(text) for text in texts):
                 raise
 
     def name_for(given: Any, key: str, name: str) -> str:

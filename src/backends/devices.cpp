@@ -168,7 +168,10 @@ std::unique_ptr<Backend> make_backend(const Plan& plan, std::size_t most_rows) {
   Plan sized = plan;
   sized.problem.rows = std::max<std::size_t>(most_rows, 1);
   const std::size_t rows = chunk_rows(sized);
-  if (plan.device.kind == DeviceKind::reference) return reference::make_backend(plan, rows);
+  // The particles of a SIMD pack cannot each take their own steps.
+  const bool integrates = plan.problem.integration && plan.device.kind == DeviceKind::cpu;
+  if (plan.device.kind == DeviceKind::reference || integrates)
+    return reference::make_backend(plan, rows);
   if (plan.device.kind == DeviceKind::cuda)
     return gpu::make_backend(sized, rows, plan.device.index);
   return simd::make_backend(plan, rows);

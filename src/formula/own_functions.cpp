@@ -51,6 +51,9 @@ void Scope::check_calls(const Block& body, std::string_view name) {
 Operand Scope::called(const SyntaxNode& node, std::span<const Operand> arguments) {
   const Function* const function = find_function(node.text);
   if (function == nullptr) {
+    const bool is_state = equations_.contains(node.text);
+    if (is_state && (external_.state_at || !is_function(node.text)))
+      return state_at(node.text, arguments);
     if (!is_function(node.text) && find_value(node.text) != nullptr) {
       throw FormulaError(
           fmt::format("'{0}' is no function; to multiply, write {0}*(...)", excerpt(node.text)));

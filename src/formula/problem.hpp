@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "formula/ode_options.hpp"
 #include "portable/numeric/range.hpp"
 
 namespace swarmfit::formula {
@@ -79,6 +80,8 @@ struct FormulaProblem {
   bool maximize = false;
   // NOLINTNEXTLINE(readability-redundant-member-init): so that an initializer may leave it out
   std::vector<Goal> objectives = {};
+  // NOLINTNEXTLINE(readability-redundant-member-init)
+  ode::Options ode = {};
   int front = 100;  // the most points that trade them off
 };
 

@@ -44,6 +44,9 @@ std::vector<Expr> Scope::numbers(const Formula& formula, int count) {
   if (last.kind == SyntaxNode::Kind::function) {
     refuse(formula, last.place, "this defines a function; a line with the result must follow it");
   }
+  if (last.kind == SyntaxNode::Kind::equation || last.kind == SyntaxNode::Kind::initial) {
+    refuse(formula, last.place, "a line with the result must follow the equations");
+  }
   if (last.is_family()) {
     refuse(formula, last.place, "a loop needs brackets, as in sum(x[i] for i in range(9))");
   }
@@ -69,7 +72,8 @@ std::vector<Expr> Scope::numbers(const Formula& formula, int count) {
 std::vector<Condition> Scope::conditions(const Formula& formula) {
   const Block& nodes = begin(formula);
   const SyntaxNode& last = nodes.back();
-  if (last.kind == SyntaxNode::Kind::definition || last.kind == SyntaxNode::Kind::function) {
+  if (last.kind == SyntaxNode::Kind::definition || last.kind == SyntaxNode::Kind::function ||
+      last.kind == SyntaxNode::Kind::initial) {
     refuse(formula, formula.text.find('=', last.place), "to compare, write ==");
   }
   std::vector<Condition> found;
@@ -189,6 +193,10 @@ Operand Scope::meaning(const SyntaxNode& node, std::span<const SyntaxNode> nodes
       [[fallthrough]];
     case SyntaxNode::Kind::clause:
       return earlier[node.parts[0]];
+    case SyntaxNode::Kind::equation:
+    case SyntaxNode::Kind::initial:
+      add_equation(node, earlier[node.parts[0]]);
+      break;
     case SyntaxNode::Kind::function:
       define_function(node);
       [[fallthrough]];

@@ -12,6 +12,7 @@
 #include "formula/indexing.hpp"
 #include "formula/operand.hpp"
 #include "formula/problem.hpp"
+#include "formula/states.hpp"
 #include "formula/syntax.hpp"
 
 namespace swarmfit::formula {
@@ -24,6 +25,13 @@ struct Condition {
   Kind kind;
 };
 
+// A state's differential equation. `initial` is empty if the formula gives none.
+struct Equation {
+  Expr state;
+  Expr rate;
+  Expr initial;
+};
+
 // Resolves the names that are neither parameters nor named values. A fit uses it for its columns.
 struct ExternalNames {
   std::function<std::optional<Expr>(std::string_view)> find;
@@ -31,6 +39,8 @@ struct ExternalNames {
   AcceptsIndex accepts_index = nullptr;
   // It sees each call of a function that is not the formula's own, and may give the result.
   std::function<std::optional<Expr>(std::string_view, std::span<const Operand>)> call = nullptr;
+  // For a minimum. It may throw FormulaError.
+  std::function<Expr(std::string_view state, double time)> state_at = nullptr;
 };
 
 // A value or a function that one formula names can be used by later ones. Every member may throw
@@ -47,6 +57,12 @@ class Scope {
   void define(const std::string& name, const Value& value) { names_[name] = value; }
   // Call it after the parameters are defined, since data may not share a name with one.
   void define(const std::vector<Data>& data);
+
+  // Only then may a formula have their equations.
+  void define_states(const States& states, std::span<const Expr> values);
+  [[nodiscard]] const Equation& equation_of(const std::string& state) const {
+    return equations_.at(state);
+  }
 
   [[nodiscard]] bool defines(std::string_view name) const { return names_.contains(name); }
 
@@ -104,6 +120,10 @@ class Scope {
   void check_calls(const Block& body, std::string_view name);
   Operand called(const SyntaxNode& node, std::span<const Operand> arguments);
 
+  // In states.cpp.
+  void add_equation(const SyntaxNode& node, const Operand& value);
+  Operand state_at(std::string_view name, std::span<const Operand> arguments);
+
   // In loops.cpp.
   Operand loop_result(const SyntaxNode& loop);
   Value reduce_bodies(Op reduction, bool is_mean, std::span<const Value> bodies, const Loop& outer);
@@ -116,6 +136,7 @@ class Scope {
   bool writes_out_ = false;
   std::deque<Parsed> parsed_;
   std::map<std::string, Operand, std::less<>> names_;
+  std::map<std::string, Equation, std::less<>> equations_;
   std::vector<Function> functions_;
   std::map<std::string_view, std::size_t> function_numbers_;
   std::vector<Local> locals_;

@@ -102,6 +102,18 @@ class Parser {
     return end && tokens_[*end].is(")") && tokens_[*end + 1].is("=");
   }
 
+  // Takes `name(time) =`, and returns the time.
+  std::optional<double> take_start_of_initial() {
+    if (peek().kind != Token::Kind::name || !tokens_[next_ + 1].is("(")) return {};
+    const bool is_negative = tokens_[next_ + 2].is("-");
+    const std::size_t at = next_ + (is_negative ? 3 : 2);
+    if (tokens_[at].kind != Token::Kind::number || !tokens_[at + 1].is(")") ||
+        !tokens_[at + 2].is("="))
+      return {};
+    next_ = at + 3;
+    return is_negative ? -tokens_[at].value : tokens_[at].value;
+  }
+
   [[nodiscard]] bool starts_loop() const {
     const auto end = peek().is_word("for") ? after_names(next_ + 1) : std::nullopt;
     return end && tokens_[*end].is_word("in");
@@ -120,6 +132,16 @@ class Parser {
       add(SyntaxNode::Kind::function, name, {});
       nodes_.back().names = std::move(arguments);
       nodes_.back().blocks.push_back(std::move(body));
+      return true;
+    }
+    if (name.kind == Token::Kind::name && tokens_[next_ + 1].is("'")) {
+      next_ += 3;
+      add(SyntaxNode::Kind::equation, name, {expression()});
+      return true;
+    }
+    if (const std::optional<double> time = take_start_of_initial()) {
+      add(SyntaxNode::Kind::initial, name, {expression()});
+      nodes_.back().value = *time;
       return true;
     }
     if (name.kind == Token::Kind::name && tokens_[next_ + 1].is("=")) {
@@ -342,6 +364,9 @@ Block parse(const Formula& formula) { return Parser(formula).statements(); }
 
 std::vector<std::string_view> free_names(const Block& nodes) {
   std::vector<std::string_view> bound;
+  for (const SyntaxNode& node : nodes) {
+    if (node.kind == SyntaxNode::Kind::equation) bound.push_back(node.text);
+  }
   std::vector<std::string_view> free;
   add_free_names(nodes, bound, free);
   return free;

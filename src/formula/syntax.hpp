@@ -27,6 +27,8 @@ struct SyntaxNode {
     subscripts,  // a vector or a matrix, and an index or a slice for each axis
     slice,       // first, end, step; each may be omitted
     definition,  // name = value
+    equation,    // name' = rate
+    initial,     // name(value) = initial value
     function,    // name(names) = body
     loop,        // a body and its clauses, in a call of `text`, in "[", or bare with the text "for"
     clause       // `for names in part`, or `if part`; it ends a block of its own

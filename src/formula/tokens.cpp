@@ -47,10 +47,20 @@ std::size_t name_length(std::string_view text) {
 
 bool is_keyword(std::string_view name) { return name == "and" || name == "or" || name == "not"; }
 
+// Only before the = of an equation. Anywhere else it is likelier to be a quote.
+bool is_prime(std::string_view text) {
+  const std::size_t next = text.find_first_not_of(" \t", 1);
+  return text[0] == '\'' && next != std::string_view::npos && text[next] == '=';
+}
+
 std::string_view advice_on(char stray) {
   if (stray == '%') return "write a remainder as mod(a, b)";
   if (stray == '?') return "write a condition as if(condition, yes, no)";
-  if (stray == '"' || stray == '\'') return "a column's name takes back quotes, as in `time (s)`";
+  if (stray == '"') return "a column's name takes back quotes, as in `time (s)`";
+  if (stray == '\'') {
+    return "a column's name takes back quotes, as in `time (s)`; and only one prime comes before "
+           "the = of an equation";
+  }
   if (stray == '.') return "a name has no dots, unless it is in back quotes";
   return "this character has no meaning in a formula";
 }
@@ -88,6 +98,9 @@ std::vector<Token> split_tokens(const Formula& formula) {
       if (rest.substr(length).starts_with('j') && name_length(rest.substr(length)) == 1) ++length;
       token.kind = Token::Kind::number;
       token.text = rest.substr(0, length);
+    } else if (is_prime(rest) && !tokens.empty() && tokens.back().kind == Token::Kind::name) {
+      length = 1;
+      token.text = "'";
     } else if (rest[0] == '`') {
       length = rest.find('`', 1) + 1;
       if (length == 0) refuse(formula, place, "this back quote is never closed");

@@ -283,6 +283,17 @@ Format<double> tolerance() {
   return such_that(number(), [](double value) { return value >= 0; }, "expected 0 or more");
 }
 
+Field ode_keys(ode::Options& options) {
+  const std::vector<Field> fields{
+      field("tolerance", options.tolerance, if_given(number(1e-13, 0.1))),
+      field("steps", options.steps, if_given(count(1)))};
+  return {
+      .key = "ode",
+      .read = [fields](const Node& node) { read_fields(node, fields); },
+      .print = [fields, &options] { return options.is_given() ? print_fields(fields) : Node(); },
+      .fields = {}};
+}
+
 Format<formula::Formula> formula_text() { return {.read = read_formula, .print = print_formula}; }
 
 Format<std::optional<formula::Formula>> formula_if_any() {

@@ -15,6 +15,8 @@ bool spells_no_finite_number(std::string_view text);
 // A number, or a formula without names such as 2*pi.
 Format<double> constant_number();
 Format<double> tolerance();
+// The section `ode`, which is printed only if it is given.
+Field ode_keys(ode::Options& options);
 Format<formula::Formula> formula_text();
 // Leaving the value out gives none. No word can stand for that, since a column may have any name.
 Format<std::optional<formula::Formula>> formula_if_any();

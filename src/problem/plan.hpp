@@ -30,6 +30,8 @@ struct Compiled {
   double work = 0;
 };
 
+struct Integration;
+
 // What the swarms minimize. A job has rows, each with data of its own and a swarm of its own.
 struct Problem {
   Form form{};
@@ -37,9 +39,11 @@ struct Problem {
   std::vector<double> constants;    // may have more lines than the form uses, for the polish
   Compiled formula;                 // the objective, if its kind is `formula`
   KernelFunction black_box_on_gpu;  // may be empty
-  // If the caller's function computes part of a row from the point, this gives the row for the
-  // formula to read. Only the reference calls it, and only in float64.
+  // If the caller's function or the integrator computes part of a row from the point, this gives
+  // the row for the formula to read. Only the reference calls it, and only in float64.
   std::function<std::vector<double>(const double* point, const double* row)> complete_row;
+  // For a minimum whose formula reads states, this is what `complete_row` does, for a GPU.
+  std::shared_ptr<const Integration> integration;
   std::shared_ptr<const RowPolish> polish;  // may be empty
   std::size_t rows = 1;                     // expected in the whole job; never the size of a chunk
   std::size_t head_size = 0;    // the first numbers of a row, where searches of one problem differ

@@ -59,7 +59,7 @@ struct SampleFit {
 }  // namespace
 
 __global__ void polish_sample(const __grid_constant__ CurveBatch batch) {
-  polish_curves<SampleFit>(batch);
+  polish_curves<SampleFit, CurveModel<SampleFit>>(batch);
 }
 
 template <class Job>

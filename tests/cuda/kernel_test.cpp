@@ -95,6 +95,12 @@ TEST(Compiler, BuildsFormulasAndFits) {
                  {vector_of("x", 0, 1, 3), listed("k", {1, 1e200})}, {"x[0] == k"});
   settings.precision = Precision::float32;
   plans.push_back(minimization::make_formula_solver(odd, settings)->plan());
+  Columns curves({"t", "y"});
+  curves.add_curve(9, [](int i) { return std::vector{1.0 * i, 2.0 * i}; });
+  settings.precision = Precision::float64;
+  fit::FitOptions equations = fit_of("x' = k - x; x", {ranged("k", 0, 1)});
+  const auto of_equations = fit::make_fit_solver(curves, equations, settings);
+  plans.push_back(of_equations->plan());
   for (const Plan& plan : plans) {
     const std::string source = gpu::kernel_source(gpu::choose_shape(plan, device), plan);
     EXPECT_TRUE(gpu::compile(source, device.architecture).starts_with("\177ELF"));

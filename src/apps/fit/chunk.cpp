@@ -131,16 +131,18 @@ void ChunkSolver::fetch_points(const CurveChunk& chunk, std::span<const std::siz
 bool ChunkSolver::needs_extended(std::size_t curve, double cost) const {
   const Summary& summary = curves_.summary(curve);
   return setup_.count() <= kFewCurves && summary.points <= kMostExtendedPoints &&
-         setup_.plan.polish && !setup_.options.function && !setup_.model.fits_sigma() &&
-         is_all_but_exact(cost, summary);
+         setup_.plan.polish && !setup_.options.function && !setup_.model.equations() &&
+         !setup_.model.fits_sigma() && is_all_but_exact(cost, summary);
 }
 
 // With constraints, every search has been refined already.
 bool ChunkSolver::needs_refining(std::size_t curve, std::span<const double> record) const {
-  return !setup_.constraints && (curves_.summary(curve).length > setup_.layout.terms ||
-                                 needs_extended(curve, record[kCost]) ||
-                                 record[kEvaluations] > kNearlySpent * kPolishEvaluations ||
-                                 !(record[kInflation] < kMostTrustedInflation));
+  return !setup_.constraints &&
+         (curves_.summary(curve).length > setup_.layout.terms ||
+          needs_extended(curve, record[kCost]) ||
+          record[kEvaluations] > kNearlySpent * setup_.polish_evaluations() ||
+          (setup_.model.equations() && setup_.count() <= kFewCurves) ||
+          !(record[kInflation] < kMostTrustedInflation));
 }
 
 // It also gives every record its true cost again.
@@ -162,7 +164,9 @@ void ChunkSolver::refine(const CurveChunk& chunk) {
     }
   }
   if (executor_.is_gpu()) fetch_points(chunk, rows);
-  const std::int64_t usual = setup_.count() <= kFewCurves ? kThoroughRefinement : kQuickRefinement;
+  const std::int64_t usual = setup_.count() <= kFewCurves && !setup_.model.equations()
+                                 ? kThoroughRefinement
+                                 : kQuickRefinement;
   const int threads = threads_for(kWorkToRefineAPoint * points, plan.threads);
   in_parallel(rows.size(), threads, [&](std::size_t from, std::size_t to) {
     for (const std::size_t row : std::span(rows).subspan(from, to - from)) {

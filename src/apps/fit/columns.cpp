@@ -8,6 +8,7 @@
 #include "apps/fit/options.hpp"
 #include "apps/fit/readers/curve_file.hpp"
 #include "base/text.hpp"
+#include "formula/states.hpp"
 #include "swarmfit/error.hpp"
 
 namespace swarmfit::fit {
@@ -85,11 +86,21 @@ ColumnHints column_hints(const FitOptions& options) {
     }
   };
   add_names(options.formula);
+  const bool has_states = !formula::states_of(options.formula).names.empty();
+  const std::string time = has_states ? options.time_column().text : "";
+  if (has_states && std::ranges::count(hints, time) == 0) hints.push_back(time);
   const std::vector<std::string> variables = hints;
   std::vector<formula::Formula> quantities = options.y;
   quantities.insert(quantities.end(), options.sigma.begin(), options.sigma.end());
-  if (options.weights) quantities.push_back(*options.weights);
-  if (options.where) quantities.push_back(*options.where);
+  for (const auto& key :
+       {options.weights, options.where, options.log_jacobian, options.experiments}) {
+    if (key) quantities.push_back(*key);
+  }
+  for (const Dosing& dose : options.doses) {
+    for (const auto& part : {std::optional(dose.amount), dose.rate, dose.lag}) {
+      if (part) add_names(*part);
+    }
+  }
   for (const formula::Formula& quantity : quantities) {
     try {
       add_names(quantity);
@@ -103,7 +114,7 @@ ColumnHints column_hints(const FitOptions& options) {
     for (const auto* bounds : {&min, &max, &start}) std::ranges::for_each(*bounds, add_names);
   }
   for (const Derived& derived : options.derived) add_names(derived.formula);
-  return {hints, variables, options.y.empty()};
+  return {hints, variables, options.y.empty(), time};
 }
 
 }  // namespace swarmfit::fit

@@ -207,8 +207,10 @@ Layout Dataset::layout(bool thins) const {
                 .observables = recipe_.options.observables(),
                 .packs_gaps = recipe_.packs_gaps() && !is_regular};
   layout.common.assign(recipe_.model.parameters().slots().size(), not_a_number());
-  layout.has_tail = recipe_.model.has_constraints() || recipe_.options.function;
-  if (!is_regular || census_.solvable == 0 || terms < census_.longest || recipe_.options.function) {
+  layout.has_order = recipe_.model.equations() != nullptr;
+  const bool reads_row = recipe_.options.function || layout.has_order;
+  layout.has_tail = recipe_.model.has_constraints() || reads_row;
+  if (!is_regular || census_.solvable == 0 || terms < census_.longest || reads_row) {
     layout.shared.assign(layout.shared.size(), false);
   }
   return layout;

@@ -5,6 +5,7 @@
 #include "apps/fit/job.hpp"
 #include "base/text.hpp"
 #include "formats/encoding.hpp"
+#include "formula/states.hpp"
 #include "job/formula_keys.hpp"
 
 namespace swarmfit::fit {
@@ -77,6 +78,37 @@ Format<std::vector<Derived>> derived_values() {
   return {read, print};
 }
 
+std::vector<Field> dose_fields(Dosing& dose) {
+  return {required(field("amount", dose.amount, job::formula_text())),
+          field("rate", dose.rate, job::formula_if_any()),
+          field("lag", dose.lag, job::formula_if_any())};
+}
+
+Format<std::vector<Dosing>> dose_list() {
+  const auto read = [](const Node& node) {
+    if (node.kind != Node::Kind::map && node.kind != Node::Kind::empty) {
+      node.refuse("expected states with their columns, as in {central: amt}");
+    }
+    std::vector<Dosing> all;
+    for (const Node& child : node.children) {
+      Dosing& dose = all.emplace_back(Dosing{child.key, {}, {}, {}});
+      if (child.kind == Node::Kind::map) {
+        job::read_fields(child, dose_fields(dose));
+      } else {
+        dose.amount = job::formula_text().read(child);
+      }
+    }
+    return all;
+  };
+  const auto print = [](const std::vector<Dosing>& all) {
+    Node map = job::make_node(all.empty() ? Node::Kind::empty : Node::Kind::map);
+    for (Dosing dose : all)
+      map.children.emplace_back(job::print_fields(dose_fields(dose))).key = dose.state;
+    return map;
+  };
+  return {read, print};
+}
+
 Format<int> axis_number() {
   const auto read = [](const Node& node) {
     const std::optional<int> axis = parse_integer<int>(trim(node.text));
@@ -130,10 +162,23 @@ std::vector<Field> FitJob::keys() {
           field("shared", options.shared, job::one_or_more(job::formula_text())),
           field("constraints", options.constraints, job::one_or_more(job::formula_text())),
           field("tolerance", options.tolerance, if_given(job::number(0))),
-          field("derived", options.derived, derived_values())};
+          field("derived", options.derived, derived_values()),
+          field("log_jacobian", options.log_jacobian, job::formula_if_any()),
+          field("time", options.time, job::formula_if_any()),
+          field("experiments", options.experiments, job::formula_if_any()),
+          field("doses", options.doses, dose_list()),
+          field("resets", options.resets, derived_values()),
+          job::ode_keys(options.ode)};
 }
 
 void FitJob::check_keys(const Node& section) {
+  for (const char* name : {"time", "experiments", "doses", "resets", "ode"}) {
+    const Node* const key = section.find(name);
+    if (key == nullptr || key->kind == Node::Kind::empty) continue;
+    if (formula::states_of(options.formula).names.empty()) {
+      key->refuse("this goes with differential equations, as in x' = -k*x");
+    }
+  }
   if (options.knee && options.loss != FitLoss::huber) {
     section.find("knee")->refuse("this goes with loss: huber");
   }

@@ -24,6 +24,7 @@ struct Layout {
   std::vector<double> common = {};  // NOLINT(readability-redundant-member-init): it may be left out
   // Whether the header ends with the curve's length, and the weight of its constraints in a swarm.
   bool has_tail = false;
+  bool has_order = false;  // a last line lists the points by time, for differential equations
 
   // Whole vectors of the widest kind.
   [[nodiscard]] int stride() const { return (terms + 7) / 8 * 8; }
@@ -44,6 +45,8 @@ struct Layout {
     return (shared[variable] ? 0 : y_offset(observables)) + alike * stride();
   }
 
+  [[nodiscard]] int order_offset() const { return row_size() - stride(); }
+
   [[nodiscard]] Form form(int dimensions) const {
     const auto constants = static_cast<int>(std::count(shared.begin(), shared.end(), true));
     return {.kind = ObjectiveKind::formula,
@@ -51,8 +54,8 @@ struct Layout {
             .terms = terms,
             .stride = stride(),
             .constants = constants,
-            .observations =
-                static_cast<int>(shared.size()) - constants + observables * (weighted ? 2 : 1),
+            .observations = static_cast<int>(shared.size()) - constants +
+                            observables * (weighted ? 2 : 1) + (has_order ? 1 : 0),
             .header = header(),
             .modes = 0,
             .loss = Loss::squares};

@@ -67,6 +67,21 @@ Expr from_function(const Reads& reads, int observable, int coordinates) {
   return value;
 }
 
+// Likewise, from the lines of a solution.
+std::vector<Expr> states_from(const Reads& reads, const ode::Programs& solution) {
+  const int count = solution.frame.states;
+  std::vector<Expr> states;
+  for (int state = 0; state < count; ++state) {
+    Expr& value = states.emplace_back(reads.function_line(state));
+    const Expr zero = like(value, 0);
+    int line = state;
+    for (const int i : solution.directions) {
+      value = value + reads.function_line(line += count) * confine(reads.coordinate(i), zero, zero);
+    }
+  }
+  return states;
+}
+
 }  // namespace
 
 Program with_gradients(const Graph& graph, std::span<const Expr> scalars, int coordinates) {
@@ -90,6 +105,11 @@ Model::Model(FitOptions options, std::vector<std::string> columns, bool solves_l
       fits_sigma_(!std::ranges::all_of(
           options_.sigma, [&](const auto& sigma) { return is_quantity(sigma, columns_); })) {
   if (options_.function) find_arguments();
+  if (!formula::states_of(options_.formula).names.empty()) {
+    equations_ = std::make_shared<Equations>(options_, parameters_, columns_, variables_);
+    variables_of_formula_ = variables_.size();
+    solves_linear = false;
+  }
   coordinates_.resize(space().axes().size());
   std::iota(coordinates_.begin(), coordinates_.end(), 0);
   const std::vector<int> linear =
@@ -216,12 +236,16 @@ void Model::find_structure() {
   const Written written = write(graph, reads_of_one_point(graph));
   std::vector<Expr> all = written.curves;
   all.insert(all.end(), written.sigmas.begin(), written.sigmas.end());
-  spans_curve_ = options_.function != nullptr;
+  spans_curve_ = options_.function || equations_;
   for (const NodeId id : nodes_under(graph, all)) {
     spans_curve_ = spans_curve_ || numeric::spans_curve(graph[id].op);
     convolves_ = convolves_ || graph[id].op == Op::convolve;
   }
-  if (!options_.function) terms_ = Terms(written.curves, written.sigmas, bounds_, searched_);
+  if (equations_) {
+    for (const int i : equations_->solver().programs().directions) bounds_[i].moves_states = true;
+  }
+  if (!options_.function && !equations_)
+    terms_ = Terms(written.curves, written.sigmas, bounds_, searched_);
 
   std::vector<bool> has_slope(bounds_.size());
   for (const Expr part : all) {
@@ -252,6 +276,8 @@ Written Model::write(Graph& graph, const Reads& reads, const CurveParameters& pa
   formula::Scope scope(graph, std::move(names));
   parameters.define(
       graph, scope, [&](int axis) { return reads.coordinate(coordinates_[axis]); }, reads.constant);
+  if (equations_)
+    scope.define_states(equations_->states(), states_from(reads, equations_->solver().programs()));
   Written written;
   if (!options_.function) written.curves = scope.numbers(options_.formula, options_.observables());
   for (int k = 0; options_.function && k < options_.observables(); ++k) {
@@ -260,8 +286,10 @@ Written Model::write(Graph& graph, const Reads& reads, const CurveParameters& pa
 
   for (const formula::Formula& constraint : options_.constraints) {
     for (auto [value, kind] : scope.conditions(constraint)) {
-      if (value.length() > 0)
-        refuse(constraint.origin, "a constraint of a fit cannot use a column");
+      if (value.length() > 0) {
+        refuse(constraint.origin, "a constraint of a fit cannot use a column{}",
+               equations_ ? " or a state" : "");
+      }
       // What holds only within the tolerance is not below.
       if (kind == formula::Condition::Kind::below) {
         value = value + std::max(2 * options_.allowed_violation(), 1e-300);
@@ -323,6 +351,10 @@ void Model::compile_derived() {
   parameters_.define(
       graph, scope, [&](int axis) { return graph.load(Op::coordinate, coordinates_[axis]); },
       [&](int slot) { return graph.load(Op::row, slot); });
+  if (equations_) {
+    const formula::States& states = equations_->states();
+    scope.define_states(states, std::vector(states.names.size(), graph.constant(not_a_number())));
+  }
   if (!options_.function) scope.numbers(options_.formula, options_.observables());
   is_in_model = false;
   std::vector<Expr> values;

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "apps/fit/equations.hpp"
 #include "apps/fit/parameters.hpp"
 #include "apps/fit/statistics.hpp"
 #include "apps/fit/terms.hpp"
@@ -37,7 +38,7 @@ struct Reads {
   Nodes coordinate;
   Nodes variable;
   Nodes constant;
-  Nodes function_line;  // see FunctionModel
+  Nodes function_line;  // see FunctionModel and Equations
 };
 
 struct Written {
@@ -81,11 +82,14 @@ class Model {
   [[nodiscard]] const std::vector<Argument>& arguments() const { return arguments_; }
   [[nodiscard]] const ColumnStatistics& statistics() const { return statistics_; }
 
+  // Null unless its formula has differential equations.
+  [[nodiscard]] const std::shared_ptr<const Equations>& equations() const { return equations_; }
+
   [[nodiscard]] const Terms& terms() const { return terms_; }
   // Whether it has terms enough for a search to gain by holding all but one: see policy.hpp.
   [[nodiscard]] bool suits_hops() const {
     constexpr int kFewestSearched = 4;
-    return searched_ >= kFewestSearched && terms_.count() > 1;
+    return searched_ >= kFewestSearched && (terms_.count() > 1 || equations_);
   }
   // Whether it has no slope in a continuous parameter, as in the position of a step.
   [[nodiscard]] bool has_steps() const { return has_steps_; }
@@ -121,6 +125,7 @@ class Model {
   bool fits_sigma_;
   std::vector<std::size_t> variables_;
   std::size_t variables_of_formula_ = 0;
+  std::shared_ptr<const Equations> equations_;
   std::vector<int> knots_;
   std::vector<ColumnIndex> indices_;
   std::vector<Argument> arguments_;

@@ -3,20 +3,30 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "formula/problem.hpp"
+#include "problem/ode_tally.hpp"
 
 namespace swarmfit::fit {
 
 enum class FitLoss : std::uint8_t { squares, huber, poisson };
 
+// A name and its formula.
 struct Derived {
   std::string name;
   formula::Formula formula;
+};
+
+struct Dosing {
+  std::string state;
+  formula::Formula amount;
+  std::optional<formula::Formula> rate;
+  std::optional<formula::Formula> lag;
 };
 
 // A caller's own model: see `Options::model` in the public header.
@@ -27,6 +37,10 @@ struct FitOptions {
   [[nodiscard]] int observables() const { return static_cast<int>(y.size()); }
   [[nodiscard]] const formula::Formula& sigma_of(int k) const { return sigma[k % sigma.size()]; }
   [[nodiscard]] double allowed_violation() const { return tolerance.value_or(1e-6); }
+  [[nodiscard]] formula::Formula time_column() const {
+    return time.value_or(formula::Formula{
+        "t", formula.origin + ": the equations need a column of times, which `time` names"});
+  }
 
   formula::Formula formula;
   ModelFunction function;               // if there is one, the formula only names its arguments
@@ -41,6 +55,15 @@ struct FitOptions {
   std::vector<formula::Formula> constraints;
   std::optional<double> tolerance;
   std::vector<Derived> derived;
+  std::optional<formula::Formula> log_jacobian;  // what each row adds to `nllh`
+
+  // For differential equations.
+  std::optional<formula::Formula> time;
+  std::optional<formula::Formula> experiments;
+  std::vector<Dosing> doses;
+  std::vector<Derived> resets;
+  ode::Options ode;
+  std::shared_ptr<ode::Tally> tally = std::make_shared<ode::Tally>();
 };
 
 // Huber's choice: 95% as efficient as least squares on normal noise.
@@ -51,6 +74,9 @@ struct ColumnHints {
   std::vector<std::string> names;
   std::vector<std::string> variables;  // those of them that are in the model
   bool has_default_y = false;
+  // Of differential equations. It may be infinite.
+  // NOLINTNEXTLINE(readability-redundant-member-init): so that an initializer may leave it out
+  std::string time = {};
 };
 
 // Throws InputError.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "apps/fit/refiner.hpp"
+#include "methods/draws.hpp"
 
 namespace swarmfit::fit {
 namespace {
@@ -36,6 +37,11 @@ constexpr int kIterationsOfACoordinate = 4;
 constexpr int kFewestHops = 4;
 constexpr int kMostHops = 8;
 constexpr int kHopsIfAlone = 16;
+
+// Differential equations get their searches in rounds of this many, and the first are all fresh.
+constexpr int kRoundOfEquations = 32;
+// Their minima are seldom sharp, so costs agree within this share of the noise's variance.
+constexpr double kAgreementOfEquations = 0.1;
 
 // A fit that leaves more than this share of a constant's cost may have missed the signal.
 constexpr double kPlausibleShare = 0.5;
@@ -84,7 +90,8 @@ search::SwarmWork swarm_work(const Setup& setup, const OpenCurves& curves) {
     return true;
   };
   // A back end's polish would leave the constraints, so `finish` does that work.
-  const int polish = setup.constraints ? 0 : search::polish_share(setup.plan, kPolishEvaluations);
+  const int polish =
+      setup.constraints ? 0 : search::polish_share(setup.plan, setup.polish_evaluations());
   return {.pack = pack,
           .work_to_pack = 1000 + 30.0 * static_cast<double>(size),
           .begin = begin,
@@ -94,19 +101,22 @@ search::SwarmWork swarm_work(const Setup& setup, const OpenCurves& curves) {
 Policy::Policy(const Setup& setup, const OpenCurves& curves, search::SwarmRunner& runner,
                const runtime::Context& context, const Demands& demands)
     : BatchPolicy(runner, context, setup.plan.problem.record_size() + setup.layout.held,
-                  search::polish_share(setup.plan, kPolishEvaluations), setup.shares_searches()),
+                  search::polish_share(setup.plan, setup.polish_evaluations()),
+                  setup.shares_searches()),
       setup_(setup),
       curves_(curves),
       demands_(demands),
-      most_(most_searches(setup.plan)),
+      most_(most_searches(setup)),
       first_searches_(setup.layout.held > 0 && demands.is_from_trial
                           ? std::min(demands.if_typical, kFreshBeforeHops)
                           : demands.if_typical) {}
 
-int Policy::most_searches(const Plan& plan) {
+int Policy::most_searches(const Setup& setup) {
+  const Plan& plan = setup.plan;
   const std::int64_t allowed = std::min(plan.restarts, 1 << 30) + 1;
   if (!plan.evaluations) return static_cast<int>(allowed);
-  const std::int64_t of_one = search::swarm_evaluations(plan, plan.iterations) + kPolishEvaluations;
+  const std::int64_t of_one =
+      search::swarm_evaluations(plan, plan.iterations) + setup.polish_evaluations();
   return static_cast<int>(std::clamp<std::int64_t>(*plan.evaluations / of_one, 1, allowed));
 }
 
@@ -120,6 +130,10 @@ search::SwarmTask Policy::search_of(std::size_t curve, int number) const {
 search::SwarmTask Policy::task(std::size_t row, int number) const {
   search::SwarmTask result = search_of(first() + row, number);
   result.is_traced = result.problem == 0 && number == 0;
+  if (setup_.model.equations()) {
+    aim_at_equations(row, result);
+    return result;
+  }
   // The polish crawls on noise, and would take most of such a batch's time.
   if (const Summary& summary = curves_.summary(result.problem);
       demands_.expects_noise(setup_, summary)) {
@@ -137,7 +151,24 @@ search::SwarmTask Policy::task(std::size_t row, int number) const {
   return result;
 }
 
+// A hop keeps most of the best fit's parameters, and draws the others anew.
+void Policy::aim_at_equations(std::size_t row, search::SwarmTask& task) const {
+  const std::span<const double> record = best(row);
+  if (!std::isfinite(record[kCost])) return;
+  task.cost_to_beat =
+      setup_.from_squares(record[kCost], setup_.searched_points(curves_.summary(task.problem)));
+  if (!is_hop(task.number)) return;
+  const std::span<const double> origin = record.last(setup_.layout.held);
+  task.held.assign(origin.begin(), origin.end());
+  Draws draws(task.stream, 0, 0);
+  const double share = std::lerp(1.0 / setup_.layout.held, 0.5, square(draws.share()));
+  task.held[draws.word() % task.held.size()] = not_a_number();
+  for (double& x : task.held) x = draws.share() < share ? not_a_number() : x;
+}
+
 bool Policy::is_hop(int number) const {
+  if (setup_.model.equations())
+    return setup_.layout.held > 0 && number >= kRoundOfEquations && number % 2 == 1;
   return setup_.layout.held > 0 && number >= first_searches_ && number % kFreshEvery != 0;
 }
 
@@ -169,6 +200,7 @@ bool Policy::has_reached_target(std::size_t row) const {
 
 int Policy::wanted_searches(std::size_t row) const {
   if (has_reached_target(row)) return 0;
+  if (setup_.model.equations() && setup_.count() <= kFewCurves) return wanted_of_equations(row);
   return !setup_.is_plain() && setup_.count() <= kFewCurves ? wanted_alone(row)
                                                             : wanted_in_batch(row);
 }
@@ -186,6 +218,32 @@ int Policy::wanted_alone(std::size_t row) const {
   // A round of hops keeps only its best, so many short rounds gain more than a few long ones.
   const int terms = setup_.model.terms().count();
   return setup_.layout.held > 0 ? std::max(first_searches_, 2 * terms) : searches;
+}
+
+// The commonest minimum is often not the lowest, so even many searches that agree prove little.
+int Policy::wanted_of_equations(std::size_t row) const {
+  constexpr int kRoundOnAGpu = 1024;
+  constexpr int kSearchesOfAParameter = 24;
+  constexpr int kUsualSearches = 112;
+  constexpr int kMostAtFirst = 768;
+  // So many searches must follow the last gain: the fewer if others have found the same.
+  constexpr int kPatienceIfConfirmed = 32;
+  constexpr int kPatience = 1536;
+  constexpr int kShareUnderADeadline = 50;
+  const Effort& effort = efforts()[row];
+  const int searches = effort.searches;
+  const int least = std::min(kSearchesOfAParameter * setup_.parameters(), kMostAtFirst);
+  const int needed =
+      std::max(kLeastAgreement, plan().seconds ? searches / kShareUnderADeadline : 0);
+  const bool is_unanimous = effort.agreeing == searches && searches >= kRoundOfEquations;
+  const bool has_lasted = !plan().seconds && searches >= effort.work_to_best + kPatience;
+  const bool is_confirmed =
+      effort.agreeing >= needed && searches >= effort.work_to_best + kPatienceIfConfirmed;
+  // Where most searches end alike, a better minimum is unlikely to hide.
+  const bool is_usual = searches >= kUsualSearches && 3 * effort.agreeing >= searches;
+  if (is_unanimous || is_usual || has_lasted || (searches >= least && is_confirmed)) return 0;
+  return plan().device.kind == DeviceKind::cuda ? kRoundOnAGpu
+                                                : std::min(3 * searches, kRoundOfEquations);
 }
 
 int Policy::wanted_in_batch(std::size_t row) const {
@@ -221,7 +279,7 @@ int Policy::wanted_of_noise(std::size_t row) const {
 int Policy::finish(std::size_t curve, std::span<double> record) const {
   int used = 0;
   if (setup_.constraints && std::isfinite(record[kCost])) {
-    const int wanted = plan().evaluations ? kPolishEvaluations : kConstrainedEvaluations;
+    const int wanted = plan().evaluations ? setup_.polish_evaluations() : kConstrainedEvaluations;
     const int allowed = search::polish_share(plan(), wanted) - kFirstEvaluations;
     used = Refiner(setup_, curves_.with(curve), curve).refine(allowed, record);
   }
@@ -243,7 +301,7 @@ void Policy::keep(std::size_t row, const Progress<double>& /*swarm*/,
   Effort& spent = effort(row);
   spent.evaluations +=
       static_cast<std::int64_t>(polished[kEvaluations]) +
-      std::min(search::polish_share(plan(), kPolishEvaluations), kFirstEvaluations);
+      std::min(search::polish_share(plan(), setup_.polish_evaluations()), kFirstEvaluations);
   Array<double, record_size(kMostParameters)> copy;  // NOLINT(*-member-init)
   const std::span<double> record(copy.items, polished.size());
   std::ranges::copy(polished, record.begin());
@@ -252,7 +310,10 @@ void Policy::keep(std::size_t row, const Progress<double>& /*swarm*/,
   const std::span<double> known = best(row);
   const Fit fit{setup_, record, curves_.summary(first() + row)};
   const bool is_first = !std::isfinite(known[kCost]);
-  const bool agrees = !is_first && agree(record[kCost], known[kCost], fit.summary);
+  const double of_noise = kAgreementOfEquations / static_cast<double>(fit.summary.points);
+  const bool is_close =
+      setup_.model.equations() && std::abs(record[kCost] - known[kCost]) <= of_noise * known[kCost];
+  const bool agrees = !is_first && (is_close || agree(record[kCost], known[kCost], fit.summary));
   // A hop that comes back to its origin is no independent evidence.
   if (agrees && !is_hop(spent.searches - 1)) ++spent.agreeing;
   const auto wins_tie = [&] {

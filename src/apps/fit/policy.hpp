@@ -14,9 +14,6 @@
 
 namespace swarmfit::fit {
 
-// Levenberg-Marquardt on the back end gets so many. A curve that needs more goes to the refiner.
-inline constexpr int kPolishEvaluations = 100;
-
 // How the runner packs a curve's row, and how long it polishes.
 search::SwarmWork swarm_work(const Setup& setup, const OpenCurves& curves);
 
@@ -28,7 +25,7 @@ class Policy : public search::BatchPolicy {
          const runtime::Context& context, const Demands& demands);
 
   // What `restarts` and `stop.evaluations` allow for one curve.
-  static int most_searches(const Plan& plan);
+  static int most_searches(const Setup& setup);
 
   // Whether other curves of its batch have a signal, and this one shows none.
   [[nodiscard]] bool is_noise(std::size_t row) const {
@@ -52,6 +49,8 @@ class Policy : public search::BatchPolicy {
 
   [[nodiscard]] int wanted_searches(std::size_t row) const;
   [[nodiscard]] int wanted_alone(std::size_t row) const;
+  [[nodiscard]] int wanted_of_equations(std::size_t row) const;
+  void aim_at_equations(std::size_t row, search::SwarmTask& task) const;
   [[nodiscard]] int wanted_in_batch(std::size_t row) const;
   [[nodiscard]] int wanted_of_noise(std::size_t row) const;
   [[nodiscard]] bool has_reached_target(std::size_t row) const;

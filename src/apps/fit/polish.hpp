@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "apps/fit/equations.hpp"
 #include "cuda/polisher.hpp"
 #include "formula/bytecode.hpp"
 #include "problem/plan.hpp"
@@ -25,6 +26,10 @@ struct LinesProgram {
   int stride;
   int columns;  // one for each slope, and one more
   std::shared_ptr<const FunctionModel> function;
+  // Null unless the model has differential equations, whose rows have this layout.
+  std::shared_ptr<const Equations> equations;
+  Layout layout;
+  bool is_likelihood;
 };
 
 class CurvePolish final : public RowPolish {
@@ -33,9 +38,7 @@ class CurvePolish final : public RowPolish {
       : lines(std::move(lines)), bounds(std::move(bounds)), searched(searched) {}
 
   [[nodiscard]] int parameters() const { return static_cast<int>(bounds.size()); }
-  [[nodiscard]] gpu::FitProgram for_gpu() const {
-    return {lines.compiled.program.get(), bounds, searched};
-  }
+  [[nodiscard]] gpu::FitProgram for_gpu() const;
 
   [[nodiscard]] std::size_t record_size() const override { return fit::record_size(parameters()); }
   [[nodiscard]] double work(const Problem& problem) const override;
@@ -72,6 +75,11 @@ class CurveLines {
   // writes the lower triangle of [J r]' [J r] to `normal`, and all the lines to `lines`. Any thread
   // may call it.
   double evaluate(const double* x, const double* row, double* normal, double* lines) const;
+  // The same in two parts, for differential equations.
+  void solve(const double* x, const double* row, ode::Grade grade,
+             std::vector<double>& completed) const;
+  double evaluate_completed(const double* x, const double* row, double* normal,
+                            double* lines) const;
 
  private:
   LinesProgram program_;

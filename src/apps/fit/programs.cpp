@@ -70,6 +70,11 @@ Expr distance_from(const formula::Condition& condition, std::span<const Bounds> 
 
 Compiled search_program(const Model& model, const Layout& layout) {
   Graph graph(true);
+  // A swarm is no better a start for differential equations than a random point, so all tie.
+  if (model.equations()) {
+    const Expr y = graph.load(Op::row, layout.y_offset(0), layout.terms);
+    return compiled(graph, model, std::array{graph.reduce(Op::sum, y < y, layout.terms) + 1});
+  }
   const std::vector<Bounds>& box = model.bounds();
   const int searched = model.searched();
   const bool leaves_linear_to_polish = box.size() - searched > kMostLinear;
@@ -109,8 +114,14 @@ void append_slopes(Expr of, Expr weight, int coordinates, std::vector<Expr>& lin
 
 LinesProgram lines_of(Graph& graph, std::span<const Expr> lines, const Model& model,
                       const Layout& layout, bool with_slopes) {
-  LinesProgram program{compiled(graph, model, lines, layout.terms, layout.stride()), layout.terms,
-                       layout.stride(), with_slopes ? model.size() + 1 : 1, nullptr};
+  LinesProgram program{compiled(graph, model, lines, layout.terms, layout.stride()),
+                       layout.terms,
+                       layout.stride(),
+                       with_slopes ? model.size() + 1 : 1,
+                       nullptr,
+                       model.equations(),
+                       layout,
+                       model.fits_sigma()};
   if (model.options().function) program.function = std::make_shared<FunctionModel>(model, layout);
   return program;
 }

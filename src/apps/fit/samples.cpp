@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "apps/fit/preparation.hpp"
+#include "apps/fit/schedule.hpp"
 #include "base/finite.hpp"
 #include "base/median.hpp"
 #include "base/parallel.hpp"
@@ -44,15 +45,16 @@ SampleRecipe::SampleRecipe(const Model& model)
     if (!options.sigma.empty() && !model.fits_sigma()) own.sigma = quantity_of(options.sigma_of(k));
   }
   if (options.where) where = quantity_of(*options.where);
+  if (options.log_jacobian) log_jacobian = quantity_of(*options.log_jacobian);
   for (const std::size_t column : model.statistics().columns()) place_among(columns, column);
 }
 
 std::vector<std::size_t> SampleRecipe::plain_series() const {
   const auto& [y, sigma] = observables.front();
   const bool is_plain = observables.size() == 1 && !y.program && !(sigma && sigma->program) &&
-                        !options.weights && !where && !model.fits_sigma() &&
-                        !model.has_constraints() && options.derived.empty() &&
-                        model.parameters().slots().empty();
+                        !options.weights && !where && !log_jacobian && !model.equations() &&
+                        !model.fits_sigma() && !model.has_constraints() &&
+                        options.derived.empty() && model.parameters().slots().empty();
   if (!is_plain) return {};
   std::vector<std::size_t> places(variables());
   std::iota(places.begin(), places.end(), 0);
@@ -90,9 +92,11 @@ Samples::Samples(Curves curves, const SampleRecipe& recipe, int threads, Depth d
                            .subspan(column.shared ? 0 : curves_.starts[i], curves_.points(i)));
     }
   }
+  if (recipe.log_jacobian) log_jacobian_ = column_of(*recipe.log_jacobian, curves_, threads);
+  const std::size_t first_variable = recipe.model.equations() ? prepare_for_equations() : 0;
   for (Observable& own : observables_) {
     for (std::size_t k = 0; k < recipe.variables(); ++k) {
-      own.series.push_back(series_of(curves_.columns[k]));
+      own.series.push_back(series_of(curves_.columns[k == 0 ? first_variable : k]));
     }
     own.series.push_back(series_of(curves_.columns[own.y]));
     if (own.sigma) own.series.push_back(series_of(curves_.columns[own.sigma.value()]));
@@ -102,6 +106,35 @@ Samples::Samples(Curves curves, const SampleRecipe& recipe, int threads, Depth d
   in_parallel(curves_.count(), threads_for(work, threads), [&](std::size_t from, std::size_t to) {
     for (std::size_t i = from; i < to; ++i) summarize(first() + i, depth, summaries_[i]);
   });
+}
+
+std::size_t Samples::prepare_for_equations() {
+  std::vector<CurveColumn>& columns = curves_.columns;
+  // What is observed must keep its gaps.
+  for (Observable& own : observables_) {
+    if (own.y >= recipe_.variables()) continue;
+    columns.push_back(CurveColumn(columns[own.y]));
+    own.y = columns.size() - 1;
+  }
+  const std::span<CurveColumn> own = std::span(columns).first(recipe_.variables());
+  for (CurveColumn& column : own) {
+    const std::vector<double> once =
+        std::exchange(column.shared, false) ? column.values : std::vector<double>();
+    for (std::size_t i = 1; i < curves_.count() && !once.empty(); ++i) {
+      column.values.insert(column.values.end(), once.begin(), once.end());
+    }
+  }
+  for (std::size_t i = 0; i < curves_.count(); ++i) {
+    std::vector<std::span<double>> variables;
+    for (CurveColumn& column : own)
+      variables.push_back(std::span(column.values).subspan(curves_.starts[i], curves_.points(i)));
+    hold_values(recipe_.model.equations()->roles(), variables);
+  }
+  CurveColumn times = columns[0];
+  for (double& time : times.values)
+    time = std::isinf(time) ? std::copysign(ode::kForever, time) : time;
+  columns.push_back(std::move(times));
+  return columns.size() - 1;
 }
 
 std::span<const double> Samples::sigma(std::size_t curve, int k) const {
@@ -183,6 +216,9 @@ void Samples::summarize(std::size_t curve, Depth depth, Summary& summary) {
   if (recipe_.options.loss == FitLoss::huber) {
     noise = recipe_.options.sigma.empty() ? noise / static_cast<double>(summary.points) : 1;
     summary.knee = recipe_.options.knee.value_or(kKneeInSigmas * noise);
+  }
+  for (std::size_t i = 0; log_jacobian_ && i < curves_.points(curve - first()); ++i) {
+    if (has_point(curve, i)) summary.log_scale += values(*log_jacobian_, curve)[i];
   }
   if (number_count_ > 0) find_numbers(curve, summary);
 }
@@ -275,6 +311,22 @@ std::string Samples::fault_along(std::size_t curve) const {
                          fall[1], fall[0], place_of(curve, fall - x.begin() + 1));
     }
   }
+  return model.equations() ? fault_of_times(curve) : "";
+}
+
+std::string Samples::fault_of_times(std::size_t curve) const {
+  const Roles& roles = recipe_.model.equations()->roles();
+  const std::span<const double> times = variable(0, curve).first(summary(curve).length);
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    const bool is_dose =
+        std::ranges::any_of(roles.of_doses, [&](int k) { return variable(k, curve)[i] != 0; });
+    if (std::isinf(times[i]) && is_dose)
+      return "a dose needs a finite time, at " + place_of(curve, i);
+    if (std::isinf(times[i]) || times[i] >= roles.start || !(is_dose || has_point(curve, i)))
+      continue;
+    return fmt::format("the time {} is before the equations start at {}, at {}", times[i],
+                       roles.start, place_of(curve, i));
+  }
   return {};
 }
 
@@ -319,6 +371,7 @@ void Samples::pack(const Layout& layout, std::size_t curve, std::span<const std:
   if (recipe_.model.fits_sigma()) row[kRoundingCost] = 0;
   std::ranges::copy(constants(layout, curve), row.begin() + layout.constant_offset(0));
   if (layout.has_tail) row[layout.length_offset()] = static_cast<double>(places.size());
+  if (layout.has_order) write_order(recipe_.model.equations()->roles(), layout, row);
 }
 
 void Samples::pack(const Layout& layout, std::size_t curve, std::span<double> row) const {

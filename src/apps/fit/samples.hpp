@@ -43,6 +43,7 @@ struct SampleRecipe {
   std::vector<std::size_t> columns;  // of the source; the variables come first
   std::vector<Observable> observables;
   std::optional<Quantity> where;
+  std::optional<Quantity> log_jacobian;
 };
 
 // Choosing a layout needs no costs, which take most of the time.
@@ -113,6 +114,9 @@ class Samples {
   [[nodiscard]] bool has_point(std::size_t curve, std::size_t place) const;
   [[nodiscard]] std::string place_of(std::size_t curve, std::size_t point) const;
 
+  // Returns the column that stands in for the time, with no infinity.
+  std::size_t prepare_for_equations();
+  [[nodiscard]] std::string fault_of_times(std::size_t curve) const;
   void summarize(std::size_t curve, Depth depth, Summary& summary);
   [[nodiscard]] long long length_of(std::size_t curve) const;
   void find_numbers(std::size_t curve, Summary& summary);
@@ -122,6 +126,7 @@ class Samples {
   Curves curves_;  // the variables come first
   const SampleRecipe& recipe_;
   std::vector<Observable> observables_;
+  std::optional<std::size_t> log_jacobian_;  // among the columns
   std::vector<Summary> summaries_;
   // For each curve, its statistics and then its constants.
   std::size_t number_count_;

@@ -34,6 +34,15 @@ const FitOptions& completed(FitOptions& options, const CurveSource& source) {
 
 // A caller's function is called on the caller's thread, as the reference does all its work.
 Settings suited_to(const FitOptions& options, Settings settings) {
+  if (!formula::states_of(options.formula).names.empty()) {
+    if (settings.swarm.strategy == Strategy::plain || !settings.polish.value_or(true)) {
+      throw InputError(
+          "differential equations are fitted by descents; leave strategy and polish out");
+    }
+    if (settings.precision == Precision::float32)
+      throw InputError("precision: differential equations need float64");
+    settings.precision = Precision::float64;
+  }
   if (!options.function) return settings;
   if (settings.device.kind == DeviceKind::cuda) {
     throw InputError("device: a GPU cannot call your function; write the model as a formula");
@@ -97,6 +106,10 @@ search::Defaults defaults_for(const Setup& setup) {
     defaults.restarts = 3;
     defaults.inertia = {0.7298, 0.7298, {}};
   }
+  if (setup.model.equations()) {
+    defaults.particles = defaults.iterations = 1;
+    if (setup.settings.stop.seconds) defaults.restarts = 1 << 20;
+  }
   if (searched == 0) defaults.restarts = 0;
   return defaults;
 }
@@ -159,7 +172,8 @@ void Setup::widen_shared_bounds() {
 
 void Setup::make_plan() {
   layout.precision = precision_for(*this);
-  const bool hops = model.suits_hops() && !is_plain() && settings.polish.value_or(true);
+  const bool hops = model.suits_hops() && !is_plain() && settings.polish.value_or(true) &&
+                    (!model.equations() || count() <= kFewCurves);
   layout.held = hops ? model.searched() : 0;
   const search::Defaults defaults = defaults_for(*this);
   const std::size_t most_searches =
@@ -170,7 +184,9 @@ void Setup::make_plan() {
   const std::size_t likely =
       is_plain() ? most_searches
                  : std::max<std::size_t>(count() > kFewCurves ? 1024 / count() : 256, 2);
-  problem.rows = count() * std::min(likely, most_searches);
+  // Differential equations go on until a deadline.
+  const bool is_endless = model.equations() && settings.stop.seconds && count() <= kFewCurves;
+  problem.rows = count() * std::min(is_endless ? std::size_t{1} << 16 : likely, most_searches);
   problem.is_one_problem = count() == 1;
   plan = search::resolve(settings, defaults, std::move(problem));
   lines = std::make_unique<CurveLines>(polish_of(plan.problem).lines, plan.problem.constants.data(),

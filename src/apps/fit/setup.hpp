@@ -33,6 +33,9 @@ struct Setup {
   [[nodiscard]] int parameters() const { return model.size(); }
   [[nodiscard]] const std::vector<Bounds>& bounds() const { return model.bounds(); }
   [[nodiscard]] Scoring scoring() const;
+  // Levenberg-Marquardt on the back end gets so many. A curve that needs more goes to the refiner.
+  // Differential equations have no swarm before it.
+  [[nodiscard]] int polish_evaluations() const { return model.equations() ? 300 : 100; }
 
   // How many of a curve's points a search's cost sums over.
   [[nodiscard]] double searched_points(const Summary& summary) const;

@@ -56,6 +56,9 @@ class CurveBatch final : public runtime::ChunkedJob<CurveChunk> {
                                setup_.count(), plan_.workers);
     pipeline.run(columns);
 
+    if (const std::string failures = setup_.options.tally->warning();
+        !failures.empty() && observer_.warn)
+      observer_.warn(failures);
     search::Outcome outcome = solver_.outcome();
     pipeline.add_timing(outcome.timing);
     outcome.rows = done_;

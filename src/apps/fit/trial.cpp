@@ -154,7 +154,7 @@ std::vector<std::size_t> sample_curves(const Setup& setup, std::size_t stretches
 
 Demands demands_for(const Setup& setup, OpenCurves& open, search::SwarmRunner& runner,
                     const runtime::Context& context) {
-  const int most = Policy::most_searches(setup.plan);
+  const int most = Policy::most_searches(setup);
   if (setup.is_plain()) return {most, most};
   if (setup.count() <= kFewCurves) return {};
   if (most < kTrialSearches) return {2, 2};

@@ -8,6 +8,7 @@
 
 #include "apps/minimize/merit.hpp"
 #include "apps/minimize/pieces.hpp"
+#include "apps/minimize/readings.hpp"
 #include "apps/minimize/results.hpp"
 #include "apps/minimize/solver.hpp"
 #include "backends/simd/formulas.hpp"
@@ -28,7 +29,7 @@ constexpr std::size_t kWidestVector = 8;
 
 class FormulaObjective final : public Objective {
  public:
-  FormulaObjective(const formula::FormulaProblem& stated, Precision precision)
+  FormulaObjective(const formula::FormulaProblem& stated, Precision precision, Device device)
       : space_(stated.parameters, released_columns()) {
     axes = space_.axes();
     // A swarm needs a dimension, even if every parameter is fixed.
@@ -40,11 +41,12 @@ class FormulaObjective final : public Objective {
     formula::Graph& graph = *graph_;
     formula::Scope scope(graph);
     values_.emplace(program_of(space_.define(graph, scope), graph));
-    scope.define(stated.data);
-    std::vector<Expr> pieces = translate_pieces(stated, scope, constraints);
+    std::vector<Expr> pieces = translate(stated, scope, device);
     for (const formula::Formula& text : stated.constraints) origins.push_back(text.origin);
     costs_.emplace(program_of(pieces, graph));
-    gradient_.emplace(gradient_program(pieces));
+    gradient_.emplace(
+        readings_ ? gradient_program(readings_->with_slopes(pieces), readings_->row_size(true))
+                  : gradient_program(pieces, 0));
     measure_scales(pieces);
     if (!constraints.empty())
       infeasible_fitness = precision == Precision::float32 ? 0x1p100 : 0x1p880;
@@ -52,8 +54,8 @@ class FormulaObjective final : public Objective {
     fitness_ = std::make_shared<Program>(program_of({&ordering, 1}, graph));
     fitness_code_.emplace(*fitness_);
     pieces_ = std::move(pieces);
-    has_merit = true;
-    if (std::ranges::any_of(axes, &Axis::discrete)) stated_ = stated;
+    has_merit = !readings_;
+    if (has_merit && std::ranges::any_of(axes, &Axis::discrete)) stated_ = stated;
   }
 
   [[nodiscard]] Problem problem() const override {
@@ -66,6 +68,13 @@ class FormulaObjective final : public Objective {
     problem.form = form;
     problem.axes = axes;
     problem.formula = {fitness_, fitness_->work()};
+    if (readings_) {
+      problem.formula.work += readings_->work();
+      problem.integration = readings_->integration();
+      problem.complete_row = [this](const double* x, const double* row) {
+        return readings_->row_at(x, row[0], false);
+      };
+    }
     return problem;
   }
 
@@ -73,13 +82,20 @@ class FormulaObjective final : public Objective {
 
   void fitness(std::span<const double> points, double looseness,
                std::span<double> results) const override {
-    fitness_code_.value().evaluate(points, &looseness, results);
+    if (!readings_) fitness_code_.value().evaluate(points, &looseness, results);
+    for (std::size_t k = 0; readings_ && k < results.size(); ++k) {
+      const std::span<const double> x = points.subspan(k * axes.size(), axes.size());
+      const std::vector<double> row = readings_->row_at(x.data(), looseness, false);
+      fitness_code_.value().evaluate(x, row.data(), results.subspan(k, 1));
+    }
   }
 
   [[nodiscard]] double evaluate(std::span<const double> x,
                                 std::span<double> values) const override {
     std::vector<double> all(1 + constraints.size());
-    costs_.value().run({x.data()}, all.data());
+    const std::vector<double> row =
+        readings_ ? readings_->row_at(x.data(), 0, false) : std::vector<double>();
+    costs_.value().run({x.data(), nullptr, row.data()}, all.data());
     std::copy(all.begin() + 1, all.end(), values.begin());
     return all[0];
   }
@@ -87,7 +103,13 @@ class FormulaObjective final : public Objective {
   void differentiate(std::span<const double> x, std::span<const double> weights,
                      std::span<double> gradient) const override {
     std::ranges::fill(gradient, 0);
-    gradient_.value().run({x.data(), nullptr, weights.data()}, gradient.data());
+    std::vector<double> row;
+    if (readings_) {
+      row = readings_->row_at(x.data(), 0, true);
+      row.insert(row.end(), weights.begin(), weights.end());
+    }
+    gradient_.value().run({x.data(), nullptr, readings_ ? row.data() : weights.data()},
+                          gradient.data());
   }
 
   // A formula that only just fits the graph does without.
@@ -125,11 +147,25 @@ class FormulaObjective final : public Objective {
   }
 
  private:
-  // Its row holds the weights.
-  static Program gradient_program(std::span<const Expr> pieces) {
+  std::vector<Expr> translate(const formula::FormulaProblem& stated, formula::Scope& scope,
+                              Device device) {
+    if (formula::states_of(stated.formula).names.empty()) {
+      scope.define(stated.data);
+      return translate_pieces(stated, scope, constraints);
+    }
+    formula::Scope reading = readings_.emplace(stated, space_, device).scope_in(*graph_, space_);
+    reading.define(stated.data);
+    lanes = 1;
+    std::vector<Expr> pieces = translate_pieces(stated, reading, constraints);
+    // A solution that has failed is NaN, whatever the formula makes of that.
+    pieces[0] = pieces[0] + graph_->load(Op::row, 1) * 0;
+    return pieces;
+  }
+
+  // Its row holds the weights, from `offset` on.
+  static Program gradient_program(std::span<const Expr> pieces, int offset) {
     formula::Graph& graph = *pieces[0].graph;
     std::vector<formula::Slope> seeds;
-    int offset = 0;
     for (const Expr piece : pieces) {
       seeds.push_back({piece, graph.load(Op::row, offset, piece.length())});
       offset += std::max(piece.length(), 1);
@@ -178,6 +214,7 @@ class FormulaObjective final : public Objective {
   formula::Space space_;
   std::optional<formula::FormulaProblem> stated_;  // only if it can be relaxed
   std::unique_ptr<formula::Graph> graph_ = std::make_unique<formula::Graph>();
+  std::optional<Readings> readings_;
   std::vector<Expr> pieces_;  // the cost, and then the constraints
   std::optional<Program> values_;
   std::optional<formula::BlockInterpreter> costs_;
@@ -189,9 +226,9 @@ class FormulaObjective final : public Objective {
 }  // namespace
 
 std::unique_ptr<Objective> make_formula_objective(const formula::FormulaProblem& problem,
-                                                  Precision precision) {
+                                                  Precision precision, Device device) {
   try {
-    return std::make_unique<FormulaObjective>(problem, precision);
+    return std::make_unique<FormulaObjective>(problem, precision, device);
   } catch (const formula::TooLarge&) {
     formula::refuse_size(problem.formula);
   }
@@ -199,7 +236,15 @@ std::unique_ptr<Objective> make_formula_objective(const formula::FormulaProblem&
 
 std::unique_ptr<search::Solver> make_formula_solver(const formula::FormulaProblem& problem,
                                                     const Settings& settings) {
-  return make_solver({make_formula_objective(problem, settings.precision), settings});
+  Settings own = settings;
+  if (!formula::states_of(problem.formula).names.empty()) {
+    if (own.precision == Precision::float32)
+      throw InputError("precision: differential equations need float64");
+    own.precision = Precision::float64;
+  } else if (problem.ode.is_given()) {
+    throw InputError("ode: this goes with differential equations, as in x' = -k*x");
+  }
+  return make_solver({make_formula_objective(problem, own.precision, own.device), own});
 }
 
 }  // namespace swarmfit::minimization

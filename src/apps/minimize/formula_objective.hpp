@@ -11,7 +11,7 @@ namespace swarmfit::minimization {
 
 // Both throw InputError.
 std::unique_ptr<Objective> make_formula_objective(const formula::FormulaProblem& problem,
-                                                  Precision precision);
+                                                  Precision precision, Device device = {});
 std::unique_ptr<search::Solver> make_formula_solver(const formula::FormulaProblem& problem,
                                                     const Settings& settings);
 

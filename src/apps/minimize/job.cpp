@@ -46,7 +46,8 @@ std::vector<job::Field> MinimizeJob::keys() {
               field("each", each_, each::table_input()),
               field("parameters", problem.parameters, job::parameter_list()),
               field("constraints", problem.constraints, one_or_more(job::formula_text())),
-              field("tolerance", problem.tolerance, job::tolerance())};
+              field("tolerance", problem.tolerance, job::tolerance()),
+              job::ode_keys(problem.ode)};
     front::add_keys(problem, fields);
   }
   if (may_be_function_) {

@@ -36,6 +36,8 @@ search::Outcome Minimizer::outcome() {
   runner_.add_to(timing);
   timing.per_iteration_us =
       1e3 * timing.search_ms / static_cast<double>(std::max<std::int64_t>(effort().iterations, 1));
+  if (setup_.plan.problem.integration && setup_.plan.device.kind == DeviceKind::cpu)
+    outcome.device = "cpu";
   if (const std::string gpu = setup_.minima ? setup_.minima->gpu_name() : ""; !gpu.empty()) {
     const bool has_moved = setup_.plan.device.kind != DeviceKind::cuda;
     outcome.device = has_moved ? gpu + ", after a start on " + outcome.device : gpu;

@@ -5,6 +5,7 @@
 
 #include "apps/minimize/minimizer.hpp"
 #include "apps/minimize/results.hpp"
+#include "ode/integration.hpp"
 
 namespace swarmfit::minimization {
 namespace {
@@ -43,6 +44,11 @@ class MinimumSolver final : public search::Solver {
     if (context.observer.warn && (setup_.plan.polish || !is_solved(row.status))) {
       const std::string violation = objective.explain_violation(best);
       if (!violation.empty()) context.observer.warn(violation);
+    }
+    if (const auto& integration = setup_.plan.problem.integration;
+        integration && context.observer.warn) {
+      if (const std::string failures = integration->tally->warning(); !failures.empty())
+        context.observer.warn(failures);
     }
     outcome.rows = 1;
     outcome.unsolved = is_solved(row.status) ? 0 : 1;

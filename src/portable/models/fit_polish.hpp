@@ -3,11 +3,13 @@
 //
 // The model gives `size()` parameters, of which the swarm has searched the first `searched()`; the
 // rest are linear. `model.normal(x, matrix)` returns the cost, and writes the lower triangle of
-// [J r]' [J r], with the loss already in both.
+// [J r]' [J r], with the loss already in both. A model of differential equations is as
+// fit_descent.hpp says.
 #pragma once
 
 #include "portable/methods/levenberg_marquardt.hpp"
 #include "portable/methods/linear_part.hpp"
+#include "portable/models/fit_descent.hpp"
 #include "portable/numeric/range.hpp"
 #include "portable/numeric/solo_team.hpp"
 
@@ -42,7 +44,8 @@ SWARMFIT_MATH double rounding_noise(double cost, double rounding_cost) {
 struct Bounds : Axis {
   double anchor = 0;  // see `toward_anchor`; NaN if the range spans few magnitudes
   bool may_be_held = false;
-  int start_place = 0;  // in the header, if each curve has a start of its own
+  bool moves_states = false;  // of differential equations
+  int start_place = 0;        // in the header, if each curve has a start of its own
 
   // What a particle's position stands for.
   [[nodiscard]] SWARMFIT_MATH double coordinate_of(double position, const double* header) const {
@@ -113,7 +116,13 @@ class Polisher {
     }
     left_ = evaluations;
     NormalEquations<SmallTeam> equations(size(), lower_, upper_, linear_ + square(size() + 1));
-    record[kCost] = equations.minimize<ThoroughDamping>(*this, x_, left_);
+    if constexpr (requires { model_.is_likelihood(); }) {
+      TrustRegion<Model, NormalEquations<SmallTeam>, Bounds> search(
+          model_, equations, bounds, {x_, lower_, upper_, latest_, linear_});
+      record[kCost] = search.run(cost_to_beat_, left_);
+    } else {
+      record[kCost] = equations.minimize<ThoroughDamping>(*this, x_, left_);
+    }
     record[kEvaluations] = evaluations - left_;
 
     const bool factored = equations.factor_undamped();

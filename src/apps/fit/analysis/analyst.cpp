@@ -171,7 +171,7 @@ Verdict Analyst::verdict(const CurveFit& fit) const {
   Verdict verdict = scoring.judge(summary, fit.cost);
   if (setup_.model.fits_sigma()) {
     const double r2 = residuals(fit).r2;
-    verdict = {1, 1 - r2 > kPoorFlatCosts, r2, fit.cost / 2};
+    verdict = {1, 1 - r2 > kPoorFlatCosts, r2, fit.cost / 2 + summary.log_scale};
   } else if (setup_.options.loss == FitLoss::huber) {
     const auto [scatter, far, r2] = residuals(fit);
     const double nllh =

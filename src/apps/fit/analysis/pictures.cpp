@@ -13,6 +13,7 @@ constexpr int kStepsOfALine = 400;
 
 // A model that spans the curve is drawn along the first variable that runs through it in order.
 std::vector<std::size_t> drawn_variables(const Model& model, const Comparison& both) {
+  if (model.equations() && model.equations()->roles().experiment == 0) return {0};
   std::vector<std::size_t> varying;
   for (std::size_t k = 0; k < model.variables_of_formula(); ++k) {
     const std::vector<double>& x = both.variables[k];
@@ -48,11 +49,27 @@ void add_lines(const Analyst& analyst, const CurveFit& fit, const Comparison& bo
       variable.assign(grid.size(), double{variable[0]});
     variables[along] = grid;
   }
+  // Differential equations are drawn between their points too.
+  std::size_t first = 0;
+  const Model& model = analyst.setup().model;
+  if (model.equations() && model.equations()->roles().experiment == 0) {
+    std::vector<double> times = variables[0];
+    std::erase_if(times, [&](double time) { return std::isinf(time); });
+    times.push_back(model.equations()->roles().start);
+    first = variables[0].size();
+    variables.assign(variables.size(), {});
+    variables[0] = fine_grid(times);
+    add_own_rows(model, *fit.samples, fit.curve, variables);
+  }
   const std::vector<double>& x = variables[along];
   const Errors errors = analyst.errors(fit);
-  const Prediction line = analyst.predict(fit, variables, x.size(), &errors);
-  std::vector<std::size_t> order(x.size());
-  std::iota(order.begin(), order.end(), 0);
+  const Prediction line =
+      first == 0 ? analyst.predict(fit, variables, x.size(), &errors)
+                 : Predictor(analyst.setup(), x.size(), true)
+                       .predict(fit.x, fit.samples->constants(analyst.setup().layout, fit.curve),
+                                variables, x.size(), &errors);
+  std::vector<std::size_t> order(x.size() - first);
+  std::iota(order.begin(), order.end(), first);
   std::ranges::sort(order, {}, [&](std::size_t i) { return std::pair{x[i], i}; });
   for (std::size_t k = 0; k < pictures.size(); ++k) {
     for (const std::size_t i : order) {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "apps/fit/programs.hpp"
+#include "apps/fit/schedule.hpp"
 
 namespace swarmfit::fit {
 namespace {
@@ -20,7 +21,8 @@ Layout layout_for(const Setup& setup, std::size_t points) {
           .shared = std::vector<bool>(setup.layout.shared.size()),
           .observables = setup.layout.observables,
           .common = setup.layout.common,
-          .has_tail = true};
+          .has_tail = true,
+          .has_order = setup.layout.has_order};
 }
 
 }  // namespace
@@ -40,6 +42,23 @@ double Errors::standard_error(const double* slopes, std::size_t stride) const {
   }
   return std::isfinite(least) && variance <= kMostInflation * least ? std::sqrt(variance)
                                                                     : not_a_number();
+}
+
+void add_own_rows(const Model& model, const Samples& samples, std::size_t curve,
+                  std::vector<std::vector<double>>& variables) {
+  const std::size_t points = variables[0].size();
+  const auto rows = static_cast<std::size_t>(samples.summary(curve).length);
+  const Roles& roles = model.equations()->roles();
+  for (std::size_t k = 0; k < variables.size(); ++k) {
+    const std::span<const double> own = samples.variable(k, curve).first(rows);
+    const bool is_experiment = k > 0 && std::cmp_equal(k, roles.experiment);
+    const bool keeps_own = k == 0 || is_experiment || variables[k].empty();
+    variables[k].resize(points, not_a_number());
+    variables[k].insert(variables[k].begin(), own.begin(), own.end());
+    if (!keeps_own) std::fill_n(variables[k].begin(), rows, not_a_number());
+  }
+  const std::vector<std::span<double>> all(variables.begin(), variables.end());
+  hold_values(roles, all);
 }
 
 Predictor::Predictor(const Setup& setup, std::size_t points, bool has_band) try
@@ -68,6 +87,7 @@ Prediction Predictor::predict(std::span<const double> x, std::span<const double>
         row[layout_.variable_offset(k) + i] = variables[k][first + std::min(i, points - 1)];
       }
     }
+    if (layout_.has_order) write_order(lines_.program().equations->roles(), layout_, row);
     lines_.evaluate(x.data(), row.data(), nullptr, lines.data());
     for (int k = 0; k < layout_.observables; ++k) {
       const double* own = &lines[k * (slopes + 2) * stride];

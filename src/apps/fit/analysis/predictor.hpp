@@ -28,6 +28,12 @@ struct Prediction {
   std::vector<double> half_widths;  // of the 95% band, if it was asked for
 };
 
+// For differential equations, whose states at new times depend on the curve's own doses and inputs.
+// It puts the curve's rows before the new ones. A variable that has no values yet is the curve's
+// own, and any other replaces that.
+void add_own_rows(const Model& model, const Samples& samples, std::size_t curve,
+                  std::vector<std::vector<double>>& variables);
+
 class Predictor {
  public:
   // A model that spans the curve takes at most so many points. Throws InputError.

@@ -166,8 +166,10 @@ const CurveArray* ReopenedFit::values_for(std::size_t variable,
     }
     return &given.values;
   }
+  const bool is_held = model.equations() && variable > 0 &&
+                       std::cmp_not_equal(variable, model.equations()->roles().experiment);
   for (const CurveFit& fit : fits_) {
-    if (std::isnan(fit.cost) || !std::isnan(constant_in(fit, variable))) continue;
+    if (is_held || std::isnan(fit.cost) || !std::isnan(constant_in(fit, variable))) continue;
     refuse("predict", "the formula needs values of {}", excerpt(model.columns()[column]));
   }
   return nullptr;
@@ -182,11 +184,13 @@ CurveArray ReopenedFit::predict(std::span<const NewVariable> variables, bool giv
   const std::size_t points = points_in(variables, fits_.size());
   std::vector<const CurveArray*> given(setup_.model.variables_of_formula());
   for (std::size_t k = 0; k < given.size(); ++k) given[k] = values_for(k, variables);
-  const Predictor predictor(setup_, points, gives_band);
+  const bool has_equations = setup_.model.equations() != nullptr;
+  const Predictor predictor(setup_, points + (has_equations ? setup_.layout.terms : 0), gives_band);
   const std::size_t observables = setup_.options.y.size();
   return for_each_curve(shape_for(points), [&](const CurveFit& fit, std::span<double> cells) {
     std::vector<std::vector<double>> own(given.size());
     for (std::size_t k = 0; k < own.size(); ++k) {
+      if (has_equations && k > 0 && given[k] == nullptr) continue;
       own[k].assign(points, given[k] == nullptr ? constant_in(fit, k) : 0);
       if (given[k] == nullptr) continue;
       const auto& [shape, numbers] = *given[k];
@@ -194,12 +198,15 @@ CurveArray ReopenedFit::predict(std::span<const NewVariable> variables, bool giv
       const std::size_t first = fit.curve * length % numbers.size();
       for (std::size_t i = 0; i < points; ++i) own[k][i] = numbers[first + i % length];
     }
+    if (has_equations) add_own_rows(setup_.model, *samples_, fit.curve, own);
+    const std::size_t all = has_equations ? own[0].size() : points;
     const Errors errors = gives_band ? analyst_->errors(fit) : Errors();
     const Prediction result =
-        predictor.predict(fit.x, samples_->constants(setup_.layout, fit.curve), own, points,
+        predictor.predict(fit.x, samples_->constants(setup_.layout, fit.curve), own, all,
                           gives_band ? &errors : nullptr);
     for (std::size_t i = 0; i < cells.size(); ++i) {
-      cells[i % points * observables + i / points] = (result.*wanted)[i];
+      cells[i % points * observables + i / points] =
+          (result.*wanted)[(i / points + 1) * all - points + i % points];
     }
   });
 }

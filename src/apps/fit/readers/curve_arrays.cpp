@@ -42,7 +42,7 @@ std::vector<double> broadcast(std::vector<double> values, const Axes3& from, con
 class CurveArrays final : public TableSource {
  public:
   CurveArrays(const CurveData& data, const ColumnHints& hints, const formats::Warn& warn)
-      : broken_rows_(warn) {
+      : broken_rows_(warn), time_(hints.time) {
     for (const std::string& word : data.missing) {
       if (const std::optional<double> number = parse_number(word)) missing_.push_back(*number);
     }
@@ -377,7 +377,8 @@ class CurveArrays final : public TableSource {
   void mark_infinities(Curves& curves, CurveColumn& values, std::size_t column,
                        formats::BrokenRows& broken_rows) const {
     const auto is_infinite = [](double value) { return std::isinf(value); };
-    if (are_finite(values.values)) return;
+    if (are_finite(values.values) || (!time_.empty() && find_column(names_, time_) == column))
+      return;
     for (std::size_t curve = 0; curve < curves.count(); ++curve) {
       if (std::ranges::none_of(curves.values(values, curve), is_infinite)) continue;
       curves.broken[curve] = 1;
@@ -400,6 +401,7 @@ class CurveArrays final : public TableSource {
   Axes3 shape_{1, 1, 1};
   std::size_t axes_ = 0;
   formats::BrokenRows broken_rows_;
+  std::string time_;  // see ColumnHints
 };
 
 }  // namespace

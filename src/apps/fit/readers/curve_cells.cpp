@@ -39,6 +39,12 @@ std::optional<double> CurveCells::read_unusual(std::size_t column, std::string_v
   if (number && (std::isnan(*number) || std::ranges::count(missing_numbers_, *number) > 0)) {
     return formats::kMissing;
   }
+  if (!number && column == endless_) {
+    const std::string word = lowercase(trim(formats::unquote(cell)));
+    for (const char* spelling : {"inf", "+inf", "-inf", "infinity", "-infinity"}) {
+      if (word == spelling) return (word[0] == '-' ? -1 : 1) * HUGE_VAL;
+    }
+  }
   if (column < kinds_.size() && kinds_[column].first_day) {
     const std::optional<formats::Instant> instant = formats::iso_instant(cell);
     number =

@@ -18,6 +18,8 @@ class CurveCells {
   // The table's first rows decide which columns have dates.
   CurveCells(const formats::TextTable& table, const std::vector<std::string>& missing);
 
+  void allow_infinity(std::size_t column) { endless_ = column; }
+
   // NaN for a gap, and nothing if it cannot be read. Any thread may call it.
   [[nodiscard]] std::optional<double> read(std::size_t column, std::string_view cell) const {
     const std::optional<double> number = table_.number(cell);
@@ -46,6 +48,7 @@ class CurveCells {
   std::vector<std::string> missing_words_;
   std::vector<double> missing_numbers_;
   std::vector<Kind> kinds_;
+  std::optional<std::size_t> endless_;
   bool is_plain_ = true;  // a number is always just that
 };
 

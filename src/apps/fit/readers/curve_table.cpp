@@ -37,6 +37,8 @@ class CurveTable final : public TableSource {
     const auto asks = [](const auto& names) { return std::ranges::count(names, kBlock) > 0; };
     has_block_ = (asks(hints.names) || asks(data.by)) && !find_column(names_, kBlock);
     if (has_block_) names_.emplace_back(kBlock);
+    if (const auto time = find_column(names_, hints.time); time && !hints.time.empty())
+      cells_.allow_infinity(*time);
     id_columns_ = find_id_columns(data.by, names_, header_place());
   }
 

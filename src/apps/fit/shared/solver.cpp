@@ -115,7 +115,7 @@ class SharedSolver final : public CurveSolver {
 
   Sample search_sample(std::vector<std::size_t> curves) {
     Sample sample{std::move(curves), {}};
-    const int most = has_few_searches() ? Policy::most_searches(setup_.plan) : kMostSearches;
+    const int most = has_few_searches() ? Policy::most_searches(setup_) : kMostSearches;
     for (int done = 0; done < most; done += kSearchesInARound) {
       if (!search_round(sample, done, std::min(kSearchesInARound, most - done))) break;
       if (has_used(0.25) || (sample.is_confirmed() && !setup_.is_plain())) break;
