@@ -166,7 +166,7 @@ class CudaBackend final : public backends::Backend {
     });
   }
 
-  std::span<const double> polish(int evaluations) override {
+  std::span<const double> polish(int evaluations, double most_ms) override {
     if (host_polisher_) return polish_on_host(evaluations);
     ensure(polisher_ != nullptr, "a problem with a polish");
     timer_.time("polish", timing_.polish_ms, [&] {
@@ -175,6 +175,7 @@ class CudaBackend final : public backends::Backend {
       for (Index first = 0; first < batch_.swarms; first += at_once) {
         polisher_({.swarms = std::min(at_once, batch_.swarms - static_cast<int>(first)),
                    .evaluations = evaluations,
+                   .most_ms = most_ms,
                    .constants = wide_constants_,
                    .rows = wide_rows_ + first * row_size_,
                    .leaders = wide_leaders_ + first * batch_.pitch,

@@ -49,6 +49,7 @@ struct Batch {
 struct PolishBatch {
   int swarms;
   int evaluations;
+  double most_ms;  // for one row; only a polish that takes long needs to heed it
   const double* constants;
   const double* rows;
   const double* leaders;  // `pitch` apart

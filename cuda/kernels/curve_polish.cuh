@@ -75,8 +75,9 @@ __device__ __forceinline__ void polish_curves(const CurveBatch& batch) {
   for (Index curve = thread / Fit::kLanes; curve < batch.swarms;
        curve += Index{gridDim.x} * (kCurveThreads / Fit::kLanes)) {
     if (batch.limits[curve] < 0) continue;
-    const Model model{batch.constants, batch.rows + curve * Fit::form().row_size(),
-                      batch.arrays + thread / kWarp * Fit::kArraySize};
+    Model model{batch.constants, batch.rows + curve * Fit::form().row_size(),
+                batch.arrays + thread / kWarp * Fit::kArraySize};
+    if constexpr (requires { model.allow(0.0); }) model.allow(batch.most_ms);
     Array<double, kRecord> record;
     fit::Polisher<Model>(model, scratch)
         .run(batch.bounds, model.row, batch.leaders + curve * batch.pitch, batch.evaluations,

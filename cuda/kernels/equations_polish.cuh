@@ -10,6 +10,12 @@
 
 namespace swarmfit::gpu {
 
+__device__ __forceinline__ double clock_ms() {
+  unsigned long long nanoseconds = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
+  return 1e-6 * static_cast<double>(nanoseconds);
+}
+
 template <class Fit>
 struct EquationsModel {
   using System = typename Fit::System;
@@ -21,10 +27,14 @@ struct EquationsModel {
   const double* constants;
   const double* row;
   double* completed;
+  double deadline_ms = 0;
 
   __device__ static constexpr int size() { return Fit::kSize; }
   __device__ static constexpr int searched() { return Fit::kSize; }
   __device__ static constexpr bool is_likelihood() { return Fit::kIsLikelihood; }
+
+  __device__ void allow(double ms) { deadline_ms = clock_ms() + ms; }
+  __device__ bool is_late() const { return __any_sync(~0U, clock_ms() > deadline_ms); }
 
   __device__ __noinline__ void solve(const double* x, ode::Grade grade) const {
     constexpr int kStride = Fit::form().stride;

@@ -60,8 +60,9 @@ class Backend {
   virtual void start(std::span<const int> limits) = 0;
   virtual void advance(int iterations) = 0;
 
-  // Polishes each swarm's best point into a record: see RowPolish.
-  virtual std::span<const double> polish(int evaluations) = 0;
+  // Polishes each swarm's best point into a record: see RowPolish. After `most_ms`, or an
+  // interrupt, the remaining points may be recorded as they are.
+  virtual std::span<const double> polish(int evaluations, double most_ms) = 0;
 
   virtual std::vector<Progress<double>> progress() = 0;
   virtual std::vector<double> leader(std::size_t swarm) = 0;

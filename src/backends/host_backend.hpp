@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -60,16 +61,20 @@ class HostBackend : public Backend {
     search(iterations, [&](std::size_t swarm) { advance_swarm(swarm, iterations); });
   }
 
-  std::span<const double> polish(int evaluations) override {
+  std::span<const double> polish(int evaluations, double most_ms) override {
     constexpr int kUsualTrials = 10;
     ensure(plan_.problem.has_polish(), "a problem with a polish");
     const HostPhase phase(timing_.polish_ms);
     const std::size_t size = plan_.problem.record_size();
     records_.resize(progress_.size() * size);
     const double work = plan_.polish_work() * std::min(evaluations + 1, kUsualTrials);
+    const Stopwatch watch;
     for_swarms(work * static_cast<double>(progress_.size()), [&](std::size_t swarm) {
       if (progress_[swarm].limit < 0 || plan_.abandoned()) return;
-      polisher_(wide_row(swarm), leader(swarm).data(), evaluations, &records_[swarm * size]);
+      const bool is_late =
+          plan_.interrupted() || (std::isfinite(most_ms) && watch.milliseconds() > most_ms);
+      polisher_(wide_row(swarm), leader(swarm).data(), is_late ? 0 : evaluations,
+                &records_[swarm * size]);
     });
     return records_;
   }

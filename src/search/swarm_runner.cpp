@@ -58,7 +58,9 @@ SwarmResults* SwarmRunner::finish() {
   swarms_.finish();
   results_.progress = swarms_.progress();
   if (work_.polish_evaluations && !plan.abandoned()) {
-    results_.records = swarms_.backend().polish(plan.interrupted() ? 0 : *work_.polish_evaluations);
+    const double most_ms = work_.is_polish_long ? swarms_.budget().ms_left() : infinity<double>();
+    results_.records =
+        swarms_.backend().polish(plan.interrupted() ? 0 : *work_.polish_evaluations, most_ms);
   }
   return plan.abandoned() ? nullptr : &results_;
 }

@@ -55,6 +55,8 @@ struct SwarmWork {
   // task.
   std::function<bool(const SwarmTask& task, std::span<double> head)> begin = nullptr;
   std::optional<int> polish_evaluations;
+  // Whether the polish is the search itself, so that the deadline must end it.
+  bool is_polish_long = false;
 };
 
 class SwarmRunner final : public Runner<SwarmTask, SwarmResults> {

@@ -245,8 +245,8 @@ void expect_polish_matches_reference(backends::Backend& backend, const Batch& ba
     each->advance(10);
   }
   for (const int evaluations : {0, 3}) {
-    const auto found = backend.polish(evaluations);
-    const auto wanted = reference->polish(evaluations);
+    const auto found = backend.polish(evaluations, infinity<double>());
+    const auto wanted = reference->polish(evaluations, infinity<double>());
     expect_close("record", {found.begin(), found.end()}, {wanted.begin(), wanted.end()}, 1e-4,
                  [&](std::size_t i) { return std::abs(wanted[i]) + 1; });
   }

@@ -40,6 +40,8 @@ constexpr int kHopsIfAlone = 16;
 
 // Differential equations get their searches in rounds of this many, and the first are all fresh.
 constexpr int kRoundOfEquations = 32;
+// The rover sets out once so many searches have not improved the best fit.
+constexpr int kSearchesBeforeRoving = 96;
 // Their minima are seldom sharp, so costs agree within this share of the noise's variance.
 constexpr double kAgreementOfEquations = 0.1;
 
@@ -95,14 +97,15 @@ search::SwarmWork swarm_work(const Setup& setup, const OpenCurves& curves) {
   return {.pack = pack,
           .work_to_pack = 1000 + 30.0 * static_cast<double>(size),
           .begin = begin,
-          .polish_evaluations = std::max(polish - kFirstEvaluations, 0)};
+          .polish_evaluations = std::max(polish - kFirstEvaluations, 0),
+          .is_polish_long = setup.model.equations() && setup.count() <= kFewCurves};
 }
 
 Policy::Policy(const Setup& setup, const OpenCurves& curves, search::SwarmRunner& runner,
                const runtime::Context& context, const Demands& demands)
-    : BatchPolicy(runner, context, setup.plan.problem.record_size() + setup.layout.held,
-                  search::polish_share(setup.plan, setup.polish_evaluations()),
-                  setup.shares_searches()),
+    : BatchPolicy(
+          runner, context, setup.plan.problem.record_size() + rover_size(setup) + setup.layout.held,
+          search::polish_share(setup.plan, setup.polish_evaluations()), setup.shares_searches()),
       setup_(setup),
       curves_(curves),
       demands_(demands),
@@ -155,15 +158,23 @@ search::SwarmTask Policy::task(std::size_t row, int number) const {
 void Policy::aim_at_equations(std::size_t row, search::SwarmTask& task) const {
   const std::span<const double> record = best(row);
   if (!std::isfinite(record[kCost])) return;
+  const bool roves = starts_at_rover(row, task.number);
+  const double cost = roves ? rover_in(record).cost() : record[kCost];
   task.cost_to_beat =
-      setup_.from_squares(record[kCost], setup_.searched_points(curves_.summary(task.problem)));
+      setup_.from_squares(cost, setup_.searched_points(curves_.summary(task.problem)));
   if (!is_hop(task.number)) return;
-  const std::span<const double> origin = record.last(setup_.layout.held);
+  const std::span<const double> origin =
+      roves ? rover_in(record).origin() : record.last(setup_.layout.held);
   task.held.assign(origin.begin(), origin.end());
   Draws draws(task.stream, 0, 0);
   const double share = std::lerp(1.0 / setup_.layout.held, 0.5, square(draws.share()));
   task.held[draws.word() % task.held.size()] = not_a_number();
   for (double& x : task.held) x = draws.share() < share ? not_a_number() : x;
+}
+
+// While the rover is out, it gets three hops of four.
+bool Policy::starts_at_rover(std::size_t row, int number) const {
+  return is_hop(number) && number / 2 % 4 != 0 && std::isfinite(rover_in(best(row)).cost());
 }
 
 bool Policy::is_hop(int number) const {
@@ -190,6 +201,10 @@ int Policy::more_searches(std::size_t row) {
   const std::span<double> record = best(row);
   const auto held = static_cast<std::size_t>(setup_.layout.held);
   std::ranges::copy(record.subspan(kCoordinates, held), record.last(held).begin());
+  if (rover_size(setup_) > 0) {
+    rover_in(record).begin_round(searches,
+                                 searches < effort(row).work_to_best + kSearchesBeforeRoving);
+  }
   return std::min(searches == 0 ? first_searches_ : wanted_searches(row), most_ - searches);
 }
 
@@ -228,7 +243,7 @@ int Policy::wanted_of_equations(std::size_t row) const {
   constexpr int kMostAtFirst = 768;
   // So many searches must follow the last gain: the fewer if others have found the same.
   constexpr int kPatienceIfConfirmed = 32;
-  constexpr int kPatience = 1536;
+  constexpr int kPatience = 3072;
   constexpr int kShareUnderADeadline = 50;
   const Effort& effort = efforts()[row];
   const int searches = effort.searches;
@@ -296,6 +311,16 @@ int Policy::finish(std::size_t curve, std::span<double> record) const {
   return used;
 }
 
+// A rover that comes to the best fit has nothing new to find there.
+void Policy::tell_rover(std::size_t row, std::span<const double> record, bool agrees,
+                        double noise) {
+  const int searches = effort(row).searches;
+  const bool is_own = starts_at_rover(row, searches - 1);
+  const Rover rover = rover_in(best(row));
+  if (agrees && is_own) rover.start_anew();
+  if (!agrees && (is_own || !is_hop(searches - 1))) rover.offer(record, searches, noise);
+}
+
 void Policy::keep(std::size_t row, const Progress<double>& /*swarm*/,
                   std::span<const double> polished) {
   Effort& spent = effort(row);
@@ -316,6 +341,7 @@ void Policy::keep(std::size_t row, const Progress<double>& /*swarm*/,
   const bool agrees = !is_first && (is_close || agree(record[kCost], known[kCost], fit.summary));
   // A hop that comes back to its origin is no independent evidence.
   if (agrees && !is_hop(spent.searches - 1)) ++spent.agreeing;
+  if (rover_size(setup_) > 0) tell_rover(row, record, agrees, of_noise * record[kCost]);
   const auto wins_tie = [&] {
     if (!setup_.model.parameters().has_data_bounds())
       return fit.wins_tie_with(known, setup_.starts);

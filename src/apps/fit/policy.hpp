@@ -9,6 +9,7 @@
 #include <span>
 
 #include "apps/fit/demands.hpp"
+#include "apps/fit/rover.hpp"
 #include "problem/doubt.hpp"
 #include "search/batch_policy.hpp"
 
@@ -17,8 +18,8 @@ namespace swarmfit::fit {
 // How the runner packs a curve's row, and how long it polishes.
 search::SwarmWork swarm_work(const Setup& setup, const OpenCurves& curves);
 
-// A row's best record is followed by the origin of its hops. Its cost is that of
-// `Setup::as_squares`.
+// A row's best record is followed by its rover, if it has one, and the origin of its hops. Its cost
+// is that of `Setup::as_squares`.
 class Policy : public search::BatchPolicy {
  public:
   Policy(const Setup& setup, const OpenCurves& curves, search::SwarmRunner& runner,
@@ -60,6 +61,17 @@ class Policy : public search::BatchPolicy {
   [[nodiscard]] Fit fit_of(std::size_t row) const {
     return {setup_, best(row), curves_.summary(first() + row)};
   }
+
+  template <class Number>
+  [[nodiscard]] Rover<Number> rover_in(std::span<Number> record) const {
+    return Rover(record.subspan(plan().problem.record_size(), rover_size(setup_)));
+  }
+  static int rover_size(const Setup& setup) {
+    const bool has_rover = setup.model.equations() && setup.layout.held > 0;
+    return has_rover ? Rover<double>::size(setup.layout.held) : 0;
+  }
+  [[nodiscard]] bool starts_at_rover(std::size_t row, int number) const;
+  void tell_rover(std::size_t row, std::span<const double> record, bool agrees, double noise);
 
   const Setup& setup_;
   const OpenCurves& curves_;

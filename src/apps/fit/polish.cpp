@@ -52,6 +52,8 @@ struct HostEquations {
   [[nodiscard]] int size() const { return polish.parameters(); }
   [[nodiscard]] int searched() const { return polish.searched; }
   [[nodiscard]] bool is_likelihood() const { return polish.lines.is_likelihood; }
+  // A host runs its searches in turn, so its back end looks at the clock between them.
+  static bool is_late() { return false; }
   void solve(const double* x, ode::Grade grade) const { lines.solve(x, row, grade, completed); }
   double misfit(const double* x, double* matrix) const {
     return lines.evaluate_completed(x, completed.data(), matrix, nullptr);

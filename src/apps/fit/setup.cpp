@@ -108,6 +108,7 @@ search::Defaults defaults_for(const Setup& setup) {
   }
   if (setup.model.equations()) {
     defaults.particles = defaults.iterations = 1;
+    if (is_few) defaults.restarts = 8191;
     if (setup.settings.stop.seconds) defaults.restarts = 1 << 20;
   }
   if (searched == 0) defaults.restarts = 0;

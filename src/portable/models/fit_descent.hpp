@@ -5,6 +5,7 @@
 //   model.solve(x, grade)      integrates the equations, and keeps their solution
 //   model.misfit(x, matrix)    returns the cost with that solution, and writes [J r]' [J r]
 //   model.is_likelihood()      whether differences of costs count, and not their ratios
+//   model.is_late()            whether the job's time is up
 //
 // Noise and scale parameters do not move the states, so they can be fitted without integrating.
 #pragma once
@@ -113,7 +114,7 @@ class TrustRegion {
       if (!is_held) model_.solve(equations_.trial(), grade);
       const bool has_gained = try_trial(promise, length, own);
       if (is_held) continue;
-      --left;
+      left = model_.is_late() ? 0 : left - 1;
       if (has_gained && is_rough && steps % 2 == 0) held_steps = kLaterHeldSteps;
       if (steps++ % kStepsInAStretch != 0) continue;
       if (before - cost_ < negligible() + kLeastShareOfLag * greater(cost_ - rival, 0.0)) break;
