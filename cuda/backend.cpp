@@ -289,6 +289,7 @@ class CudaBackend final : public backends::Backend {
     evaluation_ = {is_formula ? module_.value().kernel("evaluate_job")
                               : General<Real>::evaluator(shape_.form.kind),
                    plan.problem.black_box_on_gpu};
+    evaluation_.integrates = integration_ != nullptr;
     General<Real>::preload(evaluation_.kernel);
     if (module_ && shape_.kernel != Kernel::general)
       job_kernel_.emplace(*module_, shape_, gpu_, plan.particles);

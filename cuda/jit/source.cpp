@@ -52,7 +52,7 @@ extern "C" __global__ void __launch_bounds__(256) evaluate_job(const Batch<Numbe
 
 constexpr const char* kIntegratedEvaluator = R"(
 #include "cuda/kernels/evaluate.cuh"
-extern "C" __global__ void __launch_bounds__(256) evaluate_job(const Batch<Number> batch, int lanes) {
+extern "C" __global__ void __launch_bounds__(64) evaluate_job(const Batch<Number> batch, int lanes) {
   evaluate_particles<Number, Integrated<TypedSystem, Typed<Number>>>(batch, lanes);
 }
 )";

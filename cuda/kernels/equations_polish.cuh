@@ -29,8 +29,13 @@ struct EquationsModel {
   double* completed;
   double deadline_ms = 0;
 
-  __device__ static constexpr int size() { return Fit::kSize; }
-  __device__ static constexpr int searched() { return Fit::kSize; }
+  // Hidden from the compiler, which would spend many seconds on unrolling the linear algebra.
+  __device__ static int size() {
+    int size = Fit::kSize;
+    asm("" : "+r"(size));
+    return size;
+  }
+  __device__ static int searched() { return size(); }
   __device__ static constexpr bool is_likelihood() { return Fit::kIsLikelihood; }
 
   __device__ void allow(double ms) { deadline_ms = clock_ms() + ms; }

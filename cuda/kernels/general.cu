@@ -168,7 +168,7 @@ __global__ void update_leaders(const Batch<Real> batch, const Candidate<Real>* b
   if (threadIdx.x == 0) batch.progress[swarm].finish_iteration(leader, batch.stop);
 }
 
-unsigned blocks_for(Index threads) { return static_cast<unsigned>((threads - 1) / kThreads + 1); }
+unsigned blocks_for(Index threads, int block = kThreads) { return static_cast<unsigned>((threads - 1) / block + 1); }
 
 unsigned threads_for(int items) {
   return std::clamp<unsigned>(std::bit_ceil<unsigned>(items), kWarp, kThreads);
@@ -185,13 +185,15 @@ void select_leaders(Batch<Real> batch, const Evaluation& evaluation, Candidate<R
       pieces = batch.form.dimensions;
     }
   }
+  if (evaluation.integrates) pieces = 1;
   auto lanes = static_cast<int>(std::min<unsigned>(std::bit_floor<unsigned>(pieces), kWarp));
   const Index threads = static_cast<Index>(batch.swarms) * batch.particles * lanes;
   std::array<void*, 2> arguments{&batch, &lanes};
   void* scratch = evaluation.scratch;
   if (scratch != nullptr) arguments[1] = static_cast<void*>(&scratch);
-  const unsigned blocks = scratch != nullptr ? evaluation.scratch_blocks : blocks_for(threads);
-  SWARMFIT_CUDA(cudaLaunchKernel(evaluation.kernel, blocks, kThreads, arguments.data(), 0, stream));
+  const int block = evaluation.integrates ? Evaluation::kThreadsThatIntegrate : kThreads;
+  const unsigned blocks = scratch != nullptr ? evaluation.scratch_blocks : blocks_for(threads, block);
+  SWARMFIT_CUDA(cudaLaunchKernel(evaluation.kernel, blocks, block, arguments.data(), 0, stream));
 
   const int segments = General<Real>::segments(batch.particles);
   find_segment_bests<<<batch.swarms * segments, threads_for(batch.particles), 0, stream>>>(batch,

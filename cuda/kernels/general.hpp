@@ -17,8 +17,12 @@ struct Evaluation {
   // For the kernel of whole_curve.cuh: the arrays of so many blocks.
   void* scratch = nullptr;
   unsigned scratch_blocks = 0;
+  // Lanes cannot share the steps of differential equations.
+  bool integrates = false;
 
   static constexpr int kThreads = 256;  // in a block
+  // Solutions differ in length, and a block keeps its registers until its last one ends.
+  static constexpr int kThreadsThatIntegrate = 64;
 };
 
 // Between float64 and the swarm's precision, in device memory.

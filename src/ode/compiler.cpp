@@ -53,7 +53,7 @@ class Compiler {
             directions_,
             {set_states(kStart, system_.initials),
              set_states(kReset, frame_.has_resets ? system_.resets : system_.states), prepare(),
-             dose(), step(field, h, dormand_prince(field, h)), step(field, h, rodas4(field, h))}};
+             dose(), step(kExplicitStep, field, h), step(kStiffStep, field, h)}};
   }
 
  private:
@@ -134,9 +134,11 @@ class Compiler {
 
   // A state's error counts against its own size, so its units do not matter. One that has decayed
   // counts against a share of its peak, and one that is still 0 against the other states.
-  Program step(const Field& field, Expr h, const Step& taken) {
+  Program step(Part part, const Field& field, Expr h) {
     constexpr double kShareOfPeak = 1e-4;
     constexpr double kShareOfOthers = 1e-12;
+    const bool is_stiff = part == kStiffStep;
+    const Step taken = is_stiff ? rodas4(field, h) : dormand_prince(field, h);
     Vector sizes;
     Vector others;
     Expr highest = graph_.constant(1e-100);
@@ -150,7 +152,7 @@ class Compiler {
     Expr change = error;
     for (int i = 0; i < frame_.states; ++i) {
       const Expr allowed = tolerance * (sizes[i] + others[i] * kShareOfPeak) + least;
-      const Expr weight = field.weight_of_error(i, h, allowed);
+      const Expr weight = field.weight_of_error(i, h, allowed, is_stiff);
       error = error + square(taken.errors[i] * weight);
       change = change + square((taken.states[i] - states_[i]) * weight);
     }
@@ -159,7 +161,7 @@ class Compiler {
                                  change * (1.0 / frame_.states), field.stiffness()});
     Vector values{select(slot(frame_.is_last()), slot(frame_.stop()), now_ + h)};
     values.insert(values.end(), taken.states.begin(), taken.states.end());
-    return program(kExplicitStep, values, others, frame_.peak(0));
+    return program(part, values, others, frame_.peak(0));
   }
 
   const System& system_;

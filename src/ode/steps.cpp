@@ -54,8 +54,9 @@ Expr Field::stiffness() const {
   return own + apply(Op::sqrt, mutual);
 }
 
-// Terms that cancel leave their rounding in the rate, and the state's own decay damps that.
-Expr Field::weight_of_error(std::size_t i, Expr h, Expr allowed) const {
+// Terms that cancel leave their rounding in the rate. In a stiff step, the state's own decay damps
+// that.
+Expr Field::weight_of_error(std::size_t i, Expr h, Expr allowed, bool is_stiff) const {
   constexpr double kRounding = 1e-15;
   Expr terms;
   for (std::size_t j = 0; j < y.size(); ++j) {
@@ -63,6 +64,7 @@ Expr Field::weight_of_error(std::size_t i, Expr h, Expr allowed) const {
     terms = formula::sum_of(terms, apply(Op::abs, apply(Op::or_zero, jacobian[i][j] * y[j])));
   }
   if (!terms) return 1 / allowed;
+  if (!is_stiff) return 1 / (allowed + h * kRounding * terms);
   const Expr decay =
       jacobian[i][i] ? apply(Op::abs, apply(Op::or_zero, jacobian[i][i])) : like(h, 0);
   const Expr damping = apply(Op::min, h * decay + 1, like(h, 1 / kRounding));

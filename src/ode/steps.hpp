@@ -19,7 +19,7 @@ class Field {
   // About the largest eigenvalue of the Jacobian, whatever the units of the states.
   [[nodiscard]] Expr stiffness() const;
   // 1 over the error that a step of this length may make in a state: the allowed one, and rounding.
-  [[nodiscard]] Expr weight_of_error(std::size_t i, Expr h, Expr allowed) const;
+  [[nodiscard]] Expr weight_of_error(std::size_t i, Expr h, Expr allowed, bool is_stiff) const;
 
   Expr t;
   Vector y;

@@ -61,6 +61,13 @@ double weight_of_constraints(const Setup& setup, const Summary& summary, int num
   return kWeights.at(number / 2 % kWeights.size()) * of_data;
 }
 
+int first_searches_for(const Setup& setup, const Demands& demands) {
+  if (setup.round_on_a_gpu() > 0) return setup.round_on_a_gpu();
+  return setup.layout.held > 0 && demands.is_from_trial
+             ? std::min(demands.if_typical, kFreshBeforeHops)
+             : demands.if_typical;
+}
+
 }  // namespace
 
 search::SwarmWork swarm_work(const Setup& setup, const OpenCurves& curves) {
@@ -110,9 +117,7 @@ Policy::Policy(const Setup& setup, const OpenCurves& curves, search::SwarmRunner
       curves_(curves),
       demands_(demands),
       most_(most_searches(setup)),
-      first_searches_(setup.layout.held > 0 && demands.is_from_trial
-                          ? std::min(demands.if_typical, kFreshBeforeHops)
-                          : demands.if_typical) {}
+first_searches_(first_searches_for(setup, demands)) {}
 
 int Policy::most_searches(const Setup& setup) {
   const Plan& plan = setup.plan;
@@ -179,7 +184,7 @@ bool Policy::starts_at_rover(std::size_t row, int number) const {
 
 bool Policy::is_hop(int number) const {
   if (setup_.model.equations())
-    return setup_.layout.held > 0 && number >= kRoundOfEquations && number % 2 == 1;
+    return setup_.layout.held > 0 && number >= std::max(kRoundOfEquations, first_searches_) && number % 2 == 1;
   return setup_.layout.held > 0 && number >= first_searches_ && number % kFreshEvery != 0;
 }
 
@@ -237,7 +242,6 @@ int Policy::wanted_alone(std::size_t row) const {
 
 // The commonest minimum is often not the lowest, so even many searches that agree prove little.
 int Policy::wanted_of_equations(std::size_t row) const {
-  constexpr int kRoundOnAGpu = 1024;
   constexpr int kSearchesOfAParameter = 24;
   constexpr int kUsualSearches = 112;
   constexpr int kMostAtFirst = 768;
@@ -257,8 +261,7 @@ int Policy::wanted_of_equations(std::size_t row) const {
   // Where most searches end alike, a better minimum is unlikely to hide.
   const bool is_usual = searches >= kUsualSearches && 3 * effort.agreeing >= searches;
   if (is_unanimous || is_usual || has_lasted || (searches >= least && is_confirmed)) return 0;
-  return plan().device.kind == DeviceKind::cuda ? kRoundOnAGpu
-                                                : std::min(3 * searches, kRoundOfEquations);
+return std::max(setup_.round_on_a_gpu(), std::min(3 * searches, kRoundOfEquations));
 }
 
 int Policy::wanted_in_batch(std::size_t row) const {

@@ -190,10 +190,17 @@ void Setup::make_plan() {
   problem.rows = count() * std::min(is_endless ? std::size_t{1} << 16 : likely, most_searches);
   problem.is_one_problem = count() == 1;
   plan = search::resolve(settings, defaults, std::move(problem));
+  plan.problem.rows = std::max(plan.problem.rows, count() * round_on_a_gpu());
   lines = std::make_unique<CurveLines>(polish_of(plan.problem).lines, plan.problem.constants.data(),
                                        plan.device);
   for (const Bounds& own : bounds()) starts.push_back(own.start);
   if (model.has_constraints()) constraints = std::make_unique<Constraints>(model);
+}
+
+int Setup::round_on_a_gpu() const {
+  constexpr std::size_t kWarpsAtOnce = 1024;
+  if (!model.equations() || count() > kFewCurves || plan.device.kind != DeviceKind::cuda) return 0;
+  return static_cast<int>(kWarpsAtOnce / std::max<std::size_t>(count(), 1));
 }
 
 Scoring Setup::scoring() const {

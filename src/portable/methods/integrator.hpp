@@ -94,6 +94,18 @@ struct Accuracy {
   }
 };
 
+// The threads of a warp that branch apart in a loop would otherwise stay apart until it ends.
+template <class Branches>
+SWARMFIT_MATH void then_rejoin(const Branches& branches) {
+#ifdef __CUDA_ARCH__
+  const unsigned lanes = __activemask();
+  branches();
+  __syncwarp(lanes);
+#else
+  branches();
+#endif
+}
+
 template <class Machine>
 class Trajectory {
  public:
@@ -120,8 +132,11 @@ class Trajectory {
     rewind();
     apply<kStart>();
     for (bool is_at_stop = true;;) {
-      if (is_at_stop && !arrive()) return true;
-      is_at_stop = try_step();
+      then_rejoin([&] {
+        if (is_at_stop) arrive();
+      });
+      if (next_ == end_) return true;
+      then_rejoin([&] { is_at_stop = try_step(); });
       const bool is_stuck =
           !(step_ > kShortestStep * magnitude(now())) || failures_ > kMostFailures;
       if (!is_at_stop && (is_stuck || --accuracy.steps < 0)) return false;
@@ -168,30 +183,36 @@ class Trajectory {
     machine_.set(slot + 1, 0);
   }
 
+  // Without a row there, it is never.
+  [[nodiscard]] SWARMFIT_MATH double due_time(int k) const { return k < end_ ? cell(0, k) : infinity<double>(); }
+
   SWARMFIT_MATH void rewind() {
+    due_time_ = due_time(next_);
     set_time(frame().time(), schedule_.start);
     machine_.set(frame().dosed(), -kForever);
     step_ = 0;
     calm_steps_ = 0;
   }
 
-  // Does all that is due now, and finds the next stop. Returns false if no row is left.
-  SWARMFIT_MATH bool arrive() {
+  // Does all that is due now, and finds the next stop.
+  SWARMFIT_MATH void arrive() {
     if (calm_steps_ == kSteadySteps) {
+      SWARMFIT_NO_UNROLL
       for (const double forever = time_of(next_); next_ < end_ && time_of(next_) == forever;) {
         machine_.observe(row_at(next_++));
       }
-      if (next_ == end_) return false;
+      if (next_ == end_) return;
       rewind();
       load(next_);
       if (frame().has_resets) apply<kReset>();
     }
     const bool equilibrates = next_ < first_timed_;
     int due = next_;
-    while (!equilibrates && due < end_ && time_of(due) <= now()) ++due;
+    SWARMFIT_NO_UNROLL
+    while (!equilibrates && due_time_ <= now()) due_time_ = due_time(++due);
     // Columns hold their values, and those of the first row hold before it too.
     load(equilibrates ? first_timed_ - 1 : (due > first_timed_ ? due - 1 : due));
-    set_time(frame().stop(), equilibrates || due == end_ ? kForever : time_of(due));
+    set_time(frame().stop(), equilibrates ? kForever : lesser(due_time_, kForever));
     apply<kPrepare>();
     for (int k = dosing_; frame().inflows > 0 && k < due; ++k) {
       load(k);
@@ -199,8 +220,8 @@ class Trajectory {
       if (k == dosing_ && machine_.result(frame().is_open()) == 0) ++dosing_;
     }
     machine_.set(frame().dosed(), now());
+    SWARMFIT_NO_UNROLL
     for (; next_ < due; ++next_) machine_.observe(row_at(next_));
-    return next_ < end_;
   }
 
   // Returns whether it has reached a stop or a steady state.
@@ -258,6 +279,7 @@ class Trajectory {
   int first_timed_ = 0;
   int dosing_ = 0;
   double span_ = 1;  // of the rows' times, or 1 if that is more
+  double due_time_ = 0;  // of the next row
   double step_ = 0;
   double stiffness_ = 0;
   int failures_ = 0;

@@ -12,9 +12,11 @@
 
 #ifdef __CUDA_ARCH__
 #define SWARMFIT_UNROLL _Pragma("unroll")
+#define SWARMFIT_NO_UNROLL _Pragma("unroll 1")
 #define SWARMFIT_LIBM(name) ::name
 #else
 #define SWARMFIT_UNROLL
+#define SWARMFIT_NO_UNROLL
 #define SWARMFIT_LIBM(name) __builtin_##name
 #endif
 
