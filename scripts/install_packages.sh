@@ -6,7 +6,8 @@ case "${1:-}" in
   build)
     wanted=(g++ cmake ninja-build python3-dev python3-venv libcereal-dev libcli11-dev libeigen3-dev
             libfmt-dev libgmock-dev libgtest-dev libminizip-dev libopenmpi-dev libpugixml-dev
-            libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev openmpi-bin xz-utils) ;;
+            libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev openmpi-bin xz-utils)
+    [[ $(uname -m) != x86_64 ]] || wanted+=(libxbyak-dev) ;;
   clang) wanted=(clang-22 clang-format-22 clang-tidy-22 libclang-rt-22-dev libomp-22-dev) ;;
   packages) wanted=(ccache dpkg-dev file git) ;;
   *) echo "usage: $0 build|clang|packages" >&2; exit 2 ;;

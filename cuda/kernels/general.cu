@@ -168,7 +168,9 @@ __global__ void update_leaders(const Batch<Real> batch, const Candidate<Real>* b
   if (threadIdx.x == 0) batch.progress[swarm].finish_iteration(leader, batch.stop);
 }
 
-unsigned blocks_for(Index threads, int block = kThreads) { return static_cast<unsigned>((threads - 1) / block + 1); }
+unsigned blocks_for(Index threads, int block = kThreads) {
+  return static_cast<unsigned>((threads - 1) / block + 1);
+}
 
 unsigned threads_for(int items) {
   return std::clamp<unsigned>(std::bit_ceil<unsigned>(items), kWarp, kThreads);
@@ -192,7 +194,8 @@ void select_leaders(Batch<Real> batch, const Evaluation& evaluation, Candidate<R
   void* scratch = evaluation.scratch;
   if (scratch != nullptr) arguments[1] = static_cast<void*>(&scratch);
   const int block = evaluation.integrates ? Evaluation::kThreadsThatIntegrate : kThreads;
-  const unsigned blocks = scratch != nullptr ? evaluation.scratch_blocks : blocks_for(threads, block);
+  const unsigned blocks =
+      scratch != nullptr ? evaluation.scratch_blocks : blocks_for(threads, block);
   SWARMFIT_CUDA(cudaLaunchKernel(evaluation.kernel, blocks, block, arguments.data(), 0, stream));
 
   const int segments = General<Real>::segments(batch.particles);

@@ -28,7 +28,11 @@ enum class Fusion : unsigned char {
   scatter,            // folds a into `place`, by the reduction `op`
   scatter_twice,      // adds a to `place` and to `other`
   along_curve,        // `op`, of the arrays at `place` and `other`, which have `place.step` points
+  routine,            // calls the one with the number `target`
 };
+
+// Machine code that stands for a run of instructions: see backends/simd/assembled.hpp.
+using Routine = void (*)(void* registers, const void* point, void* out);
 
 enum class Memory : unsigned char { point, table, shared, row, arrays, out };
 
@@ -72,6 +76,7 @@ struct Code {
   const double* table;
   const int* indices;
   int vectors;  // of the arrays, which come first, and all registers
+  const Routine* routines = nullptr;
 };
 
 }  // namespace swarmfit::formula

@@ -10,6 +10,7 @@
 namespace swarmfit::ode {
 namespace {
 
+using formula::NodeId;
 using formula::NodeMap;
 using formula::Output;
 using formula::Program;
@@ -69,7 +70,33 @@ class Compiler {
       if (slopes[i]) outputs.push_back({slopes[i].id, at + 1});
     }
     for (const Expr other : others) outputs.push_back({other.id, first_other++});
-    return {graph_, outputs};
+    Program program(graph_, outputs);
+    interleave(program, outputs, values);
+    return program;
+  }
+
+  // Computes each slope right after its value. Otherwise all values would wait in registers.
+  void interleave(Program& program, const std::vector<Output>& outputs, const Vector& values) {
+    std::vector<NodeId> roots(outputs.size());
+    std::ranges::transform(outputs, roots.begin(), &Output::node);
+    // The program numbers its nodes by their place in this list.
+    const std::vector<NodeId> used = graph_.sources(roots);
+    std::vector<NodeId> turns = used;
+    const auto hasten = [&](NodeId id, NodeId turn) {
+      const auto place = std::ranges::lower_bound(used, id) - used.begin();
+      if (place < std::ssize(used) && used[place] == id)
+        turns[place] = std::min(turns[place], turn);
+    };
+    const Vector nodes = formula::nodes_under(values);
+    const Vector slopes = formula::tangents(nodes, slopes_);
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      if (slopes[i]) hasten(slopes[i].id, nodes[i].id);
+    }
+    for (auto i = std::ssize(used) - 1; i >= 0; --i) {
+      for (const NodeId input : graph_[used[i]].inputs()) hasten(input, turns[i]);
+    }
+    std::ranges::stable_sort(program.stages.back().scalars, {},
+                             [&](NodeId id) { return turns[id]; });
   }
 
   Vector rates() {

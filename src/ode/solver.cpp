@@ -49,8 +49,8 @@ class Solver::Machine {
     if (kernels_ == nullptr) {
       formula::interpret<double>(programs_.parts[kPart], {slots_, nullptr, row_.data()}, results_);
     } else {
-      kernels_->formula_costs(solver_.codes_[kPart], {slots_, lanes_, nullptr, row_.data()},
-                              results_);
+      kernels_->formula_costs(solver_.assembled_[kPart].code(),
+                              {slots_, lanes_, nullptr, row_.data()}, results_);
     }
   }
 
@@ -89,7 +89,7 @@ class Solver::Machine {
 
 Solver::Solver(Programs programs) : programs_(std::move(programs)) {
   for (const formula::Program& part : programs_.parts)
-    codes_.push_back(bytecodes_.emplace_back(part).code());
+    assembled_.emplace_back(bytecodes_.emplace_back(part), *best_);
 }
 
 double Solver::work() const {
@@ -101,7 +101,7 @@ double Solver::work() const {
 bool Solver::solve(const Task& task, const backends::simd::Kernels* kernels) const {
   // States decay into numbers that are too small to be fast.
   const backends::simd::WithoutDenormals flush;
-  Machine machine(*this, task, kernels);
+  Machine machine(*this, task, kernels == nullptr ? nullptr : best_);
   for (std::size_t next = machine.take_directions(0);; next = machine.take_directions(next)) {
     if (!integrate(machine, task.schedule, task.accuracy)) {
       std::fill_n(task.lines, programs_.frame.states * task.schedule.stride, not_a_number());

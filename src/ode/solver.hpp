@@ -4,6 +4,7 @@
 #include <deque>
 #include <vector>
 
+#include "backends/simd/assembled.hpp"
 #include "backends/simd/backend.hpp"
 #include "formula/bytecode.hpp"
 #include "ode/programs.hpp"
@@ -36,7 +37,8 @@ class Solver {
 
   Programs programs_;
   std::deque<formula::Bytecode> bytecodes_;
-  std::vector<formula::Code> codes_;
+  const backends::simd::Kernels* best_ = backends::simd::available_kernels().front();
+  std::deque<backends::simd::Assembled> assembled_;  // for those kernels
 };
 
 }  // namespace swarmfit::ode

@@ -117,7 +117,7 @@ Policy::Policy(const Setup& setup, const OpenCurves& curves, search::SwarmRunner
       curves_(curves),
       demands_(demands),
       most_(most_searches(setup)),
-first_searches_(first_searches_for(setup, demands)) {}
+      first_searches_(first_searches_for(setup, demands)) {}
 
 int Policy::most_searches(const Setup& setup) {
   const Plan& plan = setup.plan;
@@ -184,7 +184,8 @@ bool Policy::starts_at_rover(std::size_t row, int number) const {
 
 bool Policy::is_hop(int number) const {
   if (setup_.model.equations())
-    return setup_.layout.held > 0 && number >= std::max(kRoundOfEquations, first_searches_) && number % 2 == 1;
+    return setup_.layout.held > 0 && number >= std::max(kRoundOfEquations, first_searches_) &&
+           number % 2 == 1;
   return setup_.layout.held > 0 && number >= first_searches_ && number % kFreshEvery != 0;
 }
 
@@ -261,7 +262,7 @@ int Policy::wanted_of_equations(std::size_t row) const {
   // Where most searches end alike, a better minimum is unlikely to hide.
   const bool is_usual = searches >= kUsualSearches && 3 * effort.agreeing >= searches;
   if (is_unanimous || is_usual || has_lasted || (searches >= least && is_confirmed)) return 0;
-return std::max(setup_.round_on_a_gpu(), std::min(3 * searches, kRoundOfEquations));
+  return std::max(setup_.round_on_a_gpu(), std::min(3 * searches, kRoundOfEquations));
 }
 
 int Policy::wanted_in_batch(std::size_t row) const {

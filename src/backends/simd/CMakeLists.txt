@@ -1,4 +1,4 @@
-add_library(swarmfit_simd STATIC backend.cpp formulas.cpp minima.cpp rows.cpp)
+add_library(swarmfit_simd STATIC assembled.cpp backend.cpp formulas.cpp minima.cpp rows.cpp)
 target_link_libraries(swarmfit_simd PUBLIC swarmfit_backends)
 
 set(kernel_sources formula_kernels.cpp kernels.cpp minima_kernels.cpp row_kernels.cpp)
@@ -25,6 +25,8 @@ swarmfit_instruction_set(baseline baseline)
 # ThreadSanitizer would see the same accesses in each.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT SWARMFIT_SANITIZE STREQUAL thread)
   target_compile_definitions(swarmfit_simd PRIVATE SWARMFIT_HAS_AVX)
+  target_sources(swarmfit_simd PRIVATE assembler.cpp)
+  target_include_directories(swarmfit_simd SYSTEM PRIVATE "${xbyak_INCLUDE_DIR}")
   swarmfit_instruction_set(avx2 AVX2 -march=x86-64-v3)
   swarmfit_instruction_set(avx512 AVX-512 -march=x86-64-v4 -mprefer-vector-width=512)
 endif()

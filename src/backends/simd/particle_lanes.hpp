@@ -51,6 +51,8 @@ class ParticleLanes {
       subtract_gathers(now, count);
     } else if (now.fusion == Fusion::scatter_twice) {
       add_by_lists<true>(now, count);
+    } else if (now.fusion == Fusion::routine) {
+      code_.routines[now.target](machine_.registers(), points_.coordinates, out_);
     } else if (now.fusion == Fusion::fill) {
       P* array = machine_.registers() + now.place.offset;
       const P value = Real(now.value);

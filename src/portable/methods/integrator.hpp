@@ -184,7 +184,9 @@ class Trajectory {
   }
 
   // Without a row there, it is never.
-  [[nodiscard]] SWARMFIT_MATH double due_time(int k) const { return k < end_ ? cell(0, k) : infinity<double>(); }
+  [[nodiscard]] SWARMFIT_MATH double due_time(int k) const {
+    return k < end_ ? cell(0, k) : infinity<double>();
+  }
 
   SWARMFIT_MATH void rewind() {
     due_time_ = due_time(next_);
@@ -278,7 +280,7 @@ class Trajectory {
   int end_;
   int first_timed_ = 0;
   int dosing_ = 0;
-  double span_ = 1;  // of the rows' times, or 1 if that is more
+  double span_ = 1;      // of the rows' times, or 1 if that is more
   double due_time_ = 0;  // of the next row
   double step_ = 0;
   double stiffness_ = 0;
