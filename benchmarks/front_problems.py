@@ -44,7 +44,8 @@ class Problem:
         def of(text: str) -> Any:
             return eval(text.replace("^", "**"), names)
 
-        below, equal = [], []
+        below: list[Any] = []
+        equal: list[Any] = []
         with np.errstate(all="ignore"):
             exec(self.definitions.replace("^", "**"), names)
             objectives = [of(text) for text in self.objectives.values()]

@@ -1,6 +1,7 @@
 """Peers for differential equations. Each fit starts at random points until it reaches the best
 known cost, so it is spared the question of when to stop."""
 
+import itertools
 import math
 import re
 import tempfile
@@ -75,7 +76,7 @@ def scipy_descent(problem: Problem, curve: list[Columns]) -> Descent:
         ends = [at + amount / rate for _, at, amount, rate in doses if rate]
         stops = sorted({0, t.max() + 1e-9, *ends, *(at for _, at, _, _ in doses)})
         solution = np.empty((len(t), len(y)))
-        for begin, end in zip(stops, stops[1:], strict=False):
+        for begin, end in itertools.pairwise(stops):
             inflow = np.zeros(len(y))
             for state, at, amount, rate in doses:
                 y[state] += amount * (at == begin and not rate)

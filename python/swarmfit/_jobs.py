@@ -161,11 +161,11 @@ def fit(
     }
     for key, given in series.items():
         if key == "sigma" and isinstance(given, (list, tuple)) and len(given) == observables > 1:
-            texts = [
+            sigmas = [
                 each if isinstance(each, str) else name_for(each, key, f"sigma{k}")
                 for k, each in enumerate(given)
             ]
-            add(keys, "fit.sigma", texts)
+            add(keys, "fit.sigma", sigmas)
         elif _are_formulas(given):
             add(keys, f"fit.{key}", given)
         else:

@@ -1,7 +1,8 @@
 """The search for the points that trade several objectives off."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,7 +18,8 @@ from ._results import Callback
 from ._table import Table
 
 
-class _Named(NamedTuple):
+@dataclass
+class _Named:
     """Gives the numbers of a function that returns a sequence the objectives' names."""
 
     function: Callable[..., Any]

@@ -19,6 +19,23 @@ from ._petab_job import Translation
 __all__ = ["job"]
 
 
+def _text_among_numbers(problem: petab.v1.Problem) -> list[str]:
+    tables = {
+        "measurement": (problem.measurement_df, ["measurement", "time"]),
+        "parameter": (problem.parameter_df, ["lowerBound", "upperBound", "nominalValue"]),
+    }
+    faults = []
+    for name, (table, columns) in tables.items():
+        for column in table.columns.intersection(columns):
+            cells = table[column].reset_index(drop=True).dropna()
+            texts = cells[pd.to_numeric(cells, errors="coerce").isna()]
+            faults += [
+                f"row {row + 1} of the {name} table: the {column} {text!r} is not a number"
+                for row, text in texts.head(1).items()
+            ]
+    return faults
+
+
 def _read(file: str) -> petab.v1.Problem:
     # The library logs what is wrong with a problem, and returns only that something is.
     faults = logging.handlers.BufferingHandler(sys.maxsize)
@@ -27,13 +44,15 @@ def _read(file: str) -> petab.v1.Problem:
     try:
         problem = petab.v1.Problem.from_yaml(pathlib.Path(file).absolute())
         problem.visualization_df = None  # its check would load a plotting library
-        is_faulty = petab.v1.lint_problem(problem)
+        texts = _text_among_numbers(problem)
+        is_faulty = texts or petab.v1.lint_problem(problem)
     except Exception as error:  # it has no type of its own for bad files
         raise InputError(f"{file}: this is no PEtab problem of version 1: {error}") from error
     finally:
         logging.getLogger("petab").removeHandler(faults)
     if is_faulty:
-        raise InputError(f"{file}: " + "; ".join(each.getMessage() for each in faults.buffer))
+        causes = texts or [each.getMessage() for each in faults.buffer]
+        raise InputError(f"{file}: " + "; ".join(causes).removesuffix("; Not OK"))
     if problem.model.type_id != "sbml":
         raise InputError(f"{file}: models in {problem.model.type_id} are not supported")
     if problem.mapping_df is not None or problem.extensions_config:

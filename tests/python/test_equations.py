@@ -100,7 +100,8 @@ class Solutions(unittest.TestCase):
 
         cases = [
             (
-                "a' = 1e4*b*c - 0.04*a; b' = 0.04*a - 1e4*b*c - 3e7*b^2; c' = 3e7*b^2; a(0) = k; 1e4*b",
+                "a' = 1e4*b*c - 0.04*a; b' = 0.04*a - 1e4*b*c - 3e7*b^2; c' = 3e7*b^2;"
+                "a(0) = k; 1e4*b",
                 (robertson, [1, 0, 0], np.logspace(-4, 6, 11), 1e4),
             ),
             (

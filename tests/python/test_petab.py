@@ -42,8 +42,8 @@ MODEL = """<?xml version="1.0" encoding="UTF-8"?>
 PROBLEM = """format_version: 1
 parameter_file: parameters.tsv
 problems:
-- {sbml_files: [model.xml], condition_files: [conditions.tsv], measurement_files: [measurements.tsv],
-   observable_files: [observables.tsv]}
+- {sbml_files: [model.xml], condition_files: [conditions.tsv],
+   measurement_files: [measurements.tsv], observable_files: [observables.tsv]}
 """
 
 
@@ -94,7 +94,11 @@ class OwnProblem(ProgramTest):
         self.write("conditions.tsv", "conditionId\nother\n")
         with self.assertRaisesRegex(swarmfit.InputError, "problem.yaml: .*condition"):
             swarmfit.petab.job(problem)
-        (self.folder / "measurements.tsv").unlink()
+        table = self.folder / "measurements.tsv"
+        table.write_text(table.read_text().replace("2.27", "2,27"))
+        with self.assertRaisesRegex(swarmfit.InputError, "row 2 of the measurement table: .*'2,27"):
+            swarmfit.petab.job(problem)
+        table.unlink()
         with self.assertRaisesRegex(swarmfit.InputError, "measurements.tsv"):
             swarmfit.petab.job(problem)
 

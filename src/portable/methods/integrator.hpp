@@ -213,7 +213,8 @@ class Trajectory {
     SWARMFIT_NO_UNROLL
     while (!equilibrates && due_time_ <= now()) due_time_ = due_time(++due);
     // Columns hold their values, and those of the first row hold before it too.
-    load(equilibrates ? first_timed_ - 1 : (due > first_timed_ ? due - 1 : due));
+    const int latest = due > first_timed_ ? due - 1 : due;
+    load(equilibrates ? first_timed_ - 1 : latest);
     set_time(frame().stop(), equilibrates ? kForever : lesser(due_time_, kForever));
     apply<kPrepare>();
     for (int k = dosing_; frame().inflows > 0 && k < due; ++k) {
