@@ -22,8 +22,14 @@ std::vector<Expr> substituted(std::span<const Expr> roots, NodeMap replacements)
 std::vector<Expr> tangents(std::span<const Expr> roots, NodeMap rates);
 
 // For a sparse sum, in which an empty Expr is 0.
-inline Expr sum_of(Expr a, Expr b) { return a && b ? a + b : (a ? a : b); }
+inline Expr sum_of(Expr a, Expr b) {
+  if (!a) return b;
+  return b ? a + b : a;
+}
 inline Expr product_of(Expr a, Expr b) { return a && b ? a * b : Expr(); }
-inline Expr difference_of(Expr a, Expr b) { return b ? (a ? a - b : -b) : a; }
+inline Expr difference_of(Expr a, Expr b) {
+  if (!b) return a;
+  return a ? a - b : -b;
+}
 
 }  // namespace swarmfit::formula

@@ -56,7 +56,7 @@ void Scope::add_equation(const SyntaxNode& node, const Operand& value) {
     require_unused(node.text);
     throw FormulaError("differential equations belong in the formula of a fit or of one minimum");
   }
-  const Value number = value.real("an equation");
+  const Value& number = value.real("an equation");
   if (number.shape().size() != 1) {
     throw FormulaError(
         fmt::format("a state is one number, and this gives {}", number.shape().size()));

@@ -2,6 +2,7 @@
 // forward differentiation then adds their slopes.
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "formula/rewriting.hpp"
 #include "ode/right_side.hpp"
@@ -95,8 +96,8 @@ class Compiler {
     for (auto i = std::ssize(used) - 1; i >= 0; --i) {
       for (const NodeId input : graph_[used[i]].inputs()) hasten(input, turns[i]);
     }
-    std::ranges::stable_sort(program.stages.back().scalars, {},
-                             [&](NodeId id) { return turns[id]; });
+    std::ranges::sort(program.stages.back().scalars, {},
+                      [&](NodeId id) { return std::pair(turns[id], id); });
   }
 
   Vector rates() {

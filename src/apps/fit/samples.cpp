@@ -113,7 +113,7 @@ std::size_t Samples::prepare_for_equations() {
   // What is observed must keep its gaps.
   for (Observable& own : observables_) {
     if (own.y >= recipe_.variables()) continue;
-    columns.push_back(CurveColumn(columns[own.y]));
+    columns.push_back(columns[own.y]);
     own.y = columns.size() - 1;
   }
   const std::span<CurveColumn> own = std::span(columns).first(recipe_.variables());

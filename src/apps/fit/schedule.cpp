@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 
 namespace swarmfit::fit {
 namespace {
@@ -12,8 +13,8 @@ std::vector<std::size_t> order_of(std::span<const double> times, const double* e
   std::vector<std::size_t> order(times.size());
   std::iota(order.begin(), order.end(), 0);
   std::erase_if(order, [&](std::size_t i) { return std::isnan(times[i]); });
-  std::ranges::stable_sort(order, {}, [&](std::size_t i) {
-    return std::pair(experiments == nullptr ? 0 : experiments[i], times[i]);
+  std::ranges::sort(order, {}, [&](std::size_t i) {
+    return std::tuple(experiments == nullptr ? 0 : experiments[i], times[i], i);
   });
   return order;
 }

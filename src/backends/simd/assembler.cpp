@@ -154,44 +154,53 @@ void Assembler::compute(const Instruction& now, const Xbyak::Xmm& target, const 
     vmaxpd(target, x, minus_zero_);
     vaddpd(target, target, spare_);
   };
-  if (now.fusion == Fusion::multiply_subtract) return vfmsub231pd(target, a, b);
-  if (now.fusion == Fusion::subtract_product) return vfnmadd231pd(target, a, b);
-  if (now.fusion == Fusion::guarded_product) {
-    vmulpd(target, a, b);
-    return or_zero(target);
-  }
   switch (now.op) {
     case Op::constant:
-      return broadcast(target, now.value);
+      broadcast(target, now.value);
+      break;
     case Op::coordinate:
-      return vmovupd(target, pack_at(rsi, now.place.offset));
+      vmovupd(target, pack_at(rsi, now.place.offset));
+      break;
     case Op::sum:
       vmovupd(target, pack_at(rdx, now.place.offset));
       now.place.subtracts ? vsubpd(target, target, a) : vaddpd(target, target, a);
-      return vmovupd(pack_at(rdx, now.place.offset), target);
+      vmovupd(pack_at(rdx, now.place.offset), target);
+      break;
     case Op::negate:
-      return vxorpd(target, minus_zero_, a);
+      vxorpd(target, minus_zero_, a);
+      break;
     case Op::abs:
-      return vandnpd(target, minus_zero_, a);
+      vandnpd(target, minus_zero_, a);
+      break;
     case Op::sqrt:
-      return vsqrtpd(target, a);
+      vsqrtpd(target, a);
+      break;
     case Op::or_zero:
-      return or_zero(a);
+      if (now.fusion == Fusion::guarded_product) vmulpd(target, a, b);
+      or_zero(now.fusion == Fusion::guarded_product ? target : a);
+      break;
     case Op::add:
-      return vaddpd(target, a, b);
+      vaddpd(target, a, b);
+      break;
     case Op::subtract:
-      return vsubpd(target, a, b);
+      vsubpd(target, a, b);
+      break;
     case Op::multiply:
-      return vmulpd(target, a, b);
+      vmulpd(target, a, b);
+      break;
     case Op::divide:
-      return vdivpd(target, a, b);
+      vdivpd(target, a, b);
+      break;
     case Op::multiply_add:
-      return vfmadd231pd(target, a, b);
+      if (now.fusion == Fusion::none) vfmadd231pd(target, a, b);
+      if (now.fusion == Fusion::multiply_subtract) vfmsub231pd(target, a, b);
+      if (now.fusion == Fusion::subtract_product) vfnmadd231pd(target, a, b);
+      break;
     default:
       // Both orders give the same number, unless one gives NaN. Its bits then survive the `or`.
       now.op == Op::min ? vminpd(spare_, a, b) : vmaxpd(spare_, a, b);
       now.op == Op::min ? vminpd(target, b, a) : vmaxpd(target, b, a);
-      return vorpd(target, target, spare_);
+      vorpd(target, target, spare_);
   }
 }
 

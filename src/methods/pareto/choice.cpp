@@ -104,7 +104,7 @@ std::size_t knee_of(std::span<const Trial> points) {
   const std::vector<Range> ranges = ranges_of(points);
   std::vector<double> sums;
   std::vector<double> worsts;
-  double sum_of_ends = infinity<double>();
+  auto sum_of_ends = infinity<double>();
   for (const std::vector<double>& point : points | std::views::transform(&Trial::objectives)) {
     double& sum = sums.emplace_back();
     double& worst = worsts.emplace_back();

@@ -131,6 +131,7 @@ void FrontSwarm::tell(Move move, const Trial& trial, double price) {
 void FrontSwarm::measure_spreads() {
   for (std::size_t i = 0; i < rules_.objectives && !samples_.empty(); ++i) {
     std::vector<double> values;
+    values.reserve(samples_.size());
     for (const std::vector<double>& sample : samples_) values.push_back(sample[i]);
     std::ranges::sort(values);
     const std::size_t quarter = values.size() / 4;

@@ -47,7 +47,7 @@ void NeighbourIndex::split(std::span<int> numbers, std::size_t largest) {
 
 std::size_t NeighbourIndex::nearest_block(const Vector& place) const {
   std::size_t nearest = 0;
-  double least = infinity<double>();
+  auto least = infinity<double>();
   for (std::size_t k = 0; k < blocks_.size(); ++k) {
     const double distance = squared_distance(place, blocks_[k].centre, objectives_);
     nearest = distance < least ? k : nearest;

@@ -174,7 +174,7 @@ class TrustRegion {
     const double gain = cost_ - cost;
     if (gain > 0.4 * promise) region.radius = greater(region.radius, 2 * length);
     if (!(gain > 0.1 * promise)) region.radius = length / 3;
-    if (!(gain > 0 && gain < infinity<double>())) return false;
+    if (!(gain > 0) || gain == infinity<double>()) return false;
     for (int i = 0; i < size(); ++i) at_.x[i] = equations_.trial()[i];
     cost_ = cost;
     take_latest();

@@ -90,7 +90,8 @@ void check_keys(const Node& section, const formula::FormulaProblem& problem) {
     if (text != nullptr && problem.formula.text.empty()) text->refuse("expected a formula");
     return;
   }
-  if (const Node* const table = section.find("each"); table && table->kind != Node::Kind::empty) {
+  if (const Node* const table = section.find("each");
+      table != nullptr && table->kind != Node::Kind::empty) {
     table->refuse("a table of problems takes one formula, and no objectives");
   }
   for (const Goal& goal : problem.objectives) {
