@@ -83,7 +83,12 @@ def scipy_descent(problem: Problem, curve: list[Columns]) -> Descent:
                 inflow[state] += rate * (at <= begin < at + amount / rate) if rate else 0
             inside = (begin <= t) & (t < end)
             path = odeint(
-                lambda y, _, u=inflow: u + rates(*y), y, [begin, *t[inside], end], rtol=1e-8
+                lambda y, _, u=inflow: u + rates(*y),
+                y,
+                [begin, *t[inside], end],
+                rtol=1e-8,
+                atol=1e-13,
+                mxstep=5000,
             )
             solution[inside], y = path[1:-1], path[-1]
         measured = np.array([rows[name] for name in problem.observe])
@@ -96,7 +101,9 @@ def scipy_descent(problem: Problem, curve: list[Columns]) -> Descent:
         ).clip(-1e9, 1e9)
 
     bounds = (box.lower, box.upper)
-    return lambda x: 2 * float(least_squares(residuals, x, bounds=bounds, max_nfev=100).cost)
+    return lambda x: (
+        2 * float(least_squares(residuals, x, bounds=bounds, diff_step=1e-6, max_nfev=100).cost)
+    )
 
 
 def copasi_descent(problem: Problem, curve: list[Columns]) -> Descent:
@@ -129,7 +136,9 @@ def copasi_descent(problem: Problem, curve: list[Columns]) -> Descent:
     folder = tempfile.TemporaryDirectory()
     basico.add_experiment("data", pd.DataFrame({"Time": rows["t"], **table}), data_dir=folder.name)
     experiment = basico.get_experiment(0)
+    # COPASI drops a weight that equals its own, so its own must be final first.
     experiment.setNormalizeWeightsPerExperiment(False)
+    experiment.calculateWeights()
     for column in range(len(table)):
         experiment.getObjectMap().setScale(1 + column, 1)
 
@@ -161,9 +170,12 @@ def pypesto_seconds(file: Path, nllh: float, seed: int, limit: float) -> tuple[f
 
     with tempfile.TemporaryDirectory() as folder:
         began = time.perf_counter()
-        importer = pypesto.petab.PetabImporter(
-            petab.v1.Problem.from_yaml(file), output_folder=folder
-        )
+        tables = petab.v1.Problem.from_yaml(file)
+        if petab.v1.measurement_table_has_timepoint_specific_mappings(
+            tables.measurement_df, allow_scalar_numeric_noise_parameters=True
+        ):
+            petab.v1.flatten_timepoint_specific_output_overrides(tables)
+        importer = pypesto.petab.PetabImporter(tables, output_folder=folder)
         problem = importer.create_problem(verbose=False)
         compiled = time.perf_counter()
         np.random.seed(seed)
