@@ -1,4 +1,4 @@
-"""Reads problems in version 1 of the PEtab format. It needs `pip install swarmfit[petab]`."""
+"""Reads problems in version 1 of the PEtab format. It needs the extra `petab`."""
 
 import argparse
 import logging

@@ -43,6 +43,11 @@ class Policy : public search::BatchPolicy {
   [[nodiscard]] int finish(std::size_t curve, std::span<double> record) const;
 
  private:
+  // With fewer in agreement, the result is in doubt.
+  static constexpr int kLeastAgreement = 3;
+  // Differential equations get their searches in rounds of this many, and the first are all fresh.
+  static constexpr int kRoundOfEquations = 32;
+
   int more_searches(std::size_t row) override;
   [[nodiscard]] search::SwarmTask task(std::size_t row, int number) const override;
   void keep(std::size_t row, const Progress<double>& swarm,
