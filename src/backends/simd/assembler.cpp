@@ -27,7 +27,10 @@ Assembler::Assembler(std::size_t instructions, int lanes)
       lanes_(lanes),
       cache_((lanes == 8 ? 32 : 16) - 2),
       spare_(vector(static_cast<int>(cache_.size()))),
-      minus_zero_(vector(spare_.getIdx() + 1)) {}
+      minus_zero_(vector(spare_.getIdx() + 1)) {
+  // A sanitizer reads the bytes before a function that it calls through a pointer.
+  nop(16);
+}
 
 int Assembler::operands_of(const Instruction& now) {
   const bool is_plain_place = now.place.indices < 0;
