@@ -26,7 +26,7 @@ void Policy::aim_at_equations(std::size_t row, search::SwarmTask& task) const {
   for (double& x : task.held) x = draws.share() < share ? not_a_number() : x;
 }
 
-// While the rover is out, it gets three hops of four.
+// Unless the rover rests, three hops of four start from it.
 bool Policy::starts_at_rover(std::size_t row, int number) const {
   return is_hop(number) && number / 2 % 4 != 0 && std::isfinite(rover_in(best(row)).cost());
 }

@@ -31,7 +31,7 @@ class Rover {
     std::ranges::copy(latest_, origin_.begin());
   }
 
-  // A gain counts only beyond `noise`.
+  // Takes the record if it is better. Only a gain above `noise` puts off starting anew.
   void offer(std::span<const double> record, int searches, double noise) const {
     if (!(record[kCost] < latest_[kLowest])) return;
     if (record[kCost] < latest_[kLowest] - noise) latest_[kLastGain] = searches;

@@ -34,7 +34,8 @@ struct Setup {
   [[nodiscard]] const std::vector<Bounds>& bounds() const { return model.bounds(); }
   [[nodiscard]] Scoring scoring() const;
   // Levenberg-Marquardt on the back end gets so many. A curve that needs more goes to the refiner.
-  // The searches of each of a few curves of differential equations that a GPU runs at once, or 0.
+  // How many searches of each curve a GPU runs at once. It is 0 unless the job fits differential
+  // equations to a few curves on a GPU.
   [[nodiscard]] int round_on_a_gpu() const;
   // Differential equations have no swarm before it.
   [[nodiscard]] int polish_evaluations() const { return model.equations() ? 300 : 100; }

@@ -11,9 +11,9 @@ namespace {
 using formula::Fusion;
 using formula::Instruction;
 
-// With the loads and stores around it.
+// An upper bound, which includes the loads and stores that an instruction needs.
 constexpr std::size_t kMostBytesOfAnInstruction = 160;
-// No later use comes before this, so the register cannot be taken.
+// As a `next_use`, it keeps an operand's register from being taken for another value.
 constexpr int kInUse = -1;
 
 std::array<int, 3> slots_read_by(const Instruction& now) {
@@ -107,7 +107,7 @@ void Assembler::broadcast(const Xbyak::Xmm& target, double value) {
   vpbroadcastq(target, low);
 }
 
-// It leaves the register free.
+// Stores the value if its slot does not have it yet, and frees the register.
 void Assembler::write_back(int number) {
   const Cached cached = std::exchange(cache_[number], {});
   if (!cached.is_stored) vmovupd(pack_at(rdi, cached.slot), vector(number));
